@@ -1,0 +1,114 @@
+// Wichura (1988), Algorithm AS 241: eight coefficients of a numerator, then eight of a denominator.
+__constant double NORMAL_QUANTILE_CENTRE[16] = {
+  3.3871328727963666080, 1.3314166789178437745e2, 1.9715909503065514427e3, 1.3731693765509461125e4,
+  4.5921953931549871457e4, 6.7265770927008700853e4, 3.3430575583588128105e4, 2.5090809287301226727e3,
+  1.0, 4.2313330701600911252e1, 6.8718700749205790830e2, 5.3941960214247511077e3,
+  2.1213794301586595867e4, 3.9307895800092710610e4, 2.8729085735721942674e4, 5.2264952788528545610e3};
+
+__constant double NORMAL_QUANTILE_NEAR_TAIL[16] = {
+  1.42343711074968357734, 4.63033784615654529590, 5.76949722146069140550, 3.64784832476320460504,
+  1.27045825245236838258, 2.41780725177450611770e-1, 2.27238449892691845833e-2, 7.74545014278341407640e-4,
+  1.0, 2.05319162663775882187, 1.67638483018380384940, 6.89767334985100004550e-1,
+  1.48103976427480074590e-1, 1.51986665636164571966e-2, 5.47593808499534494600e-4, 1.05075007164441684324e-9};
+
+__constant double NORMAL_QUANTILE_FAR_TAIL[16] = {
+  6.65790464350110377720, 5.46378491116411436990, 1.78482653991729133580, 2.96560571828504891230e-1,
+  2.65321895265761230930e-2, 1.24266094738807843860e-3, 2.71155556874348757815e-5, 2.01033439929228813265e-7,
+  1.0, 5.99832206555887937690e-1, 1.36929880922735805310e-1, 1.48753612908506148525e-2,
+  7.86869131145613259100e-4, 1.84631831751005468180e-5, 1.42151175831644588870e-7, 2.04426310338993978564e-15};
+
+// The quantile of 0.5 + offset, for |offset| <= 0.425.
+double normal_centre_quantile(double offset) {
+  double r = 0.180625 - offset * offset;
+  return offset * polynomial_at(r, NORMAL_QUANTILE_CENTRE, 8) / polynomial_at(r, NORMAL_QUANTILE_CENTRE + 8, 8);
+}
+
+// The z that has exp(log_area) above it, for areas from 0.075 down to the smallest double.
+double normal_tail_quantile(double log_area) {
+  double r = sqrt(-log_area);
+  __constant double *table = r <= 5 ? NORMAL_QUANTILE_NEAR_TAIL : NORMAL_QUANTILE_FAR_TAIL;
+  r -= r <= 5 ? 1.6 : 5.0;
+  return polynomial_at(r, table, 8) / polynomial_at(r, table + 8, 8);
+}
+
+// The standard normal quantile of a lower tail 0 < p < 1.
+double normal_quantile(double p) {
+  double offset = p - 0.5;
+  if (fabs(offset) <= 0.425) return normal_centre_quantile(offset);
+  return copysign(normal_tail_quantile(log(offset < 0 ? p : 1 - p)), offset);
+}
+
+// Mills' ratio, the upper tail over the density, for z >= 0. Far out it is Laplace's continued fraction.
+__attribute__((noinline)) double normal_mills_ratio(double z) {
+  double t = z * M_SQRT1_2;
+  if (z < 10) return 0.5 * SQRT_TWO_PI * erfc(t) * exp(t * t);
+  double fraction = z;
+  for (int n = 14; n > 0; n--) fraction = z + n / fraction;
+  return 1 / fraction;
+}
+
+// The logarithm of the area above z.
+__attribute__((noinline)) double normal_log_upper_tail(double z) {
+  if (z > 10) return log(normal_mills_ratio(z)) - 0.5 * z * z - LOG_SQRT_TWO_PI;
+  double smaller = 0.5 * erfc(fabs(z) * M_SQRT1_2);
+  return z > 0 ? log(smaller) : log1p(-smaller);
+}
+
+// The standard normal quantile of a lower tail exp(log_area), strictly between 0 and 1.
+__attribute__((noinline)) double normal_quantile_of_log(double log_area) {
+  double offset = exp(log_area) - 0.5;
+  if (fabs(offset) <= 0.425) return normal_centre_quantile(offset);
+  double log_smaller = offset < 0 ? log_area : log(-expm1(log_area));
+  if (log_smaller >= -729) return copysign(normal_tail_quantile(log_smaller), offset);
+  // Beyond the range of AS 241, each turn of this fixed point gains a factor of z^2.
+  double z = M_SQRT2 * sqrt(-log_smaller);
+  for (int turn = 0; turn < 5; turn++) z = M_SQRT2 * sqrt(log(normal_mills_ratio(z)) - LOG_SQRT_TWO_PI - log_smaller);
+  return copysign(z, offset);
+}
+
+double r_dnorm(double x, double mean, double sd, int log_scale) {
+  if (sd < 0) return NAN;
+  if (isinf(sd)) return zero_or_one(0, log_scale);
+  if (isinf(x) && x == mean) return NAN;
+  if (sd == 0) return point_mass_density(x == mean, log_scale);
+  double z = (x - mean) / sd;
+  if (log_scale) return -(LOG_SQRT_TWO_PI + 0.5 * z * z + log(sd));
+  return (1 / SQRT_TWO_PI) * exp(-0.5 * z * z) / sd;
+}
+
+// Rounding the argument of erfc costs z^2 ulp, which is 2e-13 where the tail underflows.
+double r_pnorm(double q, double mean, double sd, int lower_tail, int log_p) {
+  double z = (q - mean) / sd;
+  if (sd <= 0 || isinf(sd)) {
+    if (sd < 0 || (isinf(q) && q == mean)) return NAN;
+    if (sd == 0 || isnan(z)) z = q < mean ? -INFINITY : INFINITY;
+  }
+  if (lower_tail) z = -z;
+  return log_p ? normal_log_upper_tail(z) : 0.5 * erfc(z * M_SQRT1_2);
+}
+
+double r_qnorm(double p, double mean, double sd, int lower_tail, int log_p) {
+  if (!is_inner_probability(p, log_p)) return quantile_at_edge(p, lower_tail, log_p, -INFINITY, INFINITY);
+  if (sd < 0) return NAN;
+  if (sd == 0) return mean;
+  double z = log_p ? normal_quantile_of_log(p) : normal_quantile(p);
+  return mean + sd * (lower_tail ? z : -z);
+}
+
+double r_dlnorm(double x, double meanlog, double sdlog, int log_scale) {
+  if (sdlog < 0 || (x == INFINITY && meanlog == INFINITY)) return NAN;
+  if (sdlog == 0) return point_mass_density(log(x) == meanlog, log_scale);
+  if (x <= 0) return zero_or_one(0, log_scale);
+  double z = (log(x) - meanlog) / sdlog;
+  if (log_scale) return -(LOG_SQRT_TWO_PI + 0.5 * z * z + log(x * sdlog));
+  return (1 / SQRT_TWO_PI) * exp(-0.5 * z * z) / (x * sdlog);
+}
+
+double r_plnorm(double q, double meanlog, double sdlog, int lower_tail, int log_p) {
+  if (sdlog < 0) return NAN;
+  return q > 0 ? r_pnorm(log(q), meanlog, sdlog, lower_tail, log_p) : certain_tail(0, lower_tail, log_p);
+}
+
+double r_qlnorm(double p, double meanlog, double sdlog, int lower_tail, int log_p) {
+  return exp(r_qnorm(p, meanlog, sdlog, lower_tail, log_p));
+}
