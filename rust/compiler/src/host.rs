@@ -1,0 +1,104 @@
+//! The one interface through which the compiler learns about R.
+//!
+//! A job is one R closure, `function(i) FUN(X[[i]], ...)`, and a number of items. Everything else is reached by asking.
+
+use crate::diagnostic::Location;
+use crate::syntax::{Function, Literal, Name, NodeId};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+/// An R object that the host keeps alive until the end of the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Handle(pub u32);
+
+/// A question whose answer is an R object. `O` refers to earlier answers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Query<O> {
+    /// The closure that computes item `i`.
+    Job,
+    /// What `name` means in the environment of `closure`, with promises forced. `callable` skips all but functions.
+    Variable { closure: O, name: Name, callable: bool },
+    /// `list(...)` in the environment of `closure`.
+    Dots { closure: O },
+    /// The unevaluated call or embedded object at `node` in the code of `closure`.
+    Syntax { closure: O, node: NodeId },
+    /// An element of a list, counted from 0, with no dispatch.
+    Element { list: O, index: u32 },
+    /// An attribute, by its exact name.
+    Attribute { object: O, name: Name },
+    Literal(Literal),
+    /// A function of base, stats or utils, or of the library's `setup` folder; or a constant such as `pi`.
+    Global(Name),
+    /// Set-up: R calls a pure function. Arguments are passed as values, never evaluated again.
+    Call { function: O, arguments: Vec<(Option<Name>, O)> },
+}
+
+/// What an answer is, without its sizes and numbers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Description {
+    /// The variable does not exist, or R raised an error.
+    Failed,
+    Null,
+    Atomic { kind: Kind, form: Form, outline: Outline },
+    List { outline: Outline },
+    /// A function to compile from its code. Equal fingerprints mean equal formals and body.
+    Closure { fingerprint: u128 },
+    /// A function of base, stats, utils or gpuapply, under the name that it has there, whatever the user calls it.
+    Known { name: Name },
+    /// Anything else, with its `typeof()`: also an S4 object and an active binding.
+    Other { type_name: Name, class: Vec<Name> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Kind {
+    Logical,
+    Integer,
+    Double,
+    Character,
+}
+
+/// How the elements of an atomic vector are held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    Stored,
+    /// An unexpanded `a:b` that rises by one, of two elements or more. It is never sent to a device.
+    Sequence,
+}
+
+/// The attributes of an object.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    /// The names of all its attributes, in order, `dim` and `class` among them.
+    pub attributes: Vec<Name>,
+    /// The length of `dim`, or 0.
+    pub rank: u32,
+    pub class: Vec<Name>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub handle: Handle,
+    pub description: Description,
+    /// A set-up call raised a warning, which the host muffled.
+    pub warned: bool,
+}
+
+pub trait Host {
+    /// Asking the same question twice in one call costs nothing and gives the same handle.
+    fn ask(&mut self, query: &Query<Handle>) -> Answer;
+    fn items(&self) -> u64;
+    /// The length, with no dispatch.
+    fn length(&self, object: Handle) -> u64;
+    /// `dim(object)[axis + 1]`.
+    fn extent(&self, object: Handle, axis: u32) -> u64;
+    /// An element of a logical, integer or double vector, counted from 0; a missing integer becomes `NA_REAL`.
+    fn number(&self, object: Handle, index: u64) -> f64;
+    /// All the elements of an atomic vector or `NULL`, with strings in UTF-8.
+    fn contents(&self, object: Handle) -> Literal;
+    /// The code of a closure.
+    fn code(&mut self, closure: Handle) -> Rc<Function>;
+    /// A function of the library in `inst/library`.
+    fn library(&mut self, name: &str) -> Option<Rc<Function>>;
+    /// The user's own text for a node of a closure's code.
+    fn locate(&mut self, closure: Handle, node: NodeId) -> Location;
+}

@@ -1,0 +1,161 @@
+//! What the runtime is asked to do: kernels, buffers and arguments, with every size worked out.
+//!
+//! Items run in chunks. For each chunk the runtime sends the slices, resets the report, runs the stages in order and
+//! fetches the report and the outputs. Nothing here depends on how large a chunk is.
+
+use crate::host::{Handle, Kind};
+use crate::syntax::Name;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// What the compiler needs to know of a device.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Target {
+    pub is_gpu: bool,
+    pub compute_units: u32,
+    pub max_group_size: u32,
+    pub local_memory_bytes: u32,
+    pub has_doubles: bool,
+    /// The native vector width for doubles.
+    pub vector_width: u32,
+    /// NVIDIA's compute capability times ten, where inline PTX works.
+    pub nvidia_capability: Option<u32>,
+    /// Lanes per item, in place of the schedule's own choice. Tests set it.
+    pub lanes: Option<u32>,
+}
+
+/// The elements of a buffer. Logicals are integers, as in R, and so are strings: see `Launch::strings`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Element {
+    Integer,
+    Double,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BufferId(pub u32);
+
+/// Where an item's `width` values lie in a buffer that holds one chunk. Item 0 is the chunk's first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Slicing {
+    /// The object is a matrix with a row for each item, and maybe more: `item + k * pitch`.
+    Rows,
+    /// The object has a column for each item, and maybe more: `item * width + k`.
+    Columns,
+}
+
+/// A buffer holds one element at least, even for an empty object.
+#[derive(Clone, Debug)]
+pub enum Buffer {
+    /// A whole object, which kernels only read.
+    Shared { object: Handle, element: Element },
+    /// The part of an object that a chunk's items own, which kernels only read.
+    Sliced { object: Handle, element: Element, width: u64, slicing: Slicing },
+    /// Doubles that pass from one stage to a later one, as `Slicing::Columns`.
+    Temporary { width: u64 },
+    /// Results, as `Slicing::Columns`.
+    Output { element: Element, width: u64 },
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Integer(i32),
+    Double(f64),
+    Buffer(BufferId),
+    /// `long`: the pitch of a `Slicing::Rows` buffer, in elements.
+    Pitch(BufferId),
+    /// `long`: the number of items before this chunk.
+    FirstItem,
+    /// `int`: the number of items in this chunk.
+    ItemCount,
+    /// `uint*`: see `report`.
+    Report,
+    /// `ushort*`, one for each item of the chunk: 0, or 1 + the site that sends the item back to R.
+    Status,
+    /// `int*`: the host sets it to 1 to end a running kernel early, whose results are then void.
+    Interrupt,
+    /// `uint*`: `streams::table` of the first item's state, or six words for each item of the whole call.
+    Streams,
+    /// `int`: 1 if `Streams` has a state for each item, else 0.
+    StreamPerItem,
+    /// Scratch memory: `ScratchCapacity` times `Grid::Workers::arenas_per_group` elements for each work-group.
+    Scratch(Element),
+    /// `int`: the elements that one arena holds.
+    ScratchCapacity(Element),
+    /// `double*`: where the items of a chunk put encoded results.
+    Heap,
+    /// `int`: the doubles that the heap holds.
+    HeapCapacity,
+}
+
+/// The words of a chunk's report. The runtime sets those before `SITES` to 0, and the others to `u32::MAX`.
+pub mod report {
+    /// Not 0 if any item's status is not 0.
+    pub const ANY_STATUS: usize = 0;
+    /// Not 0 if an arena was too small: at least this many elements are needed, and the chunk must run again.
+    pub const INTEGERS_NEEDED: usize = 1;
+    pub const DOUBLES_NEEDED: usize = 2;
+    /// The doubles of the heap that were asked for. Past its capacity, the chunk must run again.
+    pub const HEAP_USED: usize = 3;
+    /// From here, one word for each site: the first item of the chunk that warned or broke an assumption there.
+    pub const SITES: usize = 4;
+}
+
+#[derive(Clone, Debug)]
+pub enum Grid {
+    /// A range of one dimension. Any number of work-groups does the whole chunk, since groups stride over it; more
+    /// than one for every `items_per_group` items is of no use.
+    Workers { group_size: u32, items_per_group: u32, arenas_per_group: u32 },
+    /// A range of two dimensions, with groups of `group_size` by 1: `across` groups by one for every `items_per_group`.
+    Tiles { group_size: u32, across: u64, items_per_group: u32 },
+}
+
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub kernel: String,
+    pub grid: Grid,
+    pub arguments: Vec<Argument>,
+}
+
+/// How to read the items' results.
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    /// Each item gives a vector of the same length, with the same attributes, and of type `kind`, which is never
+    /// `Character`. With `kinds`, a buffer of one integer for each item (0 logical, 1 integer, 2 double), items may be of
+    /// a lower type than `kind`, though all are stored as `kind`.
+    Regular { values: BufferId, kind: Kind, kinds: Option<BufferId>, attributes: Vec<(Name, Handle)> },
+    /// Each item wrote a run of doubles (see `encoding`) to its chunk's heap. `starts` has one integer for each item.
+    Encoded { starts: BufferId },
+}
+
+/// An R value as doubles. It begins with one of these codes. Integers are exact, and their NA is -2^31.
+///
+/// `NULL` has nothing more; `SHARED` has an index into `Launch::objects`. The others have a length, the elements (values
+/// again, for a list; ids, for strings), a number of attributes, and for each one its name's id and its value.
+pub mod encoding {
+    pub const LOGICAL: i32 = 0;
+    pub const INTEGER: i32 = 1;
+    pub const DOUBLE: i32 = 2;
+    pub const CHARACTER: i32 = 3;
+    pub const LIST: i32 = 4;
+    pub const NULL: i32 = 5;
+    pub const SHARED: i32 = 6;
+}
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    /// OpenCL C 1.2. The same `Arc` serves every launch of a plan with one schedule.
+    pub source: Arc<str>,
+    pub items: u64,
+    pub buffers: Vec<Buffer>,
+    pub stages: Vec<Stage>,
+    pub outcome: Outcome,
+    /// The length of `Plan::sites`.
+    pub sites: usize,
+    /// First guesses at the elements that one arena needs.
+    pub scratch_integers: u64,
+    pub scratch_doubles: u64,
+    /// On a device a string is its index in a table, and `NA` is the missing integer. The table begins with these,
+    /// and goes on with the other strings of the character buffers.
+    pub strings: Vec<Name>,
+    pub objects: Vec<Handle>,
+}

@@ -1,0 +1,65 @@
+//! R code as the compiler receives it. R does the parsing.
+
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+pub type Name = Rc<str>;
+
+/// R's missing integer and missing logical.
+pub const NA_INTEGER: i32 = i32::MIN;
+/// R's missing double: a NaN whose low word is 1954.
+pub const NA_REAL: f64 = f64::from_bits(0x7FF8_0000_0000_07A2);
+
+/// A vector with no attributes. Doubles are kept as bits, so that NA, NaN and -0 each equal only themselves.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Literal {
+    Null,
+    Logical(Vec<i32>),
+    Integer(Vec<i32>),
+    Double(Vec<u64>),
+    Character(Vec<Option<Name>>),
+}
+
+/// Numbers a call, `function` or embedded object within its outermost function. The host chooses the numbers; they
+/// must be the same whenever the code is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct NodeId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// `NULL` or a constant of length one.
+    Literal(Literal),
+    Symbol(Name),
+    /// The empty argument of `x[, 1]`.
+    Missing,
+    Call(Rc<Call>),
+    Function(Rc<Function>),
+    /// Any other object that was spliced into the code.
+    Embedded(NodeId),
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub node: NodeId,
+    pub callee: Expr,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Argument {
+    pub name: Option<Name>,
+    pub value: Expr,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Function {
+    pub node: NodeId,
+    pub formals: Vec<Formal>,
+    pub body: Expr,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Formal {
+    pub name: Name,
+    pub default: Option<Expr>,
+}
