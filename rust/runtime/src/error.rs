@@ -1,0 +1,102 @@
+//! Why a call failed. After any of these, the next call can work.
+
+use compiler::launch::BufferId;
+use regex::Regex;
+use std::fmt;
+use std::sync::LazyLock;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("the OpenCL loader is not installed")]
+    NoLoader,
+    /// There is no device at all, or none that fits the choice.
+    #[error("there is no OpenCL device{wanted}")]
+    NoDevice { wanted: crate::Choice },
+    #[error("the device name pattern is not a regular expression: {0}")]
+    BadPattern(String),
+    #[error("{device} has no double precision")]
+    NoDoubles { device: String },
+    #[error("the driver could not build the kernel: {}", problems.first().map_or(log, |first| &first.message))]
+    Build { log: String, problems: Vec<BuildProblem> },
+    /// Sizes are in bytes.
+    #[error("{what} needs {needed} bytes of memory, and {available} are available")]
+    OutOfMemory { what: Allocation, needed: u64, available: u64 },
+    #[error("the OpenCL driver failed in {call} with {} ({code})", opencl3::error_codes::error_text(*code))]
+    Driver { call: &'static str, code: i32 },
+    #[error("interrupted")]
+    Interrupted,
+    #[error("OpenCL cannot be used in a process that was forked after its parent used it")]
+    Forked,
+    /// The launch and its data do not fit together, which is a bug of the caller's.
+    #[error("invalid launch: {0}")]
+    Invalid(String),
+}
+
+/// What memory was wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Allocation {
+    /// All of a shared buffer, or one item's part of any other.
+    Buffer(BufferId),
+    /// The arenas of one work-group.
+    Scratch,
+    /// Encoded results.
+    Heap,
+    Streams,
+    /// Reports, statuses and staging.
+    Bookkeeping,
+}
+
+impl fmt::Display for Allocation {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Buffer(id) => write!(formatter, "buffer {}", id.0),
+            Self::Scratch => formatter.write_str("the items' working storage"),
+            Self::Heap => formatter.write_str("an item's result"),
+            Self::Streams => formatter.write_str("the random-number state"),
+            Self::Bookkeeping => formatter.write_str("the call"),
+        }
+    }
+}
+
+/// An error in a driver's build log. Lines and columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BuildProblem {
+    pub line: u32,
+    pub column: Option<u32>,
+    pub message: String,
+}
+
+/// Clang writes `file:3:7: error: text`, PoCL `error: file:3:7: text`, and NVIDIA also `file(3): error: text`.
+static PROBLEM: LazyLock<Regex> = LazyLock::new(|| {
+    let place = r"[:(](?<line>\d+)(?::(?<column>\d+))?\)?(?: <[^>]*>)?";
+    Regex::new(&format!(r"^(?<before>error: )?.*?{place}: (?<after>(?:fatal )?error: )?(?<message>.*)$"))
+        .expect("the pattern is valid")
+});
+
+impl Error {
+    pub(crate) fn from_build_log(log: String) -> Self {
+        let problem = |text| {
+            let found = PROBLEM.captures(text)?;
+            found.name("before").or(found.name("after"))?;
+            let column = found.name("column").and_then(|column| column.as_str().parse().ok());
+            Some(BuildProblem { line: found["line"].parse().ok()?, column, message: found["message"].to_string() })
+        };
+        let problems = log.lines().filter_map(problem).collect();
+        Self::Build { log, problems }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn build_logs_give_their_errors_and_not_their_warnings() {
+        let log = "<kernel>:3:7: error: one\nerror: /tmp/a.cl:4:8: two\n<kernel>:5:1: warning: no\nk(6): error: three";
+        let Error::Build { problems, .. } = Error::from_build_log(log.into()) else { panic!("not a build error") };
+        let found: Vec<_> = problems.iter().map(|one| (one.line, one.column, one.message.as_str())).collect();
+        assert_eq!(found, [(3, Some(7), "one"), (4, Some(8), "two"), (6, None, "three")]);
+    }
+}

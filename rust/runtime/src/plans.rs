@@ -1,0 +1,152 @@
+//! The plans of recent functions, in memory and on disk. Nothing here touches OpenCL.
+
+use crate::recent::Recent;
+use crate::tuning::{FUNCTIONS_KEPT, PLANS_PER_FUNCTION, ROUNDS_BEFORE_DOUBTING_ALL, SIZE_MISSES_BEFORE_GENERALISING};
+use crate::{DiskCache, EntryKind, Origin};
+use compiler::diagnostic::Failure;
+use compiler::host::Host;
+use compiler::plan::{Assumption, Binding, Mismatch, Options, Plan};
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+
+/// No borrow is held while the host runs, so set-up may use the cache too.
+pub struct PlanCache {
+    functions: RefCell<Recent<Function>>,
+}
+
+/// A plan that serves this call.
+pub struct Found {
+    pub plan: Rc<RefCell<Plan>>,
+    pub binding: Binding,
+    pub origin: Origin,
+    key: u128,
+    /// How often this call has replaced its plan.
+    round: u32,
+}
+
+struct Function {
+    key: u128,
+    plans: Recent<Entry>,
+    size_misses: u32,
+}
+
+#[derive(Clone)]
+struct Entry {
+    plan: Rc<RefCell<Plan>>,
+    /// `Disk` until the plan first serves a call.
+    origin: Origin,
+}
+
+impl Default for PlanCache {
+    fn default() -> Self {
+        Self { functions: RefCell::new(Recent::new(FUNCTIONS_KEPT)) }
+    }
+}
+
+impl PlanCache {
+    /// The most recent plan under `key` that binds, or else a new one. Match rules decide, so `key` only narrows the
+    /// search; it must be the same in every process for the disk to be of use.
+    pub fn find(&self, key: u128, host: &mut dyn Host, disk: Option<&DiskCache>) -> Result<Found, Failure> {
+        let candidates: Vec<Entry> = self.function(key, disk).plans.iter().cloned().collect();
+        let mut nearest: Option<Options> = None;
+        for Entry { plan, origin } in candidates {
+            let Ok(candidate) = plan.try_borrow() else { continue };
+            match candidate.bind(host) {
+                Ok(binding) => {
+                    self.function(key, disk).promote(&plan);
+                    return Ok(Found { plan: plan.clone(), binding, origin, key, round: 0 });
+                }
+                Err(Mismatch::Size) => nearest = nearest.or_else(|| Some(candidate.options.clone())),
+                Err(Mismatch::Other) => {}
+            }
+        }
+        if let Some(options) = &mut nearest {
+            let mut function = self.function(key, disk);
+            function.size_misses += 1;
+            options.any_sizes = function.size_misses >= SIZE_MISSES_BEFORE_GENERALISING;
+        }
+        let options = nearest.unwrap_or_default();
+        match self.compile(key, host, options.clone(), disk) {
+            // Some code compiles only when its sizes are known.
+            Err(Failure::Refused(_)) if options.any_sizes => {
+                self.compile(key, host, Options { any_sizes: false, ..options }, disk)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Compiles again after items broke assumptions, and forgets the plan that made them.
+    pub fn replace(
+        &self,
+        old: &Found,
+        broken: impl IntoIterator<Item = Assumption>,
+        host: &mut dyn Host,
+        disk: Option<&DiskCache>,
+    ) -> Result<Found, Failure> {
+        let mut options = old.plan.borrow().options.clone();
+        if options.doubt_all {
+            return Err(Failure::Bug("an item broke an assumption of a plan that makes none".into()));
+        }
+        let round = old.round + 1;
+        options.doubted.extend(broken);
+        options.doubt_all = round >= ROUNDS_BEFORE_DOUBTING_ALL;
+        let found = self.compile(old.key, host, options, disk)?;
+        let mut function = self.function(old.key, disk);
+        function.plans.take(|entry| Rc::ptr_eq(&entry.plan, &old.plan));
+        function.store(disk);
+        Ok(Found { round, ..found })
+    }
+
+    /// Forgets the plans in memory.
+    pub fn clear(&self) {
+        self.functions.replace(Recent::new(FUNCTIONS_KEPT));
+    }
+
+    fn compile(
+        &self,
+        key: u128,
+        host: &mut dyn Host,
+        options: Options,
+        disk: Option<&DiskCache>,
+    ) -> Result<Found, Failure> {
+        let plan = Plan::compile(host, options)?;
+        let binding = plan.bind(host).map_err(|_| Failure::Bug("a plan does not serve its own call".into()))?;
+        let plan = Rc::new(RefCell::new(plan));
+        let mut function = self.function(key, disk);
+        function.promote(&plan);
+        function.store(disk);
+        Ok(Found { plan, binding, origin: Origin::Source, key, round: 0 })
+    }
+
+    fn function(&self, key: u128, disk: Option<&DiskCache>) -> RefMut<'_, Function> {
+        RefMut::map(self.functions.borrow_mut(), |functions| {
+            let function = functions.take(|function| function.key == key);
+            functions.put(function.unwrap_or_else(|| Function::load(key, disk)))
+        })
+    }
+}
+
+impl Function {
+    fn promote(&mut self, plan: &Rc<RefCell<Plan>>) {
+        self.plans.take(|entry| Rc::ptr_eq(&entry.plan, plan));
+        self.plans.put(Entry { plan: plan.clone(), origin: Origin::Memory });
+    }
+
+    fn load(key: u128, disk: Option<&DiskCache>) -> Self {
+        let bytes = disk.and_then(|disk| disk.get(EntryKind::Plan, key));
+        let stored: Vec<Plan> = bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
+        let mut plans = Recent::new(PLANS_PER_FUNCTION);
+        for plan in stored {
+            plans.put(Entry { plan: Rc::new(RefCell::new(plan)), origin: Origin::Disk });
+        }
+        Self { key, plans, size_misses: 0 }
+    }
+
+    fn store(&self, disk: Option<&DiskCache>) {
+        let Some(disk) = disk else { return };
+        let oldest_first: Vec<&RefCell<Plan>> = self.plans.iter().rev().map(|entry| &*entry.plan).collect();
+        if let Ok(bytes) = postcard::to_stdvec(&oldest_first) {
+            disk.put(EntryKind::Plan, self.key, &bytes);
+        }
+    }
+}
