@@ -19,6 +19,8 @@ int signs_differ(double x, double y) {
 // x %% y where the operands or their quotient are too large for the ordinary path, or not finite.
 __attribute__((noinline)) double extreme_modulo(double x, double y) {
   if (y == 0 || isinf(x)) return NAN;
+  double quotient = x / y;
+  if (fabs(quotient) >= 0x1p53 && fabs(x) < 0x1p1023) x = remainder_after(x, quotient, y).head;
   double remainder = fabs(x) < fabs(y) ? x : fmod(x, y) + 0.0;
   return signs_differ(remainder, y) ? remainder + y : remainder;
 }
@@ -36,19 +38,19 @@ double r_modulo(double x, double y) {
 double r_floor_divide(double x, double y) {
   double quotient = x / y, whole = floor(quotient);
   if (fabs(quotient) < 1) return signs_differ(x, y) ? -1 : 0;
-  if (!(fabs(quotient) <= 0x1p53)) return quotient;
-  return whole + remainder_excess(remainder_after(x, whole, y), y);
+  if (!(fabs(quotient) <= 0x1p63 && fabs(x) < 0x1p1023)) return whole;
+  wide_double remainder = remainder_after(x, whole, y);
+  return whole + (fabs(whole) < 0x1p53 ? remainder_excess(remainder, y) : floor(remainder.head / y));
 }
 
-// 10^n for |n| <= 308.
+// 10^n for |n| <= 308, by squaring. Beyond 10^22 the rounding errors are the ones that show in R's results.
 double power_of_ten(int n) {
-  wide_double value = wide_of(1, 0), square = wide_of(10, 0);
+  double value = 1, square = 10;
   for (int bits = n < 0 ? -n : n; bits > 0; bits >>= 1) {
-    if (bits & 1) value = wide_multiply(value, square);
-    square = wide_multiply(square, square);
+    if (bits & 1) value *= square;
+    square *= square;
   }
-  if (n < 0) value = wide_divide(1, value);
-  return value.head + value.rest;
+  return n < 0 ? 1 / value : value;
 }
 
 // Of the two candidates on either side of x, takes the one that is nearer as a double, and the even one in a tie.
