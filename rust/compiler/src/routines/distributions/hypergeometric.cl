@@ -47,7 +47,7 @@ double r_phyper(double q, double white, double black, double drawn, int lower_ta
 
 double r_qhyper(double p, double white, double black, double drawn, int lower_tail, int log_p) {
   white = rint(white), black = rint(black), drawn = rint(drawn);
-  if (!is_urn(white, black, drawn)) return NAN;
+  if (!is_urn(white, black, drawn) || isinf(p)) return NAN;
   double lowest = fmax(0.0, drawn - black), highest = fmin(drawn, white), total = white + black;
   if (!is_inner_probability(p, log_p)) return quantile_at_edge(p, lower_tail, log_p, lowest, highest);
   if (lowest == highest) return lowest;

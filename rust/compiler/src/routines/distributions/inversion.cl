@@ -69,16 +69,15 @@ typedef struct { tail_target target; double below, reached, probe, stride; } cou
 count_search count_search_start(double p, int lower_tail, int log_p, double mean, double deviation, double lowest,
                                 double highest) {
   tail_target target = smaller_tail(p, lower_tail, log_p);
-  double guess = fmax(fmin(rint(mean + deviation * rough_normal_quantile(target)), fmin(highest - 1, DBL_MAX)), lowest);
+  double z = rough_normal_quantile(target);
+  double guess = fmax(fmin(rint(mean + deviation * z), fmin(highest - 1, DBL_MAX)), lowest);
   // A p that came from a count's own tail must give that count back, for all the rounding in either tail.
-  double slack = 1e-13 - 4e-15 * target.log_area;
-  if (!log_p && p > 0.5) slack += fmin(COUNT_SEARCH_FUZZ / (1 - p), 0.5);
+  double slack = 1e-12 + 4e-15 * (fabs(z) * fmin(deviation, 1e4) - target.log_area);
+  if (!log_p && p > 0.5) slack += 8 * DBL_EPSILON / (1 - p);
   target.log_area += target.lower_tail ? log1p(-fmin(slack, 0.5)) : log1p(slack);
   count_search search = {target, lowest - 1, highest, guess, fmax(1.0, floor(guess * DBL_EPSILON * 2))};
   return search;
 }
-
-#define COUNT_SEARCH_FUZZ (2 * DBL_EPSILON)
 
 // Moves on from the log of the target's tail at search->probe, and says whether search->reached is the answer.
 int count_search_advance(count_search *search, double log_area) {

@@ -1,4 +1,4 @@
-// Wichura (1988), Algorithm AS 241: eight coefficients of a numerator, then eight of a denominator.
+// Wichura's algorithm AS 241: eight coefficients of a numerator, then eight of a denominator.
 __constant double NORMAL_QUANTILE_CENTRE[16] = {
   3.3871328727963666080, 1.3314166789178437745e2, 1.9715909503065514427e3, 1.3731693765509461125e4,
   4.5921953931549871457e4, 6.7265770927008700853e4, 3.3430575583588128105e4, 2.5090809287301226727e3,

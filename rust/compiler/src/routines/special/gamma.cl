@@ -1,15 +1,15 @@
 // From here up, the asymptotic series below are good to the last bit.
 #define STIRLING_FROM 10.0
 
-// B(2n) / (2n (2n - 1)), DLMF 5.11.1.
+// B(2n) / (2n (2n - 1)), where B are the Bernoulli numbers.
 __constant double STIRLING_SERIES[8] = {
   1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188, -691.0 / 360360, 1.0 / 156, -3617.0 / 122400};
 
-// B(2n) / 2n, DLMF 5.11.2.
+// B(2n) / 2n.
 __constant double DIGAMMA_SERIES[8] = {
   1.0 / 12, -1.0 / 120, 1.0 / 252, -1.0 / 240, 1.0 / 132, -691.0 / 32760, 1.0 / 12, -3617.0 / 8160};
 
-// B(2n), DLMF 5.15.8.
+// B(2n).
 __constant double TRIGAMMA_SERIES[8] = {
   1.0 / 6, -1.0 / 30, 1.0 / 42, -1.0 / 30, 5.0 / 66, -691.0 / 2730, 7.0 / 6, -3617.0 / 510};
 

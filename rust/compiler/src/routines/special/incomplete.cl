@@ -34,7 +34,7 @@ int fraction_extend(continued_fraction *fraction, double a, double b) {
 // A series in x^n / n! for x <= 1, or in x^n for x <= 1/2, has ended by then.
 #define TAIL_SERIES_TERMS 60
 
-// The tail that lies away from the mean, by Lugannani and Rice (1980), with an error of order shape^(-3/2).
+// The tail that lies away from the mean, by the Lugannani-Rice formula, with an error of order shape^(-3/2).
 // `distance` is from the mean, in standard deviations; `skewness` is positive if that tail is the heavier one.
 tail_area saddle_point_tail(double deviance, double distance, double skewness, double deviation) {
   double root = sqrt(2 * deviance);
@@ -42,7 +42,7 @@ tail_area saddle_point_tail(double deviance, double distance, double skewness, d
   return tail_of(log(ratio) - deviance - LOG_SQRT_TWO_PI, deviation / ratio);
 }
 
-// The lower tail for x < 1 (DLMF 8.7.1). Its logarithm keeps its digits as a goes to 0, and so does the other tail.
+// The lower tail for x < 1. Its logarithm keeps its digits as a goes to 0, and so does the other tail.
 tail_area gamma_series_tail(double a, double x) {
   double term = 1, sum = 0;
   for (int n = 1; n < TAIL_SERIES_TERMS && fabs(term) > DBL_EPSILON * fabs(sum); n++) {
@@ -72,7 +72,7 @@ __attribute__((noinline)) tail_area incomplete_gamma(double a, double x, int low
   return tail_or_complement(outer, (x < a) == !!lower_tail);
 }
 
-// The lower tail for a <= 1, x <= 1/2 and b x <= 1 (DLMF 8.17.7), with the virtue of gamma_series_tail().
+// The lower tail for a <= 1, x <= 1/2 and b x <= 1, with the virtue of gamma_series_tail().
 tail_area beta_series_tail(double a, double b, double x) {
   double term = 1, sum = 0;
   for (int n = 1; n < TAIL_SERIES_TERMS && fabs(term) > DBL_EPSILON * fabs(sum); n++) {
@@ -83,7 +83,7 @@ tail_area beta_series_tail(double a, double b, double x) {
   return tail_of(log_area, a * exp(b * log1p(-x)) / (1 + a * sum));
 }
 
-// The lower tail at or below the mean, by the continued fraction of DiDonato and Morris (1992).
+// The lower tail at or below the mean, by the continued fraction of DiDonato and Morris.
 tail_area beta_fraction_tail(double a, double b, unit_split split, double shortfall) {
   double start = a / (a + 1) * (shortfall + 1);
   continued_fraction fraction = {start, start, INFINITY};

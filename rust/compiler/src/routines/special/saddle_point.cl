@@ -1,5 +1,4 @@
-// Densities without cancellation, after Loader (2000), "Fast and accurate computation of binomial probabilities".
-// This is a number x in [0, 1] and y = 1 - x. The smaller one carries the digits.
+// A number x in [0, 1] and y = 1 - x. The smaller one carries the digits.
 typedef struct { double x, y; } unit_split;
 
 unit_split split_at(double x) {
@@ -33,7 +32,8 @@ double beta_shortfall(double a, double b, unit_split split) {
   return fma(total.head, split.y, -b) + total.rest * split.y;
 }
 
-// count * log(count / mean) - excess, where excess = count - mean is given with all its digits.
+// count * log(count / mean) - excess, where excess = count - mean is given with all its digits. In Loader's
+// saddle-point form, densities are this and Stirling errors, and nothing large cancels.
 __attribute__((noinline)) double poisson_deviance(double count, double mean, double excess) {
   double v = 0.5 * excess / (0.5 * count + 0.5 * mean), ratio = count / mean;
   if (fabs(v) > 0.25) return count * (isnormal(ratio) ? log(ratio) : log(count) - log(mean)) - excess;

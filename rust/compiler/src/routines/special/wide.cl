@@ -1,4 +1,4 @@
-// An unevaluated sum of two doubles, the second far smaller: about 106 bits (Dekker 1971).
+// An unevaluated sum of two doubles, the second far smaller: about 106 bits.
 typedef struct { double head, rest; } wide_double;
 
 wide_double wide_of(double head, double rest) {
