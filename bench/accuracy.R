@@ -49,9 +49,9 @@ smallest_area <- function(family) if (family %in% c("f", "beta", "binom", "nbino
 
 # A FUN of `arity` arguments that calls `name` once with each list of options.
 calling <- function(name, arity, options = list(list())) {
-  formals <- setNames(rep(alist(x = ), arity), letters[seq_len(arity)])
-  calls <- lapply(options, function(option) as.call(c(as.name(name), lapply(names(formals), as.name), option)))
-  as.function(c(formals, as.call(c(quote(c), calls))), envir = globalenv())
+  arguments <- formals(function(a, b, m, k) NULL)[seq_len(arity)]
+  calls <- lapply(options, function(option) as.call(c(as.name(name), lapply(names(arguments), as.name), option)))
+  as.function(c(arguments, as.call(c(quote(c), calls))), envir = globalenv())
 }
 
 # One error per value. Values below `floor` are compared absolutely.

@@ -9,7 +9,7 @@ all_forms <- function(family, ...) {
     form("q", quote(p)), form("q", quote(p), lower.tail = FALSE),
     form("q", quote(log(p)), log.p = TRUE), form("q", quote(log(p)), lower.tail = FALSE, log.p = TRUE)
   )
-  as.function(c(alist(x = , p = , a = , b = , k = ), as.call(c(quote(c), forms))), envir = globalenv())
+  as.function(c(formals(function(x, p, a, b, k) NULL), as.call(c(quote(c), forms))), envir = globalenv())
 }
 
 cases <- function(x, p, a, b = 1, k = 1) data.frame(x, p, a, b, k)
