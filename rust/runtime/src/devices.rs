@@ -1,6 +1,6 @@
 //! Finding devices, and choosing among them.
 
-use crate::driver::call;
+use crate::driver::{call, claim_for_this_process};
 use crate::{Error, Result};
 use compiler::launch::Target;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
@@ -78,6 +78,9 @@ impl Inventory {
             Err(Error::Driver { code: PLATFORM_NOT_FOUND, .. }) => Vec::new(),
             other => other?,
         };
+        if !platforms.is_empty() {
+            claim_for_this_process();
+        }
         let mut inventory = Self::default();
         for platform in platforms {
             let name = platform.name().unwrap_or_default();

@@ -3,7 +3,7 @@
 //! A file is the hash of its key and contents, and then the contents. It comes into being by a rename, so a reader
 //! sees all of it or nothing. Nothing but files with our own kind of name is ever listed or removed.
 
-use crate::tuning::DISK_CACHE_BYTES;
+use crate::tuning::{DISK_CACHE_BYTES, DISK_CACHE_FILES};
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io;
@@ -106,12 +106,10 @@ impl DiskCache {
     }
 
     fn shrink_to(&self, bytes: u64) -> usize {
-        // Whole blocks are counted, which bounds the number of files too.
-        const BLOCK_BYTES: u64 = 4096;
-        let mut total = 0;
+        let (mut files, mut total) = (0, 0);
         let surplus = self.list().into_iter().skip_while(|entry| {
-            total += entry.bytes.max(1).next_multiple_of(BLOCK_BYTES);
-            total <= bytes
+            (files, total) = (files + 1, total + entry.bytes.max(1));
+            files <= DISK_CACHE_FILES && total <= bytes
         });
         surplus.filter(|entry| fs::remove_file(&entry.path).is_ok()).count()
     }

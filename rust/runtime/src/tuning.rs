@@ -1,5 +1,84 @@
-pub const DISK_CACHE_BYTES: u64 = 256 << 20;
+//! Every size and time that is a matter of tuning.
+
+use std::time::Duration;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+// Caches.
+
+pub const DISK_CACHE_BYTES: u64 = 256 * MIB as u64;
+/// Each write looks at every file.
+pub const DISK_CACHE_FILES: usize = 2000;
+pub const PROGRAMS_KEPT: usize = 64;
 pub const FUNCTIONS_KEPT: usize = 128;
 pub const PLANS_PER_FUNCTION: usize = 16;
 pub const SIZE_MISSES_BEFORE_GENERALISING: u32 = 2;
 pub const ROUNDS_BEFORE_DOUBTING_ALL: u32 = 3;
+
+// Memory.
+
+/// What a job aims to stay within. One work-group's arenas and one item's buffers may take more.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub scratch_bytes: u64,
+    /// For the buffers of all the chunks in flight.
+    pub chunk_bytes: u64,
+}
+
+/// Where a device's memory is the host's. With the staging buffers, this stays under 300 MB.
+pub const HOST_ALLOWANCE: Allowance = Allowance { scratch_bytes: 128 * MIB as u64, chunk_bytes: 64 * MIB as u64 };
+pub const GPU_ALLOWANCE: Allowance = Allowance { scratch_bytes: 4096 * MIB as u64, chunk_bytes: 4096 * MIB as u64 };
+/// The rest of a GPU's memory is left to the driver and the display.
+pub const USABLE_MEMORY_PERCENT: u64 = 80;
+/// The most of a device's memory that the pool holds between calls.
+pub const POOLED_MEMORY_PERCENT: u64 = 25;
+/// A pooled buffer serves a request that is smaller by this much and a quarter.
+pub const POOL_SLACK_BYTES: u64 = 16 * KIB as u64;
+pub const POOLED_BUFFERS: usize = 256;
+pub const FIRST_HEAP_DOUBLES_PER_ITEM: u64 = 32;
+pub const MIN_HEAP_DOUBLES: u64 = 1 << 16;
+/// An item stops at its first overflow, and may need more later.
+pub const GROWTH_FACTOR: u64 = 4;
+
+// Grids and chunks.
+
+pub const LANES_PER_GPU_UNIT: u64 = 2048;
+pub const MAX_GROUPS_PER_GPU_UNIT: u64 = 32;
+/// With scratch, a GPU's grid is this many waves. A wave is as many work-groups as run at once.
+pub const SCRATCH_WAVES: u64 = 2;
+pub const GROUPS_PER_CPU_CORE: u64 = 32;
+/// Each kernel ends with a part of the device idle, so a job is split for overlap only into chunks of so many waves.
+pub const MIN_WAVES_PER_CHUNK: u64 = 4;
+pub const MIN_TRANSFER_BYTES_PER_CHUNK: u64 = 8 * MIB as u64;
+pub const MAX_OVERLAPPED_CHUNKS: u64 = 4;
+/// A job is not split when its kernels or its transfers take less than this part of its time.
+pub const MIN_OVERLAP_GAIN: f64 = 0.1;
+pub const TYPICAL_BYTES_PER_SECOND: f64 = 25e9;
+/// For balance, when several devices take chunks as they become free.
+pub const CHUNKS_PER_DEVICE: u64 = 8;
+/// Keeps the rows of a chunk aligned.
+pub const CHUNK_ITEMS_MULTIPLE: u64 = 256;
+
+// Transfers.
+
+/// A chunk's small transfers share one pinned buffer, and the kernels' queue.
+pub const MAILBOX_BYTES: usize = MIB;
+pub const RING_PIECES: usize = 4;
+pub const PIECE_BYTES: usize = 16 * MIB;
+/// A transfer that is smaller than the ring goes in shorter steps, so that copying and sending still overlap.
+pub const MIN_STEP_BYTES: usize = 2 * MIB;
+pub const MAX_COPY_THREADS: usize = 16;
+pub const MIN_PARALLEL_COPY_BYTES: usize = MIB;
+pub const COPY_GRAIN_BYTES: usize = 128 * KIB;
+pub const PAGE_BYTES: usize = 4 * KIB;
+pub const HUGE_PAGE_BYTES: usize = 2 * MIB;
+
+// Waiting.
+
+pub const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// A CPU device needs the core that would spin.
+pub const CPU_SPIN: Duration = Duration::from_micros(60);
+pub const GPU_SPIN: Duration = Duration::from_millis(20);
+/// After spinning for a GPU, each nap is the time waited so far over this, which bounds what napping adds.
+pub const NAP_DIVISOR: u32 = 200;

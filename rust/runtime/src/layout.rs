@@ -1,0 +1,266 @@
+//! Fits a launch to a device: how many items make a chunk, how many work-groups run it, and how large their arenas
+//! and the heap are. This is arithmetic alone.
+
+use crate::demand::{ARENA_ELEMENTS, Demand, arena_index};
+use crate::operands::{Operand, Operands, Recipe, Role, element_bytes};
+use crate::tuning::*;
+use crate::{Allocation, DeviceInfo, Error, Result, Settings};
+use compiler::launch::{Argument, BufferId, Grid, Stage, Target, report};
+
+/// Kernels count a chunk's items and its heap in an `int`, with room to step past the end.
+const MAX_COUNT: u64 = 1 << 30;
+const MAX_ARENA_ELEMENTS: u64 = i32::MAX as u64;
+/// NVIDIA's limit on the second dimension of a grid.
+const MAX_TILE_ROWS: u64 = 65_535;
+pub(crate) const STATUS_BYTES: u64 = 2;
+pub(crate) const HEAP_ELEMENT_BYTES: u64 = 8;
+/// The most chunks in flight: one that the device computes, and one that the host transfers.
+pub(crate) const MAX_SLOTS: usize = 2;
+
+/// What a job may use of a device.
+#[derive(Clone)]
+pub(crate) struct Limits {
+    pub target: Target,
+    pub in_place: bool,
+    pub total_bytes: u64,
+    pub allocation_bytes: u64,
+    pub allowance: Allowance,
+}
+
+impl Limits {
+    pub fn new(device: &DeviceInfo, settings: &Settings) -> Self {
+        let in_place = !device.target.is_gpu && !settings.always_stage;
+        let usable = if in_place { u64::MAX / 4 } else { device.memory_bytes / 100 * USABLE_MEMORY_PERCENT };
+        Self {
+            target: device.target.clone(),
+            in_place,
+            total_bytes: settings.memory_cap.map_or(usable, |cap| cap.min(usable)),
+            allocation_bytes: device.max_allocation_bytes / 8 * 8,
+            allowance: if device.shares_host_memory { HOST_ALLOWANCE } else { GPU_ALLOWANCE },
+        }
+    }
+
+    /// The rows of a chunk span their whole matrix, which may be more than one buffer can.
+    pub fn uses_in_place(&self, operand: &Operand) -> bool {
+        self.in_place
+            && operand.item_bytes > 0
+            && match operand.role {
+                Role::Rows { bytes, .. } => bytes.len() as u64 <= self.allocation_bytes,
+                Role::Columns(_) | Role::Output(_) => true,
+                Role::Shared(_) | Role::Temporary => false,
+            }
+    }
+
+    /// The work-groups that run at once on a GPU.
+    fn wave(&self, group_size: u32) -> u64 {
+        let per_unit = (LANES_PER_GPU_UNIT / u64::from(group_size)).clamp(1, MAX_GROUPS_PER_GPU_UNIT);
+        u64::from(self.target.compute_units) * per_unit
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub chunk_items: u64,
+    /// The chunks in flight, each with buffers of its own. They share the scratch, as kernels never overlap.
+    pub slots: usize,
+    /// The elements of one arena, or 0 if no stage has that kind.
+    pub arena_capacity: [u64; 2],
+    pub arenas: u64,
+    /// In doubles, or 0 if no stage has a heap.
+    pub heap_capacity: u64,
+}
+
+/// The part of a job that one device is asked to lay out.
+pub(crate) struct Workload<'a> {
+    pub recipe: Recipe<'a>,
+    pub operands: &'a Operands<'a>,
+    pub items: u64,
+    /// The fewest chunks that balance several devices.
+    pub min_chunks: u64,
+}
+
+/// The bytes that are not yet spoken for.
+struct Budget {
+    left: u64,
+    allocation: u64,
+}
+
+impl Budget {
+    fn spend(&mut self, what: Allocation, needed: u64) -> Result<()> {
+        let available = self.left.min(self.allocation);
+        if needed > available {
+            return Err(Error::OutOfMemory { what, needed, available });
+        }
+        self.left -= needed;
+        Ok(())
+    }
+}
+
+impl Layout {
+    /// Sets aside the least that one item and one work-group need, and then shares out the rest.
+    pub fn new(work: &Workload, limits: &Limits, demand: &Demand) -> Result<Self> {
+        let Workload { recipe, operands, .. } = *work;
+        let mut budget = Budget { left: limits.total_bytes, allocation: limits.allocation_bytes };
+        budget.spend(Allocation::Bookkeeping, bookkeeping_bytes(work))?;
+        budget.spend(Allocation::Streams, operands.streams.len() as u64)?;
+        for (index, operand) in operands.buffers.iter().enumerate() {
+            let bytes = if let Role::Shared(bytes) = operand.role { bytes.len() as u64 } else { operand.item_bytes };
+            budget.spend(Allocation::Buffer(BufferId(index as u32)), bytes)?;
+        }
+        let has_heap = recipe.stages.iter().flat_map(|stage| &stage.arguments).any(|one| matches!(one, Argument::Heap));
+        let least_heap = if has_heap { demand.heap.required } else { 0 };
+        let max_heap = MAX_COUNT.min(limits.allocation_bytes / HEAP_ELEMENT_BYTES);
+        if least_heap > max_heap {
+            return Err(too_many(Allocation::Heap, least_heap, max_heap, HEAP_ELEMENT_BYTES));
+        }
+        budget.spend(Allocation::Heap, least_heap * HEAP_ELEMENT_BYTES)?;
+        let (arena_capacity, arenas) = fit_scratch(work, limits, demand, &mut budget)?;
+
+        let heap_room = max_heap.min(least_heap + budget.left / HEAP_ELEMENT_BYTES);
+        let heap_per_item = if has_heap { demand.heap.wanted.clamp(least_heap, heap_room) } else { 0 };
+        let buffer_bytes = STATUS_BYTES + operands.buffers.iter().map(|operand| operand.item_bytes).sum::<u64>();
+        let room = budget.left + buffer_bytes + least_heap * HEAP_ELEMENT_BYTES;
+        let item_bytes = buffer_bytes + heap_per_item * HEAP_ELEMENT_BYTES;
+        let in_place = operands.buffers.iter().filter(|operand| limits.uses_in_place(operand));
+        let allocated_item_bytes = item_bytes - in_place.map(|operand| operand.item_bytes).sum::<u64>();
+        let fitting = (room / item_bytes).min(limits.allowance.chunk_bytes / allocated_item_bytes).max(1);
+        let largest = largest_chunk(work, limits, demand).min(max_heap / heap_per_item.max(1));
+        let is_one_chunk = work.items <= largest.min(fitting);
+        let slots = if is_one_chunk || limits.in_place { 1 } else { fitting.min(MAX_SLOTS as u64) };
+        let chunk_items = even_chunk(work.items, largest.min(fitting / slots));
+
+        let spare_heap = (room / slots - chunk_items * buffer_bytes) / HEAP_ELEMENT_BYTES;
+        let min_heap = if has_heap { MIN_HEAP_DOUBLES.min(spare_heap).min(max_heap) } else { 0 };
+        let heap_capacity = (chunk_items * heap_per_item).max(min_heap);
+        Ok(Self { chunk_items, slots: slots as usize, arena_capacity, arenas, heap_capacity })
+    }
+
+    /// The work-groups of a `Grid::Workers` stage for a chunk of `items`.
+    pub fn groups(&self, stage: &Stage, limits: &Limits, items: u64) -> u64 {
+        let (Grid::Workers { items_per_group, .. } | Grid::Tiles { items_per_group, .. }) = stage.grid;
+        let most = self.arenas.checked_div(arenas_per_group(stage)).unwrap_or(u64::MAX);
+        let most = most.min(useful_groups(stage, limits, items));
+        // With equal turns, no last turn runs on a few groups alone.
+        let needed = items.div_ceil(items_per_group.into());
+        needed.div_ceil(needed.div_ceil(most))
+    }
+}
+
+/// The reports, the statuses of one item, and what rounding adds to each buffer.
+fn bookkeeping_bytes(work: &Workload) -> u64 {
+    const OTHER_BUFFERS: usize = 6;
+    (MAX_SLOTS * (report_bytes(work.recipe) + 8 * (work.operands.buffers.len() + OTHER_BUFFERS))) as u64
+}
+
+pub(crate) fn report_bytes(recipe: Recipe) -> usize {
+    (report::SITES + recipe.sites) * size_of::<u32>()
+}
+
+fn too_many(what: Allocation, needed: u64, available: u64, bytes_each: u64) -> Error {
+    Error::OutOfMemory { what, needed: needed.saturating_mul(bytes_each), available: available * bytes_each }
+}
+
+/// Gives 0 for a stage with no scratch.
+fn arenas_per_group(stage: &Stage) -> u64 {
+    let has_scratch = stage.arguments.iter().any(|argument| matches!(argument, Argument::Scratch(_)));
+    match stage.grid {
+        Grid::Workers { arenas_per_group, .. } if has_scratch => arenas_per_group.into(),
+        _ => 0,
+    }
+}
+
+fn useful_groups(stage: &Stage, limits: &Limits, items: u64) -> u64 {
+    let (Grid::Workers { group_size, items_per_group, .. } | Grid::Tiles { group_size, items_per_group, .. }) =
+        stage.grid;
+    let most = if !limits.target.is_gpu {
+        GROUPS_PER_CPU_CORE * u64::from(limits.target.compute_units)
+    } else if arenas_per_group(stage) > 0 {
+        SCRATCH_WAVES * limits.wave(group_size)
+    } else {
+        MAX_COUNT / u64::from(group_size)
+    };
+    items.div_ceil(items_per_group.into()).min(most).max(1)
+}
+
+/// The capacity of each kind of arena, and the number of arenas.
+fn fit_scratch(work: &Workload, limits: &Limits, demand: &Demand, budget: &mut Budget) -> Result<([u64; 2], u64)> {
+    let stages = &work.recipe.stages;
+    let least_arenas = stages.iter().map(arenas_per_group).max().unwrap_or(0);
+    let sizes = ARENA_ELEMENTS.map(element_bytes);
+    let mut capacity = [0; 2];
+    let mut is_used = [false; 2];
+    for argument in stages.iter().flat_map(|stage| &stage.arguments) {
+        if let Argument::Scratch(element) = *argument {
+            is_used[arena_index(element)] = least_arenas > 0;
+        }
+    }
+    let used = || (0..2).filter(|&index| is_used[index]);
+    for index in used() {
+        capacity[index] = demand.arenas[index].required;
+        if capacity[index] > MAX_ARENA_ELEMENTS {
+            return Err(too_many(Allocation::Scratch, capacity[index], MAX_ARENA_ELEMENTS, sizes[index]));
+        }
+        budget.spend(Allocation::Scratch, capacity[index].saturating_mul(sizes[index] * least_arenas))?;
+    }
+    for index in used() {
+        let bytes_each = sizes[index] * least_arenas;
+        let most = (capacity[index] + budget.left / 2 / bytes_each).min(budget.allocation / bytes_each);
+        let granted = demand.arenas[index].wanted.min(most).min(MAX_ARENA_ELEMENTS);
+        budget.left -= (granted - capacity[index]) * bytes_each;
+        capacity[index] = granted;
+    }
+    let bytes = [0, 1].map(|index| capacity[index] * sizes[index]);
+    let arena_bytes = bytes[0] + bytes[1];
+    let useful = stages.iter().map(|stage| useful_groups(stage, limits, work.items) * arenas_per_group(stage)).max();
+    let room = limits.allowance.scratch_bytes.min(least_arenas * arena_bytes + budget.left / 2);
+    let fitting = (room / arena_bytes.max(1)).min(budget.allocation / bytes[0].max(bytes[1]).max(1));
+    let arenas = fitting.min(useful.unwrap_or(0)).max(least_arenas);
+    budget.left -= (arenas - least_arenas) * arena_bytes;
+    Ok((capacity, arenas))
+}
+
+/// The most items that a chunk should have, were memory no object.
+fn largest_chunk(work: &Workload, limits: &Limits, demand: &Demand) -> u64 {
+    let widest = work.operands.buffers.iter().map(|operand| operand.item_bytes).fold(STATUS_BYTES, u64::max);
+    let tiled = work.recipe.stages.iter().filter_map(|stage| match stage.grid {
+        Grid::Tiles { items_per_group, .. } if limits.target.is_gpu => Some(MAX_TILE_ROWS * u64::from(items_per_group)),
+        _ => None,
+    });
+    let chunks = if limits.in_place { 1 } else { chunks_for_overlap(work, limits, demand) };
+    let share = work.items.div_ceil(chunks.max(work.min_chunks));
+    let share = if share > CHUNK_ITEMS_MULTIPLE { share.next_multiple_of(CHUNK_ITEMS_MULTIPLE) } else { share };
+    tiled.fold(share.min(limits.allocation_bytes / widest).min(MAX_COUNT), u64::min).max(1)
+}
+
+/// More chunks hide kernels behind transfers, but each adds a launch and a tail to the kernels' time.
+fn chunks_for_overlap(work: &Workload, limits: &Limits, demand: &Demand) -> u64 {
+    let moved = work.operands.buffers.iter().filter(|operand| !matches!(operand.role, Role::Temporary));
+    let moved_bytes: u64 = moved.map(|operand| operand.item_bytes).sum();
+    let transfer = moved_bytes as f64 / TYPICAL_BYTES_PER_SECOND;
+    if demand
+        .kernel_seconds_per_item
+        .is_some_and(|kernel| kernel.min(transfer) < MIN_OVERLAP_GAIN * (kernel + transfer))
+    {
+        return 1;
+    }
+    let waves = |stage: &Stage| match stage.grid {
+        Grid::Workers { group_size, items_per_group, .. } => {
+            work.items / u64::from(items_per_group) / limits.wave(group_size)
+        }
+        Grid::Tiles { group_size, across, items_per_group } => {
+            (work.items / u64::from(items_per_group)).saturating_mul(across) / limits.wave(group_size)
+        }
+    };
+    let by_waves = work.recipe.stages.iter().map(waves).min().unwrap_or(0) / MIN_WAVES_PER_CHUNK;
+    by_waves.min(work.items * moved_bytes / MIN_TRANSFER_BYTES_PER_CHUNK).clamp(1, MAX_OVERLAPPED_CHUNKS)
+}
+
+/// The size of the fewest chunks of at most `largest` items, made about equal.
+fn even_chunk(items: u64, largest: u64) -> u64 {
+    let even = items.div_ceil(items.div_ceil(largest).max(1)).max(1);
+    let aligned = even.next_multiple_of(CHUNK_ITEMS_MULTIPLE);
+    if even < items && aligned <= largest { aligned } else { even }
+}
+
+#[cfg(test)]
+mod tests;

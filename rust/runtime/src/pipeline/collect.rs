@@ -1,0 +1,156 @@
+//! The second half of a chunk: wait for it, read its report, and fetch what it made.
+
+use super::{Flight, Pipeline, Placed};
+use crate::copy::{Source, touch_pages};
+use crate::layout::{HEAP_ELEMENT_BYTES, Layout, STATUS_BYTES, report_bytes};
+use crate::objects::Memory;
+use crate::operands::{Role, require};
+use crate::staging::Delivery;
+use crate::{Allocation, Error, Heap, Result, Stopped};
+use compiler::launch::report::{ANY_STATUS, DOUBLES_NEEDED, HEAP_USED, INTEGERS_NEEDED, SITES};
+use std::time::Instant;
+
+#[derive(PartialEq, Eq)]
+pub(super) enum Verdict {
+    Done,
+    /// The demand has grown, and the chunk must run again.
+    Overflowed,
+}
+
+impl Pipeline<'_, '_> {
+    pub(super) fn collect(&mut self, layout: &Layout, flight: &mut Flight) -> Result<Verdict> {
+        self.prepare_results(flight);
+        if let Some(end) = flight.last_read.as_ref().or(flight.kernels.last()) {
+            self.waiter.wait(end)?;
+        }
+        for kernel in &flight.kernels {
+            self.run.costs.kernel_seconds += kernel.seconds()?;
+        }
+        self.run.costs.chunks += 1;
+        let start = Instant::now();
+        let verdict = self.read_results(layout, flight)?;
+        self.run.costs.transfer_seconds += start.elapsed().as_secs_f64();
+        // SAFETY: the mailbox's commands came before the event above, in the same queue.
+        unsafe { self.staging.mailboxes[flight.slot.index].clear() };
+        Ok(verdict)
+    }
+
+    fn prepare_results(&self, flight: &Flight) {
+        for (operand, buffer) in self.work.operands.buffers.iter().zip(&flight.slot.buffers) {
+            if let (Role::Output(sink), Some(Placed::Pooled(_))) = (&operand.role, buffer) {
+                // SAFETY: these items are this chunk's alone, and the device writes to a buffer of its own.
+                touch_pages(unsafe { sink.part(operand.range(&flight.items)) });
+            }
+        }
+    }
+
+    fn read_results(&mut self, layout: &Layout, flight: &mut Flight) -> Result<Verdict> {
+        let report = self.fetch_report(flight)?;
+        // This comes first, since a broken assumption may ask for any amount of memory.
+        self.run.voided = self.work.operands.voiding_sites.iter().any(|&site| report[SITES + site] != u32::MAX);
+        if !self.run.voided && self.grow(layout, flight, &report)? {
+            return Ok(Verdict::Overflowed);
+        }
+        for (first, &item) in self.run.first_items.iter_mut().zip(&report[SITES..]) {
+            let here = (item != u32::MAX).then(|| flight.items.start + u64::from(item));
+            *first = here.into_iter().chain(*first).min();
+        }
+        if self.run.voided {
+            return Ok(Verdict::Done);
+        }
+        self.fetch_outputs(flight)?;
+        if layout.heap_capacity > 0 {
+            self.fetch_heap(flight, report[HEAP_USED] as usize)?;
+        }
+        flight.slot.status.zeroed = report[ANY_STATUS] == 0;
+        if report[ANY_STATUS] != 0 {
+            self.fetch_statuses(flight)?;
+        }
+        self.items_done += flight.items.end - flight.items.start;
+        Ok(Verdict::Done)
+    }
+
+    /// Says whether anything overflowed.
+    fn grow(&mut self, layout: &Layout, flight: &Flight, report: &[u32]) -> Result<bool> {
+        let mut has_overflowed = false;
+        for (index, needed) in [report[INTEGERS_NEEDED], report[DOUBLES_NEEDED]].into_iter().enumerate() {
+            if needed != 0 {
+                let capacity = layout.arena_capacity[index];
+                require(capacity > 0, "a kernel needs an arena that it lacks")?;
+                self.demand.grow_arena(index, capacity, needed.into());
+                has_overflowed = true;
+            }
+        }
+        let used = u64::from(report[HEAP_USED]);
+        if used > layout.heap_capacity {
+            require(layout.heap_capacity > 0, "a kernel needs a heap that it lacks")?;
+            self.demand.grow_heap(flight.items.end - flight.items.start, layout.heap_capacity, used);
+            has_overflowed = true;
+        }
+        Ok(has_overflowed)
+    }
+
+    fn fetch_report(&mut self, flight: &Flight) -> Result<Vec<u32>> {
+        let (mut report, bytes) = (Vec::new(), report_bytes(self.work.recipe));
+        self.fetch(flight, &flight.slot.report, flight.report.as_ref(), bytes, &mut |_, part| {
+            report.extend(part.as_chunks().0.iter().copied().map(u32::from_ne_bytes));
+        })?;
+        Ok(report)
+    }
+
+    fn fetch_outputs(&mut self, flight: &Flight) -> Result<()> {
+        for (index, operand) in self.work.operands.buffers.iter().enumerate() {
+            if let (Role::Output(sink), Some(Placed::Pooled(lease))) = (&operand.role, &flight.slot.buffers[index]) {
+                // SAFETY: these items are this chunk's alone, and the device wrote to a buffer of its own.
+                let result = unsafe { sink.part(operand.range(&flight.items)) };
+                self.fetch(flight, lease, flight.outputs[index].as_ref(), result.len(), &mut |offset, part| {
+                    Source::whole(part).copy(0, &mut result[offset..][..part.len()]);
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn fetch_heap(&mut self, flight: &Flight, used: usize) -> Result<()> {
+        let (mut values, bytes) = (Vec::new(), used * HEAP_ELEMENT_BYTES as usize);
+        let no_room = Error::OutOfMemory { what: Allocation::Heap, needed: bytes as u64, available: 0 };
+        values.try_reserve_exact(used).or(Err(no_room))?;
+        self.fetch(flight, &flight.slot.heap, None, bytes, &mut |_, part| {
+            values.extend(part.as_chunks().0.iter().copied().map(f64::from_ne_bytes));
+        })?;
+        self.run.heaps.push(Heap { first_item: flight.items.start, values });
+        let per_item = (used as u64).div_ceil(flight.items.end - flight.items.start);
+        self.most_heap_per_item = self.most_heap_per_item.max(per_item);
+        Ok(())
+    }
+
+    fn fetch_statuses(&mut self, flight: &Flight) -> Result<()> {
+        let bytes = (flight.items.end - flight.items.start) * STATUS_BYTES;
+        let mut stopped = std::mem::take(&mut self.run.stopped);
+        self.fetch(flight, &flight.slot.status, None, bytes as usize, &mut |offset, part| {
+            let statuses = part.as_chunks().0.iter().copied().map(u16::from_ne_bytes);
+            let by_item = (flight.items.start + offset as u64 / STATUS_BYTES..).zip(statuses);
+            stopped.extend(
+                by_item.filter_map(|(item, status)| Some(Stopped { item, site: status.checked_sub(1)?.into() })),
+            );
+        })?;
+        self.run.stopped = stopped;
+        Ok(())
+    }
+
+    fn fetch(
+        &mut self,
+        flight: &Flight,
+        from: &Memory,
+        delivery: Option<&Delivery>,
+        bytes: usize,
+        receive: &mut dyn FnMut(usize, &[u8]),
+    ) -> Result<()> {
+        let Some(delivery) = delivery else {
+            return self.staging.ring.download(&self.device.context, &mut self.waiter, from, bytes, receive);
+        };
+        // SAFETY: `collect` has waited for the flight's last read.
+        receive(0, unsafe { self.staging.mailboxes[flight.slot.index].open(delivery) });
+        Ok(())
+    }
+}
