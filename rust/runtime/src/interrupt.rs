@@ -91,3 +91,28 @@ impl InterruptWord {
         unsafe { self.queue.write(&self.memory, 0, value.cast(), size_of::<i32>())? }.wait()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Inventory;
+
+    #[test]
+    fn the_word_and_the_wait_of_a_gpu_work_on_any_device() {
+        let Some(device) = Inventory::discover().ok().and_then(|mut inventory| inventory.devices.pop()) else {
+            return eprintln!("skipped: there is no OpenCL device");
+        };
+        let context = Context::new(device.handle).unwrap();
+        let queue = context.queue(false).unwrap();
+        let word = InterruptWord::new(&context, &queue, false).unwrap();
+        for raised in [true, false] {
+            word.set(raised).unwrap();
+            let mut seen = -1;
+            // SAFETY: `seen` is four bytes, and is left alone until the wait below.
+            let read = unsafe { queue.read(&word.memory, 0, (&raw mut seen).cast(), 4) }.unwrap();
+            queue.flush().unwrap();
+            Waiter::new(&mut || false, false).wait(&read).unwrap();
+            assert_eq!(seen, i32::from(raised));
+        }
+    }
+}
