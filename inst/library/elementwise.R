@@ -1,0 +1,70 @@
+# Functions that work element by element.
+
+ifelse <- function(test, yes, no) {
+  flags <- as.logical(test)
+  branch <- function(value) {
+    if (is.null(value)) stop("replacement has length zero")
+    if (is.list(value)) .unsupported("a list in ifelse()")
+    .bare(value)
+  }
+  if (.usually(length(flags) != 1L)) {
+    # R evaluates a branch only if some element takes it, and only then does its type count.
+    a <- if (.usually(any(flags, na.rm = TRUE))) branch(yes) else NA
+    b <- if (.usually(!all(flags, na.rm = TRUE))) branch(no) else NA
+    values <- .tabulate(length(flags), function(i) {
+      flag <- .cycle(flags, i)
+      .pick(flag, .cycle(a, i), .pick(!flag, .cycle(b, i), NA))
+    })
+  } else {
+    values <- if (!.usually(!is.na(flags))) NA else if (flags) .cycle(branch(yes), 1L) else .cycle(branch(no), 1L)
+  }
+  .shaped_like(values, test)
+}
+
+# The length to which `parts` are recycled together; as far as can be, that of one of them, so that loops fuse.
+.joint_length <- function(parts) {
+  n <- 1L
+  for (part in parts) {
+    size <- length(part)
+    if (.usually(size != 1L)) {
+      if (!.usually(n != 1L)) n <- size else if (!.usually(size == n)) n <- .pick(min(n, size) == 0L, 0L, max(n, size))
+    }
+  }
+  for (part in parts) if (n > 0L && n %% length(part) != 0L) warning("an argument will be fractionally recycled")
+  n
+}
+
+.parallel_extreme <- function(parts, na.rm, beats) {
+  if (length(parts) == 0L) stop("no arguments")
+  for (part in parts) {
+    if (is.null(part) || is.list(part) || is.character(part)) .unsupported("pmin() or pmax() of other than numbers")
+  }
+  n <- .joint_length(parts)
+  first <- parts[[1L]]
+  values <- .tabulate(n, function(i) {
+    best <- .cycle(first, i)
+    for (part in parts[-1L]) {
+      value <- .cycle(part, i)
+      best <- .pick(beats(value, best) | (if (na.rm) is.na(best) else is.na(value)), value, best)
+    }
+    if (is.logical(best) && length(parts) > 1L) as.integer(best) else best
+  })
+  if (!is.null(attributes(first)) && .usually(length(first) == n)) .shaped_like(values, first) else values
+}
+
+pmin <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, `<`)
+pmax <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, `>`)
+pmin.int <- function(..., na.rm = FALSE) .bare(pmin(..., na.rm = na.rm))
+pmax.int <- function(..., na.rm = FALSE) .bare(pmax(..., na.rm = na.rm))
+
+xor <- function(x, y) (x | y) & !(x & y)
+
+is.finite <- function(x) {
+  if (is.list(x)) stop("default method not implemented for type 'list'")
+  if (is.double(x)) !is.na(x) & abs(x) != Inf else !is.na(x) & !is.character(x)
+}
+
+is.infinite <- function(x) {
+  if (is.list(x)) stop("default method not implemented for type 'list'")
+  if (is.double(x)) !is.na(x) & abs(x) == Inf else is.na(x) & FALSE
+}

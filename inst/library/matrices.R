@@ -1,0 +1,215 @@
+# Making matrices and arrays, and reading and changing their shape.
+
+.with_dim <- function(x, extents, labels = NULL) {
+  dim(x) <- extents
+  if (!is.null(labels)) dimnames(x) <- labels
+  x
+}
+
+.with_dimnames <- function(x, rows, columns) {
+  if (!is.null(rows) || !is.null(columns)) dimnames(x) <- list(rows, columns)
+  x
+}
+
+.double_matrix <- function(x) .with_dim(as.double(x), c(NROW(x), NCOL(x)))
+
+# prod() for extents: an integer that keeps its formula.
+.cell_count <- function(extents) {
+  count <- 1L
+  for (k in seq_along(extents)) count <- count * extents[[k]]
+  count
+}
+
+.other_extent <- function(size, extent) {
+  if (extent == 0L && size > 0L) stop("data is too long")
+  if (.usually(extent != 1L)) (size + max(extent, 1L) - 1L) %/% max(extent, 1L) else size
+}
+
+matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
+  if (is.null(data)) stop("'data' must be of a vector type")
+  size <- length(data)
+  if (missing(nrow)) {
+    columns <- .as_extent(ncol[1L])
+    rows <- .other_extent(size, columns)
+  } else {
+    rows <- .as_extent(nrow[1L])
+    columns <- if (missing(ncol)) .other_extent(size, rows) else .as_extent(ncol[1L])
+  }
+  cells <- rows * columns
+  if (size > 1L && (cells == 0L || cells %% size != 0L)) warning("data length differs from size of matrix")
+  if (byrow) {
+    values <- .gather(data, cells, function(k) (k - 1L) %% rows * columns + (k - 1L) %/% rows + 1L)
+  } else {
+    values <- .recycled_to(data, cells)
+  }
+  .with_dim(values, c(rows, columns), dimnames)
+}
+
+array <- function(data = NA, dim = length(data), dimnames = NULL) {
+  if (is.null(data) || length(dim) == 0L || anyNA(dim) || any(dim < 0)) stop("invalid 'data' or 'dim'")
+  extents <- .named(as.integer(dim), names(dim))
+  .with_dim(.recycled_to(data, .cell_count(extents)), extents, dimnames)
+}
+
+as.matrix <- function(x, ...) {
+  if (is.matrix(x)) return(x)
+  if (is.null(x)) stop("'data' must be of a vector type")
+  .with_dimnames(.with_dim(.bare(x), c(length(x), 1L)), names(x), NULL)
+}
+
+t <- function(x) {
+  if (is.null(x) || length(dim(x)) > 2L) stop("argument is not a matrix")
+  if (!is.matrix(x)) {
+    labels <- if (!is.null(dimnames(x))) c(list(NULL), dimnames(x)) else if (!is.null(names(x))) list(NULL, names(x))
+    return(.with_dim(.bare(x), c(1L, length(x)), labels))
+  }
+  if (is.list(x)) .unsupported("t() of a list matrix")
+  rows <- nrow(x)
+  result <- .grid(ncol(x), rows, function(i, j) .cycle(x, j + (i - 1L) * rows))
+  if (!is.null(dimnames(x))) dimnames(result) <- dimnames(x)[2:1]
+  for (name in setdiff(names(attributes(x)), c("dim", "dimnames", "names"))) attr(result, name) <- attr(x, name)
+  result
+}
+
+aperm <- function(a, perm = NULL, resize = TRUE, ...) {
+  extents <- dim(a)
+  if (is.null(extents)) stop("invalid first argument, must be an array")
+  if (!resize) .unsupported("`resize = FALSE`")
+  axes <- if (is.null(perm)) rev(seq_along(extents)) else .axes(a, perm)
+  if (length(axes) != length(extents) || anyDuplicated(axes) > 0L) stop("invalid 'perm' argument")
+  values <- .gather(a, length(a), function(i) {
+    rest <- i - 1L
+    at <- 1L
+    for (axis in axes) {
+      at <- at + rest %% extents[[axis]] * .cell_count(extents[seq_len(axis - 1L)])
+      rest <- rest %/% extents[[axis]]
+    }
+    at
+  })
+  .with_dim(values, extents[axes], dimnames(a)[axes])
+}
+
+# Dimensions of x, given by number or by name, as constant integers.
+.axes <- function(x, which) {
+  axes <- .static(if (is.character(which)) match(which, names(dimnames(x))) else as.integer(which))
+  if (anyNA(axes) || any(axes > length(dim(x)))) stop("no such dimension")
+  if (any(axes < 1L)) .unsupported("a negative margin")
+  axes
+}
+
+drop <- function(x) {
+  extents <- dim(x)
+  if (is.null(extents)) return(x)
+  kept <- integer(0L)
+  for (k in seq_along(extents)) if (.usually(extents[[k]] != 1L)) kept <- c(kept, k)
+  if (length(kept) == length(extents)) return(x)
+  labels <- dimnames(x)
+  if (length(kept) == 1L) return(.named(.bare(x), labels[[kept]]))
+  if (length(kept) > 1L) return(.with_dim(.bare(x), extents[kept], if (.any_given(labels[kept])) labels[kept]))
+  given <- Filter(Negate(is.null), labels)
+  .named(.bare(x), if (length(given) == 1L) given[[1L]])
+}
+
+.any_given <- function(values) {
+  found <- FALSE
+  for (value in values) found <- found || !is.null(value)
+  found
+}
+
+.diagonal_of <- function(x, named) {
+  n <- min(dim(x))
+  rows <- nrow(x)
+  values <- .gather(x, n, function(i) i + (i - 1L) * rows)
+  if (!named || is.null(rownames(x)) || is.null(colnames(x))) return(values)
+  labels <- rownames(x)[seq_len(n)]
+  if (n > 0L && identical(labels, colnames(x)[seq_len(n)])) .named(values, labels) else values
+}
+
+diag <- function(x = 1, nrow, ncol, names = TRUE) {
+  sized <- !missing(nrow) || !missing(ncol)
+  if (is.matrix(x)) {
+    if (sized) stop("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
+    return(.diagonal_of(x, names))
+  }
+  if (length(dim(x)) > 2L) stop("'x' is an array, but not one-dimensional")
+  if (!sized && !.usually(length(x) != 1L)) {
+    n <- .as_extent(x)
+    return(.grid(n, n, function(i, j) .pick(i == j, 1, 0)))
+  }
+  if (is.character(x) || is.list(x)) .unsupported("diag() of strings or a list")
+  rows <- if (missing(nrow)) length(x) else .as_extent(nrow)
+  columns <- if (missing(ncol)) rows else .as_extent(ncol)
+  if (length(x) == 0L && min(rows, columns) > 0L) stop("'x' must have positive length")
+  result <- .grid(rows, columns, function(i, j) .pick(i == j, .cycle(x, i), FALSE))
+  labels <- attr(x, "names")
+  if (names && !is.null(labels) && rows == columns && rows == length(x)) dimnames(result) <- list(labels, labels)
+  result
+}
+
+`diag<-` <- function(x, value) {
+  if (!is.matrix(x)) stop("only matrix diagonals can be replaced")
+  n <- min(dim(x))
+  if (length(value) != 1L && length(value) != n) stop("replacement diagonal has wrong length")
+  x[(seq_len(n) - 1L) * (nrow(x) + 1L) + 1L] <- value
+  x
+}
+
+nrow <- function(x) dim(x)[1L]
+ncol <- function(x) dim(x)[2L]
+NROW <- function(x) if (is.null(dim(x))) length(x) else dim(x)[1L]
+NCOL <- function(x) if (length(dim(x)) > 1L) dim(x)[2L] else if (is.null(x)) NCOL(NULL) else 1L
+
+.axis_names <- function(x, axis, allow_null) {
+  labels <- if (length(dimnames(x)) >= axis) dimnames(x)[[axis]]
+  if (is.null(labels) && !allow_null) .unsupported("`do.NULL = FALSE`")
+  labels
+}
+
+.with_axis_names <- function(x, axis, value) {
+  labels <- dimnames(x)
+  if (is.null(labels) && is.null(value)) return(x)
+  if (length(dim(x)) < axis) stop("attempt to set names on an object with too few dimensions")
+  renamed <- lapply(seq_along(dim(x)), function(k) if (k == axis) value else labels[[k]])
+  dimnames(x) <- .named(renamed, names(labels))
+  x
+}
+
+rownames <- function(x, do.NULL = TRUE, prefix = "row") .axis_names(x, 1L, do.NULL)
+colnames <- function(x, do.NULL = TRUE, prefix = "col") .axis_names(x, 2L, do.NULL)
+`rownames<-` <- function(x, value) .with_axis_names(x, 1L, value)
+`colnames<-` <- function(x, value) .with_axis_names(x, 2L, value)
+
+.index_grid <- function(x, as_factor, cell) {
+  if (length(dim(x)) != 2L) stop("a matrix-like object is required")
+  if (as_factor) .unsupported("`as.factor = TRUE`")
+  .grid(nrow(x), ncol(x), cell)
+}
+
+row <- function(x, as.factor = FALSE) .index_grid(x, as.factor, function(i, j) i)
+col <- function(x, as.factor = FALSE) .index_grid(x, as.factor, function(i, j) j)
+lower.tri <- function(x, diag = FALSE) .index_grid(as.matrix(x), FALSE, function(i, j) i > j | (diag & i == j))
+upper.tri <- function(x, diag = FALSE) .index_grid(as.matrix(x), FALSE, function(i, j) i < j | (diag & i == j))
+
+arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
+  if (useNames) .unsupported("`useNames = TRUE`")
+  extents <- as.integer(.dim)
+  strides <- as.integer(cumprod(c(1L, extents)))
+  .grid(length(ind), length(extents), function(i, k) (as.integer(ind[[i]]) - 1L) %/% strides[k] %% extents[k] + 1L)
+}
+
+toeplitz <- function(x, ...) {
+  if (...length() > 0L) .unsupported("extra arguments to toeplitz()")
+  if (!is.vector(x)) stop("'x' is not a vector")
+  .grid(length(x), length(x), function(i, j) .cycle(x, abs(i - j) + 1L))
+}
+
+embed <- function(x, dimension = 1) {
+  n <- NROW(x)
+  width <- NCOL(x)
+  if (dimension < 1 || dimension > n) stop("wrong embedding dimension")
+  lags <- as.integer(dimension)
+  values <- if (is.matrix(x)) as.double(x) else x
+  .grid(n - lags + 1L, lags * width, function(i, j) {
+    .cycle(values, i + lags - 1L - (j - 1L) %/% width + (j - 1L) %% width * n)
+  })
+}

@@ -1,0 +1,197 @@
+# Making, repeating and relabelling vectors.
+
+# A length or an extent that the user gave, as an integer.
+.as_extent <- function(n) {
+  if (length(n) != 1L || is.na(n) || n < 0) stop("invalid length")
+  as.integer(n)
+}
+
+.bare <- function(x) {
+  attributes(x) <- NULL
+  x
+}
+
+.shaped_like <- function(x, model) {
+  attributes(x) <- attributes(model)
+  x
+}
+
+.named <- function(x, labels) {
+  if (!is.null(labels)) names(x) <- labels
+  x
+}
+
+# The n elements of x, recycled, at positions at(1), ..., at(n), with no attributes.
+.gather <- function(x, n, at) {
+  if (is.list(x)) {
+    lapply(seq_len(n), function(i) x[[(at(i) - 1L) %% length(x) + 1L]])
+  } else {
+    .tabulate(n, function(i) .cycle(x, at(i)))
+  }
+}
+
+.gather_named <- function(x, n, at) .named(.gather(x, n, at), if (!is.null(names(x))) .gather(names(x), n, at))
+
+.recycled_to <- function(x, n) .gather(x, n, function(i) i)
+
+.without_na <- function(x) if (.usually(!anyNA(x))) x else x[!is.na(x)]
+
+# How many of 1, ..., n pass `test`, which holds up to some point and not after it.
+.bisect <- function(n, test) {
+  low <- 0L
+  high <- n
+  while (low < high) {
+    middle <- high - (high - low) %/% 2L
+    if (test(middle)) low <- middle else high <- middle - 1L
+  }
+  low
+}
+
+numeric <- function(length = 0L) vector("double", length)
+double <- function(length = 0L) vector("double", length)
+integer <- function(length = 0L) vector("integer", length)
+logical <- function(length = 0L) vector("logical", length)
+character <- function(length = 0L) .tabulate(.as_extent(length), function(i) "")
+
+rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
+  if (is.null(x)) return(if (!missing(length.out)) .unsupported("`length.out` for NULL"))
+  force(times)
+  if (length(length.out) != 1L || length(each) != 1L) .unsupported("`length.out` or `each` of a length other than one")
+  copies <- .as_extent(.pick(is.na(each), 1L, each))
+  source <- if (missing(each)) function(i) i else function(i) (i - 1L) %/% copies + 1L
+  if (!missing(length.out) && .usually(!is.na(length.out))) {
+    if (copies == 0L && length.out > 0) stop("invalid 'each' argument")
+    .gather_named(x, .as_extent(length.out), source)
+  } else if (.usually(length(times) != 1L)) {
+    if (length(times) != length(x) * copies || anyNA(times) || any(times < 0)) stop("invalid 'times' argument")
+    ends <- cumsum(as.integer(times))
+    .gather_named(x, sum(as.integer(times)), function(i) source(.bisect(length(ends), function(k) ends[k] < i) + 1L))
+  } else {
+    .gather_named(x, length(x) * copies * .as_extent(times), source)
+  }
+}
+
+rep.int <- function(x, times) rep(.bare(x), times)
+
+rep_len <- function(x, length.out) {
+  if (is.null(x)) .unsupported("rep_len() of NULL")
+  .recycled_to(x, .as_extent(length.out))
+}
+
+rev <- function(x) {
+  if (is.null(x)) return(NULL)
+  n <- length(x)
+  if (length(dim(x)) == 1L) x[n + 1L - seq_len(n)] else .gather_named(x, n, function(i) n + 1L - i)
+}
+
+.lagged_difference <- function(x, lag) {
+  if (is.matrix(x)) {
+    rows <- seq_len(max(nrow(x) - lag, 0L))
+    x[rows + lag, , drop = FALSE] - x[rows, , drop = FALSE]
+  } else {
+    n <- max(length(x) - lag, 0L)
+    .gather_named(x, n, function(i) i + lag) - .recycled_to(x, n)
+  }
+}
+
+diff <- function(x, lag = 1L, differences = 1L, ...) {
+  if (is.null(x)) return(NULL)
+  if (length(lag) != 1L || length(differences) != 1L || lag < 1L || differences < 1L) {
+    stop("'lag' and 'differences' must be integers >= 1")
+  }
+  if (lag != trunc(lag)) .unsupported("a fractional `lag`")
+  if (is.matrix(x) && !.usually(lag * differences < nrow(x))) return(x[0L])
+  result <- .lagged_difference(x, as.integer(lag))
+  for (turn in seq_len(differences - 1L)) result <- .lagged_difference(result, as.integer(lag))
+  if (is.logical(x) && !.usually(length(result) > 0L)) x[0L] else result
+}
+
+`length<-` <- function(x, value) {
+  n <- .as_extent(value)
+  if (is.null(x)) .unsupported("setting the length of NULL")
+  labels <- names(x)
+  if (!is.null(labels)) labels <- .tabulate(n, function(i) .pick(i <= length(x), labels[i], ""))
+  .named(.bare(x)[seq_len(n)], labels)
+}
+
+lengths <- function(x, use.names = TRUE) {
+  counts <- c(integer(0L), unlist(lapply(x, length), use.names = FALSE))
+  if (is.null(dim(x))) return(.named(counts, if (use.names) names(x)))
+  .with_dim(counts, dim(x), if (use.names) dimnames(x))
+}
+
+unname <- function(obj, force = FALSE) {
+  if (!is.null(names(obj))) names(obj) <- NULL
+  if (!is.null(dimnames(obj))) dimnames(obj) <- NULL
+  obj
+}
+
+setNames <- function(object = nm, nm) {
+  names(object) <- nm
+  object
+}
+
+structure <- function(.Data, ...) {
+  values <- list(...)
+  for (k in seq_along(values)) {
+    name <- names(values)[k]
+    name <- switch(name, .Dim = "dim", .Dimnames = "dimnames", .Names = "names", .Label = "levels", name)
+    attr(.Data, name) <- values[[k]]
+  }
+  .Data
+}
+
+replace <- function(x, list, values) {
+  x[list] <- values
+  x
+}
+
+append <- function(x, values, after = length(x)) {
+  if (missing(after)) return(c(x, values))
+  if (after < 0 || after != trunc(after)) .unsupported("a negative or fractional `after`")
+  kept <- min(as.integer(after), length(x))
+  c(x[seq_len(kept)], values, x[kept + seq_len(length(x) - kept)])
+}
+
+# How many of `extent` elements head() and tail() keep.
+.kept_count <- function(extent, n) {
+  if (length(n) != 1L) .unsupported("`n` of a length other than one")
+  if (is.na(n)) stop("invalid 'n'")
+  .pick(n < 0, max(extent + n, 0L), min(n, extent))
+}
+
+head <- function(x, n = 6L, ...) {
+  if (length(dim(x)) > 2L) .unsupported("head() of an array")
+  kept <- seq_len(as.integer(.kept_count(NROW(x), n)))
+  if (is.matrix(x)) x[kept, , drop = FALSE] else x[kept]
+}
+
+tail <- function(x, n = 6L, keepnums = TRUE, ...) {
+  if (length(dim(x)) > 2L) .unsupported("tail() of an array")
+  extent <- NROW(x)
+  count <- as.integer(ceiling(.kept_count(extent, n)))
+  kept <- extent - count + seq_len(count)
+  if (!is.matrix(x)) return(x[kept])
+  result <- x[kept, , drop = FALSE]
+  if (keepnums && is.null(rownames(x))) {
+    if (!.is_shared(extent)) .unsupported("row labels for a matrix whose height differs by item")
+    rownames(result) <- format(sprintf("[%d,]", seq_len(extent)), justify = "right")[kept]
+  }
+  result
+}
+
+as.vector <- function(x, mode = "any") {
+  if (is.list(x) && (mode == "any" || mode == "list")) return(x)
+  switch(mode,
+    any = .bare(x),
+    numeric = ,
+    double = as.double(x),
+    integer = as.integer(x),
+    logical = as.logical(x),
+    character = as.character(x),
+    list = as.list(x),
+    .unsupported("this `mode`")
+  )
+}
+
+as.list <- function(x, ...) if (is.list(x)) x else lapply(x, function(element) element)
