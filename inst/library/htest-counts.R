@@ -1,0 +1,219 @@
+# Tests on counts: binomial, chi-squared and Fisher's.
+
+# Outcomes whose probability is within this factor of the observed one's count as equally likely.
+.as_likely <- function(probability) probability * (1 + 1e-7)
+
+.whole_count <- function(x) {
+  if (anyNA(x) || any(x < 0 | abs(x - round(x)) > 1e-7)) stop("counts must be nonnegative and integer")
+  round(x) + 0
+}
+
+# The tail beyond x, plus the outcomes on the other side of the mean that are no more likely than x.
+.binomial_two_sided <- function(x, n, p) {
+  if (!.usually(p > 0 && p < 1)) return(x == n * p)
+  if (x == n * p) return(1)
+  low <- x < n * p
+  opposite <- if (low) ceiling(n * p):n else 0:floor(n * p)
+  rare <- sum(dbinom(opposite, n, p) <= .as_likely(dbinom(x, n, p)))
+  pbinom(if (low) x else rare - 1, n, p) + pbinom(if (low) n - rare else x - 1, n, p, lower.tail = FALSE)
+}
+
+binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "greater"), conf.level = 0.95) {
+  counts <- .whole_count(x)
+  if (length(counts) != if (missing(n)) 2L else 1L) {
+    if (length(counts) != 2L) stop("incorrect length of 'x'")
+    .unsupported("binom.test() was given `n` as well as successes and failures")
+  }
+  x <- counts[1L]
+  n <- if (missing(n)) sum(counts) else .whole_count(n)
+  if (length(n) != 1L || length(counts) == 1L && (n < 1 || x > n)) stop("'n' must be a positive integer >= 'x'")
+  if (length(p) != 1L || is.na(p) || p < 0 || p > 1) stop("'p' must be a single number between 0 and 1")
+  alternative <- match.arg(alternative)
+  .check_confidence(conf.level)
+  limit <- function(tail, upper) {
+    if (upper) return(if (x == n) 1 else qbeta(1 - tail, x[[1L]] + 1, n[[1L]] - x[[1L]]))
+    if (x == 0) 0 else qbeta(tail, x[[1L]], n[[1L]] - x[[1L]] + 1)
+  }
+  .with_class(list(
+    statistic = c("number of successes" = x[[1L]]),
+    parameter = c("number of trials" = n[[1L]]),
+    p.value = switch(alternative,
+      less = pbinom(x, n, p),
+      greater = pbinom(x - 1, n, p, lower.tail = FALSE),
+      two.sided = .binomial_two_sided(x, n, p)
+    ),
+    conf.int = .later(function() .confidence_interval(limit, c(0, 1), alternative, conf.level)),
+    estimate = c("probability of success" = x[[1L]] / n[[1L]]),
+    null.value = c("probability of success" = p[[1L]]),
+    alternative = alternative,
+    method = "Exact binomial test",
+    data.name = .refused_field("data.name")
+  ), "htest")
+}
+
+# The contingency table of two vectors or factors, over the values that occur in their complete pairs, or over all
+# of a factor's levels.
+.cross_counts <- function(x, y, all_levels) {
+  categories <- function(given, codes) {
+    if (all_levels && inherits(given, "factor")) seq_along(attr(given, "levels")) else .sort(unique(codes))
+  }
+  rows <- .level_codes(x)$codes
+  columns <- .level_codes(y)$codes
+  if (length(rows) != length(columns)) stop("'x' and 'y' must have the same length")
+  complete <- !is.na(rows) & !is.na(columns)
+  rows <- .rows_kept(rows, complete)
+  columns <- .rows_kept(columns, complete)
+  row_values <- categories(x, rows)
+  column_values <- categories(y, columns)
+  .grid(length(row_values), length(column_values), function(i, j) {
+    sum(rows == row_values[i] & columns == column_values[j])
+  })
+}
+
+.check_counts <- function(x) if (anyNA(x) || any(x < 0)) stop("all entries of 'x' must be nonnegative and finite")
+
+.independence_model <- function(x, correct) {
+  total <- sum(x)
+  rows <- as.vector(rowSums(x))
+  columns <- as.vector(colSums(x))
+  expected <- .grid(nrow(x), ncol(x), function(i, j) rows[i] * columns[j] / total)
+  dimnames(expected) <- dimnames(x)
+  yates <- if (correct && nrow(x) == 2L && ncol(x) == 2L) min(0.5, abs(x - expected)) else 0
+  list(
+    expected = expected,
+    variance = expected * .grid(nrow(x), ncol(x), function(i, j) (1 - rows[i] / total) * (1 - columns[j] / total)),
+    yates = yates,
+    df = (nrow(x) - 1L) * (ncol(x) - 1L),
+    method = if (yates > 0) {
+      "Pearson's Chi-squared test with Yates' continuity correction"
+    } else {
+      "Pearson's Chi-squared test"
+    }
+  )
+}
+
+.given_probabilities_model <- function(x, p, rescale) {
+  if (length(x) == 1L || length(x) != length(p)) stop("'x' and 'p' must have the same length, of at least 2")
+  if (any(p < 0)) stop("probabilities must be non-negative.")
+  if (abs(sum(p) - 1) > 2^-26) {
+    if (!rescale) stop("probabilities must sum to 1.")
+    p <- p / sum(p)
+  }
+  list(
+    expected = .with_names(sum(x) * p, names(x)),
+    variance = sum(x) * p * (1 - p),
+    yates = 0,
+    df = length(x) - 1,
+    method = "Chi-squared test for given probabilities"
+  )
+}
+
+chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), length(x)), rescale.p = FALSE,
+                       simulate.p.value = FALSE, B = 2000) {
+  if (.static(simulate.p.value)) .unsupported("chisq.test() cannot simulate a p-value")
+  if (is.list(x)) .unsupported("chisq.test() takes a matrix, not a data frame")
+  crossed <- !is.matrix(x) && !is.null(y)
+  counts <- if (crossed) .cross_counts(x, y, FALSE) else unclass(x)
+  if (is.matrix(counts) && min(dim(counts)) < 2L) {
+    if (crossed) stop("'x' and 'y' must have at least 2 levels")
+    .unsupported("chisq.test() takes a vector, not a matrix with one row or column")
+  }
+  .check_counts(counts)
+  if (sum(counts) == 0) stop("at least one entry of 'x' must be positive")
+  model <- if (is.matrix(counts)) {
+    .independence_model(counts, correct)
+  } else {
+    .given_probabilities_model(counts, p, rescale.p)
+  }
+  excess <- counts - model$expected
+  statistic <- sum((abs(excess) - model$yates)^2 / model$expected)
+  if (any(model$expected < 5)) warning("Chi-squared approximation may be incorrect")
+  # R labels the table of two vectors with the text of the arguments.
+  cells <- function(name, value) if (crossed) .refused_field(name) else .later(value)
+  classed_like_x <- function(value) if (inherits(x, "table")) .with_class(value, "table") else value
+  .with_class(list(
+    statistic = c("X-squared" = statistic),
+    parameter = c(df = model$df),
+    p.value = pchisq(statistic, model$df, lower.tail = FALSE),
+    method = model$method,
+    data.name = .refused_field("data.name"),
+    observed = cells("observed", function() x),
+    expected = cells("expected", function() model$expected),
+    residuals = cells("residuals", function() classed_like_x(excess / sqrt(model$expected))),
+    stdres = cells("stdres", function() classed_like_x(excess / sqrt(model$variance)))
+  ), "htest")
+}
+
+# The distribution of a 2 x 2 table's first cell given its margins, as a function of the odds ratio.
+.first_cell_distribution <- function(x) {
+  first <- x[1L] + x[2L]
+  second <- x[3L] + x[4L]
+  drawn <- x[1L] + x[3L]
+  values <- max(0, drawn - second):min(drawn, first)
+  central <- dhyper(values, first, second, drawn, log = TRUE)
+  list(values = values, mass = function(odds) {
+    logs <- if (odds == 0) log(values == min(values)) else if (odds == Inf) log(values == max(values)) else
+      central + log(odds) * values
+    weights <- exp(logs - max(logs))
+    weights / sum(weights)
+  })
+}
+
+# The odds ratio at which the mean of `score`, which rises with the first cell, is `target`.
+# Like R's, it is found to uniroot's default tolerance, as the ratio or its inverse, whichever is below 1.
+.odds_for_mean <- function(cell, score, target) {
+  gap <- function(odds) sum(score * cell$mass(odds)) - target
+  at_one <- gap(1)
+  if (at_one == 0) return(1)
+  root <- uniroot(function(t) gap(if (at_one > 0) t else 1 / t), c(if (at_one > 0) 0 else 2^-52, 1))$root
+  if (at_one > 0) root else 1 / root
+}
+
+.fisher_counts <- function(x, y) {
+  if (is.list(x)) .unsupported("fisher.test() takes a matrix, not a data frame")
+  if (!is.matrix(x) && is.null(y)) stop("if 'x' is not a matrix, 'y' must be given")
+  counts <- if (is.matrix(x)) unclass(x) else .cross_counts(x, y, TRUE)
+  if (min(dim(counts)) < 2L) stop("'x' must have at least 2 rows and columns")
+  if (max(dim(counts)) > 2L) .unsupported("fisher.test() takes only 2 x 2 tables")
+  if (!is.numeric(counts)) stop("all entries of 'x' must be nonnegative and finite")
+  .check_counts(counts)
+  if (any(counts != round(counts))) .unsupported("fisher.test() takes only whole numbers")
+  as.double(counts)
+}
+
+fisher.test <- function(x, y = NULL, workspace = 200000, hybrid = FALSE,
+                        hybridPars = c(expect = 5, percent = 80, Emin = 1), control = list(), or = 1,
+                        alternative = "two.sided", conf.int = TRUE, conf.level = 0.95, simulate.p.value = FALSE,
+                        B = 2000) {
+  if (.static(hybrid)) .unsupported("fisher.test() takes only 2 x 2 tables, which `hybrid` is not for")
+  counts <- .fisher_counts(x, y)
+  alternative <- match.arg(alternative, c("two.sided", "less", "greater"))
+  .check_confidence(conf.level)
+  .check_test_number(or)
+  if (or < 0) stop("'or' must be a single number between 0 and Inf")
+  cell <- .first_cell_distribution(counts)
+  seen <- counts[1L]
+  mass <- cell$mass(or)
+  as_extreme <- switch(alternative,
+    less = cell$values <= seen,
+    greater = cell$values >= seen,
+    two.sided = mass <= .as_likely(mass[seen - cell$values[1L] + 1])
+  )
+  limit <- function(tail, upper) {
+    if (seen == if (upper) max(cell$values) else min(cell$values)) return(if (upper) Inf else 0)
+    if (upper) .odds_for_mean(cell, -(cell$values <= seen), -tail) else .odds_for_mean(cell, cell$values >= seen, tail)
+  }
+  interval <- function() .confidence_interval(limit, c(0, Inf), alternative, conf.level)
+  estimate <- function() {
+    if (seen == min(cell$values)) 0 else if (seen == max(cell$values)) Inf else .odds_for_mean(cell, cell$values, seen)
+  }
+  .with_class(list(
+    p.value = sum(mass * as_extreme),
+    conf.int = if (.static(conf.int)) .later(interval),
+    estimate = .later(function() c("odds ratio" = estimate())),
+    null.value = c("odds ratio" = or),
+    alternative = alternative,
+    method = "Fisher's Exact Test for Count Data",
+    data.name = .refused_field("data.name")
+  ), "htest")
+}

@@ -1,0 +1,191 @@
+# What the hypothesis tests have in common, and the tests of means and variances.
+
+# A flag that is a constant where all items share it, so that only one branch is compiled.
+.decided <- function(flag) if (.is_shared(flag)) .static(flag) else flag
+
+# A field that the device cannot make. Reading it, or returning the list that holds it, refuses the call.
+.refused_field <- function(name) {
+  .later(function() .unsupported(.static(paste0("the field `", name, "` cannot be made on the device"))))
+}
+
+.refused_fields <- function(names) .with_names(lapply(names, .refused_field), names)
+
+# Fields that R's result has only if `present`. Where that differs by item they stay, and must read as NULL.
+.fields_if <- function(present, fields) if (.is_shared(present) && !.static(present)) list() else fields
+
+.with_class <- function(fields, class) {
+  class(fields) <- class
+  fields
+}
+
+.with_names <- function(x, names) {
+  names(x) <- names
+  x
+}
+
+.rows_kept <- function(x, keep) if (.usually(all(keep))) as.vector(x) else as.vector(x)[keep]
+
+# R lets the names of such an argument leak into several fields of the result.
+.check_test_number <- function(x) {
+  if (!is.null(names(x))) .unsupported("a test's null value and confidence level must have no names")
+  if (length(x) != 1L || is.na(x)) stop("must be a single number")
+}
+
+.check_confidence <- function(conf.level, closed = FALSE) {
+  .check_test_number(conf.level)
+  if (conf.level < 0 || conf.level > 1) stop("'conf.level' must be between 0 and 1")
+  if (!closed && (conf.level == 0 || conf.level == 1)) stop("'conf.level' must be between 0 and 1")
+}
+
+# `limit(tail, upper)` is the lower or upper confidence limit that leaves out the probability `tail`.
+.confidence_interval <- function(limit, range, alternative, conf.level) {
+  tail <- if (alternative == "two.sided") (1 - conf.level) / 2 else 1 - conf.level
+  interval <- c(
+    if (alternative == "less") range[1L] else limit(tail, FALSE),
+    if (alternative == "greater") range[2L] else limit(tail, TRUE)
+  )
+  attr(interval, "conf.level") <- conf.level
+  interval
+}
+
+# For a statistic whose distribution function `cdf` is symmetric about zero.
+.symmetric_p_value <- function(statistic, cdf, alternative) {
+  switch(alternative, less = cdf(statistic), greater = cdf(-statistic), two.sided = 2 * cdf(-abs(statistic)))
+}
+
+# Splits the response of `response ~ group` in two. Of `labels`, which all items share, the groups have those at `used`.
+.two_groups <- function(formula, data) {
+  if (!.static(.is_one_way(formula))) .unsupported("a test's formula must have the form `response ~ group`")
+  response <- unclass(.variable(formula, 1L, data))
+  group <- .variable(formula, 2L, data)
+  if (is.matrix(response)) .unsupported("a test's response must be a vector")
+  if (length(response) != length(group)) stop("variable lengths differ")
+  if (.is_shared(group)) group <- factor(group)
+  coded <- .level_codes(group)
+  complete <- !is.na(response) & !is.na(coded$codes)
+  response <- .rows_kept(response, complete)
+  codes <- .rows_kept(coded$codes, complete)
+  if (length(codes) == 0L) stop("grouping factor must have exactly 2 levels")
+  first <- codes == min(codes)
+  if (any(first == (codes == max(codes)))) stop("grouping factor must have exactly 2 levels")
+  list(x = response[first], y = response[!first], labels = coded$levels, used = c(min(codes), max(codes)))
+}
+
+.check_formula_test <- function(has_subset, has_na_action, ..., paired = FALSE) {
+  if (has_subset || has_na_action) .unsupported("`subset` and `na.action` are not supported")
+  if (.static(paired)) .unsupported("a paired test must be given two vectors, not a formula")
+}
+
+.t_one_sample <- function(x) {
+  n <- length(x)
+  if (n < 2L) stop("not enough 'x' observations")
+  centre <- .mean(x)
+  list(means = centre, difference = centre, stderr = sqrt(.sample_variance(x, centre) / n), df = n - 1)
+}
+
+.t_two_samples <- function(x, y, var.equal) {
+  sizes <- c(length(x), length(y))
+  if (min(sizes) < 2L - var.equal || sum(sizes) < 3L) stop("not enough observations")
+  means <- c(.mean(x), .mean(y))
+  squares <- c(sum((x - means[1L])^2), sum((y - means[2L])^2))
+  if (var.equal) {
+    df <- sum(sizes) - 2
+    variance <- sum(squares) / df * sum(1 / sizes)
+  } else {
+    parts <- squares / (sizes - 1) / sizes
+    variance <- sum(parts)
+    df <- variance^2 / sum(parts^2 / (sizes - 1))
+  }
+  list(means = means, difference = means[1L] - means[2L], stderr = sqrt(variance), df = df)
+}
+
+.sample_variance <- function(x, centre = .mean(x)) sum((x - centre)^2) / (length(x) - 1)
+
+t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
+                   var.equal = FALSE, conf.level = 0.95, ...) {
+  force(x)
+  alternative <- match.arg(alternative)
+  .check_test_number(mu)
+  .check_confidence(conf.level, closed = TRUE)
+  if (is.character(x) || is.character(y)) .unsupported("t.test() needs numbers")
+  if (.static(paired)) {
+    if (is.null(y) || length(x) != length(y)) stop("'x' and 'y' must have the same length")
+    complete <- !is.na(x) & !is.na(y)
+    sample <- .t_one_sample(.rows_kept(x, complete) - .rows_kept(y, complete))
+    labels <- list(method = "Paired t-test", estimate = "mean difference", null = "mean difference")
+  } else if (is.null(y)) {
+    sample <- .t_one_sample(.rows_kept(x, !is.na(x)))
+    labels <- list(method = "One Sample t-test", estimate = "mean of x", null = "mean")
+  } else {
+    sample <- .t_two_samples(.rows_kept(x, !is.na(x)), .rows_kept(y, !is.na(y)), .decided(var.equal))
+    method <- if (var.equal) " Two Sample t-test" else "Welch Two Sample t-test"
+    labels <- list(method = method, estimate = c("mean of x", "mean of y"), null = "difference in means")
+  }
+  if (sample$stderr < 10 * 2^-52 * max(abs(sample$means))) stop("data are essentially constant")
+  statistic <- (sample$difference - mu) / sample$stderr
+  limit <- function(tail, upper) mu + (statistic + qt(tail, sample$df, lower.tail = !upper)) * sample$stderr
+  .with_class(list(
+    statistic = c(t = statistic),
+    parameter = c(df = sample$df),
+    p.value = .symmetric_p_value(statistic, function(q) pt(q, sample$df), alternative),
+    conf.int = .later(function() .confidence_interval(limit, c(-Inf, Inf) * sample$stderr, alternative, conf.level)),
+    estimate = .with_names(sample$means, labels$estimate),
+    null.value = .with_names(mu, labels$null),
+    stderr = sample$stderr,
+    alternative = alternative,
+    method = labels$method,
+    data.name = .refused_field("data.name")
+  ), "htest")
+}
+
+t.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
+  .check_formula_test(!missing(subset), !missing(na.action), ...)
+  groups <- .two_groups(formula, data)
+  plain <- unclass(t.test(groups$x, groups$y, ...))
+  labels <- function() {
+    if (is.null(groups$labels)) .unsupported("the groups of a per-item number cannot be named; use a factor")
+    groups$labels
+  }
+  test <- plain
+  test$estimate <- .later(function() .with_names(plain$estimate, paste("mean in group", labels())[groups$used]))
+  test$null.value <- .later(function() {
+    pairs <- outer(paste("difference in means between group", labels()), paste("and group", labels()), paste)
+    .with_names(plain$null.value, pairs[groups$used[1L], groups$used[2L]])
+  })
+  test$data.name <- .refused_field("data.name")
+  .with_class(test, "htest")
+}
+
+var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "greater"), conf.level = 0.95, ...) {
+  force(x)
+  .check_test_number(ratio)
+  if (!is.finite(ratio) || ratio <= 0) stop("'ratio' must be a single positive number")
+  alternative <- match.arg(alternative)
+  .check_confidence(conf.level)
+  x <- .rows_kept(x, is.finite(x))
+  y <- .rows_kept(y, is.finite(y))
+  df <- c("num df" = length(x) - 1L, "denom df" = length(y) - 1L)
+  if (min(df) < 1L) stop("not enough observations")
+  estimate <- .sample_variance(x) / .sample_variance(y)
+  below <- pf(estimate / ratio, df[[1L]], df[[2L]])
+  limit <- function(tail, upper) estimate / qf(tail, df[[1L]], df[[2L]], lower.tail = upper)
+  .with_class(list(
+    statistic = c(F = estimate / ratio),
+    parameter = df,
+    p.value = switch(alternative, less = below, greater = 1 - below, two.sided = 2 * min(below, 1 - below)),
+    conf.int = .later(function() .confidence_interval(limit, c(0, Inf), alternative, conf.level)),
+    estimate = c("ratio of variances" = estimate),
+    null.value = c("ratio of variances" = ratio),
+    alternative = alternative,
+    method = "F test to compare two variances",
+    data.name = .refused_field("data.name")
+  ), "htest")
+}
+
+var.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
+  .check_formula_test(!missing(subset), !missing(na.action))
+  groups <- .two_groups(formula, data)
+  test <- unclass(var.test(groups$x, groups$y, ...))
+  test$data.name <- .refused_field("data.name")
+  .with_class(test, "htest")
+}

@@ -1,0 +1,148 @@
+# Linear models.
+
+# Least squares for plain matrices. Residuals cost a second pass, so they are a function.
+.least_squares <- function(x, y, tol) {
+  if (nrow(x) == 0L) stop("0 (non-NA) cases")
+  if (ncol(x) == 0L) .unsupported("a model needs at least one column")
+  decomposition <- unclass(qr(x, tol))
+  effects <- .reflect(decomposition, .right_hand_sides(y), TRUE)
+  list(
+    qr = decomposition,
+    effects = effects,
+    coefficients = .unpivoted_coefficients(decomposition, effects),
+    residuals = function() .projection(decomposition, effects, FALSE)
+  )
+}
+
+# Rows with no weight take no part.
+.weighted_least_squares <- function(x, y, weights, tol) {
+  used <- weights > 0
+  if (!.usually(all(used))) x <- x[used, , drop = FALSE]
+  scale <- sqrt(.rows_kept(weights, used))
+  .least_squares(x * scale, .rows_kept(y, used) * scale, tol)
+}
+
+.linear_predictor <- function(x, coefficients) {
+  as.vector(x %*% .tabulate(ncol(x), function(j) .pick(is.na(coefficients[j]), 0, coefficients[j])))
+}
+
+.effect_names <- function(qr, labels) {
+  .tabulate(nrow(qr$qr), function(i) if (i <= qr$rank) labels[qr$pivot[i]] else "")
+}
+
+.model_qr <- function(qr, tol) {
+  .with_class(list(qr = qr$qr, qraux = qr$qraux, pivot = qr$pivot, tol = tol, rank = qr$rank), "qr")
+}
+
+.check_rank <- function(qr, singular.ok) if (!singular.ok && qr$rank < ncol(qr$qr)) stop("singular fit encountered")
+
+.check_fit_method <- function(method, expected, extra_arguments) {
+  if (!.static(identical(method, expected)) || extra_arguments > 0L) {
+    .unsupported("a model is fitted only by its default method, with no further arguments")
+  }
+}
+
+.lm.fit <- function(x, y, tol = 1e-07) {
+  if (!is.matrix(x)) stop("'x' is not a matrix")
+  fit <- .least_squares(.double_columns(x), y, tol)
+  pivoted <- .back_substitute(fit$qr, fit$effects, 0)
+  list(
+    qr = .with_attributes_of(fit$qr$qr, x),
+    coefficients = if (is.matrix(y) && .decided(ncol(y) > 1L)) pivoted else as.vector(pivoted),
+    residuals = .later(function() .with_attributes_of(fit$residuals(), y)),
+    effects = .with_attributes_of(fit$effects, y),
+    rank = fit$qr$rank,
+    pivot = fit$qr$pivot,
+    qraux = fit$qr$qraux,
+    tol = tol,
+    pivoted = any(fit$qr$pivot != seq_len(ncol(x)))
+  )
+}
+
+lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
+  .check_fit_method(method, "qr", ...length())
+  if (!is.matrix(x)) stop("'x' must be a matrix")
+  if (!is.null(attr(y, "class"))) .unsupported("lm.fit() takes a response with no class")
+  several <- is.matrix(y) && .decided(ncol(y) > 1L)
+  if (!several) y <- drop(y)
+  if (!is.null(offset)) y <- y - offset
+  fit <- .least_squares(x, y, tol)
+  .check_rank(fit$qr, singular.ok)
+  labels <- if (is.null(colnames(x))) paste0("x", seq_len(.static(ncol(x)))) else colnames(x)
+  by_row <- function(values, labels) {
+    if (!several) return(.with_names(as.vector(values), labels))
+    dimnames(values) <- list(labels, colnames(y))
+    values
+  }
+  residuals <- function() .with_attributes_of(fit$residuals(), y)
+  list(
+    coefficients = by_row(fit$coefficients, labels),
+    residuals = .later(residuals),
+    effects = .later(function() by_row(fit$effects, .effect_names(fit$qr, labels))),
+    rank = fit$qr$rank,
+    fitted.values = .later(function() if (is.null(offset)) y - residuals() else y - residuals() + offset),
+    assign = attr(x, "assign"),
+    qr = .later(function() .model_qr(fit$qr, tol)),
+    df.residual = nrow(x) - fit$qr$rank
+  )
+}
+
+# R's methods see the fields. Ours read `plain` too: the decomposition, and the rows' values without their names,
+# which cannot always be made on the device.
+.fitted_model <- function(fields, plain, class) {
+  attr(fields, "plain") <- plain
+  .with_class(fields, class)
+}
+
+.check_model_arguments <- function(has_subset, has_na_action, contrasts, keeps_matrix) {
+  if (has_subset || has_na_action) .unsupported("`subset` and `na.action` are not supported")
+  if (!is.null(contrasts)) .unsupported("only treatment contrasts are supported")
+  if (.static(keeps_matrix)) .unsupported("a fit cannot keep its model matrix")
+}
+
+lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", model = TRUE, x = FALSE, y = FALSE,
+               qr = TRUE, singular.ok = TRUE, contrasts = NULL, offset, ...) {
+  .check_model_arguments(!missing(subset), !missing(na.action), contrasts, x || y)
+  .check_fit_method(method, "qr", ...length())
+  if (!.static(qr)) .unsupported("lm() always keeps its decomposition")
+  frame <- .model_frame(
+    formula, data,
+    if (!missing(weights)) .model_argument(weights, data),
+    if (!missing(offset)) .model_argument(offset, data)
+  )
+  if (frame$response$drops_levels || .static(ncol(frame$response$values)) != 1L) {
+    .unsupported("lm() takes one numeric response")
+  }
+  response <- as.double(frame$response$values) - frame$response$is_factor
+  target <- if (is.null(frame$offset)) response else response - frame$offset
+  weighted <- !is.null(frame$weights)
+  if (weighted && any(frame$weights < 0)) stop("missing or negative weights not allowed")
+  if (weighted && !any(frame$weights > 0)) .unsupported("a model needs a row with some weight")
+  fit <- if (weighted) {
+    .weighted_least_squares(frame$x, target, frame$weights, 1e-7)
+  } else {
+    .least_squares(frame$x, target, 1e-7)
+  }
+  .check_rank(fit$qr, singular.ok)
+  residuals <- function() {
+    if (weighted) target - .linear_predictor(frame$x, fit$coefficients) else as.vector(fit$residuals())
+  }
+  fields <- list(
+    coefficients = .with_names(as.vector(fit$coefficients), frame$names),
+    residuals = .later(function() .with_names(residuals(), frame$rows())),
+    effects = .later(function() .with_names(as.vector(fit$effects), .effect_names(fit$qr, frame$names))),
+    rank = fit$qr$rank,
+    fitted.values = .later(function() .with_names(response - residuals(), frame$rows())),
+    weights = frame$weights
+  )
+  fields <- c(
+    if (weighted) fields[c(1L, 2L, 5L, 3L, 6L, 4L)] else fields[1:5],
+    list(assign = frame$assign, qr = .refused_field("qr"), df.residual = nrow(fit$qr$qr) - fit$qr$rank),
+    frame$na_action,
+    if (!is.null(frame$offset)) list(offset = frame$offset),
+    .refused_fields(c(if (frame$has_factors) "contrasts", if (frame$has_predictors) "xlevels", "call", "terms")),
+    .refused_fields(if (.static(model)) "model")
+  )
+  plain <- list(qr = fit$qr, intercept = frame$intercept, response = response, residuals = .later(residuals))
+  .fitted_model(fields, plain, "lm")
+}

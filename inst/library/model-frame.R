@@ -1,0 +1,148 @@
+# From a formula and data to a response and a model matrix. Only ordinary R functions build the matrix, so set-up
+# makes it once where all items share the predictors.
+
+offset <- function(object) object
+
+# Values as numbers in the order of factor()'s levels. The levels are shared; plain numbers have none.
+.level_codes <- function(x) {
+  if (inherits(x, "factor")) return(list(codes = as.integer(unclass(x)), levels = attr(x, "levels")))
+  if (is.logical(x)) return(list(codes = as.integer(x) + 1L, levels = c("FALSE", "TRUE")))
+  if (!is.character(x)) return(list(codes = as.vector(unclass(x)), levels = NULL))
+  levels <- sort(unique(if (.is_shared(x)) x else .pool(x)))
+  list(codes = match(x, levels), levels = levels)
+}
+
+# A variable as a plain matrix of numbers or level codes, with what its columns add to its name.
+.model_variable <- function(x) {
+  if (is.list(x)) .unsupported("a model's variable must be a vector, a factor or a matrix")
+  if (inherits(x, "ordered") || !is.null(attr(x, "contrasts"))) .unsupported("only treatment contrasts are supported")
+  coded <- .level_codes(x)
+  is_factor <- !is.null(coded$levels)
+  x <- unclass(x)
+  if (is_factor && is.matrix(x)) .unsupported("a matrix in a model must be numeric")
+  width <- if (is.matrix(x)) .static(ncol(x)) else 1L
+  suffixes <- if (is_factor) coded$levels else if (width == 1L) "" else colnames(x)
+  if (!is.null(suffixes) && !.is_shared(suffixes)) .unsupported("a model's levels must be the same for all items")
+  list(
+    values = matrix(coded$codes, ncol = width),
+    is_factor = is_factor,
+    drops_levels = is_factor && !is.logical(x),
+    suffixes = if (is.null(suffixes)) as.character(seq_len(width)) else suffixes
+  )
+}
+
+# Which of a variable's columns the model matrix has. A level that no row has gets none.
+.columns_in_use <- function(variable, contrasted) {
+  levels <- seq_along(variable$suffixes)
+  if (variable$drops_levels) {
+    present <- tabulate(variable$values, length(levels)) > 0L
+    if (sum(present) < 2L) stop("contrasts can be applied only to factors with 2 or more levels")
+    if (!.usually(all(present))) return(present & (!contrasted | levels != which.max(present)))
+  }
+  !contrasted | levels > 1L
+}
+
+.variable_columns <- function(variable) {
+  if (!variable$is_factor) return(variable$values)
+  count <- length(variable$suffixes)
+  matrix(rep(as.vector(variable$values), count) == rep(seq_len(count), each = nrow(variable$values)), ncol = count)
+}
+
+# Each column of `left` times each column of `right`, with `left` varying fastest.
+.column_products <- function(left, right) {
+  left[, rep(seq_len(ncol(left)), ncol(right)), drop = FALSE] *
+    right[, rep(seq_len(ncol(right)), each = ncol(left)), drop = FALSE]
+}
+
+.term_columns <- function(term, variables) {
+  positions <- .static(term$variables)
+  contrasted <- .static(term$contrasted)
+  block <- function(k) .variable_columns(variables[[positions[k]]]) + 0
+  in_use <- function(k) matrix(.columns_in_use(variables[[positions[k]]], contrasted[k]), 1L)
+  list(
+    values = as.vector(Reduce(.column_products, lapply(seq_along(positions), block))),
+    in_use = as.vector(Reduce(.column_products, lapply(seq_along(positions), in_use))) > 0
+  )
+}
+
+.model_matrix <- function(formula, variables, n) {
+  is_factor <- unlist(lapply(variables, function(variable) variable$is_factor))
+  layout <- .formula_columns(formula, is_factor, lapply(variables, function(variable) variable$suffixes))
+  if (!.static(layout$supported)) .unsupported("a model needs a term, and its response cannot be one")
+  intercept <- .static(layout$intercept)
+  terms <- lapply(seq_len(.static(length(layout$terms))), function(k) .term_columns(layout$terms[[k]], variables))
+  values <- c(if (intercept) rep(1, n), unlist(lapply(terms, function(term) term$values)))
+  x <- matrix(values, n, .static(length(layout$names)))
+  if (!.static(any(is_factor[-1L]))) {
+    return(list(x = x, names = layout$names, assign = layout$assign, intercept = intercept))
+  }
+  in_use <- .decided(c(if (intercept) TRUE, unlist(lapply(terms, function(term) term$in_use))))
+  x <- x[, in_use, drop = FALSE]
+  list(x = x, names = layout$names[in_use], assign = layout$assign[in_use], intercept = intercept)
+}
+
+# The names that R gives to residuals and fitted values, before incomplete rows are left out.
+.model_row_names <- function(response, data) {
+  labels <- if (inherits(data, "data.frame")) rownames(data) else if (is.matrix(response)) rownames(response) else
+    names(response)
+  if (!is.null(labels) && length(labels) == NROW(response)) labels else as.character(seq_len(NROW(response)))
+}
+
+.distinct_row_names <- function(labels, data) {
+  if (inherits(data, "data.frame")) return(labels)
+  if (.is_shared(labels)) return(make.unique(labels))
+  if (anyDuplicated(labels) > 0L) .unsupported("the names of a per-item response must not repeat")
+  labels
+}
+
+# `weights` and `offset` are NULL or vectors. The frame's `rows()` are the names of the rows that it keeps.
+.model_frame <- function(formula, data, weights, offset) {
+  if (!.is_shared(formula) || !inherits(formula, "formula")) .unsupported("all items must share one formula")
+  if (!.static(.has_default_model_options())) .unsupported("the options `contrasts` and `na.action` must be R's own")
+  if (.static(.has_dot(formula))) formula <- .expand_dot(formula, names(data))
+  roles <- .formula_variables(formula)
+  if (.static(roles$response) != 1L) .unsupported("a model needs a response")
+  given <- lapply(seq_len(.static(length(roles$labels))), function(k) .variable(formula, k, data))
+  variables <- lapply(given, .model_variable)
+  n <- nrow(variables[[1L]]$values)
+  columns <- c(lapply(variables, function(variable) variable$values), list(weights, offset))
+  complete <- Reduce(`&`, lapply(columns, function(column) .complete_rows(column, n)))
+  all_complete <- .usually(all(complete))
+  if (!all_complete) {
+    variables <- lapply(variables, function(variable) {
+      variable$values <- variable$values[complete, , drop = FALSE]
+      variable
+    })
+    n <- sum(complete)
+  }
+  if (n == 0L) stop("0 (non-NA) cases")
+  offsets <- c(
+    lapply(.static(roles$offsets), function(k) as.vector(variables[[k]]$values)),
+    if (!is.null(offset)) list(.rows_kept(offset, complete))
+  )
+  row_names <- function() .model_row_names(given[[1L]], data)
+  c(.model_matrix(formula, variables, n), list(
+    response = variables[[1L]],
+    has_predictors = length(variables) > 1L,
+    has_factors = any(unlist(lapply(variables[-1L], function(variable) variable$is_factor))),
+    weights = if (!is.null(weights)) .rows_kept(weights, complete),
+    offset = Reduce(`+`, offsets),
+    rows = function() .distinct_row_names(.rows_kept(row_names(), complete), data),
+    na_action = .fields_if(!all_complete, list(na.action = .later(function() {
+      if (!all_complete) .with_class(which(.with_names(!complete, row_names())), "omit")
+    })))
+  ))
+}
+
+.complete_rows <- function(column, n) {
+  if (is.null(column)) return(TRUE)
+  if (NROW(column) != n) stop("variable lengths differ")
+  if (.decided(NCOL(column) == 1L)) !is.na(as.vector(column)) else rowSums(is.na(column)) == 0
+}
+
+# R looks for `weights` and `offset` among the columns of `data` first, which takes the text of the argument.
+.model_argument <- function(value, data) {
+  if (!is.null(data)) .unsupported("`weights` and `offset` are supported only without `data`")
+  if (!is.null(value) && !is.numeric(value)) stop("must be a numeric vector")
+  value
+}

@@ -1,0 +1,178 @@
+# Householder QR with LINPACK's storage: R in the upper triangle, the reflections below it and in `qraux`.
+
+.euclidean_norm <- function(x) {
+  squares <- .dot(x, x)
+  if (.usually(squares > 1e-280 && squares < 1e280)) return(sqrt(squares))
+  scale <- max(abs(x))
+  if (scale == 0) 0 else scale * sqrt(sum((x / scale)^2))
+}
+
+# A vector or matrix as a matrix of doubles with no other attributes.
+.double_columns <- function(x) {
+  columns <- as.double(x)
+  dim(columns) <- if (is.matrix(x)) dim(x) else c(length(x), 1L)
+  columns
+}
+
+.check_finite_matrix <- function(x) if (!all(is.finite(x))) stop("NA/NaN/Inf in a matrix to be decomposed")
+
+# A column is negligible once all but `tol` of its norm is explained by those before it. It then moves to the end.
+.householder <- function(a, tol) {
+  n <- nrow(a)
+  p <- ncol(a)
+  norms <- .tabulate(p, function(j) if (n == 0L) 0 else .euclidean_norm(a[, j]))
+  negligible <- tol * (norms + (norms == 0))
+  pivot <- seq_len(p)
+  rank <- p
+  qraux <- .tabulate(p, function(j) 0)
+  for (l in seq_len(min(n, p))) {
+    rows <- l:n
+    norm <- .euclidean_norm(a[rows, l])
+    while (!.usually(norm >= negligible[pivot[l]] || l > rank)) {
+      moved <- .tabulate(p, function(j) if (j < l) j else if (j < p) j + 1L else l)
+      a <- a[, moved, drop = FALSE]
+      pivot <- pivot[moved]
+      rank <- rank - 1L
+      norm <- .euclidean_norm(a[rows, l])
+    }
+    if (l < n && norm > 0) {
+      if (a[l, l] < 0) norm <- -norm
+      reflection <- a[rows, l] * (1 / norm) + (rows == l)
+      for (j in l + seq_len(p - l)) {
+        a[rows, j] <- a[rows, j] - .dot(reflection, a[rows, j]) / reflection[1L] * reflection
+      }
+      qraux[l] <- reflection[1L]
+      a[rows, l] <- reflection
+      a[l, l] <- -norm
+    }
+  }
+  qraux <- .tabulate(p, function(j) if (j >= n && n > 0L) abs(a[n, j]) else qraux[j])
+  list(qr = a, rank = min(rank, n), qraux = qraux, pivot = pivot)
+}
+
+qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
+  if (.static(LAPACK)) .unsupported("qr() has only LINPACK's pivoting")
+  if (is.list(x) || is.character(x)) .unsupported("qr() takes a numeric matrix")
+  x <- as.matrix(x)
+  .check_finite_matrix(x)
+  result <- .householder(.double_columns(x), tol)
+  attributes(result$qr) <- attributes(x)
+  if (!is.null(colnames(x))) colnames(result$qr) <- colnames(x)[result$pivot]
+  .with_class(result, "qr")
+}
+
+# Q %*% y, or t(Q) %*% y, where Q is the product of the first `rank` reflections and y is a plain matrix.
+.reflect <- function(qr, y, transposed, rank = qr$rank) {
+  n <- nrow(qr$qr)
+  if (nrow(y) != n) stop("'qr' and 'y' must have the same number of rows")
+  steps <- max(min(rank, n - 1L), 0L)
+  for (step in seq_len(steps)) {
+    l <- if (transposed) step else steps + 1L - step
+    rows <- l:n
+    if (qr$qraux[l] != 0) {
+      reflection <- .tabulate(n - l + 1L, function(i) .pick(i == 1L, qr$qraux[l], qr$qr[l + i - 1L, l]))
+      for (j in seq_len(ncol(y))) {
+        y[rows, j] <- y[rows, j] - .dot(reflection, y[rows, j]) / qr$qraux[l] * reflection
+      }
+    }
+  }
+  y
+}
+
+# Solves R b = effects in the first `rank` rows, in pivoted order. The other rows of b are `aliased`.
+.back_substitute <- function(qr, effects, aliased) {
+  b <- .grid(ncol(qr$qr), ncol(effects), function(i, j) aliased)
+  for (j in seq_len(ncol(effects))) {
+    for (step in seq_len(qr$rank)) {
+      l <- qr$rank + 1L - step
+      if (qr$qr[l, l] == 0) stop("exact singularity in 'qr.coef'")
+      rest <- effects[l, j]
+      for (k in l + seq_len(step - 1L)) rest <- rest - qr$qr[l, k] * b[k, j]
+      b[l, j] <- rest / qr$qr[l, l]
+    }
+  }
+  b
+}
+
+.unpivoted_coefficients <- function(qr, effects) {
+  pivoted <- .back_substitute(qr, effects, NA_real_)
+  b <- pivoted
+  b[qr$pivot, ] <- pivoted
+  b
+}
+
+# The part of y that lies in the span of the first `rank` columns, or else the part at right angles to it.
+.projection <- function(qr, effects, inside, rank = qr$rank) {
+  kept <- .grid(nrow(effects), ncol(effects), function(i, j) .pick((i <= rank) == inside, effects[i, j], 0))
+  .reflect(qr, kept, FALSE, rank)
+}
+
+.with_attributes_of <- function(values, model) {
+  values <- as.double(values)
+  attributes(values) <- attributes(model)
+  values
+}
+
+.qr_parts <- function(qr) {
+  if (!inherits(qr, "qr")) stop("argument is not a QR decomposition")
+  if (!is.null(attr(qr, "useLAPACK"))) .unsupported("only LINPACK's form of the QR decomposition is supported")
+  unclass(qr)
+}
+
+.right_hand_sides <- function(y) {
+  .check_finite_matrix(y)
+  .double_columns(y)
+}
+
+qr.qy <- function(qr, y) .with_attributes_of(.reflect(.qr_parts(qr), .right_hand_sides(y), FALSE), y)
+
+qr.qty <- function(qr, y) .with_attributes_of(.reflect(.qr_parts(qr), .right_hand_sides(y), TRUE), y)
+
+qr.resid <- function(qr, y) {
+  qr <- .qr_parts(qr)
+  .with_attributes_of(.projection(qr, .reflect(qr, .right_hand_sides(y), TRUE), FALSE), y)
+}
+
+qr.fitted <- function(qr, y, k = qr$rank) {
+  qr <- .qr_parts(qr)
+  if (k > qr$rank) stop("'k' is too large")
+  if (k < 1L) .unsupported("qr.fitted() needs a rank of at least 1")
+  .with_attributes_of(.projection(qr, .reflect(qr, .right_hand_sides(y), TRUE, k), TRUE, k), y)
+}
+
+qr.coef <- function(qr, y) {
+  qr <- .qr_parts(qr)
+  b <- .unpivoted_coefficients(qr, .reflect(qr, .right_hand_sides(y), TRUE))
+  labels <- if (!is.null(colnames(qr$qr))) colnames(qr$qr)[.order(qr$pivot)]
+  if (!is.matrix(y)) return(.with_names(as.vector(b), labels))
+  if (!is.null(labels) || !is.null(colnames(y))) dimnames(b) <- list(labels, colnames(y))
+  b
+}
+
+qr.solve <- function(a, b, tol = 1e-7) {
+  if (!inherits(a, "qr")) a <- qr(a, tol = tol)
+  packed <- .qr_parts(a)$qr
+  if (.qr_parts(a)$rank != min(dim(packed))) stop("singular matrix 'a' in solve")
+  if (missing(b)) {
+    if (nrow(packed) != ncol(packed)) stop("only square matrices can be inverted")
+    b <- .identity_columns(nrow(packed), nrow(packed))
+    if (!is.null(rownames(packed))) colnames(b) <- rownames(packed)
+  }
+  solution <- qr.coef(a, b)
+  solution[is.na(solution)] <- 0
+  solution
+}
+
+.identity_columns <- function(rows, columns) .grid(rows, columns, function(i, j) as.double(i == j))
+
+qr.R <- function(qr, complete = FALSE) {
+  packed <- .qr_parts(qr)$qr
+  if (!.static(complete)) packed <- packed[seq_len(min(dim(packed))), , drop = FALSE]
+  .with_attributes_of(.grid(nrow(packed), ncol(packed), function(i, j) .pick(i <= j, packed[i, j], 0)), packed)
+}
+
+qr.Q <- function(qr, complete = FALSE, Dvec) {
+  if (!missing(Dvec)) .unsupported("qr.Q() does not take `Dvec`")
+  qr <- .qr_parts(qr)
+  .reflect(qr, .identity_columns(nrow(qr$qr), if (complete) nrow(qr$qr) else min(dim(qr$qr))), FALSE)
+}

@@ -1,0 +1,108 @@
+# Eigenvalues and singular values by Jacobi's rotations, which suit small matrices and need little code.
+
+# Columns p and q of `a`, turned through the angle whose cosine and sine are `turn`.
+.turn_columns <- function(a, p, q, turn) {
+  first <- a[, p]
+  a[, p] <- turn[1L] * first - turn[2L] * a[, q]
+  a[, q] <- turn[2L] * first + turn[1L] * a[, q]
+  a
+}
+
+.turn_rows <- function(a, p, q, turn) {
+  first <- a[p, ]
+  a[p, ] <- turn[1L] * first - turn[2L] * a[q, ]
+  a[q, ] <- turn[2L] * first + turn[1L] * a[q, ]
+  a
+}
+
+.turn_with_tangent <- function(tangent) c(1, tangent) / sqrt(1 + tangent^2)
+
+# The smaller turn that makes the symmetric block rbind(c(first, off), c(off, second)) diagonal.
+.diagonalising_turn <- function(first, off, second) {
+  cotangent <- (second - first) / (2 * off)
+  .turn_with_tangent(if (off == 0) 0 else .pick(cotangent < 0, -1, 1) / (abs(cotangent) + sqrt(1 + cotangent^2)))
+}
+
+# Orthogonal `left` and `right` with t(left) %*% a %*% right diagonal. Where `a` is not symmetric, a turn of the rows
+# first makes each 2 x 2 block so (Kogbetliantz's method).
+.jacobi <- function(a, symmetric) {
+  n <- nrow(a)
+  scale <- max(abs(a), 2^-1022)
+  a <- a / scale
+  left <- .identity_columns(n, n)
+  right <- left
+  turned <- TRUE
+  while (turned) {
+    turned <- FALSE
+    for (p in seq_len(n - 1L)) {
+      for (q in p + seq_len(n - p)) {
+        if (max(abs(a[p, q]), abs(a[q, p])) <= max(2^-53 * sqrt(abs(a[p, p] * a[q, q])), 2^-200)) next
+        turned <- TRUE
+        if (!symmetric) {
+          angle <- atan2(a[p, q] - a[q, p], a[p, p] + a[q, q])
+          a <- .turn_rows(a, p, q, c(cos(angle), sin(angle)))
+          left <- .turn_columns(left, p, q, c(cos(angle), sin(angle)))
+        }
+        turn <- .diagonalising_turn(a[p, p], a[p, q], a[q, q])
+        a <- .turn_columns(.turn_rows(a, p, q, turn), p, q, turn)
+        a[p, q] <- 0
+        a[q, p] <- 0
+        if (!symmetric) left <- .turn_columns(left, p, q, turn)
+        right <- .turn_columns(right, p, q, turn)
+      }
+    }
+  }
+  list(diagonal = scale * .tabulate(n, function(i) a[i, i]), left = left, right = right)
+}
+
+.spectral_input <- function(x) {
+  if (is.list(x) || is.character(x)) .unsupported("only a numeric matrix can be decomposed")
+  if (length(x) == 0L) stop("a dimension is zero")
+  .check_finite_matrix(x)
+  .double_columns(x)
+}
+
+eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
+  a <- .spectral_input(x)
+  n <- nrow(a)
+  if (n != ncol(a)) stop("non-square matrix in 'eigen'")
+  if (missing(symmetric)) {
+    # R calls a matrix symmetric if its entries that differ from their mirror images do so only by rounding.
+    gaps <- abs(a - t(a))
+    symmetric <- sum(gaps) <= 100 * 2^-52 * sum(abs(a) * (gaps > 0))
+  }
+  if (!symmetric) .unsupported("eigen() takes only symmetric matrices")
+  turned <- .jacobi(.grid(n, n, function(i, j) a[max(i, j), min(i, j)]), TRUE)
+  largest_first <- .order(-turned$diagonal)
+  values <- turned$diagonal[largest_first]
+  if (.static(only.values)) return(list(values = values, vectors = NULL))
+  .with_class(list(values = values, vectors = turned$right[, largest_first, drop = FALSE]), "eigen")
+}
+
+svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
+  a <- .spectral_input(x)
+  n <- nrow(a)
+  p <- ncol(a)
+  if (nu < 0 || nv < 0 || nu > n || nv > p) .unsupported("svd() gives at most `nrow(x)` and `ncol(x)` vectors")
+  # The tall one of `a` and its transpose is Q R, and the rotations work on the small, square R.
+  tall <- .decided(n >= p)
+  size <- min(n, p)
+  triangular <- .householder(if (tall) a else t(a), 0)
+  turned <- .jacobi(.grid(size, size, function(i, j) .pick(i <= j, triangular$qr[i, j], 0)), FALSE)
+  largest_first <- .order(-abs(turned$diagonal))
+  long_vectors <- function(count) {
+    .reflect(triangular, .grid(max(n, p), count, function(i, j) {
+      if (i <= size && j <= size) turned$left[i, largest_first[j]] else as.double(i == j)
+    }), FALSE)
+  }
+  short_vectors <- function(count) {
+    .grid(size, count, function(i, j) {
+      turned$right[i, largest_first[j]] * .pick(turned$diagonal[largest_first[j]] < 0, -1, 1)
+    })
+  }
+  c(
+    list(d = abs(turned$diagonal)[largest_first]),
+    if (missing(nu) || .static(nu > 0)) list(u = .later(function() if (tall) long_vectors(nu) else short_vectors(nu))),
+    if (missing(nv) || .static(nv > 0)) list(v = .later(function() if (tall) short_vectors(nv) else long_vectors(nv)))
+  )
+}

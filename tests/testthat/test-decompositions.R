@@ -1,0 +1,37 @@
+test_that("qr() and its readers agree with R, in full rank and not", {
+  set.seed(1)
+  designs <- replicate(4, matrix(rnorm(24), 6, dimnames = list(NULL, letters[1:4])), simplify = FALSE)
+  y <- setNames(rnorm(6), LETTERS[1:6])
+  expect_same_as_base(lapply(designs, qr))
+  designs[[2]][, 2] <- 2 * designs[[2]][, 1]
+  designs[[3]][, 1] <- 0
+  expect_same_as_base(lapply(designs, function(x) {
+    q <- qr(x)
+    list(q$rank, q$pivot, qr.coef(q, y), qr.resid(q, cbind(y, 1)), qr.fitted(q, y), qr.qy(q, qr.qty(q, y)))
+  }))
+})
+
+test_that("qr.Q() and qr.R() have R's signs, for tall and wide matrices", {
+  set.seed(2)
+  shapes <- list(matrix(rnorm(15), 5), matrix(rnorm(8), 2), matrix(rnorm(9), 3), matrix(2), matrix(1e200 * 1:3))
+  expect_same_as_base(lapply(shapes, function(x) list(qr.Q(qr(x)), qr.R(qr(x), complete = TRUE))))
+  expect_same_as_base(lapply(list(diag(2), matrix(c(1, NA, 0, 1), 2)), function(x) qr(x)$rank), raises = TRUE)
+})
+
+test_that("eigen() gives R's values, and its vectors up to sign", {
+  set.seed(3)
+  covariances <- lapply(c(1, 2, 3, 6), function(p) crossprod(matrix(rnorm(8 * p), 8)) - 1)
+  expect_same_as_base(lapply(covariances, function(s) {
+    e <- eigen(s)
+    list(e$values, abs(e$vectors), eigen(s * lower.tri(s, TRUE), symmetric = TRUE, only.values = TRUE))
+  }))
+})
+
+test_that("svd() gives R's values, and orthonormal vectors even where the rank is low", {
+  set.seed(4)
+  shapes <- list(matrix(rnorm(15), 5), matrix(rnorm(8), 2), outer(1:4, c(1, 2, 0)), matrix(0, 2, 2), matrix(-3))
+  expect_same_as_base(lapply(shapes, function(x) {
+    s <- svd(x)
+    list(s$d, s$u %*% (s$d * t(s$v)), crossprod(s$u), crossprod(s$v))
+  }))
+})

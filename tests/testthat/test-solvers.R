@@ -1,0 +1,53 @@
+targets <- c(0.3, 1, 1.7, 2.6)
+
+test_that("optimize() stops where R does", {
+  expect_same_as_base(lapply(targets, function(a) {
+    list(
+      optimize(function(x, k) k * (x - a)^2 + sin(3 * x), c(-1, 4), k = 2),
+      optimise(function(x) c(height = -abs(x - a)), lower = 0, upper = 5, maximum = TRUE)
+    )
+  }))
+})
+
+test_that("uniroot() takes R's steps, from a root at an end to an interval that must grow", {
+  expect_same_as_base(lapply(c(0, targets, 27), function(a) uniroot(function(x) x^3 - a, c(0, 3))))
+  expect_same_as_base(lapply(targets, function(a) {
+    list(uniroot(function(x) log(x) - a, c(0, 30)), uniroot(function(x) x^3 - a, c(1.1, 1.2), extendInt = "yes"))
+  }))
+})
+
+test_that("uniroot() fails with no change of sign, and warns when it runs out of turns", {
+  expect_same_as_base(sapply(targets, function(a) uniroot(function(x) x - a, c(0, 2))$root), raises = TRUE)
+  expect_same_as_base(sapply(targets, function(a) {
+    tryCatch(uniroot(function(x) x^3 - a, c(0, 1.3), maxiter = 3)$root, error = function(e) NA)
+  }))
+})
+
+test_that("integrate() agrees on smooth, singular and infinite integrals", {
+  read <- function(result) list(result$value, result$subdivisions, result$message)
+  expect_same_as_base(lapply(targets, function(a) read(integrate(function(x) log(x) * sin(9 * a * x + 1), 3, 0))))
+  expect_same_as_base(lapply(targets, function(a) {
+    list(read(integrate(dnorm, -Inf, Inf, mean = a)), read(integrate(function(x) x^(a - 1) * exp(-x), 0, Inf)))
+  }))
+  expect_same_as_base(sapply(targets, function(a) integrate(function(x) x^-a, 0, 1)$value), raises = TRUE)
+})
+
+valley <- function(p, a) 100 * (p[2] - p[1]^2)^2 + (a - p[1])^2
+
+test_that("Nelder-Mead takes R's steps", {
+  expect_same_as_base(lapply(targets, function(a) optim(c(u = -1.2, v = 1), valley, a = a)))
+  expect_same_as_base(lapply(targets, function(a) {
+    optim(c(0, 0, 1), function(p) -sum(sqrt(abs(p - a))), control = list(fnscale = -1, parscale = 1:3, maxit = 60))
+  }))
+})
+
+test_that("BFGS takes R's steps, with a gradient and without", {
+  slopes <- function(p, a) c(-400 * p[1] * (p[2] - p[1]^2) - 2 * (a - p[1]), 200 * (p[2] - p[1]^2))
+  expect_same_as_base(lapply(targets, function(a) {
+    optim(c(-1.2, 1), valley, slopes, a = a, method = "BFGS", control = list(maxit = 8))
+  }))
+  # Differences of differences magnify rounding errors.
+  expect_same_as_base(lapply(targets, function(a) {
+    optim(c(u = 0, v = 1), function(p) sum(cosh(p - a) * 1:2), method = "BFGS", hessian = TRUE)
+  }), rel = 1e-7, abs = 1e-8)
+})
