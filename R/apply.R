@@ -1,0 +1,89 @@
+gpuApply <- function(X, MARGIN, FUN, ..., simplify = TRUE, .device = getOption("gpuapply.device"), .seed = NULL,
+                     .fallback = getOption("gpuapply.fallback", FALSE)) {
+  FUN <- match.fun(FUN)
+  if (is.object(X) && !is.null(dim(X))) X <- unclass(if (length(dim(X)) == 2L) as.matrix(X) else as.array(X))
+  MARGIN <- as_margins(X, MARGIN)
+  items <- prod(dim(X)[MARGIN])
+  if (items == 0) return(without_items(apply(X, MARGIN, function(slice) FUN(slice, ...), simplify = simplify)))
+  job <- function(i) FUN(slice_of(X, MARGIN, i), ...)
+  results <- run_job(job, FUN, items, .device, .seed, .fallback, function(i) slice_call(dim(X), MARGIN, i))
+  over_margins(results, X, MARGIN, isTRUE(simplify))
+}
+
+# MARGIN as distinct positive integers.
+as_margins <- function(X, MARGIN) {
+  axes <- seq_along(dim(X))
+  margins <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(X))) else if (is.numeric(MARGIN)) axes[MARGIN]
+  if (length(margins) == 0L || anyNA(margins) || (length(margins) > 1L && anyDuplicated(margins))) {
+    apply(X, MARGIN, function(slice) NULL)
+    stop_argument("`MARGIN` must give dimensions of `X`, by number or by name.")
+  }
+  margins
+}
+
+# What `apply()` passes to FUN for item `i`. The compiler knows this function by name.
+slice_of <- function(X, MARGIN, i) {
+  slice <- eval(as.call(c(quote(`[`), quote(X), slice_indices(dim(X), MARGIN, i), drop = FALSE)))
+  shape <- dim(X)[-MARGIN]
+  shape_names <- dimnames(X)[-MARGIN]
+  if (length(shape) > 1L) return(array(slice, shape, shape_names))
+  attributes(slice) <- NULL
+  if (length(shape_names) == 1L) names(slice) <- shape_names[[1L]]
+  slice
+}
+
+# An index for each margin, and an empty argument for each other dimension.
+slice_indices <- function(extents, MARGIN, i) {
+  indices <- rep(unname(as.list(only_dots)), length(extents))
+  strides <- cumprod(c(1, extents[MARGIN]))[seq_along(MARGIN)]
+  indices[MARGIN] <- (i - 1) %/% strides %% extents[MARGIN] + 1
+  indices
+}
+
+slice_call <- function(extents, MARGIN, i) {
+  call("FUN", as.call(c(quote(`[`), quote(X), slice_indices(extents, MARGIN, i))))
+}
+
+# The value of `apply()`: the margins are its last dimensions.
+over_margins <- function(results, X, MARGIN, simplify) {
+  if (simplify && is_flat(results)) {
+    inner_names <- item_names(results)
+    values <- take_values(results)
+  } else {
+    values <- take_list(results)
+    inner_names <- NULL
+    if (simplify && !is.recursive(values[[1L]]) && all(lengths(values) == length(values[[1L]]))) {
+      all_names <- unique(lapply(values, names))
+      if (length(all_names) == 1L) inner_names <- all_names[[1L]]
+      values <- unlist(values, recursive = FALSE, use.names = FALSE)
+    }
+  }
+  width <- length(values) / results$items
+  if (width == 0 || width != trunc(width)) return(values)
+
+  shape <- dim(X)[MARGIN]
+  shape_names <- dimnames(X)[MARGIN]
+  if (width == 1 && length(MARGIN) == 1L) {
+    names(values) <- shape_names[[1L]]
+    return(values)
+  }
+  if (width > 1) {
+    shape <- c(width, shape)
+    shape_names <- with_inner_names(inner_names, shape_names, dimnames(X)[-MARGIN], length(MARGIN))
+  }
+  if (is.object(values)) values <- as.vector(values)
+  dim(values) <- shape
+  dimnames(values) <- shape_names
+  values
+}
+
+# The values' own dimension takes the title of the slices' first one, if the two have as many names.
+with_inner_names <- function(inner_names, margin_names, slice_names, margins) {
+  inner <- list(inner_names)
+  title <- names(slice_names)[1L]
+  if (length(slice_names) > 0L && isTRUE(nzchar(title)) && length(inner_names) == length(slice_names[[1L]])) {
+    names(inner) <- title
+  }
+  all_names <- c(inner, if (is.null(margin_names)) vector("list", margins) else margin_names)
+  if (!is.null(names(all_names)) || !all(vapply(all_names, is.null, NA))) all_names
+}

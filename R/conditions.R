@@ -1,0 +1,107 @@
+# The package's conditions. The bridge returns faults as data, and they are worded here.
+
+new_condition <- function(class, lines, call, ...) {
+  structure(list(message = paste(lines, collapse = "\n"), call = call, ...), class = c(class, "condition"))
+}
+
+stop_gpuapply <- function(class, lines, call = NULL, ...) {
+  stop(new_condition(c(class, "gpuapply_error", "error"), lines, call, ...))
+}
+
+stop_argument <- function(message) {
+  stop_gpuapply("gpuapply_bad_argument", message)
+}
+
+notify <- function(class, lines, call) {
+  message(new_condition(c(class, "gpuapply_notice", "message"), c(lines, ""), call))
+}
+
+# A fault like the compiler's refusals.
+refusal <- function(reason, hint) {
+  list(kind = "refused", details = list(list(location = NULL, reason = reason, hint = hint)))
+}
+
+# The reply of an entry point of the bridge, unless it is a fault.
+checked <- function(reply, call = NULL) {
+  if (inherits(reply, "gpuapply_fault")) stop_fault(reply, call)
+  reply
+}
+
+driver_advice <- c(
+  "For a GPU, install its vendor's driver. To run on the processor's cores instead, install PoCL.",
+  "On Debian and Ubuntu: sudo apt-get install ocl-icd-libopencl1 pocl-opencl-icd"
+)
+bug_advice <- "This is a fault in gpuapply or in the driver, not in your code. Please report it with this call."
+
+# For each kind of fault, its class and a way forward.
+faults <- list(
+  no_loader = list("gpuapply_no_device", driver_advice),
+  no_device = list("gpuapply_no_device", driver_advice),
+  wrong_device = list("gpuapply_no_device", "gpuDevices() lists the devices that `.device` can choose from."),
+  memory = list(
+    "gpuapply_out_of_memory",
+    "Give each item less to work on, choose a larger device, or raise the option `gpuapply.memory` if it is set."
+  ),
+  forked = list(
+    "gpuapply_forked",
+    "Use workers that are new processes, such as those of parallel::makeCluster(), in place of mclapply()."
+  ),
+  driver = list("gpuapply_driver_error", "Try the call again, or choose another device with `.device`."),
+  build = list("gpuapply_build_error", bug_advice),
+  bug = list("gpuapply_bug", bug_advice)
+)
+
+stop_fault <- function(fault, call) {
+  if (fault$kind == "refused") {
+    lines <- c(
+      "This call cannot run on a device.", describe_diagnostics(fault$details),
+      "To run it in base R instead, use `.fallback = TRUE`."
+    )
+    stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = fault$details)
+  }
+  known <- faults[[fault$kind]]
+  stop_gpuapply(known[[1L]], c(as_sentence(fault$message), known[[2L]]), call, log = fault$details)
+}
+
+stop_changed_variable <- function(name, call) {
+  diagnostics <- refusal(
+    paste0("an item changed `", name, "`, a variable outside FUN, which the other items could not see"),
+    "return the value from FUN, and change the variable afterwards"
+  )$details
+  lines <- c("This call cannot run on a device.", describe_diagnostics(diagnostics))
+  stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = diagnostics)
+}
+
+notify_fallback <- function(fault, call) {
+  lines <- c("Running in base R, since this call cannot run on a device.", describe_diagnostics(fault$details))
+  notify("gpuapply_fallback", lines, call)
+}
+
+notify_heavy_replay <- function(results, call) {
+  sites <- results$replay$sites
+  worst <- sites[which.max(vapply(sites, `[[`, 0, "items"))]
+  lines <- c(
+    sprintf("%.0f of %.0f items ran in R, which is far slower than the device.", results$replayed, results$items),
+    describe_diagnostics(lapply(worst, c, hint = "make that case rare, or deal with those items before the call"))
+  )
+  notify("gpuapply_heavy_replay", lines, call)
+}
+
+describe_diagnostics <- function(diagnostics) {
+  unlist(lapply(unique(diagnostics), function(diagnostic) {
+    advice <- c(diagnostic$reason, diagnostic$hint)
+    lines <- c(describe_location(diagnostic$location), as_sentence(advice[nzchar(advice)]))
+    paste(ifelse(seq_along(lines) == 1L, "*", " "), lines)
+  }))
+}
+
+describe_location <- function(location) {
+  if (is.null(location) || !nzchar(location$text)) return(NULL)
+  place <- if (!is.null(location$file)) paste0(" of ", basename(location$file))
+  paste0("`", location$text, "`", if (!is.null(location$line)) sprintf(" (line %.0f%s)", location$line, toString(place)))
+}
+
+# A clause that begins with the name of a function keeps its case.
+as_sentence <- function(clause) {
+  paste0(sub("^([a-z])(?=[a-z]*[ ,])", "\\U\\1", clause, perl = TRUE), ".")
+}

@@ -1,0 +1,67 @@
+# What the bridge asks of R while the compiler runs.
+
+# Each `attempt` gives NULL for an error, or else the value and whether R warned. Arguments are the user's own code, so
+# their warnings and messages go straight to the user.
+attempt <- function(code, frame) {
+  tryCatch(list(eval(code, frame), FALSE), error = function(condition) NULL)
+}
+
+list_of_dots <- as.call(list(list, quote(...)))
+
+attempt_dots <- function(frame) {
+  attempt(list_of_dots, frame)
+}
+
+# Set-up is silent, since it may be for a branch that no item takes. An item that does take it is replayed.
+attempt_set_up <- function(call) {
+  warned <- FALSE
+  muffle <- function(condition) {
+    warned <<- TRUE
+    tryInvokeRestart(if (inherits(condition, "warning")) "muffleWarning" else "muffleMessage")
+  }
+  tryCatch(
+    list(withCallingHandlers(eval(call, globalenv()), warning = muffle, message = muffle), warned),
+    error = function(condition) NULL
+  )
+}
+
+primitive_name <- function(primitive) {
+  sub("^[^\"]*\"(.*)\"[^\"]*$", "\\1", deparse(primitive))
+}
+
+location_width <- 80L
+
+# The text, file and line of a piece of code, with NA for what R did not keep.
+locate_code <- function(code, source) {
+  lines <- trimws(deparse(code, width.cutoff = 500L, nlines = location_width))
+  text <- paste(lines, collapse = " ")
+  if (nchar(text) > location_width) text <- paste0(substr(text, 1L, location_width - 3L), "...")
+  if (!inherits(source, "srcref")) return(c(text, NA, NA))
+  file <- attr(source, "srcfile")$filename
+  c(text, if (length(file) == 1L && !file %in% c("", "<text>")) file else NA, source[[1L]])
+}
+
+library_files <- function(folder = ".") {
+  files <- list.files(file.path(system.file("library", package = "gpuapply"), folder), "\\.R$", full.names = TRUE)
+  sort(files, method = "radix")
+}
+
+# The library's calls of `function`, by name. R never evaluates them.
+library_definitions <- function() {
+  statements <- unlist(lapply(library_files(), function(file) as.list(parse(file, keep.source = FALSE))))
+  is_call_of <- function(code, name) is.call(code) && identical(code[[1L]], as.name(name))
+  statements <- Filter(function(code) is_call_of(code, "<-") && is_call_of(code[[3L]], "function"), statements)
+  structure(lapply(statements, `[[`, 3L), names = vapply(statements, function(code) as.character(code[[2L]]), ""))
+}
+
+# The library's set-up functions see base, stats and utils, and never the user's workspace.
+set_up_environment <- function() {
+  imports <- new.env(parent = baseenv())
+  for (package in c("utils", "stats")) {
+    exports <- getNamespaceExports(package)
+    importIntoEnv(imports, exports, asNamespace(package), exports)
+  }
+  functions <- new.env(parent = imports)
+  for (file in library_files("setup")) eval(parse(file, keep.source = FALSE), functions)
+  functions
+}

@@ -1,0 +1,63 @@
+# The twins that take their items from a vector or list.
+
+gpuLapply <- function(X, FUN, ..., .device = getOption("gpuapply.device"), .seed = NULL,
+                      .fallback = getOption("gpuapply.fallback", FALSE)) {
+  FUN <- match.fun(FUN)
+  X <- as_items(X)
+  if (length(X) == 0L) return(without_items(lapply(X, FUN)))
+  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), .device, .seed, .fallback, element_call)
+  named_list(results, names(X))
+}
+
+gpuSapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE, .device = getOption("gpuapply.device"),
+                      .seed = NULL, .fallback = getOption("gpuapply.fallback", FALSE)) {
+  FUN <- match.fun(FUN)
+  given <- X
+  X <- as_items(X)
+  if (length(X) == 0L) return(without_items(sapply(given, FUN, simplify = simplify, USE.NAMES = USE.NAMES)))
+  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), .device, .seed, .fallback, element_call)
+  labels <- names(X)
+  if (USE.NAMES && is.null(labels) && is.character(given)) labels <- as.character(given)
+  simplified(results, labels, simplify)
+}
+
+gpuVapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .device = getOption("gpuapply.device"), .seed = NULL,
+                      .fallback = getOption("gpuapply.fallback", FALSE)) {
+  FUN <- match.fun(FUN)
+  given <- X
+  X <- as_items(X)
+  if (length(X) == 0L) return(without_items(vapply(given, FUN, FUN.VALUE, USE.NAMES = USE.NAMES)))
+  # Base R checks the other arguments.
+  vapply(NULL, FUN, FUN.VALUE, USE.NAMES = USE.NAMES)
+  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), .device, .seed, .fallback, element_call, FUN.VALUE)
+  labels <- names(X)
+  if (is.null(labels) && is.character(X) && is.vector(given)) labels <- X
+  fitted_to_template(results, FUN.VALUE, labels, USE.NAMES)
+}
+
+gpuReplicate <- function(n, expr, simplify = "array", ..., .device = getOption("gpuapply.device"), .seed = NULL,
+                         .fallback = getOption("gpuapply.fallback", FALSE)) {
+  if (...length() > 0L) stop_argument("gpuReplicate() takes no further arguments but .device, .seed and .fallback.")
+  items <- if (is.numeric(n) && isTRUE(n >= 0 & n < 2^52)) trunc(as.vector(n)) else length(integer(n))
+  if (items == 0) return(without_items(list()))
+  FUN <- eval(call("function", only_dots, substitute(expr)), parent.frame())
+  results <- run_job(function(i) FUN(0L), FUN, items, .device, .seed, .fallback, function(i) call("replication", i + 0))
+  simplified(results, NULL, simplify)
+}
+
+only_dots <- formals(function(...) NULL)
+
+# Something whose `[[` gives the elements of `as.list(X)`. A long vector is not worth turning into a list.
+as_items <- function(X) {
+  if (!is.object(X)) return(if (is.atomic(X) || is.vector(X)) X else as.list(X))
+  switch(
+    if (is.atomic(X)) class(X)[[1L]] else "list",
+    factor = , ordered = , Date = , POSIXct = X,
+    table = , ts = unclass(X),
+    unclass(as.list(X))
+  )
+}
+
+element_call <- function(i) {
+  bquote(FUN(X[[.(i + 0)]]))
+}

@@ -1,0 +1,56 @@
+gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
+                      .device = getOption("gpuapply.device"), .seed = NULL,
+                      .fallback = getOption("gpuapply.fallback", FALSE)) {
+  FUN <- match.fun(FUN)
+  dots <- list(...)
+  sizes <- lengths(dots, use.names = FALSE)
+  if (length(sizes) == 0L || any(sizes == 0L) || !(is.null(MoreArgs) || is.list(MoreArgs))) {
+    return(without_items(mapply(FUN, ..., MoreArgs = MoreArgs, SIMPLIFY = SIMPLIFY, USE.NAMES = USE.NAMES)))
+  }
+  items <- max(sizes)
+  item_call <- function(i) {
+    arguments <- Map(function(k, at) bquote(dots[[.(k + 0)]][[.(at)]]), seq_along(dots), (i - 1) %% sizes + 1)
+    as.call(c(quote(FUN), structure(arguments, names = names(dots))))
+  }
+  job <- mapply_job(FUN, dots, sizes, as.list(MoreArgs))
+  results <- run_job(job, FUN, items, .device, .seed, .fallback, item_call)
+  for (size in sizes[items %% sizes != 0]) {
+    warning(gettext("longer argument not a multiple of length of shorter", domain = "R"), domain = NA)
+  }
+  simplified(results, if (USE.NAMES) mapply_labels(dots[[1L]], items), SIMPLIFY)
+}
+
+# Builds `function(i) FUN(a = dots1[[i]], dots2[[(i - 1L) %% n2 + 1L]], w = more1)`, with those variables around it.
+mapply_job <- function(FUN, dots, sizes, more) {
+  variables <- new.env(hash = FALSE, parent = topenv())
+  variables$FUN <- FUN
+  variable <- function(stem, k, value) {
+    name <- paste0(stem, k)
+    variables[[name]] <- value
+    as.name(name)
+  }
+  for (k in seq_along(dots)) {
+    index <- if (sizes[[k]] == max(sizes)) {
+      quote(i)
+    } else if (sizes[[k]] == 1L) {
+      1L
+    } else {
+      call("+", call("%%", quote((i - 1L)), variable("n", k, sizes[[k]])), 1L)
+    }
+    dots[[k]] <- call("[[", variable("dots", k, if (is.data.frame(dots[[k]])) as.list(dots[[k]]) else dots[[k]]), index)
+  }
+  # Base R evaluates the code that it finds in MoreArgs.
+  for (k in seq_along(more)) {
+    if (!is.name(more[[k]]) && !is.call(more[[k]])) more[[k]] <- variable("more", k, more[[k]])
+  }
+  eval(call("function", only_item, as.call(c(quote(FUN), dots, more))), variables)
+}
+
+only_item <- formals(function(i) NULL)
+
+mapply_labels <- function(first, items) {
+  labels <- names(first)
+  if (is.null(labels) && is.character(first)) labels <- as.character(first)
+  if (!is.null(labels)) length(labels) <- items
+  labels
+}

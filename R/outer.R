@@ -1,0 +1,71 @@
+gpuOuter <- function(X, Y, FUN = "*", ..., .device = getOption("gpuapply.device"), .seed = NULL,
+                     .fallback = getOption("gpuapply.fallback", FALSE)) {
+  is_product <- identical(FUN, "*")
+  FUN <- match.fun(FUN)
+  given <- if (is_product) "*" else FUN
+  in_base <- function() outer(X, Y, given, ...)
+  nx <- length(X)
+  items <- as.double(nx) * length(Y)
+  if (items == 0 || (is_product && !(...length() == 0L && is_multipliable(X) && is_multipliable(Y)))) {
+    return(without_items(in_base()))
+  }
+  scalar <- if (...length() == 0L) scalar_function_of_two(FUN)
+  job <- if (is_product) {
+    product_job(unclass(X), unclass(Y), nx)
+  } else if (is.null(scalar)) {
+    function(i) cell_result(FUN(cell(X[(i - 1L) %% nx + 1L]), cell(Y[(i - 1L) %/% nx + 1L]), ...))
+  } else {
+    FUN <- scalar
+    function(i) FUN(X[[(i - 1L) %% nx + 1L]], Y[[(i - 1L) %/% nx + 1L]])
+  }
+  item_call <- function(i) bquote(FUN(X[.((i - 1) %% nx + 1)], Y[.((i - 1) %/% nx + 1)]))
+  results <- run_job(job, FUN, items, .device, .seed, .fallback, item_call, in_base = if (is.null(scalar)) in_base)
+  if (!is.null(results$whole)) return(results$whole[[1L]])
+
+  values <- if (is.null(scalar)) joined_cells(results) else simplified(results, NULL, TRUE)
+  dim(values) <- c(extents_of(X), extents_of(Y))
+  dimnames(values) <- outer_dimnames(X, Y)
+  values
+}
+
+# Marks for the compiler, which knows them by name: a `cell()` stands for a whole vector, so it must prove that FUN
+# works element by element up to the `cell_result()`.
+cell <- function(x) x
+cell_result <- function(x) x
+
+# With FUN = "*" base R takes a matrix product, which refuses anything but numbers and gives doubles.
+is_multipliable <- function(x) {
+  (is.logical(x) || is.numeric(unclass(x)) || is.complex(x)) && !is.factor(x)
+}
+
+product_job <- function(X, Y, nx) {
+  force(X)
+  force(Y)
+  force(nx)
+  function(i) 1 * X[[(i - 1L) %% nx + 1L]] * Y[[(i - 1L) %/% nx + 1L]]
+}
+
+# The vector that FUN would have returned for whole vectors, with its class if it has one.
+joined_cells <- function(results) {
+  if (is.null(results$width)) {
+    cells <- take_list(results)
+    kept <- attributes(cells[[1L]])
+    values <- unlist(lapply(cells, unclass), recursive = FALSE, use.names = FALSE)
+  } else {
+    kept <- results$attributes
+    values <- take_values(results)
+  }
+  if (!is.null(kept)) attributes(values) <- kept[setdiff(names(kept), c("names", "dim", "dimnames"))]
+  values
+}
+
+extents_of <- function(x) {
+  if (is.array(x)) dim(x) else length(x)
+}
+
+outer_dimnames <- function(X, Y) {
+  own <- lapply(list(X, Y), function(x) if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x)))
+  if (is.null(own[[1L]]) && is.null(own[[2L]])) return(NULL)
+  padded <- function(names, x) if (is.null(names)) vector("list", length(extents_of(x))) else names
+  c(padded(own[[1L]], X), padded(own[[2L]], Y))
+}

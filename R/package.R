@@ -1,0 +1,24 @@
+# What lasts for the session: the last call's report, and where the disk cache is.
+state <- new.env(parent = emptyenv())
+
+# Touches no OpenCL, so that a process can still fork after loading the package.
+.onLoad <- function(libname, pkgname) {
+  r_namespaces <- lapply(c("base", "stats", "utils"), asNamespace)
+  compact_sequences <- list(seq_len(2L), as.double(seq_len(2L)))
+  .Call(C_start_session, topenv(), r_namespaces, compact_sequences)
+  delayedAssign("default_cache_dir", default_cache_dir(), assign.env = state)
+  delayedAssign("build", build_stamp(), assign.env = state)
+  reg.finalizer(state, function(state) .Call(C_end_session), onexit = TRUE)
+}
+
+default_cache_dir <- function() {
+  is_test <- nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_")) || Sys.getenv("TESTTHAT") == "true"
+  if (is_test) file.path(tempdir(), "gpuapply") else tools::R_user_dir("gpuapply", "cache")
+}
+
+# Differs between any two builds of the compiler or its library, even of one version.
+build_stamp <- function() {
+  binary <- file.info(C_run_job$dll[["path"]], extra_cols = FALSE)
+  sources <- tools::md5sum(c(library_files(), library_files("setup")))
+  paste(c(getNamespaceVersion("gpuapply"), binary$size, as.double(binary$mtime), sources), collapse = " ")
+}

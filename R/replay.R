@@ -1,0 +1,89 @@
+# R evaluates the items that a device could not finish, in order and each on its own random-number stream.
+
+# Replay is heavy when it takes more than this share of the items, and more than this many.
+heavy_share <- 0.01
+heavy_count <- 100
+
+replay <- function(job, results, item_call, template, call) {
+  items <- results$replay$items
+  if (is.null(items)) {
+    items <- seq_len(results$items)
+  } else if (!is.null(template)) {
+    items <- items[items <= first_misfit(results, template, skipped = items)]
+  }
+
+  # Conditions wait until the variables have been compared, since the caller's handlers may well change some.
+  outcome <- new.env(parent = emptyenv())
+  evaluate <- function() hold_conditions(evaluate_items(job, items, results, template), outcome, results)
+  changed <- checked(.Call(C_changed_variable, results$replay$environments, evaluate), call)
+  if (!is.null(changed) && !outcome$failed) stop_changed_variable(changed, call)
+  for (held in outcome$conditions) signal_again(held$condition, item_call(held$item))
+
+  merge_values(results, items[seq_along(outcome$value)], outcome$value)
+  if (results$replayed > max(heavy_count, heavy_share * results$items)) notify_heavy_replay(results, call)
+}
+
+# The items' values as a list, up to the first that does not fit the template.
+evaluate_items <- function(job, items, results, template) {
+  stream_of <- NULL
+  if (!is.null(results$seed)) {
+    generator <- save_generator()
+    on.exit(restore_generator(generator))
+    stream_of <- item_streams(results$seed)
+  }
+  values <- list()
+  for (item in items) {
+    # Jobs count in integers, as their twins do, unless there are too many items.
+    results$item <- if (item <= .Machine$integer.max) as.integer(item) else item
+    results$replayed <- results$replayed + 1
+    if (!is.null(stream_of)) set_generator(stream_of(item))
+    value <- forceAndCall(1L, job, results$item)
+    values[length(values) + 1L] <- list(value)
+    if (!is.null(template) && !fits_template(value, template)) break
+  }
+  values
+}
+
+# Leaves in `outcome` the `value` of `code`, whether it `failed`, and its `conditions`, each with its item.
+hold_conditions <- function(code, outcome, results) {
+  outcome$conditions <- list()
+  hold <- function(condition) {
+    outcome$conditions[[length(outcome$conditions) + 1L]] <- list(condition = condition, item = results$item)
+  }
+  # An argument that failed when the compiler asked for it is now evaluated again, and R remarks on that.
+  restarting <- gettext("restarting interrupted promise evaluation", domain = "R")
+  outcome$failed <- FALSE
+  outcome$value <- tryCatch(
+    withCallingHandlers(
+      code,
+      warning = function(condition) {
+        if (!identical(conditionMessage(condition), restarting)) hold(condition)
+        tryInvokeRestart("muffleWarning")
+      },
+      message = function(condition) {
+        hold(condition)
+        tryInvokeRestart("muffleMessage")
+      }
+    ),
+    error = function(condition) {
+      outcome$failed <- TRUE
+      hold(condition)
+    }
+  )
+}
+
+signal_again <- function(condition, call) {
+  condition$call <- call
+  signal <- if (inherits(condition, "error")) stop else if (inherits(condition, "warning")) warning else message
+  signal(condition)
+}
+
+# R evaluates every item, and its conditions and side effects are left alone.
+fall_back <- function(job, results, template, in_base) {
+  if (is.null(in_base)) {
+    results$values <- evaluate_items(job, seq_len(results$items), results, template)
+  } else {
+    on.exit(results$replayed <- as.double(results$items))
+    results$whole <- evaluate_items(function(i) in_base(), 1L, results, NULL)
+  }
+}

@@ -1,0 +1,83 @@
+# Reading and changing a job's results, whose parts run.R lists.
+
+kind_names <- c("logical", "integer", "double")
+
+# Regular values, in the highest type that any item has. `results` lets go of them, so R need not copy them to change
+# their attributes.
+take_values <- function(results) {
+  values <- results$values
+  results$values <- NULL
+  if (!is.null(results$kinds)) storage.mode(values) <- kind_names[[max(results$kinds) + 1L]]
+  values
+}
+
+# The values of the first `count` items, as a list.
+take_list <- function(results, count = results$items) {
+  if (!is.null(results$width)) return(split_values(results, count))
+  values <- results$values
+  results$values <- NULL
+  if (length(values) > count) length(values) <- count
+  values
+}
+
+split_values <- function(results, count) {
+  checked(.Call(C_split_values, results$values, results$width, results$kinds, results$attributes, count))
+}
+
+# Whether the values lie end to end as `unlist()` would put them. It treats factors apart, and a class may have its own
+# length or names.
+is_flat <- function(results) {
+  class <- results$attributes[["class"]]
+  !is.null(results$width) && (is.null(class) || identical(class, "Date"))
+}
+
+# `names()` of each item's regular value.
+item_names <- function(results) {
+  attributes <- results$attributes
+  if (length(attributes[["dim"]]) == 1L) attributes[["dimnames"]][[1L]] else attributes[["names"]]
+}
+
+# Puts the values that R computed for `items` among those of the device, which stay regular if they can.
+merge_values <- function(results, items, values) {
+  if (is.null(results$width) || !all(vapply(values, is_like_regular, NA, results))) {
+    merged <- take_list(results)
+    merged[items] <- values
+    results$values <- as.list(merged)
+    results$width <- results$kinds <- results$attributes <- NULL
+    return(invisible())
+  }
+  stored <- match(typeof(results$values), kind_names) - 1L
+  kinds <- match(vapply(values, typeof, ""), kind_names) - 1L
+  if (is.null(results$kinds) && any(kinds != stored)) results$kinds <- rep.int(stored, results$items)
+  if (!is.null(results$kinds)) results$kinds[items] <- kinds
+  places <- rep((items - 1) * results$width, each = results$width) + seq_len(results$width)
+  results$values[places] <- unlist(lapply(values, unclass), use.names = FALSE)
+}
+
+is_like_regular <- function(value, results) {
+  typeof(value) %in% kind_names && length(unclass(value)) == results$width &&
+    identical(attributes(value), results$attributes)
+}
+
+# Whether `vapply()` accepts a value.
+fits_template <- function(value, template) {
+  ranks <- match(c(typeof(value), typeof(template)), c(kind_names, "complex"))
+  length(unclass(value)) == length(unclass(template)) &&
+    (typeof(value) == typeof(template) || isTRUE(ranks[[1L]] <= ranks[[2L]]))
+}
+
+# The first item, those in `skipped` aside, whose value from the device does not fit the template; or Inf.
+first_misfit <- function(results, template, skipped = NULL) {
+  fits <- if (is.null(results$width)) {
+    vapply(results$values, fits_template, NA, template)
+  } else if (results$width != length(unclass(template))) {
+    FALSE
+  } else {
+    kinds <- if (is.null(results$kinds)) typeof(results$values) else kind_names
+    fitting <- vapply(kinds, function(kind) fits_template(vector(kind, results$width), template), NA)
+    if (is.null(results$kinds) || all(fitting)) all(fitting) else fitting[match(results$kinds, 0:2)]
+  }
+  if (isTRUE(all(fits))) return(Inf)
+  misfits <- if (length(fits) == 1L) seq_len(min(length(skipped) + 1, results$items)) else which(!fits)
+  min(setdiff(misfits, skipped), Inf)
+}

@@ -1,0 +1,59 @@
+# Every member of the apply family is a job: a closure of the item's number, and a count. The compiler compiles that
+# closure, and replay calls it.
+#
+# The results are an environment, so that they can be changed in place. It holds:
+#   values      all items' values end to end, where they are regular; otherwise a list with one element for each item
+#   width       the length of each item's value, or NULL where `values` is a list
+#   attributes  those of each item's value, or NULL
+#   kinds       NULL, or each item's type (0 logical, 1 integer, 2 double), where some are lower than that of `values`
+#   replay      NULL, or the `items` that R must evaluate (NULL for all), their `sites`, and the `environments` in reach
+#   items, seed, replayed, report
+
+# `item_call(i)` is the call that names an item in a condition. With a `template`, work ends at the first value that
+# does not fit it. `in_base()` replaces the job in a fallback, and its value becomes `whole`.
+run_job <- function(job, FUN, items, device, seed, fallback, item_call, template = NULL, in_base = NULL) {
+  if (inherits(device, "gpuapply_explain")) return(explain_job(job, FUN, items, device))
+  check_flag(fallback, ".fallback")
+  if (!is.null(seed)) check_seed(seed, items)
+  results <- new.env(hash = FALSE, parent = emptyenv())
+  results$items <- items
+  results$seed <- seed
+  fault <- run_on_device(job, FUN, items, job_settings(device), results)
+  if (is.null(fault) && is.null(results$replay)) {
+    state$last_run <- list(items, 0, results$report)
+    return(results)
+  }
+
+  call <- sys.call(sys.parent())
+  if (!is.null(fault) && !(fallback && fault$kind == "refused")) stop_fault(fault, call)
+  results$replayed <- 0
+  on.exit(state$last_run <- list(items, results$replayed, results$report))
+  if (is.null(fault)) {
+    replay(job, results, item_call, template, call)
+  } else {
+    notify_fallback(fault, call)
+    fall_back(job, results, template, in_base)
+  }
+  results
+}
+
+# The one call into the bridge. Fills `results`, and returns NULL or a fault.
+run_on_device <- function(job, FUN, items, settings, results) {
+  .Call(C_run_job, job, FUN, items, settings, results)
+}
+
+# With no items there is nothing to compile, and base R gives the answer.
+without_items <- function(answer) {
+  force(answer)
+  state$last_run <- list(0, 0, NULL)
+  answer
+}
+
+gpuLastRun <- function() {
+  last <- state$last_run
+  if (is.null(last)) return(NULL)
+  report <- if (is.null(last[[3L]])) list(NA_character_, "miss", numeric(4L)) else last[[3L]]
+  costs <- as.list(report[[3L]])
+  names(costs) <- c("compile_seconds", "transfer_seconds", "bytes_sent", "kernel_seconds")
+  c(list(device = report[[1L]], items = as.double(last[[1L]]), replayed = last[[2L]], cache = report[[2L]]), costs)
+}

@@ -1,0 +1,84 @@
+# Each item draws from its own L'Ecuyer-CMRG stream. A seed is a number, from which the first item's state follows, or a
+# list with a state for each item.
+
+# `.Random.seed[1]` for L'Ecuyer-CMRG with the default ways of drawing normal variates and samples.
+default_lecuyer_code <- 10407L
+lecuyer_moduli <- rep(c(4294967087, 4294944443), each = 3L)
+
+check_seed <- function(seed, items) {
+  if (is.list(seed)) {
+    if (length(seed) != items) {
+      stop_argument(sprintf("`.seed` is a list of %.0f states, but there are %.0f items.", length(seed), items))
+    }
+    if (!are_states(seed)) {
+      stop_argument("Each state in `.seed` must be a value of `.Random.seed` for the \"L'Ecuyer-CMRG\" generator.")
+    }
+  } else if (!is.numeric(seed) || !isTRUE(abs(seed) <= .Machine$integer.max)) {
+    stop_argument("`.seed` must be NULL, one number as for set.seed(), or a list with a state for each item.")
+  }
+}
+
+are_states <- function(states) {
+  if (!all(vapply(states, is.integer, NA)) || any(lengths(states) != 7L)) return(FALSE)
+  states <- matrix(unlist(states, use.names = FALSE), 7L)
+  words <- states[-1L, , drop = FALSE] %% 2^32
+  # The word 2^31 looks like NA.
+  words[is.na(words)] <- 2^31
+  isTRUE(all(states[1L, ] %% 100L == default_lecuyer_code %% 100L)) && all(words < lecuyer_moduli) &&
+    all(colSums(words[1:3, , drop = FALSE]) > 0) && all(colSums(words[4:6, , drop = FALSE]) > 0)
+}
+
+# The bridge calls this for a FUN that draws. Gives six words for the first item or for each one, or a refusal.
+device_states <- function(results) {
+  seed <- results$seed
+  is_default <- if (is.list(seed)) {
+    all(vapply(seed, `[[`, 0L, 1L) == default_lecuyer_code)
+  } else {
+    identical(RNGkind()[2:3], c("Inversion", "Rejection"))
+  }
+  if (!is_default) {
+    return(refusal(
+      "FUN draws random numbers, and devices know only R's default `normal.kind` and `sample.kind`",
+      "call RNGkind(normal.kind = \"default\", sample.kind = \"default\") first"
+    ))
+  }
+  if (is.list(seed)) return(matrix(unlist(seed, use.names = FALSE), 7L)[-1L, ])
+  if (is.null(seed)) results$seed <- sample.int(.Machine$integer.max, 1L)
+  first_state(results$seed)[-1L]
+}
+
+first_state <- function(seed) {
+  generator <- save_generator()
+  on.exit(restore_generator(generator))
+  set.seed(seed, kind = "L'Ecuyer-CMRG")
+  globalenv()$.Random.seed
+}
+
+# A function that gives an item's `.Random.seed`.
+item_streams <- function(seed) {
+  if (is.list(seed)) return(function(item) seed[[item]])
+  first <- first_state(seed)
+  function(item) c(first[[1L]], .Call(C_item_state, first[-1L], item))
+}
+
+set_generator <- function(state) {
+  workspace <- globalenv()
+  workspace$.Random.seed <- state
+}
+
+# Before the first draw of a session there is no state, only the kinds.
+save_generator <- function() {
+  state <- globalenv()$.Random.seed
+  if (is.null(state)) RNGkind() else state
+}
+
+restore_generator <- function(saved) {
+  if (is.character(saved)) {
+    suppressWarnings(RNGkind(saved[[1L]], saved[[2L]], saved[[3L]]))
+    rm(".Random.seed", envir = globalenv())
+  } else {
+    set_generator(saved)
+    # R also keeps the kinds outside `.Random.seed`, and this reads them back.
+    RNGkind()
+  }
+}

@@ -1,0 +1,97 @@
+\name{gpuApply}
+\alias{gpuApply}
+\alias{gpuLapply}
+\alias{gpuSapply}
+\alias{gpuVapply}
+\alias{gpuMapply}
+\alias{gpuReplicate}
+\alias{gpuOuter}
+\title{The Apply Family on a GPU}
+\description{
+  Twins of \code{\link{apply}}, \code{\link{lapply}}, \code{\link{sapply}}, \code{\link{vapply}},
+  \code{\link{mapply}}, \code{\link{replicate}} and \code{\link{outer}}. They compile an ordinary R function and run
+  it on a device, for many items at once. An item is one call of \code{FUN}: a row, an element, a replication or a cell.
+}
+\usage{
+gpuApply(X, MARGIN, FUN, ..., simplify = TRUE,
+         .device = getOption("gpuapply.device"), .seed = NULL,
+         .fallback = getOption("gpuapply.fallback", FALSE))
+
+gpuLapply(X, FUN, ...,
+          .device = getOption("gpuapply.device"), .seed = NULL,
+          .fallback = getOption("gpuapply.fallback", FALSE))
+
+gpuSapply(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
+          .device = getOption("gpuapply.device"), .seed = NULL,
+          .fallback = getOption("gpuapply.fallback", FALSE))
+
+gpuVapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
+          .device = getOption("gpuapply.device"), .seed = NULL,
+          .fallback = getOption("gpuapply.fallback", FALSE))
+
+gpuMapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
+          .device = getOption("gpuapply.device"), .seed = NULL,
+          .fallback = getOption("gpuapply.fallback", FALSE))
+
+gpuReplicate(n, expr, simplify = "array", ...,
+             .device = getOption("gpuapply.device"), .seed = NULL,
+             .fallback = getOption("gpuapply.fallback", FALSE))
+
+gpuOuter(X, Y, FUN = "*", ...,
+         .device = getOption("gpuapply.device"), .seed = NULL,
+         .fallback = getOption("gpuapply.fallback", FALSE))
+}
+\arguments{
+  \item{X, Y, MARGIN, FUN, FUN.VALUE, MoreArgs, simplify, SIMPLIFY, USE.NAMES, n, expr}{As in the base R twin.}
+  \item{...}{As in the base R twin. \code{gpuReplicate} takes none.}
+  \item{.device}{\code{NULL} for the best GPU with double precision, or else a CPU device; \code{"gpu"};
+    \code{"cpu"}; a regular expression for the name of a device or its platform; or one or more indices into
+    \code{\link{gpuDevices}()}, or \code{"all"}, to share the items among those devices.}
+  \item{.seed}{\code{NULL}, a number, or a list with one \code{"L'Ecuyer-CMRG"} value of \code{\link{.Random.seed}}
+    for each item. See \sQuote{Random numbers}.}
+  \item{.fallback}{If \code{TRUE}, a call that would be refused runs in base R, with a notice.}
+}
+\details{
+  The outcome is base R's: values, types, names, dimensions, missing values, errors, and each distinct warning at least
+  once. Otherwise the call is refused with an error of class \code{gpuapply_unsupported}, which quotes the code and
+  gives the reason and a way forward. \code{FUN} may read variables outside itself, but may not change them.
+
+  An item that takes a rare path, such as \code{stop()} or an unsupported call in a branch, is \emph{replayed}: R
+  evaluates it, so the message or value is R's own, and the call of its condition names the item. Replay is slow, and
+  more than 100 replayed items that are also more than 1\% of all bring a notice.
+
+  \code{gpuOuter} has an item for each cell. Its \code{FUN} must work element by element, or be made by
+  \code{\link{Vectorize}}.
+
+  The first call with a function compiles it. Later calls reuse that work, also with other numbers and sizes.
+}
+\section{Random numbers}{
+  The first item draws from the state after \code{set.seed(.seed, kind = "L'Ecuyer-CMRG")}, and each next item from
+  \code{parallel::nextRNGStream()} of the one before. Without \code{.seed}, a \code{FUN} that draws takes its seed from
+  R's generator, so \code{\link{set.seed}} reproduces it; \code{.Random.seed} is otherwise left alone. Only the default
+  \code{normal.kind} and \code{sample.kind} are supported.
+}
+\value{
+  What the base R twin returns.
+}
+\seealso{
+  \code{\link{gpuExplain}}, \code{\link{gpuLastRun}}, and \link{gpuapply-package} for options and conditions.
+}
+\examples{
+if (any(gpuDevices()$default)) withAutoprint({
+  x <- matrix(rnorm(4000), 1000)
+  head(gpuApply(x, 1, function(row) max(row) - min(row)))
+
+  steps <- function(n) {
+    count <- 0
+    while (n > 1) {
+      n <- if (n \%\% 2 == 0) n / 2 else 3 * n + 1
+      count <- count + 1
+    }
+    count
+  }
+  gpuSapply(1:10, steps)
+
+  gpuReplicate(5, mean(runif(100)), .seed = 1)
+})
+}

@@ -1,0 +1,21 @@
+\name{gpuDevices}
+\alias{gpuDevices}
+\title{List the Devices}
+\description{
+  Lists the OpenCL devices of this machine: GPUs, and CPUs through a driver such as PoCL.
+}
+\usage{
+gpuDevices()
+}
+\value{
+  A data frame with a row for each device, and none if there is no OpenCL loader or driver.
+  \item{index}{The number to give as \code{.device}.}
+  \item{name, platform, driver}{The device's name, its platform's name and its driver's version.}
+  \item{type}{\code{"gpu"}, \code{"cpu"} or \code{"other"}.}
+  \item{compute_units, memory_bytes}{Its size.}
+  \item{doubles}{Whether it has double precision.}
+  \item{default}{Whether \code{.device = NULL} chooses it.}
+}
+\examples{
+gpuDevices()
+}

@@ -1,0 +1,37 @@
+\name{gpuExplain}
+\alias{gpuExplain}
+\alias{print.gpuapply_explanation}
+\title{Show How a Call Would Run}
+\description{
+  Compiles a call without running its items. The call's arguments and its set-up, the work that is the same for all
+  items, are evaluated.
+}
+\usage{
+gpuExplain(call)
+
+\method{print}{gpuapply_explanation}(x, ...)
+}
+\arguments{
+  \item{call}{A call of \code{\link{gpuApply}} or its kin, or of a base R twin.}
+  \item{x}{An explanation.}
+  \item{...}{Ignored.}
+}
+\value{
+  A list of class \code{gpuapply_explanation}. Printing it shows all but the code.
+  \item{device, items}{Where the call would run, and on how many items.}
+  \item{variables}{Each variable's type and shape.}
+  \item{rules}{What must hold for a later call to reuse the compiled code.}
+  \item{checks}{The conditions on sizes that are checked before launch.}
+  \item{setup}{What is computed once for all items.}
+  \item{schedule}{How items are laid out on the device.}
+  \item{replays}{The code that may send an item back to R.}
+  \item{source}{The OpenCL source.}
+  \item{array_ir, kernel_ir}{The compiler's intermediate code.}
+}
+\examples{
+if (any(gpuDevices()$default)) {
+  x <- matrix(runif(60), 10)
+  weights <- 1:6
+  gpuExplain(gpuApply(x, 1, function(row) sum(row * weights) / sum(weights)))
+}
+}

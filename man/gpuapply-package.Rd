@@ -1,0 +1,42 @@
+\name{gpuapply-package}
+\alias{gpuapply-package}
+\docType{package}
+\title{Options and Conditions of gpuapply}
+\description{
+  gpuapply runs the apply family on a GPU, or on all the cores of a CPU. Start at \code{\link{gpuApply}}.
+}
+\section{Options}{
+  \describe{
+    \item{\code{gpuapply.device}}{The default for \code{.device}.}
+    \item{\code{gpuapply.fallback}}{The default for \code{.fallback}.}
+    \item{\code{gpuapply.memory}}{The most bytes that a call may hold on a device. Items go in chunks that fit.}
+    \item{\code{gpuapply.cache_dir}}{The folder of the disk cache, or \code{FALSE} for none. The default is
+      \code{tools::R_user_dir("gpuapply", "cache")}, and a temporary folder in tests and package checks.}
+  }
+}
+\section{Conditions}{
+  Errors and warnings from \code{FUN} are R's own. The package's errors inherit from \code{gpuapply_error}:
+  \describe{
+    \item{\code{gpuapply_unsupported}}{The call cannot run on a device. The field \code{diagnostics} has a
+      \code{location}, a \code{reason} and a \code{hint} for each cause.}
+    \item{\code{gpuapply_bad_argument}}{One of the package's own arguments or options is not valid.}
+    \item{\code{gpuapply_no_device}}{There is no OpenCL loader, or no usable device that fits \code{.device}.}
+    \item{\code{gpuapply_out_of_memory}}{A shared value, or a single item, does not fit on the device.}
+    \item{\code{gpuapply_forked}}{The process was forked after its parent had used OpenCL.}
+    \item{\code{gpuapply_driver_error}}{A call of the OpenCL driver failed.}
+    \item{\code{gpuapply_build_error}}{The driver could not build a kernel. The field \code{log} has its output.}
+    \item{\code{gpuapply_bug}}{The package broke one of its own rules.}
+  }
+  Its messages inherit from \code{gpuapply_notice}:
+  \describe{
+    \item{\code{gpuapply_fallback}}{The call runs in base R.}
+    \item{\code{gpuapply_heavy_replay}}{R had to evaluate many items.}
+  }
+}
+\examples{
+total <- 0
+tryCatch(
+  gpuSapply(1:3, function(i) total <<- total + i),
+  gpuapply_error = function(e) writeLines(conditionMessage(e))
+)
+}

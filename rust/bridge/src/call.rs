@@ -1,0 +1,245 @@
+//! One call, from its closure to its results: find a plan, launch it, and compile again if an item broke an assumption.
+
+use crate::buffers::Buffers;
+use crate::fault::Fault;
+use crate::host::RHost;
+use crate::r::{Object, Record, Type};
+use crate::session::Session;
+use crate::settings::{Device, Settings, runtime};
+use crate::stack::with_deep_stack;
+use crate::values::Decoder;
+use compiler::diagnostic::Failure;
+use compiler::host::Host;
+use compiler::launch::{Buffer, Launch, Outcome};
+use compiler::plan::{Assumption, Event, Site};
+use compiler::streams;
+use runtime::{Allocation, Assignment, Costs, Error, Found, Job, Origin, Run, Streams};
+use std::collections::BTreeMap;
+use std::hash::Hash;
+use std::time::Instant;
+use xxhash_rust::xxh3::Xxh3;
+
+pub struct Call {
+    session: &'static Session,
+    host: RHost,
+    settings: Settings,
+    devices: Vec<Device>,
+    key: u128,
+    /// Summed over every launch. Compiling counts as building.
+    costs: Costs,
+}
+
+impl Call {
+    pub fn new(job: Object, function: &Object, items: u64, settings: Settings) -> Result<Self, Fault> {
+        let session = Session::current();
+        let devices = settings.devices(session)?;
+        let key = cache_key(session, [&job, function])?;
+        Ok(Self { session, host: RHost::new(session, job, items), settings, devices, key, costs: Costs::default() })
+    }
+
+    /// Defines the results in the environment `results`, where R can change them in place. `R/run.R` lists them.
+    pub fn run(mut self, results: &Object) -> Result<(), Fault> {
+        let mut found = self.find_plan()?;
+        let mut states = None;
+        loop {
+            let sites = found.plan.borrow().sites.clone();
+            if states.is_none() && found.plan.borrow().draws {
+                states = Some(self.states(results)?);
+            }
+            if let Some(site) = self.compiling(|host| Ok(found.plan.borrow().check_sizes(host, &found.binding)))? {
+                self.define_replays(results, None, &[(&sites[site], self.host.items())]);
+                break;
+            }
+            let launches = self.launches(&found)?;
+            let mut buffers = Buffers::new(&self.host, &launches[0]);
+            let run = self.launch(&launches, &mut buffers, &sites, states.as_ref())?;
+            if !run.voided {
+                self.define_values(results, &launches[0], &buffers, &run);
+                self.define_stopped(results, &sites, &run);
+                break;
+            }
+            let (plans, disk) = (&self.session.plans, self.settings.runtime.disk.clone());
+            found = self.compiling(|host| plans.replace(&found, broken(&sites, &run), host, disk.as_ref()))?;
+            self.costs.build = Origin::Source;
+        }
+        results.define("report", &self.report());
+        Ok(())
+    }
+
+    pub fn explain(mut self) -> Result<Object, Fault> {
+        let found = self.find_plan()?;
+        let target = self.devices[0].target.clone();
+        let explained = self.compiling(|host| found.plan.borrow_mut().explain(host, &found.binding, &target))?;
+        Ok(Object::record(&[
+            ("device", self.devices[0].name.as_str().into()),
+            ("items", (self.host.items() as f64).into()),
+            ("variables", Object::from_lines(&explained.variables)),
+            ("rules", Object::from_lines(&explained.rules)),
+            ("checks", Object::from_lines(&explained.checks)),
+            ("setup", Object::from_lines(&explained.setup)),
+            ("schedule", Object::from_lines(&explained.schedule)),
+            ("replays", Object::from_lines(&explained.replays)),
+            ("array_ir", explained.array_ir.as_str().into()),
+            ("kernel_ir", explained.kernel_ir.as_str().into()),
+            ("source", explained.source.as_str().into()),
+        ]))
+    }
+
+    fn compiling<T>(&mut self, work: impl FnOnce(&mut dyn Host) -> Result<T, Failure>) -> Result<T, Fault> {
+        let start = Instant::now();
+        let outcome = with_deep_stack(&mut self.host, work);
+        self.costs.build_seconds += start.elapsed().as_secs_f64();
+        match self.host.excess.take() {
+            Some(diagnostic) => Err(Fault::Refused(vec![diagnostic])),
+            None => Ok(outcome?),
+        }
+    }
+
+    fn find_plan(&mut self) -> Result<Found, Fault> {
+        let (plans, key, disk) = (&self.session.plans, self.key, self.settings.runtime.disk.clone());
+        let found = self.compiling(|host| plans.find(key, host, disk.as_ref()))?;
+        self.costs.build = found.origin;
+        Ok(found)
+    }
+
+    /// Six words for the first item, or for each one.
+    fn states(&self, results: &Object) -> Result<Object, Fault> {
+        let states = self.session.helper("device_states", &[results]);
+        if states.type_of() == Type::INTSXP { Ok(states) } else { Err(Fault::FromR(states)) }
+    }
+
+    fn launches(&mut self, found: &Found) -> Result<Vec<Launch>, Fault> {
+        let targets: Vec<_> = self.devices.iter().map(|device| device.target.clone()).collect();
+        self.compiling(|host| {
+            let mut plan = found.plan.borrow_mut();
+            targets.iter().map(|target| plan.launch(host, &found.binding, target)).collect()
+        })
+    }
+
+    fn launch(
+        &mut self,
+        launches: &[Launch],
+        buffers: &mut Buffers,
+        sites: &[Site],
+        states: Option<&Object>,
+    ) -> Result<Run, Fault> {
+        let words: Vec<u32> = states.iter().flat_map(|states| states.integers()).map(|&word| word as u32).collect();
+        let table = words.as_slice().try_into().ok().map(streams::table);
+        let streams = match &table {
+            Some(table) => Streams::Table(table),
+            None if words.is_empty() => Streams::None,
+            None => Streams::PerItem(&words),
+        };
+        let voiding: Vec<_> = (0..sites.len()).filter(|&site| matches!(sites[site].event, Event::Broken(_))).collect();
+        let job = Job { data: buffers.data(), streams, voiding_sites: &voiding, ..Job::default() };
+        let pairs = self.devices.iter().zip(launches);
+        let assignments: Vec<_> = pairs.map(|(device, launch)| Assignment { device: device.index, launch }).collect();
+        let interrupted = &mut crate::r::jump::interrupted;
+        let run = runtime(self.session)?.run(&assignments, job, &self.settings.runtime, interrupted);
+        let run = run.map_err(|error| self.name_culprit(error, &launches[0]))?;
+        self.costs.kernel_seconds += run.costs.kernel_seconds;
+        self.costs.transfer_seconds += run.costs.transfer_seconds;
+        self.costs.bytes_sent += run.costs.bytes_sent;
+        self.costs.build_seconds += run.costs.build_seconds;
+        self.costs.build = self.costs.build.max(run.costs.build);
+        Ok(run)
+    }
+
+    fn name_culprit(&self, error: Error, launch: &Launch) -> Fault {
+        let Error::OutOfMemory { what: Allocation::Buffer(id), needed, available } = error else { return error.into() };
+        let name = match launch.buffers[id.0 as usize] {
+            Buffer::Shared { object, .. } | Buffer::Sliced { object, .. } => self.host.name_of(object),
+            Buffer::Temporary { .. } | Buffer::Output { .. } => None,
+        };
+        Fault::TooLarge { name: name.as_deref().map(String::from), needed, available }
+    }
+
+    fn define_values(&self, results: &Object, launch: &Launch, buffers: &Buffers, run: &Run) {
+        let object = |handle| self.host.object(handle).clone();
+        match &launch.outcome {
+            Outcome::Regular { values, kinds, attributes, .. } => {
+                let values = buffers.output(*values);
+                let attributes: Vec<_> = attributes.iter().map(|(name, value)| (&**name, object(*value))).collect();
+                results.define("values", values);
+                results.define("width", &((values.len() as u64 / launch.items) as f64).into());
+                results.define("kinds", &kinds.map(|kinds| buffers.output(kinds).clone()).into());
+                results.define("attributes", &(!attributes.is_empty()).then(|| Object::record(&attributes)).into());
+            }
+            Outcome::Encoded { starts } => {
+                let objects = launch.objects.iter().copied().map(object).collect();
+                let decoder = Decoder { strings: &buffers.strings, objects };
+                results.define("values", &decoder.items(run, buffers.output(*starts).integers()));
+            }
+        }
+    }
+
+    fn define_stopped(&self, results: &Object, sites: &[Site], run: &Run) {
+        let warned = reached(sites, run).filter(|(site, _)| site.event == Event::Warning).map(|(_, item)| item);
+        let mut items: Vec<u64> = run.stopped.iter().map(|stopped| stopped.item).chain(warned).collect();
+        if items.is_empty() {
+            return;
+        }
+        items.sort();
+        items.dedup();
+        let mut counts = BTreeMap::new();
+        run.stopped.iter().for_each(|stopped| *counts.entry(stopped.site).or_default() += 1);
+        let counts: Vec<_> = counts.into_iter().map(|(site, count)| (&sites[site], count)).collect();
+        self.define_replays(results, Some(&items), &counts);
+    }
+
+    /// Without `items`, R must evaluate them all. `sites` has the number of items that each one stopped.
+    fn define_replays(&self, results: &Object, items: Option<&[u64]>, sites: &[(&Site, u64)]) {
+        let describe = |&(site, count): &(&Site, u64)| {
+            Object::record(&[
+                ("location", site.location.as_ref().into()),
+                ("reason", site.reason.as_str().into()),
+                ("items", (count as f64).into()),
+            ])
+        };
+        let replay: &Record = &[
+            ("items", items.map(|items| Object::from_doubles(items.iter().map(|&item| (item + 1) as f64))).into()),
+            ("sites", Object::list(sites.iter().map(describe))),
+            ("environments", Object::list(self.host.environments().into_iter())),
+        ];
+        results.define("replay", &Object::record(replay));
+    }
+
+    /// Unnamed, since most are never read: `gpuLastRun()` names the parts.
+    fn report(&self) -> Object {
+        let costs = self.costs;
+        let (cache, compile_seconds) = match costs.build {
+            Origin::Memory => ("memory", 0.0),
+            Origin::Disk => ("disk", costs.build_seconds),
+            Origin::Source => ("miss", costs.build_seconds),
+        };
+        let devices = Object::from_strings(self.devices.iter().map(|device| Some(&device.name)));
+        let figures = [compile_seconds, costs.transfer_seconds, costs.bytes_sent as f64, costs.kernel_seconds];
+        Object::list([devices, cache.into(), Object::from_doubles(figures.into_iter())].into_iter())
+    }
+}
+
+/// The same in every process. It only narrows the search for a plan, since match rules decide.
+fn cache_key(session: &Session, functions: [&Object; 2]) -> Result<u128, Fault> {
+    let mut hasher = Xxh3::new();
+    for function in functions {
+        if function.type_of() == Type::CLOSXP {
+            let code = session.functions.code(function).map_err(|excess| Fault::Refused(vec![excess.into()]))?;
+            code.fingerprint.hash(&mut hasher);
+        } else {
+            session.functions.author(session, function, None).hash(&mut hasher);
+        }
+    }
+    Ok(hasher.digest128())
+}
+
+/// The sites at which an item warned or broke an assumption, with the first such item.
+fn reached<'a>(sites: &'a [Site], run: &Run) -> impl Iterator<Item = (&'a Site, u64)> {
+    sites.iter().zip(&run.first_items).filter_map(|(site, item)| Some((site, (*item)?)))
+}
+
+fn broken(sites: &[Site], run: &Run) -> impl Iterator<Item = Assumption> {
+    reached(sites, run).filter_map(|(site, _)| match site.event {
+        Event::Broken(assumption) => Some(assumption),
+        Event::Replay | Event::Warning => None,
+    })
+}

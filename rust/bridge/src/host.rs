@@ -1,0 +1,243 @@
+//! Answers the compiler's questions about one call.
+
+use crate::code::Code;
+use crate::functions::Author;
+use crate::r::{Binding, Object, Type};
+use crate::session::Session;
+use compiler::diagnostic::{Diagnostic, Location};
+use compiler::host::{Answer, Description, Form, Handle, Host, Kind, Outline, Query};
+use compiler::syntax::{Function, Literal, Name, NodeId};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+pub struct RHost {
+    session: &'static Session,
+    job: Object,
+    items: u64,
+    /// By handle. Different questions get different handles even for one object, so no plan can rely on that.
+    objects: Vec<Object>,
+    answers: FxHashMap<Query<Handle>, Answer>,
+    /// Why a function was too large to hand to the compiler.
+    pub excess: Option<Diagnostic>,
+}
+
+enum Reply {
+    Value(Object),
+    Warned(Object),
+    Active,
+    Failed,
+}
+
+impl RHost {
+    pub fn new(session: &'static Session, job: Object, items: u64) -> Self {
+        Self { session, job, items, objects: Vec::new(), answers: FxHashMap::default(), excess: None }
+    }
+
+    pub fn object(&self, handle: Handle) -> &Object {
+        &self.objects[handle.0 as usize]
+    }
+
+    /// The variable in which an object was found.
+    pub fn name_of(&self, handle: Handle) -> Option<Name> {
+        match self.answers.iter().find(|(_, answer)| answer.handle == handle)?.0 {
+            Query::Variable { name, .. } => Some(name.clone()),
+            Query::Element { list: whole, .. } | Query::Attribute { object: whole, .. } => self.name_of(*whole),
+            _ => None,
+        }
+    }
+
+    /// The environments that the compiler came across, itself or as that of a closure.
+    pub fn environments(&self) -> Vec<Object> {
+        let environment = |object: &Object| match object.type_of() {
+            Type::CLOSXP => Some(object.environment()),
+            Type::ENVSXP => Some(object.clone()),
+            _ => None,
+        };
+        self.objects.iter().filter_map(environment).collect()
+    }
+
+    fn reply(&self, query: &Query<Handle>) -> Option<Reply> {
+        let of_type = |handle, kind| Some(self.object(handle)).filter(|object| object.type_of() == kind);
+        Some(match query {
+            Query::Job => Reply::Value(self.job.clone()),
+            Query::Variable { closure, name, callable } => {
+                self.look_up(name, &of_type(*closure, Type::CLOSXP)?.environment(), *callable)
+            }
+            Query::Dots { closure } => self.dots(&of_type(*closure, Type::CLOSXP)?.environment()),
+            Query::Syntax { closure, node } => {
+                Reply::Value(self.code_of(*closure)?.nodes.get(node.0 as usize)?.object.clone())
+            }
+            Query::Element { list, index } => {
+                let index = *index as usize;
+                Reply::Value(of_type(*list, Type::VECSXP).filter(|list| index < list.len())?.element(index))
+            }
+            Query::Attribute { object, name } => Reply::Value(self.object(*object).attribute(name)),
+            Query::Literal(literal) => Reply::Value(literal.into()),
+            Query::Global(name) => self.look_up(name, self.session.set_up_environment(), false),
+            Query::Call { function, arguments } => {
+                let arguments: Vec<_> =
+                    arguments.iter().map(|(name, value)| (name.clone(), self.object(*value).clone())).collect();
+                let function = Some(self.object(*function)).filter(|function| function.is_function())?;
+                attempted(&self.session.helper("attempt_set_up", &[&Object::call(function, &arguments)]))
+            }
+        })
+    }
+
+    fn look_up(&self, name: &str, environment: &Object, callable: bool) -> Reply {
+        let symbol = Object::symbol(name);
+        for frame in environment.frames() {
+            let reply = match frame.binding(&symbol) {
+                None => continue,
+                Some(Binding::Missing) => Reply::Failed,
+                Some(Binding::Active) => Reply::Active,
+                Some(Binding::Value(value) | Binding::Promise { value: Some(value), .. }) => Reply::Value(value),
+                Some(Binding::Promise { .. }) => attempted(&self.session.helper("attempt", &[&symbol, &frame])),
+            };
+            if !matches!(&reply, Reply::Value(value) if callable && !value.is_function()) {
+                return reply;
+            }
+        }
+        Reply::Failed
+    }
+
+    fn dots(&self, environment: &Object) -> Reply {
+        let symbol = Object::symbol("...");
+        match environment.frames().find_map(|frame| frame.binding(&symbol)) {
+            None => Reply::Failed,
+            Some(Binding::Missing) => Reply::Value(Object::vector(Type::VECSXP, 0)),
+            Some(_) => attempted(&self.session.helper("attempt_dots", &[environment])),
+        }
+    }
+
+    fn code_of(&self, closure: Handle) -> Option<Rc<Code>> {
+        let closure = Some(self.object(closure)).filter(|object| object.type_of() == Type::CLOSXP)?;
+        self.session.functions.code(closure).ok()
+    }
+
+    /// A function that `Vectorize()` made is replaced by a plain closure that does the same.
+    fn describe_function(&mut self, function: &mut Object, alias: Option<&str>) -> Description {
+        match self.session.functions.author(self.session, function, alias) {
+            Author::Known(name) => return Description::Known { name },
+            Author::User => {}
+            Author::R => match self.session.helper("plain_vectorized", &[function]) {
+                plain if plain.is_null() => return other(function),
+                plain => *function = plain,
+            },
+        }
+        match self.session.functions.code(function) {
+            Ok(code) => Description::Closure { fingerprint: code.fingerprint },
+            Err(excess) => {
+                self.excess = Some(excess.into());
+                other(function)
+            }
+        }
+    }
+
+    fn describe(&mut self, object: &mut Object, alias: Option<&str>) -> Description {
+        let kind = match object.type_of() {
+            _ if object.is_s4() => return other(object),
+            _ if object.is_function() => return self.describe_function(object, alias),
+            Type::NILSXP => return Description::Null,
+            Type::VECSXP => return Description::List { outline: outline(object) },
+            Type::LGLSXP => Kind::Logical,
+            Type::INTSXP => Kind::Integer,
+            Type::REALSXP => Kind::Double,
+            Type::STRSXP => Kind::Character,
+            _ => return other(object),
+        };
+        let is_compact = self.session.sequences.iter().any(|sample| object.is_compact_like(sample));
+        let rises = is_compact && object.len() >= 2 && object.number(1) > object.number(0);
+        Description::Atomic { kind, form: if rises { Form::Sequence } else { Form::Stored }, outline: outline(object) }
+    }
+}
+
+/// Reads what the `attempt` helpers return: `NULL` for an error, else the value and whether R warned.
+fn attempted(outcome: &Object) -> Reply {
+    match outcome.len() {
+        0 => Reply::Failed,
+        _ if outcome.element(1).number(0) != 0.0 => Reply::Warned(outcome.element(0)),
+        _ => Reply::Value(outcome.element(0)),
+    }
+}
+
+fn class(object: &Object) -> Vec<Name> {
+    object.attribute("class").strings().map(Option::unwrap_or_default).collect()
+}
+
+fn outline(object: &Object) -> Outline {
+    let attributes = object.attribute_names();
+    if attributes.is_empty() {
+        return Outline::default();
+    }
+    Outline { attributes, rank: object.attribute("dim").len() as u32, class: class(object) }
+}
+
+fn other(object: &Object) -> Description {
+    Description::Other { type_name: object.type_name(), class: class(object) }
+}
+
+impl Host for RHost {
+    fn ask(&mut self, query: &Query<Handle>) -> Answer {
+        if let Some(answer) = self.answers.get(query) {
+            return answer.clone();
+        }
+        let alias = match query {
+            Query::Variable { name, .. } | Query::Global(name) => Some(&**name),
+            _ => None,
+        };
+        let reply = self.reply(query).unwrap_or(Reply::Failed);
+        let warned = matches!(reply, Reply::Warned(_));
+        let (description, object) = match reply {
+            Reply::Value(mut object) | Reply::Warned(mut object) => (self.describe(&mut object, alias), object),
+            Reply::Active => (Description::Other { type_name: "active binding".into(), class: vec![] }, Object::null()),
+            Reply::Failed => (Description::Failed, Object::null()),
+        };
+        let answer = Answer { handle: Handle(self.objects.len() as u32), description, warned };
+        self.objects.push(object);
+        self.answers.insert(query.clone(), answer.clone());
+        answer
+    }
+
+    fn items(&self) -> u64 {
+        self.items
+    }
+
+    fn length(&self, object: Handle) -> u64 {
+        self.object(object).len() as u64
+    }
+
+    fn extent(&self, object: Handle, axis: u32) -> u64 {
+        self.object(object).attribute("dim").number(axis as usize) as u64
+    }
+
+    fn number(&self, object: Handle, index: u64) -> f64 {
+        self.object(object).number(index as usize)
+    }
+
+    fn contents(&self, object: Handle) -> Literal {
+        self.object(object).to_literal().expect("only atomic vectors have contents")
+    }
+
+    fn code(&mut self, closure: Handle) -> Rc<Function> {
+        self.code_of(closure).expect("only closures have code").function.clone()
+    }
+
+    fn library(&mut self, name: &str) -> Option<Rc<Function>> {
+        self.session.library().function(name)
+    }
+
+    fn locate(&mut self, closure: Handle, node: NodeId) -> Location {
+        let code = self.code_of(closure);
+        let Some(node) = code.as_ref().and_then(|code| code.nodes.get(node.0 as usize)) else {
+            return Location::default();
+        };
+        let source = node.source.clone().unwrap_or_else(|| self.object(closure).attribute("srcref"));
+        let place = self.session.helper("locate_code", &[&node.object, &source]);
+        let [text, file, line] = [0, 1, 2].map(|index| place.string(index));
+        Location {
+            text: text.as_deref().unwrap_or_default().into(),
+            file: file.as_deref().map(String::from),
+            line: line.and_then(|line| line.parse().ok()),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Connects R to the compiler and the runtime: R objects in, data out. This file has the entry points, which
+//! `src/init.c` registers. None of them raises an R error: a fault is returned, and R raises it.
+
+mod buffers;
+mod call;
+mod code;
+mod fault;
+mod functions;
+mod host;
+mod inventory;
+mod library;
+mod r;
+mod session;
+mod settings;
+mod stack;
+mod values;
+mod watch;
+
+use call::Call;
+use extendr_api::{Robj, extendr};
+use fault::Fault;
+use r::{Object, Type};
+use session::Session;
+use settings::Settings;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Stops panics, and the unwinding that stands for a jump of R's.
+fn entry(work: impl FnOnce() -> Result<Object, Fault>) -> Robj {
+    let caught = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Fault::Bug(text.unwrap_or("a panic with no message").into()))
+    });
+    let reply = || caught.unwrap_or_else(Object::from).into();
+    if r::jump::is_paused() { ().into() } else { catch_unwind(AssertUnwindSafe(reply)).unwrap_or_else(|_| ().into()) }
+}
+
+fn count(number: Robj) -> u64 {
+    Object::from(number).number(0) as u64
+}
+
+#[extendr]
+fn start_session(namespace: Robj, r_namespaces: Robj, sequences: Robj) -> Robj {
+    entry(|| {
+        Session::start(namespace.into(), &r_namespaces.into(), &sequences.into());
+        Ok(Object::null())
+    })
+}
+
+/// Waits for programs that are still being written to the disk cache.
+#[extendr]
+fn end_session() -> Robj {
+    entry(|| {
+        settings::runtime(Session::current())?.flush();
+        Ok(Object::null())
+    })
+}
+
+#[extendr]
+fn run_job(job: Robj, function: Robj, items: Robj, settings: Robj, results: Robj) -> Robj {
+    entry(|| {
+        let call = Call::new(job.into(), &function.into(), count(items), Settings::read(&settings.into()))?;
+        call.run(&results.into())?;
+        Ok(Object::null())
+    })
+}
+
+#[extendr]
+fn explain_job(job: Robj, function: Robj, items: Robj, settings: Robj) -> Robj {
+    entry(|| Call::new(job.into(), &function.into(), count(items), Settings::read(&settings.into()))?.explain())
+}
+
+#[extendr]
+fn split_values(values: Robj, width: Robj, kinds: Robj, attributes: Robj, items: Robj) -> Robj {
+    entry(|| {
+        let (width, items) = (count(width) as usize, count(items) as usize);
+        Ok(values::split(&values.into(), width, &kinds.into(), &attributes.into(), items))
+    })
+}
+
+/// The six words of an item's state, from those of the first item. Items count from 1.
+#[extendr]
+fn item_state(first: Robj, item: Robj) -> Robj {
+    entry(|| {
+        let first = Object::from(first);
+        let state = compiler::streams::of_item(std::array::from_fn(|k| first.integers()[k] as u32), count(item) - 1);
+        Ok(Object::from_integers(Type::INTSXP, state.into_iter().map(|word| word as i32)))
+    })
+}
+
+/// Calls `action`, and gives the name of a variable in or around `environments` that it changed, or `NULL`.
+#[extendr]
+fn changed_variable(environments: Robj, action: Robj) -> Robj {
+    entry(|| {
+        let snapshot = watch::Snapshot::take(Object::from(environments).elements());
+        Object::call(&action.into(), &[]).evaluate(&Object::base_namespace());
+        Ok(snapshot.first_change().as_deref().into())
+    })
+}
+
+#[extendr]
+fn list_devices() -> Robj {
+    entry(|| inventory::devices(Session::current()))
+}
+
+#[extendr]
+fn list_cache(place: Robj, clear: Robj) -> Robj {
+    entry(|| inventory::cache(Session::current(), settings::disk_cache(&place.into()), count(clear) != 0))
+}

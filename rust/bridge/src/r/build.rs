@@ -1,0 +1,196 @@
+//! Making R objects, and calling R.
+
+use super::jump::guarded;
+use super::{Object, Type, ffi};
+use compiler::syntax::{Literal, Name};
+use std::mem::MaybeUninit;
+
+/// The fields of a named list.
+pub type Record<'a> = [(&'a str, Object)];
+
+impl Object {
+    pub fn null() -> Self {
+        // SAFETY: R set this constant when it started.
+        Self::from_r(|| unsafe { ffi::R_NilValue })
+    }
+
+    pub fn symbol(name: &str) -> Self {
+        let name = Self::character(Some(name));
+        // SAFETY: `name` is a string.
+        Self::from_r(|| unsafe { ffi::Rf_installTrChar(name.raw()) })
+    }
+
+    fn character(text: Option<&str>) -> Self {
+        // SAFETY: R set this constant when it started.
+        let Some(text) = text else { return Self::from_r(|| unsafe { ffi::R_NaString }) };
+        let length = text.len().try_into().expect("a string fits in R");
+        // SAFETY: R copies `length` bytes of `text`.
+        Self::from_r(|| unsafe { ffi::Rf_mkCharLenCE(text.as_ptr().cast(), length, ffi::cetype_t::CE_UTF8) })
+    }
+
+    /// Numbers are left uninitialised, so that a large result's pages are first touched by its values.
+    pub fn vector(kind: Type, length: usize) -> Self {
+        let length = length.try_into().unwrap_or(isize::MAX);
+        // SAFETY: R checks the type and the length.
+        Self::from_r(|| unsafe { ffi::Rf_allocVector(kind, length) })
+    }
+
+    /// The elements of a logical or integer vector that was just made.
+    pub fn integers_to_fill(&mut self) -> &mut [MaybeUninit<i32>] {
+        let vector = self.raw_of(&[Type::LGLSXP, Type::INTSXP]);
+        // SAFETY: the type was checked, and `INTEGER` points to the vector's elements.
+        unsafe { self.slots(guarded(|| ffi::INTEGER(vector))) }
+    }
+
+    pub fn doubles_to_fill(&mut self) -> &mut [MaybeUninit<f64>] {
+        let vector = self.raw_of(&[Type::REALSXP]);
+        // SAFETY: the type was checked, and `REAL` points to the vector's elements.
+        unsafe { self.slots(guarded(|| ffi::REAL(vector))) }
+    }
+
+    /// # Safety
+    /// `first` must point to this vector's elements.
+    unsafe fn slots<T>(&mut self, first: *mut T) -> &mut [MaybeUninit<T>] {
+        match self.len() {
+            0 => &mut [],
+            // SAFETY: R does not move vectors, and nothing else refers to a new one.
+            length => unsafe { std::slice::from_raw_parts_mut(first.cast(), length) },
+        }
+    }
+
+    /// A logical or integer vector.
+    pub fn from_integers(kind: Type, values: impl ExactSizeIterator<Item = i32>) -> Self {
+        let mut vector = Self::vector(kind, values.len());
+        vector.integers_to_fill().iter_mut().zip(values).for_each(|(slot, value)| _ = slot.write(value));
+        vector
+    }
+
+    pub fn from_doubles(values: impl ExactSizeIterator<Item = f64>) -> Self {
+        let mut vector = Self::vector(Type::REALSXP, values.len());
+        vector.doubles_to_fill().iter_mut().zip(values).for_each(|(slot, value)| _ = slot.write(value));
+        vector
+    }
+
+    pub fn from_strings<S: AsRef<str>>(texts: impl ExactSizeIterator<Item = Option<S>>) -> Self {
+        let vector = Self::vector(Type::STRSXP, texts.len());
+        for (index, text) in texts.enumerate() {
+            let (index, string) = (vector.checked_index(index), Self::character(text.as_ref().map(S::as_ref)));
+            // SAFETY: the types are right, and the index was checked.
+            guarded(|| unsafe { ffi::SET_STRING_ELT(vector.raw(), index, string.raw()) });
+        }
+        vector
+    }
+
+    pub fn from_lines(lines: &[impl AsRef<str>]) -> Self {
+        Self::from_strings(lines.iter().map(Some))
+    }
+
+    pub fn list(elements: impl ExactSizeIterator<Item = Self>) -> Self {
+        let list = Self::vector(Type::VECSXP, elements.len());
+        for (index, element) in elements.enumerate() {
+            let index = list.checked_index(index);
+            // SAFETY: the type is right, and the index was checked.
+            guarded(|| unsafe { ffi::SET_VECTOR_ELT(list.raw(), index, element.raw()) });
+        }
+        list
+    }
+
+    pub fn record(fields: &Record) -> Self {
+        let mut list = Self::list(fields.iter().map(|(_, value)| value.clone()));
+        list.set_attribute(&Self::symbol("names"), &Self::from_strings(fields.iter().map(|(name, _)| Some(name))));
+        list
+    }
+
+    /// For an object that was just made.
+    pub fn set_attribute(&mut self, symbol: &Self, value: &Self) {
+        let symbol = symbol.raw_of(&[Type::SYMSXP]);
+        // SAFETY: R checks that the value suits the object.
+        guarded(|| unsafe { ffi::Rf_setAttrib(self.raw(), symbol, value.raw()) });
+    }
+
+    /// A call whose arguments stand for themselves: those that are code are quoted.
+    pub fn call(function: &Self, arguments: &[(Option<Name>, Self)]) -> Self {
+        let cells = arguments.iter().rev().fold(Self::null(), |rest, (name, value)| {
+            let (tag, value) = (name.as_deref().map_or_else(Self::null, Self::symbol), value.quoted());
+            // SAFETY: `rest` is a pairlist, and the tag is a symbol or `NULL`.
+            Self::from_r(|| unsafe {
+                let cell = ffi::Rf_cons(value.raw(), rest.raw());
+                ffi::SET_TAG(cell, tag.raw());
+                cell
+            })
+        });
+        // SAFETY: `cells` is a pairlist.
+        Self::from_r(|| unsafe { ffi::Rf_lcons(function.raw(), cells.raw()) })
+    }
+
+    fn quoted(&self) -> Self {
+        if !matches!(self.type_of(), Type::SYMSXP | Type::LANGSXP | Type::PROMSXP | Type::BCODESXP) {
+            return self.clone();
+        }
+        let quote = Self::symbol("quote").evaluate(&Self::base_namespace());
+        // SAFETY: `Rf_lcons` protects its arguments while it allocates.
+        Self::from_r(|| unsafe { ffi::Rf_lcons(quote.raw(), ffi::Rf_cons(self.raw(), ffi::R_NilValue)) })
+    }
+
+    pub fn evaluate(&self, environment: &Self) -> Self {
+        let environment = environment.raw_of(&[Type::ENVSXP]);
+        // SAFETY: the type was checked.
+        Self::from_r(|| unsafe { ffi::Rf_eval(self.raw(), environment) })
+    }
+}
+
+impl From<f64> for Object {
+    fn from(value: f64) -> Self {
+        Self::from_doubles([value].into_iter())
+    }
+}
+
+impl From<&str> for Object {
+    fn from(text: &str) -> Self {
+        Self::from_lines(&[text])
+    }
+}
+
+impl From<bool> for Object {
+    fn from(value: bool) -> Self {
+        Self::from_integers(Type::LGLSXP, [value.into()].into_iter())
+    }
+}
+
+impl<T: Into<Object>> From<Option<T>> for Object {
+    fn from(value: Option<T>) -> Self {
+        value.map_or_else(Self::null, T::into)
+    }
+}
+
+impl From<&Literal> for Object {
+    fn from(literal: &Literal) -> Self {
+        match literal {
+            Literal::Null => Self::null(),
+            Literal::Logical(values) => Self::from_integers(Type::LGLSXP, values.iter().copied()),
+            Literal::Integer(values) => Self::from_integers(Type::INTSXP, values.iter().copied()),
+            Literal::Double(bits) => Self::from_doubles(bits.iter().copied().map(f64::from_bits)),
+            Literal::Character(texts) => Self::from_strings(texts.iter().map(Option::as_ref)),
+        }
+    }
+}
+
+impl Object {
+    /// The elements of `NULL` or of a logical, integer, double or character vector.
+    pub fn to_literal(&self) -> Option<Literal> {
+        Some(match self.type_of() {
+            Type::NILSXP => Literal::Null,
+            Type::LGLSXP => Literal::Logical(self.integers().to_vec()),
+            // Element by element, which leaves a compact sequence compact.
+            Type::INTSXP => Literal::Integer((0..self.len()).map(|index| narrow(self.number(index))).collect()),
+            Type::REALSXP => Literal::Double((0..self.len()).map(|index| self.number(index).to_bits()).collect()),
+            Type::STRSXP => Literal::Character(self.strings().collect()),
+            _ => return None,
+        })
+    }
+}
+
+/// An integer or logical that was held as a double.
+pub fn narrow(value: f64) -> i32 {
+    if value.is_nan() { compiler::syntax::NA_INTEGER } else { value as i32 }
+}

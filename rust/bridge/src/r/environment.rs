@@ -1,0 +1,106 @@
+//! Reading environments without running any R code.
+
+use super::jump::guarded;
+use super::{Object, Type, ffi};
+use std::iter::successors;
+
+/// What a name is bound to in one frame.
+pub enum Binding {
+    Value(Object),
+    /// An argument or a lazily loaded object, with its value if it has been forced.
+    Promise {
+        promise: Object,
+        value: Option<Object>,
+    },
+    /// A formal with no argument and no default.
+    Missing,
+    Active,
+}
+
+impl Binding {
+    /// The value, where R need not run to give it.
+    pub fn value(&self) -> Option<&Object> {
+        match self {
+            Self::Value(value) | Self::Promise { value: Some(value), .. } => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl Object {
+    pub fn base_namespace() -> Self {
+        // SAFETY: R set this constant when it started.
+        Self::from_r(|| unsafe { ffi::R_BaseNamespace })
+    }
+
+    pub fn is_workspace(&self) -> bool {
+        // SAFETY: R set this constant when it started.
+        self.raw() == unsafe { ffi::R_GlobalEnv }
+    }
+
+    /// Whether this is a namespace or an attached package.
+    pub fn is_package(&self) -> bool {
+        let frame = self.raw_of(&[Type::ENVSXP]);
+        // SAFETY: the type was checked.
+        guarded(|| unsafe {
+            frame == ffi::R_BaseEnv || ffi::R_IsNamespaceEnv(frame).into() || ffi::R_IsPackageEnv(frame).into()
+        })
+    }
+
+    /// This environment and those that enclose it, but for the empty one.
+    pub fn frames(&self) -> impl Iterator<Item = Self> + use<> {
+        // SAFETY: R set this constant when it started.
+        let is_frame = |frame: &Self| frame.raw() != unsafe { ffi::R_EmptyEnv };
+        successors(Some(self.clone()).filter(is_frame), move |frame| {
+            let frame = frame.raw_of(&[Type::ENVSXP]);
+            // SAFETY: the type was checked.
+            Some(Self::from_r(|| unsafe { ffi::get_parent_env(frame) })).filter(is_frame)
+        })
+    }
+
+    pub fn binding(&self, symbol: &Self) -> Option<Binding> {
+        let (frame, symbol) = (self.raw_of(&[Type::ENVSXP]), symbol.raw_of(&[Type::SYMSXP]));
+        // SAFETY: the types were checked.
+        if guarded(|| unsafe { ffi::R_existsVarInFrame(frame, symbol) }) == 0 {
+            return None;
+        }
+        // SAFETY: the types were checked.
+        if guarded(|| unsafe { ffi::R_BindingIsActive(symbol, frame) }) != 0 {
+            return Some(Binding::Active);
+        }
+        // SAFETY: the types were checked.
+        let bound = Self::from_r(|| unsafe { ffi::Rf_findVarInFrame(frame, symbol) }).if_bound()?;
+        Some(match bound.type_of() {
+            Type::PROMSXP => {
+                // SAFETY: it is a promise.
+                let value = Self::from_r(|| unsafe { ffi::PRVALUE(bound.raw()) }).if_bound();
+                Binding::Promise { promise: bound, value }
+            }
+            _ if bound.is_missing_argument() => Binding::Missing,
+            _ => Binding::Value(bound),
+        })
+    }
+
+    fn if_bound(self) -> Option<Self> {
+        // SAFETY: R set this constant when it started.
+        (self.raw() != unsafe { ffi::R_UnboundValue }).then_some(self)
+    }
+
+    /// Every symbol of this frame, with its binding.
+    pub fn bindings(&self) -> impl Iterator<Item = (Self, Binding)> {
+        let frame = self.raw_of(&[Type::ENVSXP]);
+        // SAFETY: the type was checked.
+        let names = Self::from_r(|| unsafe { ffi::R_lsInternal3(frame, 1, 0) });
+        (0..names.len() as isize).filter_map(move |index| {
+            // SAFETY: `names` is a character vector, and `index` is within it.
+            let symbol = Self::from_r(|| unsafe { ffi::Rf_installTrChar(ffi::STRING_ELT(names.raw(), index)) });
+            self.binding(&symbol).map(|binding| (symbol, binding))
+        })
+    }
+
+    pub fn define(&self, name: &str, value: &Self) {
+        let (frame, symbol) = (self.raw_of(&[Type::ENVSXP]), Self::symbol(name));
+        // SAFETY: the type was checked.
+        guarded(|| unsafe { ffi::Rf_defineVar(symbol.raw(), value.raw(), frame) });
+    }
+}

@@ -1,0 +1,37 @@
+//! R's C interface: extendr's declarations, and those that it lacks.
+
+#![allow(improper_ctypes, reason = "SEXP points to an opaque type")]
+
+pub use extendr_ffi::*;
+use std::ffi::{c_char, c_int, c_void};
+
+unsafe extern "C" {
+    pub static R_UnboundValue: SEXP;
+
+    pub fn ALTREP(object: SEXP) -> c_int;
+    pub fn ALTREP_CLASS(object: SEXP) -> SEXP;
+    pub fn ATTRIB(object: SEXP) -> SEXP;
+    pub fn PRVALUE(promise: SEXP) -> SEXP;
+    pub fn R_BindingIsActive(symbol: SEXP, environment: SEXP) -> c_int;
+    pub fn R_CheckUserInterrupt();
+    pub fn R_ClosureExpr(closure: SEXP) -> SEXP;
+    pub fn R_existsVarInFrame(environment: SEXP, symbol: SEXP) -> c_int;
+    pub fn R_lsInternal3(environment: SEXP, all: c_int, sorted: c_int) -> SEXP;
+    pub fn Rf_eval(expression: SEXP, environment: SEXP) -> SEXP;
+    pub fn Rf_findVarInFrame(environment: SEXP, symbol: SEXP) -> SEXP;
+    pub fn Rf_installTrChar(name: SEXP) -> SEXP;
+    pub fn Rf_translateCharUTF8(string: SEXP) -> *const c_char;
+    pub fn Rf_type2char(kind: SEXPTYPE) -> *const c_char;
+}
+
+unsafe extern "C-unwind" {
+    /// R documents that `clean_up` may leave by an exception.
+    #[allow(clashing_extern_declarations)]
+    pub fn R_UnwindProtect(
+        body: unsafe extern "C" fn(*mut c_void) -> SEXP,
+        body_data: *mut c_void,
+        clean_up: extern "C-unwind" fn(*mut c_void, c_int),
+        clean_up_data: *mut c_void,
+        continuation: SEXP,
+    ) -> SEXP;
+}

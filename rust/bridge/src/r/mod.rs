@@ -1,0 +1,13 @@
+//! A safe face on R's C interface. extendr keeps objects alive; its accessors are not used where they would expand a
+//! compact sequence, skip the re-encoding of a string or let R jump over Rust's frames.
+
+mod build;
+mod environment;
+mod ffi;
+pub mod jump;
+mod object;
+
+pub use build::{Record, narrow};
+pub use environment::Binding;
+pub use extendr_ffi::SEXPTYPE as Type;
+pub use object::Object;

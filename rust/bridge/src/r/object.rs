@@ -1,0 +1,239 @@
+//! Reading R objects. Every method checks the type that R's accessors take on trust.
+
+use super::Type;
+use super::ffi::{self, SEXP};
+use super::jump::guarded;
+use compiler::syntax::{NA_INTEGER, NA_REAL, Name};
+use extendr_api::{GetSexp, Robj};
+use std::ffi::CStr;
+use std::fmt::Write;
+use std::iter::successors;
+
+/// An R object that is safe from the garbage collector. Two are equal if they are the same object.
+#[derive(Clone)]
+pub struct Object(Robj);
+
+impl PartialEq for Object {
+    fn eq(&self, other: &Self) -> bool {
+        self.raw() == other.raw()
+    }
+}
+
+impl From<Robj> for Object {
+    fn from(object: Robj) -> Self {
+        Self(object)
+    }
+}
+
+impl From<Object> for Robj {
+    fn from(object: Object) -> Self {
+        object.0
+    }
+}
+
+impl Object {
+    /// Takes hold of the object that some calls of R's C interface return.
+    pub(super) fn from_r(calls: impl FnOnce() -> SEXP + Copy) -> Self {
+        // SAFETY: R returns valid objects, and nothing allocates between the calls and their result's protection.
+        Self(unsafe { Robj::from_sexp(guarded(calls)) })
+    }
+
+    pub(super) fn raw(&self) -> SEXP {
+        // SAFETY: this only reads the pointer.
+        unsafe { self.0.get() }
+    }
+
+    /// The pointer, once the object is known to have one of these types.
+    pub(super) fn raw_of(&self, types: &[Type]) -> SEXP {
+        assert!(types.contains(&self.type_of()), "expected an R object of {types:?}, not {:?}", self.type_of());
+        self.raw()
+    }
+
+    pub(super) fn checked_index(&self, index: usize) -> isize {
+        assert!(index < self.len(), "index {index} is outside an R vector");
+        index as isize
+    }
+
+    /// Identifies the object for as long as it is held.
+    pub fn address(&self) -> usize {
+        self.raw() as usize
+    }
+
+    pub fn type_of(&self) -> Type {
+        // SAFETY: every object has a type.
+        unsafe { ffi::TYPEOF(self.raw()) }
+    }
+
+    pub fn type_name(&self) -> Name {
+        // SAFETY: R has a static name for each type of object.
+        unsafe { CStr::from_ptr(ffi::Rf_type2char(self.type_of())) }.to_string_lossy().into()
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.type_of() == Type::NILSXP
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self.type_of(), Type::CLOSXP | Type::BUILTINSXP | Type::SPECIALSXP)
+    }
+
+    pub fn is_s4(&self) -> bool {
+        // SAFETY: this reads a bit that every object has.
+        unsafe { ffi::Rf_isS4(self.raw()) }.into()
+    }
+
+    pub fn is_missing_argument(&self) -> bool {
+        // SAFETY: R set this constant when it started.
+        self.raw() == unsafe { ffi::R_MissingArg }
+    }
+
+    /// R's `identical()`, with its default arguments.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        const COMPARE_ENVIRONMENTS: i32 = 16;
+        // SAFETY: it takes any two objects.
+        self == other
+            || guarded(|| unsafe { ffi::R_compute_identical(self.raw(), other.raw(), COMPARE_ENVIRONMENTS) }).into()
+    }
+
+    pub fn len(&self) -> usize {
+        // SAFETY: it takes any object.
+        guarded(|| unsafe { ffi::Rf_xlength(self.raw()) }) as usize
+    }
+
+    /// The cells of a call or pairlist, as tag and value. A call's first is its function.
+    pub fn cells(&self) -> impl Iterator<Item = (Option<Name>, Self)> + use<> {
+        let is_cell = |object: &Self| matches!(object.type_of(), Type::LISTSXP | Type::LANGSXP);
+        // SAFETY: only cells get here.
+        let rest = move |cell: &Self| Some(Self::from_r(|| unsafe { ffi::CDR(cell.raw()) })).filter(is_cell);
+        successors(Some(self.clone()).filter(is_cell), rest).map(|cell| {
+            // SAFETY: only cells get here.
+            let [tag, value] = [ffi::TAG, ffi::CAR].map(|part| Self::from_r(|| unsafe { part(cell.raw()) }));
+            ((tag.type_of() == Type::SYMSXP).then(|| tag.symbol_name()), value)
+        })
+    }
+
+    pub fn attribute_names(&self) -> Vec<Name> {
+        // SAFETY: every object has a pairlist of attributes.
+        Self::from_r(|| unsafe { ffi::ATTRIB(self.raw()) }).cells().filter_map(|(name, _)| name).collect()
+    }
+
+    pub fn attribute(&self, name: &str) -> Self {
+        let symbol = Self::symbol(name);
+        // SAFETY: it takes any object and a symbol.
+        Self::from_r(|| unsafe { ffi::Rf_getAttrib(self.raw(), symbol.raw()) })
+    }
+
+    pub fn element(&self, index: usize) -> Self {
+        let (list, index) = (self.raw_of(&[Type::VECSXP]), self.checked_index(index));
+        // SAFETY: the type and the index were checked.
+        Self::from_r(|| unsafe { ffi::VECTOR_ELT(list, index) })
+    }
+
+    pub fn elements(&self) -> impl Iterator<Item = Self> {
+        (0..self.len()).map(|index| self.element(index))
+    }
+
+    /// An element of a logical, integer or double vector. A compact sequence stays compact.
+    pub fn number(&self, index: usize) -> f64 {
+        let (vector, index) = (self.raw_of(&[Type::LGLSXP, Type::INTSXP, Type::REALSXP]), self.checked_index(index));
+        let widen = |integer| if integer == NA_INTEGER { NA_REAL } else { f64::from(integer) };
+        // SAFETY: the type and the index were checked.
+        guarded(|| unsafe {
+            match self.type_of() {
+                Type::LGLSXP => widen(ffi::LOGICAL_ELT(vector, index)),
+                Type::INTSXP => widen(ffi::INTEGER_ELT(vector, index)),
+                _ => ffi::REAL_ELT(vector, index),
+            }
+        })
+    }
+
+    /// The elements of a logical or integer vector.
+    pub fn integers(&self) -> &[i32] {
+        // SAFETY: both types hold `int`s.
+        unsafe { self.data(&[Type::LGLSXP, Type::INTSXP]) }
+    }
+
+    pub fn doubles(&self) -> &[f64] {
+        // SAFETY: this type holds `double`s.
+        unsafe { self.data(&[Type::REALSXP]) }
+    }
+
+    /// # Safety
+    /// Vectors of these types must hold elements of `T`.
+    unsafe fn data<T>(&self, types: &[Type]) -> &[T] {
+        let (vector, length) = (self.raw_of(types), self.len());
+        if length == 0 {
+            return &[];
+        }
+        // SAFETY: R neither moves nor changes a vector while we hold a reference to it.
+        unsafe { std::slice::from_raw_parts(guarded(|| ffi::DATAPTR_RO(vector)).cast(), length) }
+    }
+
+    /// Whether this is one of R's own compact sequences, like `sample`, and has not been expanded.
+    pub fn is_compact_like(&self, sample: &Self) -> bool {
+        let (vector, sample) = (self.raw(), sample.raw());
+        // SAFETY: the class and data are read only of objects that are ALTREP vectors.
+        guarded(|| unsafe {
+            ffi::ALTREP(vector) != 0
+                && ffi::ALTREP(sample) != 0
+                && ffi::ALTREP_CLASS(vector) == ffi::ALTREP_CLASS(sample)
+                && ffi::DATAPTR_OR_NULL(vector).is_null()
+        })
+    }
+
+    /// An element of a character vector, or `None` for `NA`.
+    pub fn string(&self, index: usize) -> Option<Name> {
+        let (vector, index) = (self.raw_of(&[Type::STRSXP]), self.checked_index(index));
+        // SAFETY: the type and the index were checked.
+        let string = Self::from_r(|| unsafe { ffi::STRING_ELT(vector, index) });
+        // SAFETY: R set this constant when it started.
+        (string.raw() != unsafe { ffi::R_NaString }).then(|| string.text())
+    }
+
+    /// The elements of a character vector. `NULL` has none.
+    pub fn strings(&self) -> impl Iterator<Item = Option<Name>> {
+        (0..self.len()).map(|index| self.string(index))
+    }
+
+    pub fn symbol_name(&self) -> Name {
+        let symbol = self.raw_of(&[Type::SYMSXP]);
+        // SAFETY: the type was checked.
+        Self::from_r(|| unsafe { ffi::PRINTNAME(symbol) }).text()
+    }
+
+    /// In UTF-8. A byte that is not valid becomes `<ff>`, as it does in R, so that different strings stay different.
+    fn text(&self) -> Name {
+        let string = self.raw_of(&[Type::CHARSXP]);
+        // SAFETY: the result ends in a zero, and lives until the `.Call` returns.
+        let bytes = unsafe { CStr::from_ptr(guarded(|| ffi::Rf_translateCharUTF8(string))) }.to_bytes();
+        if let Ok(text) = str::from_utf8(bytes) {
+            return text.into();
+        }
+        let mut text = String::new();
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            chunk.invalid().iter().for_each(|byte| _ = write!(text, "<{byte:02x}>"));
+        }
+        text.into()
+    }
+
+    pub fn formals(&self) -> Self {
+        self.closure_part(ffi::get_closure_formals)
+    }
+
+    /// As code, even where the closure has been byte-compiled.
+    pub fn body(&self) -> Self {
+        // SAFETY: `closure_part` passes a closure.
+        self.closure_part(|closure| unsafe { ffi::R_ClosureExpr(closure) })
+    }
+
+    pub fn environment(&self) -> Self {
+        self.closure_part(ffi::get_closure_env)
+    }
+
+    fn closure_part(&self, part: unsafe fn(SEXP) -> SEXP) -> Self {
+        let closure = self.raw_of(&[Type::CLOSXP]);
+        // SAFETY: the type was checked.
+        Self::from_r(|| unsafe { part(closure) })
+    }
+}

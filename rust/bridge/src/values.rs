@@ -1,0 +1,90 @@
+//! Makes a list of the items' values, from encoded results or from regular ones.
+
+use crate::r::{Object, Type, narrow};
+use compiler::launch::encoding;
+use compiler::syntax::{NA_INTEGER, Name};
+use runtime::Run;
+
+/// What the numbers in an encoded value refer to.
+pub struct Decoder<'a> {
+    pub strings: &'a [Name],
+    pub objects: Vec<Object>,
+}
+
+impl Decoder<'_> {
+    /// An item that was stopped gets `NULL`.
+    pub fn items(&self, run: &Run, starts: &[i32]) -> Object {
+        let mut stopped = run.stopped.iter().peekable();
+        Object::list(starts.iter().enumerate().map(|(item, &start)| {
+            match stopped.next_if(|stopped| stopped.item == item as u64) {
+                Some(_) => Object::null(),
+                None => self.value(&mut &run.heap_of(item as u64)[start as usize..]),
+            }
+        }))
+    }
+
+    fn value(&self, words: &mut &[f64]) -> Object {
+        let code = take_one(words) as i32;
+        if code == encoding::NULL {
+            return Object::null();
+        }
+        if code == encoding::SHARED {
+            return self.objects[take_one(words) as usize].clone();
+        }
+        let length = take_one(words) as usize;
+        let mut value = match code {
+            encoding::LOGICAL => vector(Type::LGLSXP, take(words, length)),
+            encoding::INTEGER => vector(Type::INTSXP, take(words, length)),
+            encoding::DOUBLE => vector(Type::REALSXP, take(words, length)),
+            encoding::CHARACTER => Object::from_strings(take(words, length).iter().map(|&id| self.string(id))),
+            encoding::LIST => Object::list((0..length).map(|_| self.value(words))),
+            _ => panic!("{code} begins no encoded value"),
+        };
+        for _ in 0..take_one(words) as usize {
+            let name = self.string(take_one(words)).expect("an attribute has a name");
+            value.set_attribute(&Object::symbol(name), &self.value(words));
+        }
+        value
+    }
+
+    fn string(&self, id: f64) -> Option<&Name> {
+        Some(narrow(id)).filter(|&id| id != NA_INTEGER).map(|id| &self.strings[id as usize])
+    }
+}
+
+fn take<'a>(words: &mut &'a [f64], count: usize) -> &'a [f64] {
+    words.split_off(..count).expect("an encoded value lies within its heap")
+}
+
+fn take_one(words: &mut &[f64]) -> f64 {
+    take(words, 1)[0]
+}
+
+fn vector(kind: Type, values: &[f64]) -> Object {
+    match kind {
+        Type::REALSXP => Object::from_doubles(values.iter().copied()),
+        _ => Object::from_integers(kind, values.iter().copied().map(narrow)),
+    }
+}
+
+/// The first `count` items of a regular result. `kinds` may be `NULL`; `attributes` is a named list.
+pub fn split(values: &Object, width: usize, kinds: &Object, attributes: &Object, count: usize) -> Object {
+    let names = attributes.attribute("names");
+    let symbols = names.strings().flatten().map(|name| Object::symbol(&name));
+    let attributes: Vec<_> = symbols.zip(attributes.elements()).collect();
+    let kinds = if kinds.is_null() { &[] } else { kinds.integers() };
+    Object::list((0..count).map(|item| {
+        let kind = match kinds.get(item) {
+            Some(&encoding::LOGICAL) => Type::LGLSXP,
+            Some(&encoding::INTEGER) => Type::INTSXP,
+            _ => values.type_of(),
+        };
+        let own = item * width..(item + 1) * width;
+        let mut value = match values.type_of() {
+            Type::REALSXP => vector(kind, &values.doubles()[own]),
+            _ => Object::from_integers(kind, values.integers()[own].iter().copied()),
+        };
+        attributes.iter().for_each(|(symbol, attribute)| value.set_attribute(symbol, attribute));
+        value
+    }))
+}

@@ -1,0 +1,51 @@
+/* Registers the entry points of rust/bridge. */
+
+#include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
+#include <Rinternals.h>
+
+void register_extendr_panic_hook(void);
+SEXP gpuapply_take_paused_jump(void);
+
+/* If R wanted to leave while Rust was running, it may now: no frame of Rust's is left to jump over. */
+static SEXP finish(SEXP value) {
+  SEXP jump = gpuapply_take_paused_jump();
+  if (jump != NULL) R_ContinueUnwind(jump);
+  return value;
+}
+
+#define ENTRY(name, parameters, arguments) \
+  SEXP wrap__##name parameters;            \
+  static SEXP name parameters { return finish(wrap__##name arguments); }
+
+ENTRY(start_session, (SEXP a, SEXP b, SEXP c), (a, b, c))
+ENTRY(end_session, (void), ())
+ENTRY(run_job, (SEXP a, SEXP b, SEXP c, SEXP d, SEXP e), (a, b, c, d, e))
+ENTRY(explain_job, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
+ENTRY(split_values, (SEXP a, SEXP b, SEXP c, SEXP d, SEXP e), (a, b, c, d, e))
+ENTRY(item_state, (SEXP a, SEXP b), (a, b))
+ENTRY(changed_variable, (SEXP a, SEXP b), (a, b))
+ENTRY(list_devices, (void), ())
+ENTRY(list_cache, (SEXP a, SEXP b), (a, b))
+
+#define ROUTINE(name, count) {#name, (DL_FUNC) &name, count}
+
+static const R_CallMethodDef routines[] = {
+  ROUTINE(start_session, 3),
+  ROUTINE(end_session, 0),
+  ROUTINE(run_job, 5),
+  ROUTINE(explain_job, 4),
+  ROUTINE(split_values, 5),
+  ROUTINE(item_state, 2),
+  ROUTINE(changed_variable, 2),
+  ROUTINE(list_devices, 0),
+  ROUTINE(list_cache, 2),
+  {NULL, NULL, 0}
+};
+
+attribute_visible void R_init_gpuapply(DllInfo *library) {
+  register_extendr_panic_hook();
+  R_registerRoutines(library, NULL, routines, NULL, NULL);
+  R_useDynamicSymbols(library, FALSE);
+  R_forceSymbols(library, TRUE);
+}

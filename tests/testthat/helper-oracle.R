@@ -1,0 +1,48 @@
+# Base R is the oracle, and the corpus's judge compares outcomes. ../corpus/README.md describes its arguments.
+
+corpus <- new.env(parent = globalenv())
+sys.source(file.path("..", "corpus", "run.R"), corpus)
+
+skip_without_device <- function() {
+  testthat::skip_if_not(any(gpuapply::gpuDevices()$default), "there is no OpenCL device with double precision")
+}
+
+# `call` is a call of apply(), sapply(), ... Its gpuapply twin must have the same outcome.
+expect_same_as_base <- function(call, ...) {
+  skip_without_device()
+  expect_agreement(substitute(call), parent.frame(), corpus_case(...))
+}
+
+corpus_case <- function(random = FALSE, replay = FALSE, raises = FALSE, or_refuse = FALSE, any_nan = FALSE,
+                        rel = 1e-9, abs = 1e-12) {
+  as.list(environment())
+}
+
+expect_agreement <- function(call, env, case, label = deparse(call, 120L, nlines = 1L)) {
+  if (is.null(globalenv()$.Random.seed)) set.seed(1)
+  why <- corpus$judge(call, env, case, base_only = FALSE)
+  testthat::expect(is.null(why), paste0(label, "\n", why))
+}
+
+# What `code` prints in a new R process that has this one's libraries.
+in_new_process <- function(code) {
+  script <- withr::local_tempfile(fileext = ".R")
+  writeLines(deparse(substitute(code)), script)
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = NA)
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, stderr = TRUE)
+}
+
+# A test for each file of one tier of the corpus.
+test_corpus <- function(tier) {
+  for (path in list.files(file.path("..", "corpus"), paste0("^", tier, "-"), recursive = TRUE, full.names = TRUE)) {
+    testthat::test_that(basename(path), {
+      skip_without_device()
+      env <- new.env(parent = globalenv())
+      env$same_as_base <- function(name, call, ...) {
+        expect_agreement(substitute(call), parent.frame(), corpus_case(...), name)
+      }
+      set.seed(1, kind = "Mersenne-Twister")
+      sys.source(path, env, keep.source = TRUE)
+    })
+  }
+}
