@@ -185,7 +185,7 @@ glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.a
   eta <- if (is.null(start)) family$link(observed$start) else offset + as.vector(frame$x %*% start)
   fit <- .reweighted_least_squares(frame$x, observed, offset, eta, family, control)
   .check_rank(fit$qr, singular.ok)
-  by_row <- function(values) .later(function() .with_names(values(), frame$rows()))
+  by_row <- function(values) .later(function() frame$by_row(values()))
   cases <- sum(observed$weights > 0)
   fields <- c(list(
     coefficients = .with_names(fit$coefficients, frame$names),

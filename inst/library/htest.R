@@ -59,7 +59,7 @@
   response <- unclass(.variable(formula, 1L, data))
   group <- .variable(formula, 2L, data)
   if (is.matrix(response)) .unsupported("a test's response must be a vector")
-  if (length(response) != length(group)) stop("variable lengths differ")
+  if (length(response) != length(unclass(group))) stop("variable lengths differ")
   if (.is_shared(group)) group <- factor(group)
   coded <- .level_codes(group)
   complete <- !is.na(response) & !is.na(coded$codes)

@@ -87,8 +87,7 @@ lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok 
   )
 }
 
-# R's methods see the fields. Ours read `plain` too: the decomposition, and the rows' values without their names,
-# which cannot always be made on the device.
+# `plain` is what the methods need beyond the fields: the decomposition, and the rows' values without their names.
 .fitted_model <- function(fields, plain, class) {
   attr(fields, "plain") <- plain
   .with_class(fields, class)
@@ -129,10 +128,10 @@ lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", 
   }
   fields <- list(
     coefficients = .with_names(as.vector(fit$coefficients), frame$names),
-    residuals = .later(function() .with_names(residuals(), frame$rows())),
+    residuals = .later(function() frame$by_row(residuals())),
     effects = .later(function() .with_names(as.vector(fit$effects), .effect_names(fit$qr, frame$names))),
     rank = fit$qr$rank,
-    fitted.values = .later(function() .with_names(response - residuals(), frame$rows())),
+    fitted.values = .later(function() frame$by_row(response - residuals())),
     weights = frame$weights
   )
   fields <- c(

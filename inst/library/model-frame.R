@@ -2,12 +2,14 @@
 # makes it once where all items share the predictors.
 
 offset <- function(object) object
+I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
 
 # Values as numbers in the order of factor()'s levels. The levels are shared; plain numbers have none.
 .level_codes <- function(x) {
   if (inherits(x, "factor")) return(list(codes = as.integer(unclass(x)), levels = attr(x, "levels")))
+  x <- as.vector(unclass(x))
   if (is.logical(x)) return(list(codes = as.integer(x) + 1L, levels = c("FALSE", "TRUE")))
-  if (!is.character(x)) return(list(codes = as.vector(unclass(x)), levels = NULL))
+  if (!is.character(x)) return(list(codes = x, levels = NULL))
   levels <- sort(unique(if (.is_shared(x)) x else .pool(x)))
   list(codes = match(x, levels), levels = levels)
 }
@@ -83,8 +85,8 @@ offset <- function(object) object
 
 # The names that R gives to residuals and fitted values, before incomplete rows are left out.
 .model_row_names <- function(response, data) {
-  labels <- if (inherits(data, "data.frame")) rownames(data) else if (is.matrix(response)) rownames(response) else
-    names(response)
+  labels <- if (is.matrix(response)) rownames(response) else names(response)
+  if (inherits(data, "data.frame")) labels <- as.character(attr(data, "row.names"))
   if (!is.null(labels) && length(labels) == NROW(response)) labels else as.character(seq_len(NROW(response)))
 }
 
@@ -95,7 +97,7 @@ offset <- function(object) object
   labels
 }
 
-# `weights` and `offset` are NULL or vectors. The frame's `rows()` are the names of the rows that it keeps.
+# `weights` and `offset` are NULL or vectors. The frame's `by_row()` names a value for each row that it keeps.
 .model_frame <- function(formula, data, weights, offset) {
   if (!.is_shared(formula) || !inherits(formula, "formula")) .unsupported("all items must share one formula")
   if (!.static(.has_default_model_options())) .unsupported("the options `contrasts` and `na.action` must be R's own")
@@ -120,14 +122,16 @@ offset <- function(object) object
     lapply(.static(roles$offsets), function(k) as.vector(variables[[k]]$values)),
     if (!is.null(offset)) list(.rows_kept(offset, complete))
   )
-  row_names <- function() .model_row_names(given[[1L]], data)
+  row_names <- function() .model_row_names(unclass(given[[1L]]), data)
   c(.model_matrix(formula, variables, n), list(
     response = variables[[1L]],
     has_predictors = length(variables) > 1L,
     has_factors = any(unlist(lapply(variables[-1L], function(variable) variable$is_factor))),
     weights = if (!is.null(weights)) .rows_kept(weights, complete),
     offset = Reduce(`+`, offsets),
-    rows = function() .distinct_row_names(.rows_kept(row_names(), complete), data),
+    by_row = function(values) {
+      .with_names(values, .later(function() .distinct_row_names(.rows_kept(row_names(), complete), data)))
+    },
     na_action = .fields_if(!all_complete, list(na.action = .later(function() {
       if (!all_complete) .with_class(which(.with_names(!complete, row_names())), "omit")
     })))

@@ -60,7 +60,7 @@ residuals.lm <- function(object, type = c("working", "response", "deviance", "pe
 
 residuals.glm <- function(object, type = c("deviance", "pearson", "working", "response", "partial"), ...) {
   type <- match.arg(type)
-  .with_names(.glm_residuals(object, type), names(unclass(object)$y))
+  .with_names(.glm_residuals(object, type), .later(function() names(unclass(object)$y)))
 }
 
 deviance.lm <- function(object, ...) sum(.lm_weights(object) * .plain_fit(object)$residuals^2)
