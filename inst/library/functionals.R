@@ -70,6 +70,7 @@ vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
 mapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
   FUN <- match.fun(FUN)
   inputs <- list(...)
+  force(MoreArgs)
   if (length(inputs) == 0L) return(list())
   n <- .joint_length(inputs)
   parts <- lapply(seq_len(n), function(i) {
@@ -110,6 +111,7 @@ Map <- function(f, ...) mapply(FUN = f, ..., SIMPLIFY = FALSE)
 
 apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   FUN <- match.fun(FUN)
+  if (is.data.frame(X)) X <- as.matrix.data.frame(X)
   if (is.null(dim(X))) stop("dim(X) must have a positive length")
   axes <- .axes(X, MARGIN)
   extents <- dim(X)[axes]

@@ -93,6 +93,7 @@ outer <- function(X, Y, FUN = "*", ...) {
     if (...length() > 0L || !.is_number(X) || !.is_number(Y)) stop("requires numeric arguments")
     values <- .grid(rows, columns, function(i, j) as.double(.cycle(X, i)) * .cycle(Y, j))
   } else {
+    if (!is.null(attr(X, "class")) || !is.null(attr(Y, "class"))) .unsupported("outer() of objects with a class")
     values <- match.fun(FUN)(rep(X, times = columns), rep(Y, each = rows), ...)
   }
   labelled <- !is.null(names(X)) || !is.null(names(Y)) || !is.null(dimnames(X)) || !is.null(dimnames(Y))

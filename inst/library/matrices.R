@@ -52,6 +52,7 @@ array <- function(data = NA, dim = length(data), dimnames = NULL) {
 }
 
 as.matrix <- function(x, ...) {
+  if (is.data.frame(x)) return(as.matrix.data.frame(x, ...))
   if (is.matrix(x)) return(x)
   if (is.null(x)) stop("'data' must be of a vector type")
   .with_dimnames(.with_dim(.bare(x), c(length(x), 1L)), names(x), NULL)
@@ -142,8 +143,10 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
   if (length(x) == 0L && min(rows, columns) > 0L) stop("'x' must have positive length")
   result <- .grid(rows, columns, function(i, j) .pick(i == j, .cycle(x, i), FALSE))
   labels <- attr(x, "names")
-  if (names && !is.null(labels) && rows == columns && rows == length(x)) dimnames(result) <- list(labels, labels)
-  result
+  # Whether names become dimnames depends on the version of R, so R is asked.
+  if (!names || is.null(labels) || is.null(dimnames(diag(c(a = 1, b = 2))))) return(result)
+  if (rows != length(x) || columns != rows) .unsupported("a named diagonal of another length")
+  .with_dimnames(result, labels, labels)
 }
 
 `diag<-` <- function(x, value) {

@@ -45,8 +45,10 @@ weighted.mean <- function(x, w, ..., na.rm = FALSE) {
 
 var <- function(x, y = NULL, na.rm = FALSE, use) {
   if (is.null(x) || is.factor(x)) stop("'x' must be numeric")
-  if (!missing(use)) return(cov(x, y, use))
-  if (!is.null(y) || is.matrix(x) || is.list(x)) return(cov(x, y, if (na.rm) "na.or.complete" else "everything"))
+  if (!missing(use) || !is.null(y) || is.matrix(x) || is.list(x)) {
+    cases <- if (!missing(use)) use else if (na.rm) "na.or.complete" else "everything"
+    return(.associations(x, y, cases, "pearson", FALSE))
+  }
   values <- as.double(x)
   .variance(if (na.rm) values[!is.na(values)] else values)
 }

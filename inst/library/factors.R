@@ -1,0 +1,145 @@
+# Factors: integer codes, with levels that are most often the same for all items.
+
+.factor_of <- function(codes, labels, ordered = FALSE) {
+  attr(codes, "levels") <- labels
+  class(codes) <- if (ordered) c("ordered", "factor") else "factor"
+  codes
+}
+
+.codes <- function(x) .named(as.integer(unclass(x)), names(unclass(x)))
+
+.recoded <- function(codes, model) .factor_of(codes, levels(model), is.ordered(model))
+
+# Labels for the values that an item turns out to hold.
+.level_labels <- function(values) {
+  if (!is.double(values) || .is_shared(values)) return(as.character(values))
+  if (!isTRUE(all(values == trunc(values) & abs(values) < 1e5))) .unsupported("levels made from an item's fractions")
+  as.character(as.integer(values))
+}
+
+levels <- function(x) attr(x, "levels")
+nlevels <- function(x) length(levels(x))
+
+`levels<-` <- function(x, value) structure(x, levels = value)
+
+`levels<-.factor` <- function(x, value) {
+  if (is.list(value)) .unsupported("a list of levels")
+  if (length(value) < nlevels(x)) stop("number of levels differs")
+  labels <- as.character(value)
+  distinct <- unique(labels[!is.na(labels)])
+  .factor_of(.named(match(labels, distinct)[.codes(x)], names(unclass(x))), distinct, is.ordered(x))
+}
+
+factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
+  if (!missing(exclude) || inherits(x, "Date")) .unsupported("`exclude`, or a factor of dates")
+  if (!missing(levels)) {
+    known <- .match_values(levels)
+  } else if (is.factor(x)) {
+    known <- attr(x, "levels")[tabulate(.codes(x), nlevels(x)) > 0L]
+  } else {
+    if (is.double(x) && any(is.nan(x))) .unsupported("NaN as a level")
+    known <- sort(unique(.bare(x)))
+  }
+  known <- known[!is.na(known) | is.nan(known)]
+  codes <- .named(match(x, known), names(unclass(x)))
+  if (missing(labels)) {
+    if (!missing(levels) && anyDuplicated(known) > 0L) stop("factor level is duplicated")
+    return(.factor_of(codes, .level_labels(known), ordered))
+  }
+  if (length(labels) != length(known)) {
+    if (length(labels) != 1L) stop("invalid 'labels'")
+    return(.factor_of(codes, paste0(labels, seq_along(known)), ordered))
+  }
+  distinct <- unique(as.character(labels))
+  .factor_of(.named(match(as.character(labels), distinct)[codes], names(codes)), distinct, ordered)
+}
+
+as.factor <- function(x) if (is.factor(x)) x else factor(x)
+droplevels.factor <- function(x, ...) factor(x, ...)
+
+`[.factor` <- function(x, ..., drop = FALSE) {
+  picked <- .recoded(.codes(x)[...], x)
+  if (drop) factor(picked) else picked
+}
+
+`[[.factor` <- function(x, ...) .recoded(.codes(x)[[...]], x)
+
+`[<-.factor` <- function(x, ..., value) {
+  labels <- .match_values(value)
+  places <- match(labels, levels(x))
+  if (any(is.na(places) & !is.na(labels))) warning("invalid factor level, NA generated")
+  codes <- .codes(x)
+  codes[...] <- places
+  .recoded(codes, x)
+}
+
+as.character.factor <- function(x, ...) levels(x)[as.integer(unclass(x))]
+as.vector.factor <- function(x, mode = "any") {
+  if (mode == "any" || mode == "character") as.character.factor(x) else .unsupported("this `mode` for a factor")
+}
+as.integer.factor <- function(x, ...) as.integer(unclass(x))
+as.double.factor <- function(x, ...) as.double(unclass(x))
+as.numeric.factor <- function(x, ...) as.double(unclass(x))
+length.factor <- function(x) length(unclass(x))
+is.na.factor <- function(x) is.na(.codes(x))
+rev.factor <- function(x) .recoded(rev(.codes(x)), x)
+rep.factor <- function(x, ...) .recoded(rep(.codes(x), ...), x)
+sort.factor <- function(x, ...) .recoded(sort(.codes(x), ...), x)
+unique.factor <- function(x, ...) .recoded(unique(.codes(x), ...), x)
+head.factor <- function(x, ...) .recoded(head(.codes(x), ...), x)
+tail.factor <- function(x, ...) .recoded(tail(.codes(x), ...), x)
+
+Ops.factor <- function(e1, e2) {
+  if (.Generic != "==" && .Generic != "!=") {
+    warning("not meaningful for factors")
+    return(rep(NA, if (missing(e2)) length(unclass(e1)) else max(length(unclass(e1)), length(unclass(e2)))))
+  }
+  .compare_labels(.Generic, e1, e2)
+}
+
+.compare_labels <- function(operator, e1, e2) {
+  if (is.factor(e1) && is.factor(e2) && !setequal(levels(e1), levels(e2))) stop("level sets of factors are different")
+  labels <- function(e) if (is.factor(e)) as.character.factor(e) else .shaped_like(.level_labels(e), e)
+  do.call(operator, list(labels(e1), labels(e2)))
+}
+
+Ops.ordered <- function(e1, e2) {
+  if (.Generic == "==" || .Generic == "!=") return(.compare_labels(.Generic, e1, e2))
+  if (!(.Generic %in% c("<", ">", "<=", ">="))) .unsupported("arithmetic on an ordered factor")
+  scale <- levels(if (is.ordered(e1)) e1 else e2)
+  place <- function(e) {
+    if (!is.factor(e)) return(match(e, scale))
+    if (!is.ordered(e) || !identical(levels(e), scale)) stop("level sets of factors are different")
+    as.integer(unclass(e))
+  }
+  do.call(.Generic, list(place(e1), place(e2)))
+}
+
+# `count` equal intervals over the range of x, widened by a thousandth at each end.
+.even_breaks <- function(x, count) {
+  if (is.na(count) || count < 2) stop("invalid number of intervals")
+  ends <- as.double(range(x, na.rm = TRUE))
+  span <- ends[2L] - ends[1L]
+  margin <- .pick(span != 0, span, .pick(ends[1L] != 0, abs(ends[1L]), 1)) / 1000
+  wide <- ends + c(-margin, margin)
+  inner <- if (span == 0) wide else ends
+  n <- as.integer(count + 1)
+  replace(seq(inner[1L], inner[2L], length.out = n), c(1L, n), wide)
+}
+
+cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L, ordered_result = FALSE,
+                ...) {
+  if (!is.numeric(x)) stop("'x' must be numeric")
+  listed <- .usually(length(breaks) != 1L)
+  edges <- if (listed) sort(as.double(breaks)) else .even_breaks(x, breaks)
+  if (length(edges) < 2L || is.unsorted(edges, strictly = TRUE)) stop("'breaks' are not unique")
+  places <- findInterval(x, edges, rightmost.closed = include.lowest, left.open = right)
+  codes <- .tabulate(length(places), function(i) .pick(places[i] > 0L & places[i] < length(edges), places[i], NA))
+  if (isFALSE(labels)) return(codes)
+  if (is.null(labels)) {
+    if (!.is_shared(breaks) || !listed) .unsupported("labels for breaks that differ by item; pass `labels = FALSE`")
+    return(.factor_of(codes, levels(cut(0, breaks, NULL, include.lowest, right, dig.lab)), ordered_result))
+  }
+  if (length(labels) != length(edges) - 1L) stop("number of intervals and length of 'labels' differ")
+  factor(codes, seq_along(labels), labels, ordered = ordered_result)
+}

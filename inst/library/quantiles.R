@@ -1,0 +1,88 @@
+# Order statistics. Each reads few elements of .sort(), which the compiler then finds by selection.
+
+median <- function(x, na.rm = FALSE, ...) {
+  if (is.null(x)) return(NULL)
+  if (!.is_number(x)) .unsupported("the median of other than numbers")
+  values <- if (na.rm) .without_na(.bare(x)) else .bare(x)
+  n <- length(values)
+  if (n == 0L || (!na.rm && anyNA(values))) return(.like(NA, values))
+  half <- (n + 1L) %/% 2L
+  if (n %% 2L == 1L) .sort(values)[half] else .mean(.sort(values)[c(half, half + 1L)])
+}
+
+mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
+  if (na.rm) x <- .without_na(.bare(x))
+  deviations <- as.double(abs(x - center))
+  n <- length(deviations)
+  if (!(low || high) || n %% 2L == 1L) return(constant * median(deviations))
+  if (low && high) stop("'low' and 'high' cannot be both TRUE")
+  if (n == 0L || anyNA(deviations)) .unsupported("`low` or `high` with missing values or none")
+  constant * .sort(deviations)[n %/% 2L + high]
+}
+
+# Where quantile p of n values lies, after Hyndman and Fan (1996): past order statistic `index`, by the share `weight`.
+.quantile_place <- function(p, n, type) {
+  fuzz <- 4 * 2^-52
+  if (type == 7L) {
+    place <- 1 + max(n - 1L, 0L) * p
+    return(list(index = floor(place), weight = place - floor(place)))
+  }
+  if (type <= 3L) {
+    place <- if (type == 3L) n * p - 0.5 else n * p
+    index <- floor(place)
+    weight <- switch(type, place > index, ((place > index) + 1) / 2, place != index | index %% 2 == 1)
+    return(list(index = index, weight = weight))
+  }
+  a <- c(0, 0.5, 0, 1, 1 / 3, 3 / 8)[type - 3L]
+  b <- if (type == 4L) 1 else a
+  place <- a + p * (n + 1 - a - b)
+  index <- floor(place + fuzz)
+  list(index = index, weight = (place - index) * (abs(place - index) >= fuzz))
+}
+
+quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
+  if (!is.null(x) && !.is_number(x)) .unsupported("quantiles of other than numbers")
+  type <- .static(as.integer(type))
+  if (type < 1L || type > 9L) .unsupported("a `type` outside 1 to 9")
+  values <- if (is.null(x)) numeric(0L) else .bare(x)
+  if (na.rm) values <- .without_na(values) else if (anyNA(values)) stop("missing values and NaN's not allowed")
+  if (any(probs < -100 * 2^-52 | probs > 1 + 100 * 2^-52, na.rm = TRUE)) stop("'probs' outside [0,1]")
+  n <- length(values)
+  place <- .quantile_place(pmax(0, pmin(1, as.double(probs))), n, type)
+  count <- length(probs)
+  neighbours <- .sort(values)[as.integer(pmax(1, pmin(n, c(place$index, place$index + 1))))]
+  result <- .tabulate(count, function(k) {
+    below <- neighbours[k]
+    above <- neighbours[count + k]
+    weight <- place$weight[k]
+    nearest <- .pick(weight == 1, above, below)
+    .pick(weight > 0 & weight < 1 & above != below, (1 - weight) * below + weight * above, nearest)
+  })
+  if (!is.double(values) && type != 7L) {
+    between <- place$weight > 0 & place$weight < 1 & neighbours[seq_len(count)] != neighbours[count + seq_len(count)]
+    if (type == 1L || type == 3L || isFALSE(any(between))) result <- .like(result, values)
+  }
+  if (!names) return(result)
+  if (!.is_shared(probs)) .unsupported("names for `probs` that differ by item; pass `names = FALSE`")
+  .named(result, attr(quantile(0, probs, digits = digits), "names"))
+}
+
+IQR <- function(x, na.rm = FALSE, type = 7) {
+  quartiles <- quantile(as.double(x), c(0.25, 0.75), na.rm = na.rm, names = FALSE, type = type)
+  quartiles[2L] - quartiles[1L]
+}
+
+fivenum <- function(x, na.rm = TRUE) {
+  if (!.usually(if (na.rm) !all(is.na(x)) else length(x) > 0L && !anyNA(x))) return(rep(NA, 5L))
+  sorted <- sort(x)
+  n <- length(sorted)
+  hinge <- floor((n + 3) / 2) / 2
+  depths <- c(1, hinge, (n + 1) / 2, n + 1 - hinge, n)
+  0.5 * (sorted[floor(depths)] + sorted[ceiling(depths)])
+}
+
+ecdf <- function(x) {
+  sorted <- sort(as.double(x))
+  if (length(sorted) < 1L) stop("'x' must have 1 or more non-missing values")
+  function(v) findInterval(v, sorted) / length(sorted)
+}

@@ -1,0 +1,132 @@
+# Sorting, ordering and ranking.
+
+# Numbers that sort as x does. R collates the strings that x can hold.
+.sort_key <- function(x, method = "auto") {
+  if (is.list(x)) .unsupported("sorting a list")
+  if (!is.character(x)) return(.bare(unclass(x)))
+  .string_position(x, sort(unique(.pool(x)), method = if (method[1L] == "radix") "radix" else "auto"))
+}
+
+# The stable order of one key, with its missing values at one end.
+.order_by <- function(key, decreasing, na_last) {
+  signed <- if (decreasing) -key else key
+  if (.usually(!anyNA(key))) return(.order(signed))
+  known <- which(!is.na(key))
+  sorted <- known[.order(signed[known])]
+  if (na_last) c(sorted, which(is.na(key))) else c(which(is.na(key)), sorted)
+}
+
+order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
+  if (...length() == 0L) return(integer(0L))
+  keys <- lapply(list(...), .sort_key, match.arg(method))
+  count <- length(keys)
+  if (anyNA(decreasing) || (length(decreasing) != 1L && length(decreasing) != count)) stop("invalid 'decreasing'")
+  for (key in keys) if (length(key) != length(keys[[1L]])) stop("argument lengths differ")
+  # Stable passes from the last key to the first leave ties in the order of the later keys.
+  result <- .order_by(keys[[count]], .cycle(decreasing, count), !isFALSE(na.last))
+  for (k in count - seq_len(count - 1L)) {
+    result <- result[.order_by(keys[[k]][result], .cycle(decreasing, k), !isFALSE(na.last))]
+  }
+  if (is.na(na.last)) for (key in keys) result <- result[!is.na(key[result])]
+  result
+}
+
+sort.list <- function(x, decreasing = FALSE, na.last = TRUE) order(x, na.last = na.last, decreasing = decreasing)
+
+sort <- function(x, decreasing = FALSE, na.last = NA, ...) sort.int(x, na.last = na.last, decreasing = decreasing, ...)
+
+sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method = "auto", index.return = FALSE) {
+  if (is.null(x)) return(NULL)
+  if (is.list(x)) stop("'x' must be atomic")
+  if (!is.logical(decreasing) || length(decreasing) != 1L) stop("'decreasing' must be a length-1 logical vector")
+  if (!is.null(partial)) .unsupported("`partial`, whose order is R's own; `sort(x)[k]` is as fast")
+  if (method == "quick" && (index.return || !is.null(names(x)))) .unsupported("the order of ties under quicksort")
+  if (index.return) {
+    if (anyNA(x)) .unsupported("`index.return` with missing values")
+    positions <- order(x, decreasing = decreasing)
+    return(list(x = x[positions], ix = positions))
+  }
+  if (is.character(x) || !is.null(names(x)) || !is.na(na.last)) {
+    positions <- order(.sort_key(x, method), na.last = na.last, decreasing = decreasing)
+    return(if (length(dim(x)) > 1L) .bare(x)[positions] else x[positions])
+  }
+  sorted <- .sort(.without_na(.bare(x)))
+  if (decreasing) rev(sorted) else sorted
+}
+
+is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
+  key <- .sort_key(x)
+  if (length(key) <= 1L) return(FALSE)
+  if (!na.rm && anyNA(key)) return(NA)
+  key <- .without_na(key)
+  pairs <- seq_len(max(length(key) - 1L, 0L))
+  any(if (strictly) key[pairs] >= key[pairs + 1L] else key[pairs] > key[pairs + 1L])
+}
+
+.inverse_permutation <- function(permutation) {
+  inverse <- integer(length(permutation))
+  inverse[permutation] <- seq_along(permutation)
+  inverse
+}
+
+.ranks <- function(x, ties) {
+  n <- length(x)
+  if (ties == "first") return(.inverse_permutation(.order(x)))
+  if (ties == "last") return(rev(.inverse_permutation(.order(rev(x)))))
+  if (ties == "random") return(.inverse_permutation(order(x, runif(n))))
+  sorted <- .sort(x)
+  lowest <- function(i) .bisect(n, function(k) sorted[k] < x[i]) + 1L
+  highest <- function(i) .bisect(n, function(k) sorted[k] <= x[i])
+  .tabulate(n, switch(ties, min = lowest, max = highest, average = function(i) lowest(i) / 2 + highest(i) / 2))
+}
+
+rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
+  ties <- match.arg(ties.method)
+  key <- .sort_key(x)
+  if (.usually(!anyNA(key))) return(.named(.ranks(key, ties), names(x)))
+  absent <- is.na(key)
+  ranks <- .ranks(key[!absent], ties)
+  if (is.na(na.last)) return(.named(ranks, names(x)[!absent]))
+  absent_so_far <- cumsum(absent)
+  shift <- if (isFALSE(na.last)) sum(absent) else 0L
+  result <- .tabulate(length(key), function(i) {
+    own <- if (is.character(na.last)) NA else absent_so_far[i] + (if (na.last) length(ranks) else 0L)
+    .pick(absent[i], own, .cycle(ranks, max(i - absent_so_far[i], 1L)) + shift)
+  })
+  .named(result, names(x))
+}
+
+max.col <- function(m, ties.method = c("random", "first", "last")) {
+  ties <- match.arg(ties.method)
+  m <- .double_matrix(as.matrix(m))
+  result <- rep_len(NA_integer_, nrow(m))
+  for (i in seq_len(nrow(m))) {
+    values <- m[i, ]
+    if (length(values) == 0L || anyNA(values)) next
+    result[i] <- switch(ties,
+      first = which.max(values),
+      last = length(values) + 1L - which.max(rev(values)),
+      random = .random_maximum(values)
+    )
+  }
+  result
+}
+
+# Entries within 1e-5 of the largest finite magnitude are tied, and the k-th of them takes over with chance 1 / k.
+.random_maximum <- function(values) {
+  tolerance <- 1e-5 * max(0, abs(values[is.finite(values)]))
+  best <- 1L
+  tied <- 1L
+  top <- values[1L]
+  for (j in 1L + seq_len(length(values) - 1L)) {
+    if (values[j] > top + tolerance) {
+      best <- j
+      top <- values[j]
+      tied <- 1L
+    } else if (values[j] >= top - tolerance) {
+      tied <- tied + 1L
+      if (tied * runif(1L) < 1) best <- j
+    }
+  }
+  best
+}

@@ -1,0 +1,76 @@
+# Strings cannot be built on the device. R works on every value that an item can hold, and the item picks its own.
+
+# A shared vector `values` and the place of each element of x in it.
+.enumerated <- function(x) {
+  if (is.factor(x)) x <- as.character.factor(x)
+  if (is.list(x) || is.double(x) || !is.null(attr(x, "class"))) .unsupported("text made from an item's doubles")
+  if (is.integer(x)) {
+    if (any(x < -999L | x > 9999L, na.rm = TRUE)) .unsupported("text made from an integer outside -999 to 9999")
+    places <- .tabulate(length(x), function(i) .pick(is.na(.cycle(x, i)), 1L, .cycle(x, i) + 1001L))
+    return(list(values = c(NA, -999:9999), places = places))
+  }
+  values <- if (is.logical(x)) c(FALSE, TRUE, NA) else unique(c(.pool(x), NA))
+  list(values = values, places = match(x, values))
+}
+
+# f(x), for an f that treats each element alone and that R can apply to shared values.
+.via_pool <- function(x, f) {
+  choices <- .enumerated(x)
+  f(choices$values)[choices$places]
+}
+
+.text_like <- function(x, f) if (is.character(x)) .shaped_like(.via_pool(x, f), x) else .via_pool(x, f)
+
+.check_shared <- function(...) {
+  for (argument in list(...)) {
+    if (!.is_shared(argument)) .unsupported("text work on more than one argument that differs by item")
+    if (length(argument) > 1L) .unsupported("text work with a vector beside the argument that differs by item")
+  }
+}
+
+as.character <- function(x, ...) {
+  if (is.null(x)) character(0L) else if (is.character(x)) .bare(x) else .via_pool(x, function(v) as.character(v))
+}
+
+toupper <- function(x) .text_like(x, function(v) toupper(v))
+tolower <- function(x) .text_like(x, function(v) tolower(v))
+
+nchar <- function(x, type = "chars", allowNA = FALSE, keepNA = NA) {
+  .check_shared(type, allowNA, keepNA)
+  if (is.factor(x)) stop("nchar() requires a character vector")
+  .shaped_like(.via_pool(x, function(v) nchar(v, type, allowNA, keepNA)), x)
+}
+
+substr <- function(x, start, stop) {
+  .check_shared(start, stop)
+  .text_like(x, function(v) substr(v, start, stop))
+}
+
+.test_affix <- function(x, affix, test) {
+  .check_shared(affix)
+  if (!is.character(x)) stop("non-character object(s)")
+  .via_pool(x, test)
+}
+
+startsWith <- function(x, prefix) .test_affix(x, prefix, function(v) startsWith(v, prefix))
+endsWith <- function(x, suffix) .test_affix(x, suffix, function(v) endsWith(v, suffix))
+
+grepl <- function(pattern, x, ...) {
+  .check_shared(pattern, ...)
+  .via_pool(x, function(v) grepl(pattern, v, ...))
+}
+
+paste <- function(..., sep = " ", collapse = NULL, recycle0 = FALSE) {
+  if (!is.null(collapse) || recycle0) .unsupported("`collapse` or `recycle0` on text that differs by item")
+  parts <- unname(list(...))
+  own <- 0L
+  for (k in seq_along(parts)) if (own == 0L && !.is_shared(parts[[k]])) own <- k
+  if (own == 0L) .unsupported("a `sep` that differs by item")
+  for (part in c(parts[-own], list(sep))) .check_shared(part)
+  pasted <- function(v) do.call(paste, c(parts[seq_len(own - 1L)], list(v), parts[-seq_len(own)], list(sep = sep)))
+  if (length(parts) > 1L && !.usually(length(parts[[own]]) > 0L)) pasted("") else .via_pool(parts[[own]], pasted)
+}
+
+paste0 <- function(..., collapse = NULL, recycle0 = FALSE) {
+  paste(..., sep = "", collapse = collapse, recycle0 = recycle0)
+}
