@@ -51,15 +51,13 @@ over_margins <- function(results, X, MARGIN, simplify) {
     values <- take_values(results)
   } else {
     values <- take_list(results)
-    inner_names <- NULL
-    if (simplify && !is.recursive(values[[1L]]) && all(lengths(values) == length(values[[1L]]))) {
-      all_names <- unique(lapply(values, names))
-      if (length(all_names) == 1L) inner_names <- all_names[[1L]]
+    if (simplify && are_stackable(values)) {
+      inner_names <- common_names(values)
       values <- unlist(values, recursive = FALSE, use.names = FALSE)
     }
   }
   width <- length(values) / results$items
-  if (width == 0 || width != trunc(width)) return(values)
+  if (width == 0) return(values)
 
   shape <- dim(X)[MARGIN]
   shape_names <- dimnames(X)[MARGIN]
@@ -75,6 +73,15 @@ over_margins <- function(results, X, MARGIN, simplify) {
   dim(values) <- shape
   dimnames(values) <- shape_names
   values
+}
+
+are_stackable <- function(values) {
+  !is.recursive(values[[1L]]) && all(lengths(values) == length(values[[1L]]))
+}
+
+common_names <- function(values) {
+  distinct <- unique(lapply(values, names))
+  if (length(distinct) == 1L) distinct[[1L]]
 }
 
 # The values' own dimension takes the title of the slices' first one, if the two have as many names.

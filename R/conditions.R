@@ -97,8 +97,8 @@ describe_diagnostics <- function(diagnostics) {
 
 describe_location <- function(location) {
   if (is.null(location) || !nzchar(location$text)) return(NULL)
-  place <- if (!is.null(location$file)) paste0(" of ", basename(location$file))
-  paste0("`", location$text, "`", if (!is.null(location$line)) sprintf(" (line %.0f%s)", location$line, toString(place)))
+  file <- if (is.null(location$file)) "" else paste0(" of ", basename(location$file))
+  paste0("`", location$text, "`", if (!is.null(location$line)) sprintf(" (line %.0f%s)", location$line, file))
 }
 
 # A clause that begins with the name of a function keeps its case.

@@ -6,9 +6,7 @@ gpuOuter <- function(X, Y, FUN = "*", ..., .device = getOption("gpuapply.device"
   in_base <- function() outer(X, Y, given, ...)
   nx <- length(X)
   items <- as.double(nx) * length(Y)
-  if (items == 0 || (is_product && !(...length() == 0L && is_multipliable(X) && is_multipliable(Y)))) {
-    return(without_items(in_base()))
-  }
+  if (items == 0 || (is_product && !is_valid_product(X, Y, ...length()))) return(without_items(in_base()))
   scalar <- if (...length() == 0L) scalar_function_of_two(FUN)
   job <- if (is_product) {
     product_job(unclass(X), unclass(Y), nx)
@@ -34,8 +32,9 @@ cell <- function(x) x
 cell_result <- function(x) x
 
 # With FUN = "*" base R takes a matrix product, which refuses anything but numbers and gives doubles.
-is_multipliable <- function(x) {
-  (is.logical(x) || is.numeric(unclass(x)) || is.complex(x)) && !is.factor(x)
+is_valid_product <- function(X, Y, further_arguments) {
+  holds_numbers <- function(x) typeof(x) %in% c(kind_names, "complex") && !is.factor(x)
+  further_arguments == 0L && holds_numbers(X) && holds_numbers(Y)
 }
 
 product_job <- function(X, Y, nx) {

@@ -15,14 +15,16 @@ simplified <- function(results, labels, simplify) {
   if (width == 0 || (width == 1 && !is.null(labels) && !is.null(inner_names))) {
     return(simplify2array(named_list(results, labels), higher = higher))
   }
-  if (width > 1) {
-    shape <- if (higher) results$attributes[["dim"]]
-    if (is.null(shape)) return(stacked(results, width, list(inner_names), labels))
-    return(stacked(results, shape, results$attributes[["dimnames"]], labels))
-  }
+  if (width > 1) return(side_by_side(results, labels, higher))
   values <- take_values(results)
   names(values) <- if (is.null(inner_names)) labels else rep.int(inner_names, results$items)
   values
+}
+
+side_by_side <- function(results, labels, keep_shape) {
+  shape <- if (keep_shape) results$attributes[["dim"]]
+  if (is.null(shape)) return(stacked(results, results$width, list(item_names(results)), labels))
+  stacked(results, shape, results$attributes[["dimnames"]], labels)
 }
 
 # Regular values as an array whose last dimension runs over the items. `shape_names` may be NULL.

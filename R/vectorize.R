@@ -24,7 +24,8 @@ plain_vectorized <- function(f) {
 branch_on_missing <- function(passed, optional, parts) {
   if (length(optional) > 0L) {
     without <- branch_on_missing(setdiff(passed, optional[[1L]]), optional[-1L], parts)
-    return(call("if", call("missing", as.name(optional[[1L]])), without, branch_on_missing(passed, optional[-1L], parts)))
+    with <- branch_on_missing(passed, optional[-1L], parts)
+    return(call("if", call("missing", as.name(optional[[1L]])), without, with))
   }
   arguments <- structure(lapply(passed, as.name), names = replace(passed, passed == "...", ""))
   is_mapped <- passed %in% parts$vectorize.args

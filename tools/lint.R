@@ -1,5 +1,28 @@
-# Lints all of our R code. The corpus and the benchmark's jobs are users' code, in their own style.
-files <- list.files(c("R", "inst", "tests", "tools"), "\\.R$", recursive = TRUE, full.names = TRUE)
-lints <- unlist(lapply(files[!startsWith(files, "tests/corpus/")], lintr::lint), recursive = FALSE)
+# Lints all of our R code. The corpus is users' code, in its own style.
+
+# lintr reads one file at a time, so the names that other files define are put where it will find them.
+declare_names <- function(files) {
+  for (statement in unlist(lapply(files, function(file) as.list(parse(file))))) {
+    if (is.call(statement) && identical(statement[[1L]], quote(`<-`)) && !is.call(statement[[2L]])) {
+      assign(as.character(statement[[2L]]), function(...) NULL, declared)
+    }
+  }
+}
+
+r_files <- function(folders, pattern = "\\.R$") list.files(folders, pattern, recursive = TRUE, full.names = TRUE)
+
+lints_of <- function(files) unlist(lapply(files, lintr::lint), recursive = FALSE)
+
+# The library is compiled, never run by R. Names that start with a dot may be the compiler's own, and its functions
+# branch as much as the arguments of R's own demand.
+applies_to_library <- function(lint) {
+  lint$linter != "cyclocomp_linter" && !grepl("no visible .* ['\u2018]\\.", lint$message)
+}
+
+library(testthat)
+declared <- attach(NULL, name = "declared", pos = length(search()))
+declare_names(c(r_files("tests/testthat", "^helper.*\\.R$"), r_files("inst")))
+lints <- lints_of(c(r_files(c("R", "tests/testthat", "tools")), "tests/testthat.R"))
+lints <- c(lints, Filter(applies_to_library, lints_of(r_files("inst"))))
 for (lint in lints) print(lint)
 quit(status = as.integer(length(lints) > 0L))

@@ -3,14 +3,15 @@ grid <- matrix(1:6, 2, dimnames = list(site = c("n", "s"), year = c("y1", "y2", 
 # Each takes a number, and gives one of the kinds of value that simplification treats apart.
 shapes <- list(
   scalar = function(k) k, named_scalar = function(k) c(a = k), pair = function(k) c(k, 2L),
-  named_pair = function(k) c(a = k, b = 2L), named_triple = function(k) c(a = k, b = 2, 3), triple = function(k) k + 1:3,
+  named_pair = function(k) c(a = k, b = 2L), named_triple = function(k) c(a = k, b = 2, 3),
   matrix = function(k) unname(grid) * k, labelled_matrix = function(k) grid * k, one_cell = function(k) matrix(k),
   half_labelled = function(k) matrix(k, 2, 3, dimnames = list(NULL, letters[1:3])),
   one_way = function(k) array(k, 2, list(way = c("u", "v"))), one_way_cell = function(k) array(k, 1, list("u")),
   empty = function(k) integer(), null = function(k) NULL, ragged = function(k) seq_len(k %% 3),
   mixed_types = function(k) if (k == 1) NA else if (k == 2) 2L else k / 2, logical = function(k) c(k > 1, NA),
   changing_names = function(k) structure(1:2, names = letters[k + 1:2]), string = function(k) letters[k + 1],
-  list = function(k) list(k), list_pair = function(k) list(a = k, b = "z"), list_later = function(k) if (k == 1) 1 else list(k),
+  list = function(k) list(k), list_pair = function(k) list(a = k, b = "z"),
+  list_later = function(k) if (k == 1) 1 else list(k), triple = function(k) k + 1:3,
   date = function(k) .Date(k), factor = function(k) factor("u", c("u", "v")), factors = function(k) factor(c("u", "v")),
   marked = function(k) structure(k, unit = "m")
 )
@@ -69,7 +70,9 @@ test_that("the twins of lapply() take items from whatever it does", {
 })
 
 test_that("gpuVapply() checks and shapes as vapply() does", {
-  templates <- list(0, 0L, NA, "", list(0), c(k = 0), c(0, 0), c(k = 0L, l = 0L), grid / 2, unname(grid), integer(), NULL)
+  templates <- list(
+    0, 0L, NA, "", list(0), c(k = 0), c(0, 0), c(k = 0L, l = 0L), grid / 2, unname(grid), integer(), NULL
+  )
   for (template in templates) {
     for (shape in shapes) {
       expect_assembled(vapply(c(p = 1L, q = 2L, r = 3L), shape, template))

@@ -31,7 +31,8 @@ test_that("a replayed item draws from its own stream, and R's generator is left 
   before <- .Random.seed
   want <- corpus$outcome_on_streams(quote(replicate(3, rnorm(2))), environment())$value
   expect_identical(gpuReplicate(3, rnorm(2), .seed = corpus$stream_seed), want)
-  states <- Reduce(function(state, i) parallel::nextRNGStream(state), 1:2, first_state(corpus$stream_seed), accumulate = TRUE)
+  states <- list(first_state(corpus$stream_seed))
+  for (i in 2:3) states[[i]] <- parallel::nextRNGStream(states[[i - 1]])
   expect_identical(gpuReplicate(3, rnorm(2), .seed = rev(states)), want[, 3:1])
   expect_identical(.Random.seed, before)
 

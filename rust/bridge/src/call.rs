@@ -42,24 +42,26 @@ impl Call {
         let mut found = self.find_plan()?;
         let mut states = None;
         loop {
-            let sites = found.plan.borrow().sites.clone();
             if states.is_none() && found.plan.borrow().draws {
                 states = Some(self.states(results)?);
             }
             if let Some(site) = self.compiling(|host| Ok(found.plan.borrow().check_sizes(host, &found.binding)))? {
-                self.define_replays(results, None, &[(&sites[site], self.host.items())]);
+                self.define_replays(results, None, &[(&found.plan.borrow().sites[site], self.host.items())]);
                 break;
             }
             let launches = self.launches(&found)?;
             let mut buffers = Buffers::new(&self.host, &launches[0]);
-            let run = self.launch(&launches, &mut buffers, &sites, states.as_ref())?;
+            let plan = found.plan.borrow();
+            let run = self.launch(&launches, &mut buffers, &plan.sites, states.as_ref())?;
             if !run.voided {
                 self.define_values(results, &launches[0], &buffers, &run);
-                self.define_stopped(results, &sites, &run);
+                self.define_stopped(results, &plan.sites, &run);
                 break;
             }
+            let broken: Vec<_> = broken(&plan.sites, &run).collect();
+            drop(plan);
             let (plans, disk) = (&self.session.plans, self.settings.runtime.disk.clone());
-            found = self.compiling(|host| plans.replace(&found, broken(&sites, &run), host, disk.as_ref()))?;
+            found = self.compiling(|host| plans.replace(&found, broken, host, disk.as_ref()))?;
             self.costs.build = Origin::Source;
         }
         results.define("report", &self.report());

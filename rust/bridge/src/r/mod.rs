@@ -1,4 +1,4 @@
-//! A safe face on R's C interface. extendr keeps objects alive; its accessors are not used where they would expand a
+//! A safe face on R's C interface. extendr carries objects across the entry points; its accessors would expand a
 //! compact sequence, skip the re-encoding of a string or let R jump over Rust's frames.
 
 mod build;
@@ -6,6 +6,7 @@ mod environment;
 mod ffi;
 pub mod jump;
 mod object;
+mod shelter;
 
 pub use build::{Record, narrow};
 pub use environment::Binding;

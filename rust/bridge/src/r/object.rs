@@ -3,6 +3,7 @@
 use super::Type;
 use super::ffi::{self, SEXP};
 use super::jump::guarded;
+use super::shelter::Slot;
 use compiler::syntax::{NA_INTEGER, NA_REAL, Name};
 use extendr_api::{GetSexp, Robj};
 use std::ffi::CStr;
@@ -10,37 +11,49 @@ use std::fmt::Write;
 use std::iter::successors;
 
 /// An R object that is safe from the garbage collector. Two are equal if they are the same object.
-#[derive(Clone)]
-pub struct Object(Robj);
+pub struct Object {
+    raw: SEXP,
+    _slot: Slot,
+}
+
+impl Clone for Object {
+    fn clone(&self) -> Self {
+        Self::from_r(|| self.raw)
+    }
+}
 
 impl PartialEq for Object {
     fn eq(&self, other: &Self) -> bool {
-        self.raw() == other.raw()
+        self.raw == other.raw
     }
 }
 
 impl From<Robj> for Object {
     fn from(object: Robj) -> Self {
-        Self(object)
+        // SAFETY: this only reads the pointer.
+        Self::from_r(|| unsafe { object.get() })
     }
 }
 
 impl From<Object> for Robj {
     fn from(object: Object) -> Self {
-        object.0
+        // SAFETY: the object is live until it is dropped.
+        unsafe { Self::from_sexp(object.raw) }
     }
 }
 
 impl Object {
     /// Takes hold of the object that some calls of R's C interface return.
     pub(super) fn from_r(calls: impl FnOnce() -> SEXP + Copy) -> Self {
-        // SAFETY: R returns valid objects, and nothing allocates between the calls and their result's protection.
-        Self(unsafe { Robj::from_sexp(guarded(calls)) })
+        let slot = Slot::new();
+        let raw = guarded(calls);
+        // SAFETY: R returns live objects, and nothing has allocated since.
+        unsafe { slot.hold(raw) };
+        Self { raw, _slot: slot }
     }
 
     pub(super) fn raw(&self) -> SEXP {
-        // SAFETY: this only reads the pointer.
-        unsafe { self.0.get() }
+        self.raw
     }
 
     /// The pointer, once the object is known to have one of these types.
