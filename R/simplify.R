@@ -10,12 +10,11 @@ named_list <- function(results, labels) {
 simplified <- function(results, labels, simplify) {
   if (isFALSE(simplify)) return(named_list(results, labels))
   higher <- simplify == "array"
-  inner_names <- item_names(results)
   width <- if (is_flat(results)) results$width else 0
-  if (width == 0 || (width == 1 && !is.null(labels) && !is.null(inner_names))) {
-    return(simplify2array(named_list(results, labels), higher = higher))
-  }
   if (width > 1) return(side_by_side(results, labels, higher))
+  inner_names <- item_names(results)
+  must_join_names <- !is.null(labels) && !is.null(inner_names)
+  if (width == 0 || must_join_names) return(simplify2array(named_list(results, labels), higher = higher))
   values <- take_values(results)
   names(values) <- if (is.null(inner_names)) labels else rep.int(inner_names, results$items)
   values

@@ -4,7 +4,8 @@
 declare_names <- function(files) {
   for (statement in unlist(lapply(files, function(file) as.list(parse(file))))) {
     if (is.call(statement) && identical(statement[[1L]], quote(`<-`)) && !is.call(statement[[2L]])) {
-      assign(as.character(statement[[2L]]), function(...) NULL, declared)
+      name <- as.character(statement[[2L]])
+      if (!exists(name)) assign(name, function(...) NULL, declared)
     }
   }
 }
