@@ -17,20 +17,38 @@ pub enum Query<O> {
     /// The closure that computes item `i`.
     Job,
     /// What `name` means in the environment of `closure`, with promises forced. `callable` skips all but functions.
-    Variable { closure: O, name: Name, callable: bool },
+    Variable {
+        closure: O,
+        name: Name,
+        callable: bool,
+    },
     /// `list(...)` in the environment of `closure`.
-    Dots { closure: O },
+    Dots {
+        closure: O,
+    },
     /// The unevaluated call or embedded object at `node` in the code of `closure`.
-    Syntax { closure: O, node: NodeId },
+    Syntax {
+        closure: O,
+        node: NodeId,
+    },
     /// An element of a list, counted from 0, with no dispatch.
-    Element { list: O, index: u32 },
+    Element {
+        list: O,
+        index: u32,
+    },
     /// An attribute, by its exact name.
-    Attribute { object: O, name: Name },
+    Attribute {
+        object: O,
+        name: Name,
+    },
     Literal(Literal),
     /// A function of base, stats or utils, or of the library's `setup` folder; or a constant such as `pi`.
     Global(Name),
     /// Set-up: R calls a pure function. Arguments are passed as values, never evaluated again.
-    Call { function: O, arguments: Vec<(Option<Name>, O)> },
+    Call {
+        function: O,
+        arguments: Vec<(Option<Name>, O)>,
+    },
 }
 
 /// What an answer is, without its sizes and numbers.
@@ -39,14 +57,27 @@ pub enum Description {
     /// The variable does not exist, or R raised an error.
     Failed,
     Null,
-    Atomic { kind: Kind, form: Form, outline: Outline },
-    List { outline: Outline },
+    Atomic {
+        kind: Kind,
+        form: Form,
+        outline: Outline,
+    },
+    List {
+        outline: Outline,
+    },
     /// A function to compile from its code. Equal fingerprints mean equal formals and body.
-    Closure { fingerprint: u128 },
+    Closure {
+        fingerprint: u128,
+    },
     /// A function of base, stats, utils or gpuapply, under the name that it has there, whatever the user calls it.
-    Known { name: Name },
+    Known {
+        name: Name,
+    },
     /// Anything else, with its `typeof()`: also an S4 object and an active binding.
-    Other { type_name: Name, class: Vec<Name> },
+    Other {
+        type_name: Name,
+        class: Vec<Name>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,8 +1,21 @@
-//! Compiles an R function to OpenCL C. This crate links neither R nor OpenCL.
+//! Compiles an R function to OpenCL C. This crate links neither R nor OpenCL. ARCHITECTURE.md is its map.
 
+mod arena;
+pub mod builtins;
+mod compile;
 pub mod diagnostic;
+pub mod emit;
+mod executable;
+mod explain;
 pub mod host;
+pub mod ir;
+pub mod kernel;
 pub mod launch;
+pub mod passes;
 pub mod plan;
+mod profile;
+pub mod routines;
+pub mod rules;
+mod schedule;
 pub mod streams;
 pub mod syntax;

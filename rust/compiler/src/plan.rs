@@ -1,10 +1,27 @@
 //! A compiled job, with the rules that say which calls it serves.
 
-use crate::diagnostic::{Diagnostic, Failure, Location};
-use crate::host::{Handle, Host};
+pub use crate::explain::Explanation;
+pub use crate::rules::{Binding, Mismatch};
+
+use crate::diagnostic::{Failure, Location};
+use crate::executable::{Executable, too_long};
+use crate::host::{Host, Kind};
+use crate::ir::formula::Formula;
+use crate::ir::{Const, MAX_LENGTH, Program, Scalar};
+use crate::kernel::lower::Mapping;
 use crate::launch::{Launch, Target};
+use crate::passes::{self, Context, batch};
+use crate::rules::{ObjectId, Parameter, Rule};
+use crate::schedule::{self, Sizes};
+use crate::syntax::Name;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use std::rc::Rc;
+
+/// A product is batched when the shared matrix has at least this many rows and columns, and there are this many items.
+const BATCHED_EXTENT: f64 = 24.0;
+const BATCHED_ITEMS: u64 = 16;
 
 /// Something that nearly always holds, such as "this index is positive", named by where it is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -38,30 +55,10 @@ pub enum Event {
     Broken(Assumption),
 }
 
-/// The objects of one call that a plan's rules accepted.
-pub struct Binding {
-    pub handles: Vec<Handle>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mismatch {
-    /// Only a size differs.
-    Size,
-    Other,
-}
-
-/// What `gpuExplain()` prints, a line to each element.
-#[derive(Clone, Debug, Default)]
-pub struct Explanation {
-    pub variables: Vec<String>,
-    pub rules: Vec<String>,
-    pub checks: Vec<String>,
-    pub setup: Vec<String>,
-    pub schedule: Vec<String>,
-    pub replays: Vec<String>,
-    pub array_ir: String,
-    pub kernel_ir: String,
-    pub source: String,
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ResultForm {
+    Regular { kind: Kind, is_tagged: bool, width: Formula, dim: Vec<Formula>, attributes: Vec<(Name, ObjectId)> },
+    Encoded { objects: Vec<ObjectId> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,30 +67,107 @@ pub struct Plan {
     pub sites: Vec<Site>,
     /// Whether any item may draw random numbers.
     pub draws: bool,
+    pub(crate) rules: Vec<Rule>,
+    /// Conditions on sizes and shared numbers under which every item fails, each with its site.
+    pub(crate) checks: Vec<(Formula, usize)>,
+    pub(crate) program: Program,
+    pub(crate) parameters: Vec<(Parameter, Scalar)>,
+    pub(crate) result: ResultForm,
+    pub(crate) strings: Vec<Name>,
+    pub(crate) variables: Vec<(Name, String)>,
+    #[serde(skip)]
+    pub(crate) schedules: Schedules,
+}
+
+/// What earlier launches worked out.
+#[derive(Default)]
+pub(crate) struct Schedules {
+    /// The stages, after the early passes, for each choice of products to batch.
+    programs: FxHashMap<Vec<bool>, Vec<Program>>,
+    executables: FxHashMap<(Vec<bool>, Vec<Mapping>, Target), Rc<Executable>>,
+    latest: Option<Choice>,
+}
+
+struct Choice {
+    target: Target,
+    parameters: Vec<Const>,
+    executable: Rc<Executable>,
+    scratch: [u64; 2],
 }
 
 impl Plan {
-    pub fn compile(_host: &mut dyn Host, _options: Options) -> Result<Plan, Failure> {
-        let reason = "the front end is not there".to_string();
-        Err(Failure::Refused(vec![Diagnostic { location: None, reason, hint: String::new() }]))
+    pub fn compile(host: &mut dyn Host, options: Options) -> Result<Plan, Failure> {
+        crate::compile::compile(host, options)
     }
 
     /// Applies the match rules, which runs the set-up.
-    pub fn bind(&self, _host: &mut dyn Host) -> Result<Binding, Mismatch> {
-        Err(Mismatch::Other)
+    pub fn bind(&self, host: &mut dyn Host) -> Result<Binding, Mismatch> {
+        Binding::new(&self.rules, host)
     }
 
     /// The site at which every item is bound to fail, going by sizes alone.
-    pub fn check_sizes(&self, _host: &dyn Host, _binding: &Binding) -> Option<usize> {
-        None
+    pub fn check_sizes(&self, host: &dyn Host, binding: &Binding) -> Option<usize> {
+        self.checks.iter().find(|(fails, _)| binding.evaluate(host, fails) == Const::Bool(true)).map(|&(_, site)| site)
     }
 
     /// Picks a schedule for these sizes, and generates its kernels unless an earlier launch did.
-    pub fn launch(&mut self, _host: &mut dyn Host, _binding: &Binding, _target: &Target) -> Result<Launch, Failure> {
-        unimplemented!()
+    pub fn launch(&mut self, host: &mut dyn Host, binding: &Binding, target: &Target) -> Result<Launch, Failure> {
+        let (executable, scratch) = self.executable(host, binding, target)?;
+        executable.launch(self, host, binding, scratch)
     }
 
-    pub fn explain(&mut self, _host: &mut dyn Host, _binding: &Binding, _target: &Target) -> Result<Explanation, Failure> {
-        unimplemented!()
+    pub(crate) fn executable(
+        &mut self,
+        host: &dyn Host,
+        binding: &Binding,
+        target: &Target,
+    ) -> Result<(Rc<Executable>, [u64; 2]), Failure> {
+        if host.items() > MAX_LENGTH as u64 {
+            return Err(too_long("the call", host.items()));
+        }
+        let parameter = |parameter, scalar| binding.parameter(host, parameter, scalar);
+        let parameters: Vec<_> = self.parameters.iter().map(|&(which, scalar)| parameter(which, scalar)).collect();
+        if let Some(latest) =
+            self.schedules.latest.as_ref().filter(|it| it.parameters == parameters && it.target == *target)
+        {
+            return Ok((latest.executable.clone(), latest.scratch));
+        }
+        let executable = self.schedule(&parameter, host.items(), target)?;
+        let scratch = executable.scratch(&parameter);
+        self.schedules.latest =
+            Some(Choice { target: target.clone(), parameters, executable: executable.clone(), scratch });
+        Ok((executable, scratch))
+    }
+
+    fn schedule(
+        &mut self,
+        parameter: &dyn Fn(Parameter, Scalar) -> Const,
+        items: u64,
+        target: &Target,
+    ) -> Result<Rc<Executable>, Failure> {
+        let (candidates, sizes) = (batch::candidates(&self.program), Sizes::new(&self.program.values, parameter));
+        let pays =
+            |it: &batch::Batch| items >= BATCHED_ITEMS && sizes.of(it.outer).min(sizes.of(it.inner)) >= BATCHED_EXTENT;
+        let chosen: Vec<_> = candidates.iter().map(pays).collect();
+        let batches: Vec<_> = candidates.iter().copied().filter(pays).collect();
+        if !self.schedules.programs.contains_key(&chosen) {
+            let early = |operand| {
+                passes::run(batch::stage(&self.program, &batches, operand), passes::EARLY, Context { has_lanes: false })
+            };
+            let programs = (0..batches.len()).map(Some).chain([None]).map(early).collect::<Result<_, _>>()?;
+            self.schedules.programs.insert(chosen.clone(), programs);
+        }
+        let programs = &self.schedules.programs[&chosen];
+        let mappings = programs
+            .iter()
+            .map(|it| schedule::mapping(it, &Sizes::new(&it.values, parameter), items, target))
+            .collect();
+        let key = (chosen, mappings, target.clone());
+        if let Some(known) = self.schedules.executables.get(&key) {
+            return Ok(known.clone());
+        }
+        let executable = Rc::new(Executable::new(self, &batches, programs, &key.1, target)?);
+        self.schedules.executables.insert(key, executable.clone());
+        Ok(executable)
     }
 }

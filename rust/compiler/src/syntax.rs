@@ -63,3 +63,49 @@ pub struct Formal {
     pub name: Name,
     pub default: Option<Expr>,
 }
+
+impl Expr {
+    /// A symbol, or a string where R takes one for a name.
+    pub fn as_name(&self) -> Option<Name> {
+        match self {
+            Expr::Symbol(name) => Some(name.clone()),
+            Expr::Literal(Literal::Character(strings)) => strings.first()?.clone(),
+            _ => None,
+        }
+    }
+
+    /// Visits this expression and all within it, but not what is within a function.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        if let Expr::Call(call) = self {
+            call.callee.walk(visit);
+            call.arguments.iter().for_each(|argument| argument.value.walk(visit));
+        }
+    }
+
+    /// The local variables that it may assign.
+    pub fn assigned_names(&self) -> Vec<Name> {
+        let mut names = Vec::new();
+        self.walk(&mut |expr| match expr {
+            Expr::Call(call) if call.is("<-") || call.is("=") || call.is("for") => names.extend(call.assigned_name()),
+            _ => {}
+        });
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
+impl Call {
+    pub fn is(&self, function: &str) -> bool {
+        matches!(&self.callee, Expr::Symbol(name) if &**name == function)
+    }
+
+    /// The variable at the heart of an assignment's target, as `x` in `names(x)[2] <- "b"`.
+    pub fn assigned_name(&self) -> Option<Name> {
+        match &self.arguments.first()?.value {
+            Expr::Call(inner) => inner.assigned_name(),
+            target => target.as_name(),
+        }
+    }
+}

@@ -103,3 +103,15 @@ uint8 stream_of_item(__global const uint *streams, long item) {
   }
   return state;
 }
+
+// The same where the user may have listed a state for each item.
+uint8 first_stream(__global const uint *streams, int item, int is_listed) {
+  if (!is_listed) return stream_of_item(streams, item);
+  __global const uint *state = streams + 6 * (long)item;
+  return (uint8)(state[0], state[1], state[2], state[3], state[4], state[5], 0, 0);
+}
+
+// A place from 1 to n, as sample.int() draws it.
+int r_place(uint8 *stream, int n) {
+  return 1 + (n < 1 ? 0 : n <= 0x8000 ? (int)stream_narrow_index(stream, n) : (int)stream_wide_index(stream, n));
+}

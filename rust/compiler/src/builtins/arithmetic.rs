@@ -1,0 +1,311 @@
+//! Arithmetic, comparisons and logic.
+
+use super::recycling::Recycled;
+use super::{Args, Builtin};
+use crate::host::Kind;
+use crate::ir::{Const, Math, Prim, Scalar, ValueId};
+use crate::profile::value::{Value, Vector};
+use crate::profile::vectors::Truth;
+use crate::profile::{Eval, Profiler};
+use crate::routines::Routine;
+use crate::syntax::{NA_INTEGER, NA_REAL};
+use std::rc::Rc;
+
+const OVERFLOW: &str = "an integer overflows";
+
+const fn operator(name: &'static str, lower: super::Lower) -> Builtin {
+    Builtin::strict(name, &["e1", "e2"], lower).group("Ops")
+}
+
+pub const BUILTINS: &[Builtin] = &[
+    operator("+", |cx, args| arithmetic(cx, args, Operator::Add)),
+    operator("-", |cx, args| arithmetic(cx, args, Operator::Subtract)),
+    operator("*", |cx, args| arithmetic(cx, args, Operator::Multiply)),
+    operator("/", |cx, args| arithmetic(cx, args, Operator::Divide)),
+    operator("^", |cx, args| arithmetic(cx, args, Operator::Power)),
+    operator("%%", |cx, args| arithmetic(cx, args, Operator::Modulo)),
+    operator("%/%", |cx, args| arithmetic(cx, args, Operator::Quotient)),
+    operator("==", |cx, args| compare(cx, args, true, |cx, a, b| cx.ir.eq(a, b))),
+    operator("!=", |cx, args| compare(cx, args, true, |cx, a, b| cx.ir.ne(a, b))),
+    operator("<", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.lt(a, b))),
+    operator(">", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.lt(b, a))),
+    operator("<=", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.le(a, b))),
+    operator(">=", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.le(b, a))),
+    operator("&", |cx, args| logic(cx, args, and)),
+    operator("|", |cx, args| logic(cx, args, |cx, a, b| not(cx, and(cx, not(cx, a), not(cx, b))))),
+    Builtin::strict("!", &["x"], |cx, args| {
+        let x = cx.numbers(&args["x"])?;
+        cx.replay_if(cx.ir.of(args["x"] == Value::Null), "it negates NULL");
+        let data = cx.map(x.len, |index| cx.logical(not(cx, cx.truth(cx.ir.get(x.data, index)))));
+        let attributes = if x.kind == Kind::Logical { x.attributes.clone() } else { x.attributes.layout() };
+        Ok(cx.vector(Kind::Logical, x.len, data).with_attributes(attributes).into())
+    })
+    .group("Ops"),
+    Builtin::strict("bitwAnd", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::And)),
+    Builtin::strict("bitwOr", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::Or)),
+    Builtin::strict("bitwXor", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::Xor)),
+    Builtin::strict("bitwNot", &["a"], |cx, args| bitwise(cx, &args["a"], &cx.integers(vec![cx.ir.of(-1)]), Prim::Xor)),
+    Builtin::strict("bitwShiftL", &["a", "n"], |cx, args| bitwise(cx, &args["a"], &args["n"], Prim::ShiftLeft)),
+    Builtin::strict("bitwShiftR", &["a", "n"], |cx, args| bitwise(cx, &args["a"], &args["n"], Prim::ShiftRight)),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Modulo,
+    Quotient,
+}
+
+impl Operator {
+    /// The operation that it is, for those that can overflow.
+    fn ring(self) -> Option<Prim> {
+        match self {
+            Operator::Add => Some(Prim::Add),
+            Operator::Subtract => Some(Prim::Sub),
+            Operator::Multiply => Some(Prim::Mul),
+            _ => None,
+        }
+    }
+}
+
+fn arithmetic(cx: &mut Profiler, args: &Args, operator: Operator) -> Eval<Value> {
+    let (ir, left) = (cx.ir, cx.numbers(&args["e1"])?);
+    if args["e2"].is_missing() && matches!(operator, Operator::Add | Operator::Subtract) {
+        let result = signed(cx, &left, operator == Operator::Subtract);
+        cx.negated.extend(Some(result.data).filter(|&data| data != left.data));
+        return Ok(result.into());
+    }
+    let right = cx.numbers(&args["e2"])?;
+    let is_double = matches!(operator, Operator::Divide | Operator::Power)
+        || [&left, &right].iter().any(|it| ir.as_whole(it.tag) == Some(2));
+    let tag =
+        if is_double { ir.of(Kind::Double.code()) } else { ir.max(ir.max(left.tag, right.tag), Kind::Integer.code()) };
+    let kind = if is_double { Kind::Double } else { left.kind.max(right.kind).max(Kind::Integer) };
+    let operands = Recycled::new(cx, vec![left, right]);
+    operands.warn_of_remainder(cx);
+    let data = cx.map(operands.len, |index| {
+        let [a, b] = [0, 1].map(|side| cx.convert(operands.elements(cx, index)[side], kind));
+        match kind {
+            Kind::Double => {
+                as_if_integer(cx, operator, double_arithmetic(cx, operator, a, b), b, ir.lt(tag, Kind::Double.code()))
+            }
+            _ => integer_arithmetic(cx, operator, a, b),
+        }
+    });
+    let attributes = operands.operator_attributes(cx, true)?;
+    Ok(Vector { tag, attributes, ..cx.vector(kind, operands.len, data) }.into())
+}
+
+fn signed(cx: &Profiler, x: &Vector, is_negated: bool) -> Vector {
+    let ir = cx.ir;
+    let negate = |element| match (ir.scalar(element), ir.as_integer(element)) {
+        (Scalar::Int, _) => ir.select(cx.is_na(element), NA_INTEGER, ir.neg(cx.without_na(element))),
+        (_, Some(whole)) if ir.range(whole).low > 0 => ir.convert(Scalar::Double, ir.neg(whole)),
+        // An integer has no negative zero.
+        _ => ir.select(cx.is_of_kind(x, Kind::Double), ir.neg(element), ir.sub(0.0, element)),
+    };
+    let data = if is_negated { cx.map(x.len, |index| negate(ir.get(x.data, index))) } else { x.data };
+    Vector {
+        kind: x.kind.max(Kind::Integer),
+        tag: ir.max(x.tag, Kind::Integer.code()),
+        data,
+        origin: None,
+        ..x.clone()
+    }
+}
+
+/// The operation on integers that are not NA, if it is sure not to overflow.
+fn exactly(cx: &Profiler, prim: Prim, a: ValueId, b: ValueId) -> Option<ValueId> {
+    let (ir, limit) = (cx.ir, i64::from(i32::MAX));
+    let terms = match (prim, ir.as_whole(a), ir.as_whole(b)) {
+        (Prim::Add, ..) => vec![(a, 1), (b, 1)],
+        (Prim::Sub, ..) => vec![(a, 1), (b, -1)],
+        (_, Some(factor), _) => vec![(b, factor)],
+        (_, _, Some(factor)) => vec![(a, factor)],
+        _ => {
+            let [long_a, long_b] = [a, b].map(|it| ir.convert(Scalar::Long, it));
+            let product = ir.mul(long_a, long_b);
+            let fits = ir.and(ir.le(-limit, product), ir.le(product, limit));
+            let is_size = |value| ir.range(value).low >= 0;
+            return cx.rely_on(fits).then(|| {
+                if is_size(a) && is_size(b) && cx.rely_on(ir.le(product, i64::from(crate::ir::MAX_LENGTH))) {
+                    ir.area(a, b)
+                } else {
+                    ir.mul(a, b)
+                }
+            });
+        }
+    };
+    let opposite: Vec<_> = terms.iter().map(|&(value, factor)| (value, -factor)).collect();
+    (cx.never_negative(&terms, limit) && cx.never_negative(&opposite, limit)).then(|| ir.prim(prim, &[a, b]))
+}
+
+fn integer_arithmetic(cx: &Profiler, operator: Operator, a: ValueId, b: ValueId) -> ValueId {
+    let ir = cx.ir;
+    let is_na = ir.or(cx.is_na(a), cx.is_na(b));
+    let [a, b] = [a, b].map(|operand| ir.max(cx.without_na(operand), -i32::MAX));
+    let Some(prim) = operator.ring() else {
+        // Division truncates and needs a positive divisor, where R floors and takes the divisor's sign.
+        let is_negative = ir.not(cx.at_most(0, b));
+        let signed = |value| ir.select(is_negative, ir.neg(value), value);
+        let (a, size) = (signed(a), signed(b));
+        let (remainder, is_zero) = (ir.rem(a, size), if cx.rely_on(ir.ne(b, 0)) { ir.of(false) } else { ir.eq(b, 0) });
+        let is_under = ir.lt(remainder, 0);
+        let result = match operator {
+            Operator::Modulo => signed(ir.select(is_under, ir.add(remainder, size), remainder)),
+            _ => ir.sub(ir.div(a, size), cx.flag_as_int(is_under)),
+        };
+        return ir.select(ir.or(is_na, is_zero), NA_INTEGER, result);
+    };
+    if let Some(result) = exactly(cx, prim, a, b) {
+        return ir.select(is_na, NA_INTEGER, result);
+    }
+    let (result, overflows) = match (prim, ir.as_whole(b)) {
+        (Prim::Add, Some(step @ 0..)) => {
+            let room = i32::MAX - step as i32;
+            (ir.add(ir.min(a, room), b), ir.lt(room, a))
+        }
+        _ => {
+            let (wide, limit) = (ir.prim(prim, &[a, b].map(|it| ir.convert(Scalar::Long, it))), i64::from(i32::MAX));
+            let held = ir.clamp(wide, -limit, limit);
+            (ir.convert(Scalar::Int, held), ir.ne(held, wide))
+        }
+    };
+    let overflows = ir.and(overflows, ir.not(is_na));
+    let overflows = ir.not(cx.usually(ir.not(overflows), OVERFLOW));
+    cx.warn_if(overflows, OVERFLOW);
+    ir.select(ir.or(is_na, overflows), NA_INTEGER, result)
+}
+
+/// Corrects a result in doubles for the items in which both operands are integers.
+fn as_if_integer(cx: &Profiler, operator: Operator, result: ValueId, divisor: ValueId, is_integer: ValueId) -> ValueId {
+    let ir = cx.ir;
+    let is_void = if operator.ring().is_some() {
+        ir.lt(f64::from(i32::MAX), ir.math(Math::Abs, result))
+    } else {
+        ir.eq(divisor, 0.0)
+    };
+    if operator.ring().is_some() {
+        cx.warn_if(ir.and(is_integer, is_void), OVERFLOW);
+    }
+    ir.select(is_integer, ir.select(ir.or(is_void, ir.is_nan(result)), NA_REAL, ir.add(result, 0.0)), result)
+}
+
+fn double_arithmetic(cx: &Profiler, operator: Operator, a: ValueId, b: ValueId) -> ValueId {
+    let ir = cx.ir;
+    // `i + 1` is a double in R, but the compiler can prove more of an integer. Only a negative factor gives -0.
+    let wholes = ir.as_integer(a).zip(ir.as_integer(b));
+    let are_natural = |(a, b): &(ValueId, ValueId)| ir.range(*a).low >= 0 && ir.range(*b).low >= 0;
+    let whole = match (operator, operator.ring()) {
+        (Operator::Multiply, _) => wholes.filter(are_natural).and_then(|(a, b)| exactly(cx, Prim::Mul, a, b)),
+        (_, Some(prim)) => wholes.and_then(|(a, b)| exactly(cx, prim, a, b)),
+        (Operator::Modulo | Operator::Quotient, _) => wholes
+            .filter(|pair| are_natural(pair) && ir.range(pair.1).low > 0)
+            .map(|(a, b)| integer_arithmetic(cx, operator, a, b)),
+        _ => None,
+    };
+    match (whole, operator) {
+        (Some(whole), _) => ir.convert(Scalar::Double, whole),
+        (_, Operator::Divide) => ir.div(a, b),
+        (_, Operator::Power) => power(cx, a, b),
+        (_, Operator::Modulo) => {
+            let is_lost =
+                ir.and(ir.lt(ir.mul(ir.math(Math::Abs, b), 2f64.powi(63)), ir.math(Math::Abs, a)), ir.ne(b, 0.0));
+            cx.warn_if(ir.and(is_lost, ir.is_finite(a)), "a remainder loses all its accuracy");
+            super::math::call_routine(cx, Routine::named("r_modulo"), &[a, b])
+        }
+        (_, Operator::Quotient) => super::math::call_routine(cx, Routine::named("r_floor_divide"), &[a, b]),
+        (_, ring) => ir.prim(ring.ring().expect("the other operators are matched above"), &[a, b]),
+    }
+}
+
+/// Small constant powers are a few operations, and exact wherever the result can be.
+fn power(cx: &Profiler, base: ValueId, exponent: ValueId) -> ValueId {
+    let ir = cx.ir;
+    let square = ir.mul(base, base);
+    match (ir.as_const(base).and_then(Const::as_double), ir.as_const(exponent).and_then(Const::as_double)) {
+        (_, Some(0.0)) => ir.of(1.0),
+        (_, Some(1.0)) => base,
+        (_, Some(2.0)) => square,
+        (Some(base), Some(exponent)) if base > 0.0 && base.is_finite() && exponent.is_finite() => {
+            ir.of(base.powf(exponent))
+        }
+        (_, Some(3.0)) => ir.mul(square, ir.add(base, 0.0)),
+        (_, Some(4.0)) => ir.mul(square, square),
+        (_, Some(0.5)) => ir.math(Math::Sqrt, ir.add(base, 0.0)),
+        _ => ir.prim(Prim::Routine(Routine::named("r_power")), &[base, exponent]),
+    }
+}
+
+fn compare(
+    cx: &mut Profiler,
+    args: &Args,
+    takes_strings: bool,
+    test: fn(&Profiler, ValueId, ValueId) -> ValueId,
+) -> Eval<Value> {
+    let strings = |value: &Value| {
+        if let Value::Vector(it) = value { Some(it.clone()).filter(|it| it.kind == Kind::Character) } else { None }
+    };
+    let vectors = match (strings(&args["e1"]), strings(&args["e2"])) {
+        (Some(a), Some(b)) if takes_strings => vec![a, b],
+        (Some(_), Some(_)) => {
+            return cx.unsupported("a device can tell whether strings are equal, but not their order");
+        }
+        (Some(only), None) | (None, Some(only)) if [&args["e1"], &args["e2"]].contains(&&Value::Null) => {
+            vec![only, cx.numbers(&Value::Null)?]
+        }
+        _ => vec![cx.numbers(&args["e1"])?, cx.numbers(&args["e2"])?],
+    };
+    let kind = vectors[0].kind.max(vectors[1].kind);
+    logical_operator(cx, vectors, |cx, a, b| {
+        let (ir, [a, b]) = (cx.ir, [a, b].map(|element| cx.convert(element, kind)));
+        let is_na = if kind == Kind::Double { ir.unordered(a, b) } else { ir.or(cx.is_na(a), cx.is_na(b)) };
+        Truth { is_true: ir.and(test(cx, cx.without_na(a), cx.without_na(b)), ir.not(is_na)), is_na }
+    })
+}
+
+fn not(cx: &Profiler, truth: Truth) -> Truth {
+    Truth { is_true: cx.ir.not(cx.ir.or(truth.is_true, truth.is_na)), ..truth }
+}
+
+fn and(cx: &Profiler, a: Truth, b: Truth) -> Truth {
+    let ir = cx.ir;
+    let neither_is_false = ir.and(ir.or(a.is_true, a.is_na), ir.or(b.is_true, b.is_na));
+    Truth { is_true: ir.and(a.is_true, b.is_true), is_na: ir.and(ir.or(a.is_na, b.is_na), neither_is_false) }
+}
+
+fn logic(cx: &mut Profiler, args: &Args, combine: fn(&Profiler, Truth, Truth) -> Truth) -> Eval<Value> {
+    let vectors = vec![cx.numbers(&args["e1"])?, cx.numbers(&args["e2"])?];
+    logical_operator(cx, vectors, |cx, a, b| combine(cx, cx.truth(a), cx.truth(b)))
+}
+
+fn logical_operator(
+    cx: &mut Profiler,
+    vectors: Vec<Rc<Vector>>,
+    element: impl Fn(&Profiler, ValueId, ValueId) -> Truth,
+) -> Eval<Value> {
+    let operands = Recycled::new(cx, vectors);
+    operands.warn_of_remainder(cx);
+    let data = cx.map(operands.len, |index| {
+        let pair = operands.elements(cx, index);
+        cx.logical(element(cx, pair[0], pair[1]))
+    });
+    let attributes = operands.operator_attributes(cx, false)?;
+    Ok(cx.vector(Kind::Logical, operands.len, data).with_attributes(attributes).into())
+}
+
+fn bitwise(cx: &mut Profiler, a: &Value, b: &Value, prim: Prim) -> Eval<Value> {
+    let (ir, operands) = (cx.ir, vec![cx.numbers(a)?, cx.numbers(b)?]);
+    cx.replay_if(ir.any(operands.iter().map(|it| cx.is_of_kind(it, Kind::Logical))), "an operand is logical");
+    let operands = Recycled::new(cx, operands);
+    let data = cx.map(operands.len, |index| {
+        let [a, b] = [0, 1].map(|side| super::types::to_integer(cx, operands.elements(cx, index)[side]));
+        let is_too_far = matches!(prim, Prim::ShiftLeft | Prim::ShiftRight).then(|| ir.or(ir.lt(b, 0), ir.lt(31, b)));
+        ir.select(ir.any([cx.is_na(a), cx.is_na(b)].into_iter().chain(is_too_far)), NA_INTEGER, ir.prim(prim, &[a, b]))
+    });
+    Ok(cx.vector(Kind::Integer, operands.len, data).into())
+}

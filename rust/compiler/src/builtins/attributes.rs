@@ -1,0 +1,258 @@
+//! Reading and setting attributes. The setters keep labels as long as what they label.
+
+use super::{Builtin, Takes};
+use crate::host::{Kind, Query};
+use crate::ir::ValueId;
+use crate::profile::value::*;
+use crate::profile::{Eval, Profiler};
+use crate::rules::Parameter;
+use crate::syntax::{Literal, Name};
+
+const fn setter(name: &'static str, lower: super::Lower) -> Builtin {
+    Builtin::strict(name, &["x", "value"], lower)
+}
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::strict("length", &["x"], |cx, args| cx.length(&args["x"]).map(|len| cx.scalar(Kind::Integer, len))),
+    Builtin::strict("names", &["x"], |cx, args| cx.attribute(&args["x"], "names").and_then(|names| cx.demand(&names))),
+    Builtin::strict("dim", &["x"], |cx, args| cx.attribute(&args["x"], "dim")),
+    Builtin::strict("dimnames", &["x"], |cx, args| cx.attribute(&args["x"], "dimnames")),
+    Builtin::strict("attr", &["x", "which", "exact"], |cx, args| {
+        let which = cx.static_string(&args["which"])?;
+        let is_exact = !args["exact"].is_missing() && cx.static_contents(&args["exact"])? == Literal::Logical(vec![1]);
+        let names = attribute_names(&args["x"]);
+        let name = match names.iter().filter(|name| name.starts_with(&*which)).collect::<Vec<_>>()[..] {
+            [only] if !is_exact => only,
+            _ => &which,
+        };
+        cx.attribute(&args["x"], name).and_then(|value| cx.demand(&value))
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict("attributes", &["x"], |cx, args| all_attributes(cx, &args["x"], &attribute_names(&args["x"]), &[]))
+        .takes(Takes::AnyClass),
+    Builtin::strict("class", &["x"], |cx, args| class(cx, &args["x"])).takes(Takes::AnyClass),
+    Builtin::strict("inherits", &["x", "what"], |cx, args| {
+        let (classes, wanted) = (class(cx, &args["x"])?, cx.static_strings(&args["what"])?);
+        let Value::Vector(classes) = classes else { unreachable!("classes are strings") };
+        let is_wanted = |class| cx.ir.any(wanted.iter().map(|name| cx.ir.eq(class, cx.intern(name))));
+        Ok(cx.boolean(cx.ir.exists(classes.len, |index| is_wanted(cx.ir.get(classes.data, index)))))
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict("unclass", &["x"], |cx, args| match cx.classes(&args["x"])[..] {
+        [] => Ok(args["x"].clone()),
+        _ => set_attribute(cx, &args["x"], "class", &Value::Null),
+    })
+    .takes(Takes::AnyClass),
+    setter("names<-", |cx, args| set_attribute(cx, &args["x"], "names", &args["value"])),
+    setter("dim<-", |cx, args| {
+        let x = set_attribute(cx, &args["x"], "dim", &args["value"])?;
+        Ok(x.attributes().map_or(x.clone(), |it| {
+            x.with_attributes(if args["value"] == Value::Null {
+                it.clone()
+            } else {
+                it.clone().with("names", Value::Null)
+            })
+        }))
+    }),
+    setter("dimnames<-", |cx, args| set_attribute(cx, &args["x"], "dimnames", &args["value"])),
+    setter("class<-", |cx, args| set_attribute(cx, &args["x"], "class", &args["value"])).takes(Takes::AnyClass),
+    Builtin::strict("attr<-", &["x", "which", "value"], |cx, args| {
+        set_attribute(cx, &args["x"], &cx.static_string(&args["which"])?, &args["value"])
+    })
+    .takes(Takes::AnyClass),
+    setter("attributes<-", |cx, args| {
+        let mut given = cx.as_short_list(&args["value"]).and_then(|list| cx.as_lazy_arguments(&list))?;
+        given.sort_by_key(|it| it.name.as_deref() != Some("dim"));
+        let bare = cx.open(&args["x"])?.with_attributes(Attributes::default());
+        given.iter().try_fold(bare, |x, it| {
+            cx.each(&it.value, &mut |cx, value| set_attribute(cx, &x, it.name.as_deref().unwrap_or_default(), value))
+        })
+    })
+    .takes(Takes::AnyClass),
+];
+
+fn attribute_names(x: &Value) -> Vec<Name> {
+    match (x, x.attributes()) {
+        (Value::Object(object), _) => object.outline.attributes.clone(),
+        (_, Some(it)) => it
+            .dim
+            .first()
+            .map(|_| "dim".into())
+            .into_iter()
+            .chain(it.others.iter().map(|(name, _)| name.clone()))
+            .collect(),
+        _ => vec![],
+    }
+}
+
+/// The list of `found`, and of those attributes among `names` that this item has.
+fn all_attributes(cx: &mut Profiler, x: &Value, names: &[Name], found: &[(Name, Value)]) -> Eval<Value> {
+    let Some((name, others)) = names.split_first() else {
+        let (names, values): (Vec<_>, _) = found.iter().cloned().unzip();
+        return Ok(if found.is_empty() {
+            Value::Null
+        } else {
+            Value::list(values).with_attributes(Attributes::default().with("names", cx.strings(names)))
+        });
+    };
+    let value = cx.attribute(x, name)?;
+    cx.each(&value, &mut |cx, value| {
+        let found: Vec<_> =
+            found.iter().cloned().chain((*value != Value::Null).then(|| (name.clone(), value.clone()))).collect();
+        all_attributes(cx, x, others, &found)
+    })
+}
+
+fn class(cx: &mut Profiler, x: &Value) -> Eval<Value> {
+    match (cx.classes(x), cx.dim(x)?.len()) {
+        (classes, _) if !classes.is_empty() => Ok(cx.strings(classes)),
+        (_, 0) if x.is_function() => Ok(cx.strings(["function"])),
+        (_, 0) => super::types::type_name(cx, x, "numeric"),
+        (_, 2) => Ok(cx.strings(["matrix", "array"])),
+        _ => Ok(cx.strings(["array"])),
+    }
+}
+
+impl Profiler<'_> {
+    pub fn dim(&mut self, x: &Value) -> Eval<Vec<ValueId>> {
+        Ok(match x {
+            Value::Object(it) => {
+                (0..it.outline.rank).map(|axis| self.size(it.id, Parameter::Extent(it.id, axis))).collect()
+            }
+            Value::Opaque(classes) if classes.is_empty() => {
+                return self.unsupported("it reads a value that only R has");
+            }
+            other => other.attributes().map_or(vec![], |it| it.dim.clone()),
+        })
+    }
+
+    /// An attribute, or `NULL`. One that was put off stays so.
+    pub fn attribute(&mut self, x: &Value, name: &str) -> Eval<Value> {
+        let dim = self.dim(x)?;
+        match (x, name) {
+            (_, "dim") => Ok(if dim.is_empty() { Value::Null } else { self.integers(dim) }),
+            (_, "names") if dim.len() == 1 => {
+                self.attribute(x, "dimnames").and_then(|it| super::subset::axis_labels(self, &it, 0))
+            }
+            (Value::Object(it), _) if it.outline.attributes.iter().any(|own| &**own == name) => {
+                let attribute = self.object(Query::Attribute { object: it.id, name: name.into() });
+                if name == "names" {
+                    self.length(x).and_then(|len| self.import_labels(attribute, len))
+                } else {
+                    self.import(attribute)
+                }
+            }
+            _ => Ok(x.attributes().map_or(Value::Null, |it| it.get(name))),
+        }
+    }
+}
+
+fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eval<Value> {
+    let (ir, x) = (cx.ir, cx.open(x)?);
+    let Some(mut attributes) = x.attributes().cloned() else {
+        return if x == Value::Null && *value == Value::Null {
+            Ok(x)
+        } else {
+            cx.unsupported(format!("a device cannot give attributes to {}", cx.describe(&x)))
+        };
+    };
+    let len = cx.length(&x)?;
+    match (name, value) {
+        ("dim", Value::Null) => attributes = Attributes { dim: vec![], ..attributes }.with("dimnames", Value::Null),
+        ("names", _) if attributes.dim.len() == 1 => {
+            return set_attribute(
+                cx,
+                &x,
+                "dimnames",
+                &if *value == Value::Null { Value::Null } else { Value::list(vec![value.clone()]) },
+            );
+        }
+        (_, Value::Null) => attributes.set(name, Value::Null),
+        ("dim", _) => {
+            let given = cx.numbers(value)?;
+            let rank = if ir.is_uniform(given.len) && cx.decide(ir.eq(given.len, ir.constant(cx.sample(given.len)))) {
+                cx.sample(given.len).as_whole()
+            } else {
+                None
+            };
+            let Some(rank @ 1..=16) = rank else { return cx.unsupported("the number of dimensions differs by item") };
+            let (area, dim) =
+                cx.extents(&(0..rank as i32).map(|axis| cx.as_length(ir.get(given.data, axis))).collect::<Vec<_>>());
+            let fits = if cx.same_size(area, len).is_some() { ir.of(true) } else { ir.eq(area, len) };
+            cx.fail_if(ir.not(fits), "the dimensions do not match the length");
+            attributes =
+                Attributes { dim: dim.into_iter().map(|extent| ir.select(fits, extent, 0)).collect(), ..attributes }
+                    .with("dimnames", Value::Null);
+            // Loops over rows and columns are simpler when the length is their product.
+            if let Value::Vector(vector) = &x {
+                let len = attributes.dim.iter().fold(ir.of(1), |area, &extent| ir.area(area, extent));
+                return Ok(Vector { len, attributes, origin: None, ..(**vector).clone() }.into());
+            }
+        }
+        ("names", _) => attributes.set(name, as_labels(cx, value, len, true)?),
+        ("dimnames", _) => {
+            let dimnames = as_dimnames(cx, value, &attributes.dim)?;
+            attributes.set(name, dimnames);
+        }
+        ("class", _) => match cx.static_strings(value)? {
+            classes
+                if classes.iter().flatten().any(|class| {
+                    matches!(&**class, "numeric" | "integer" | "logical" | "matrix" | "character" | "list")
+                }) =>
+            {
+                return cx.unsupported("a device cannot change a type by `class<-`");
+            }
+            classes => attributes
+                .set(name, if classes.is_empty() { Value::Null } else { cx.literal(&Literal::Character(classes)) }),
+        },
+        _ => attributes.set(name, value.clone()),
+    }
+    Ok(x.with_attributes(attributes))
+}
+
+/// Strings, as many as `len`. Too few are an error, unless it `pads`.
+fn as_labels(cx: &mut Profiler, value: &Value, len: ValueId, pads: bool) -> Eval<Value> {
+    let ir = cx.ir;
+    let labels = match value {
+        Value::Later(_) => return Ok(value.clone()),
+        Value::Vector(it)
+            if it.kind == Kind::Character && (it.attributes.is_empty() || (!pads && it.attributes.dim.is_empty())) =>
+        {
+            value.clone()
+        }
+        other => cx.call_named("as.character", std::slice::from_ref(other))?,
+    };
+    let Value::Vector(labels) = labels else { return cx.unsupported("labels must be strings") };
+    if cx.same_size(labels.len, len).is_some() {
+        return Ok(Vector { len, ..(*labels).clone() }.into());
+    }
+    cx.fail_if(
+        if pads { ir.lt(len, labels.len) } else { ir.ne(len, labels.len) },
+        "the labels do not match the length",
+    );
+    Ok(labels.with_data(len, ir.tabulate(len, |index| cx.element_or_na(&labels, index))).into())
+}
+
+fn as_dimnames(cx: &mut Profiler, value: &Value, dim: &[ValueId]) -> Eval<Value> {
+    let Value::List(list) = cx.as_short_list(value)? else { return cx.fail("`dimnames` is not a list") };
+    if dim.is_empty() || list.elements.len() > dim.len() {
+        return cx.fail("`dimnames` does not match the dimensions");
+    }
+    let mut elements = Vec::new();
+    for (axis, &extent) in dim.iter().enumerate() {
+        elements.push(cx.each(list.elements.get(axis).unwrap_or(&Value::Null), &mut |cx, labels| {
+            let count = if let Value::Later(_) = labels { cx.ir.of(1) } else { cx.length(labels)? };
+            cx.branch(
+                cx.usually(cx.at_most(1, count), &format!("axis {} has no labels", axis + 1)),
+                |cx, has_labels| {
+                    if has_labels { as_labels(cx, labels, extent, false) } else { Ok(Value::Null) }
+                },
+            )
+        })?);
+    }
+    let is_void =
+        cx.ir.and(cx.ir.all(elements.iter().map(|labels| cx.is_null(labels))), cx.ir.of(!list.attributes.has("names")));
+    let attributes = if list.elements.len() == dim.len() { list.attributes.clone() } else { Attributes::default() };
+    let dimnames: Value = List { elements, attributes, origin: None }.into();
+    cx.branch(is_void, |_, is_void| Ok(if is_void { Value::Null } else { dimnames.clone() }))
+}

@@ -1,0 +1,230 @@
+//! `c()`, `list()` and `unlist()`.
+
+use super::{Args, Builtin, Takes};
+use crate::host::Kind;
+use crate::ir::{Def, Type, ValueId};
+use crate::profile::shape::{Shape, merge_pools};
+use crate::profile::value::*;
+use crate::profile::{Eval, Profiler};
+use crate::syntax::{Literal, NA_INTEGER};
+use std::rc::Rc;
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::strict("list", &["..."], |cx, args| {
+        if args.dots.iter().any(|arg| arg.value.is_missing()) {
+            return cx.fail("an argument is missing");
+        }
+        let tags = args.dots.iter().map(|arg| arg.name.clone().unwrap_or_default());
+        let names = if args.dots.iter().any(|arg| arg.name.is_some()) { cx.strings(tags) } else { Value::Null };
+        Ok(Value::list(args.dot_values()).with_attributes(Attributes::default().with("names", names)))
+    })
+    .takes(Takes::Anything),
+    Builtin::strict("c", &["...", "recursive", "use.names"], |cx, args| {
+        let [is_recursive, uses_names] = [flag(cx, &args["recursive"], false)?, flag(cx, &args["use.names"], true)?];
+        combine(cx, args.dots.clone(), is_recursive, uses_names)
+    }),
+    Builtin::strict("unlist", &["x", "recursive", "use.names"], unlist),
+];
+
+fn flag(cx: &mut Profiler, value: &Value, default: bool) -> Eval<bool> {
+    if value.is_missing() { Ok(default) } else { Ok(cx.static_contents(value)? != Literal::Logical(vec![0])) }
+}
+
+fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let [is_recursive, uses_names] = [flag(cx, &args["recursive"], true)?, flag(cx, &args["use.names"], true)?];
+    match cx.open(&args["x"])? {
+        Value::Table(table) => unlist_table(cx, &table, is_recursive, uses_names),
+        Value::List(list) if list.elements.iter().any(|it| cx.classes(it).iter().any(|class| &**class == "factor")) => {
+            cx.unsupported("`unlist()` of factors")
+        }
+        Value::List(list) if uses_names && cx.origin_of(&list.attributes.get("names")).is_none() => {
+            let bare = Value::List(list.clone()).with_attributes(Attributes::default());
+            cx.call_named(".unlist_named", &[bare, list.attributes.get("names")])
+        }
+        list @ Value::List(_) => {
+            let parts =
+                cx.as_arguments(&if uses_names { list } else { list.with_attributes(Attributes::default()) })?;
+            combine(cx, parts, is_recursive, uses_names)
+        }
+        atomic => Ok(atomic),
+    }
+}
+
+fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_names: bool) -> Eval<Value> {
+    for at in 0..parts.len() {
+        parts[at].value = match parts[at].value.clone() {
+            choice @ Value::Choice(_) => {
+                return cx.each(&choice, &mut |cx, alternative| {
+                    parts[at].value = alternative.clone();
+                    combine(cx, parts.clone(), is_recursive, uses_names)
+                });
+            }
+            list if list.is_list() && is_recursive => {
+                parts[at].value = cx.call_named("unlist", &[list, cx.boolean(true), cx.boolean(uses_names)])?;
+                return combine(cx, parts, is_recursive, uses_names);
+            }
+            list if list.is_list() => cx.open(&list)?,
+            Value::Missing => return cx.fail("an argument is missing"),
+            other => other,
+        };
+    }
+    let names = if uses_names { combined_names(cx, &parts)? } else { Value::Null };
+    let values: Vec<_> = parts.into_iter().map(|part| part.value).filter(|value| *value != Value::Null).collect();
+    let vectors = values.iter().map(|value| if let Value::Vector(it) = value { Some(it.clone()) } else { None });
+    let combined = match vectors.collect::<Option<Vec<_>>>() {
+        Some(vectors) if vectors.is_empty() => return Ok(Value::Null),
+        Some(vectors) => concatenate(cx, &vectors)?.into(),
+        None => concatenate_lists(cx, &values)?,
+    };
+    let len = cx.length(&combined)?;
+    let names = cx.branch(
+        if names == Value::Null { cx.ir.of(true) } else { cx.usually(cx.at_most(1, len), "a named vector is empty") },
+        |_, has_elements| Ok(if has_elements { names.clone() } else { Value::Null }),
+    )?;
+    Ok(combined.with_attributes(Attributes::default().with("names", names)))
+}
+
+fn combined_names(cx: &mut Profiler, parts: &[Arg]) -> Eval<Value> {
+    let own = parts.iter().map(|part| cx.attribute(&part.value, "names")).collect::<Eval<Vec<_>>>()?;
+    let tags_given = parts.iter().any(|part| part.name.is_some());
+    if !tags_given && own.iter().all(|names| *names == Value::Null) {
+        return Ok(Value::Null);
+    }
+    let (mut labels, mut has_any) = (Vec::new(), cx.ir.of(tags_given));
+    for (part, names) in parts.iter().zip(&own) {
+        let (len, tag) = (cx.length(&part.value)?, cx.strings([part.name.clone().unwrap_or_default()]));
+        has_any = cx.ir.or(has_any, cx.ir.not(cx.is_null(names)));
+        labels.push(cx.each(names, &mut |cx, names| match (&part.name, names, cx.ir.as_whole(len)) {
+            (_, Value::Null, Some(1)) => Ok(tag.clone()),
+            (None, Value::Vector(_), _) => Ok(names.clone()),
+            _ => cx.call_named(".tagged_names", &[tag.clone(), names.clone(), cx.scalar(Kind::Integer, len)]),
+        })?);
+    }
+    cx.branch(has_any, |cx, has_any| if has_any { cx.call_named("c", &labels) } else { Ok(Value::Null) })
+}
+
+/// The type that holds the elements of all, as a vector with none. NA is the only number that goes among strings.
+pub fn common_type(cx: &Profiler, vectors: &[Rc<Vector>]) -> Eval<Vector> {
+    let ir = cx.ir;
+    let kind = vectors.iter().map(|vector| vector.kind).max().unwrap_or(Kind::Logical);
+    let is_blank = |vector: &Vector| matches!(cx.as_literal(vector), Some(Literal::Logical(all)) if all.iter().all(|&it| it == NA_INTEGER));
+    if vectors
+        .iter()
+        .any(|it| kind == Kind::Character && it.kind != kind && !is_blank(it) && ir.as_whole(it.len) != Some(0))
+    {
+        return cx.unsupported("a device cannot turn numbers into strings");
+    }
+    let tag = vectors.iter().fold(ir.of(0), |tag, vector| ir.max(tag, vector.tag));
+    let pool = vectors.iter().fold(vec![], |pool, vector| merge_pools(&pool, &vector.pool));
+    Ok(Vector { tag, pool, ..cx.short_vector(kind, vec![]) })
+}
+
+fn concatenate(cx: &Profiler, vectors: &[Rc<Vector>]) -> Eval<Vector> {
+    let (ir, model) = (cx.ir, common_type(cx, vectors)?);
+    let vectors: Vec<_> = vectors.iter().filter(|vector| ir.as_whole(vector.len) != Some(0)).collect();
+    let Some(first) = vectors.first() else { return Ok(model) };
+    let mut ends = vec![ir.of(0)];
+    vectors.iter().for_each(|vector| ends.push(cx.add_lengths(ends[ends.len() - 1], vector.len)));
+    let len = ends[vectors.len()];
+    let element = |part: usize, index| cx.convert(ir.get(vectors[part].data, index), model.kind);
+    let data = if vectors.len() == 1 {
+        cx.stored_as(first, model.kind)
+    } else if let Some(lengths) = vectors.iter().map(|vector| ir.as_small(vector.len)).collect::<Option<Vec<_>>>() {
+        let places = lengths.into_iter().enumerate().flat_map(|(part, len)| (0..len as i32).map(move |at| (part, at)));
+        ir.pack(model.kind.scalar(), places.map(|(part, at)| element(part, ir.of(at))).collect())
+    } else if ir.def(first.data) == Def::Variable && ir.as_const(len).is_none() {
+        // `x <- c(x, more)` in a loop grows in place.
+        let filler = ir.filler(Type::Scalar(model.kind.scalar()), ir.range(first.data));
+        let grown = ir.extend(cx.stored_as(first, model.kind), first.len, len, filler);
+        (1..vectors.len()).fold(grown, |all, part| {
+            ir.overwrite(all, ends[part], cx.stored_as(vectors[part], model.kind), vectors[part].len)
+        })
+    } else {
+        ir.tabulate(len, |index| element_among(cx, &ends, 0..vectors.len(), index, &element))
+    };
+    Ok(model.with_data(len, data))
+}
+
+fn element_among(
+    cx: &Profiler,
+    ends: &[ValueId],
+    parts: std::ops::Range<usize>,
+    index: ValueId,
+    element: &dyn Fn(usize, ValueId) -> ValueId,
+) -> ValueId {
+    let (ir, middle) = (cx.ir, parts.start.midpoint(parts.end));
+    if parts.len() == 1 {
+        let is_scalar = ir.as_whole(ir.sub(ends[parts.end], ends[parts.start])) == Some(1);
+        return element(parts.start, if is_scalar { ir.of(0) } else { ir.sub(index, ends[parts.start]) });
+    }
+    let half = |is_first| if is_first { parts.start..middle } else { middle..parts.end };
+    ir.branch(ir.lt(index, ends[middle]), |is_first| vec![element_among(cx, ends, half(is_first), index, element)])[0]
+}
+
+fn concatenate_lists(cx: &mut Profiler, values: &[Value]) -> Eval<Value> {
+    let mut lists = Vec::new();
+    for value in values {
+        lists.push(match value {
+            Value::Vector(_) => cx.over_elements(value, &[], false, &mut |_, element| Ok(element))?,
+            Value::List(_) | Value::Table(_) => value.clone(),
+            other => Value::list(vec![other.clone()]),
+        });
+    }
+    let fixed = lists.iter().map(|list| if let Value::List(it) = list { Some(it.elements.clone()) } else { None });
+    if let Some(elements) = fixed.collect::<Option<Vec<_>>>() {
+        return Ok(Value::list(elements.concat()));
+    }
+    let shapes = lists.iter().map(|list| cx.element_shape(list, &[])).collect::<Eval<Vec<_>>>()?;
+    let mut whole: Value = cx.as_table(&lists[0], &cx.join_all(shapes)?).into();
+    for list in &lists[1..] {
+        whole = cx.append_list(&whole, list)?;
+    }
+    Ok(whole)
+}
+
+/// The elements of a table of vectors lie in order on its heap, or else in a column for each of a few places.
+fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names: bool) -> Eval<Value> {
+    let ir = cx.ir;
+    let whole: Value = table.clone().into();
+    let has_lists = table.shape.alternatives().iter().any(|shape| matches!(shape, Shape::List(..) | Shape::Table(..)));
+    let model = cx.rebuild(
+        &table.shape,
+        &mut cx.flatten(&Value::Never, &table.shape).into_iter().map(|leaf| cx.fill(leaf, None)),
+    );
+    let model = match model {
+        _ if has_lists && !is_recursive => return cx.call_named(".join_lists", &[whole]),
+        Value::Null | Value::Never if table.shape.alternatives().len() < 2 => return Ok(Value::Null),
+        Value::Vector(model)
+            if table.is_packed && table.shape.alternatives().len() == 1 && !matches!(table.shape, Shape::Fixed(_)) =>
+        {
+            model
+        }
+        _ => return cx.call_named(".join_vectors", &[whole, cx.boolean(uses_names)]),
+    };
+    if uses_names && (model.attributes.has("names") || table.attributes.has("names")) {
+        let names = table.attributes.get("names");
+        return cx.call_named(".unlist_named", &[whole.with_attributes(Attributes::default()), names]);
+    }
+    let (len, data) = match (&table.shape, &table.columns[1..]) {
+        (&Shape::Vector { registers: Some(size), .. }, columns) => {
+            let (len, dim) = cx.extents(&[ir.of(size as i32), table.len]);
+            let element = |index| {
+                ir.pack(
+                    model.kind.scalar(),
+                    columns[..size].iter().map(|it| cx.column_at(it, ir.div(index, dim[0]))).collect(),
+                )
+            };
+            (len, ir.tabulate(len, |index| ir.get(element(index), ir.rem(index, dim[0]))))
+        }
+        (_, [Column::Same(size), Column::Arrays { heap, .. }, ..]) => (cx.extents(&[*size, table.len]).0, *heap),
+        (_, [_, Column::Arrays { heap, used, .. }, ..]) => (*used, *heap),
+        _ => return cx.call_named(".join_vectors", &[whole, cx.boolean(uses_names)]),
+    };
+    let tags =
+        ir.reduce(table.len, |index| vec![(crate::ir::Gather::Max, vec![cx.column_at(&table.columns[0], index)])]);
+    let tag = if let Column::Same(tag) = table.columns[0] { tag } else { ir.clamp(tags[0][0], 0, model.kind.code()) };
+    let vector = cx.tagged(model.with_data(len, data), tag);
+    cx.branch(cx.usually(cx.at_most(1, table.len), "a list is empty"), |_, has_elements| {
+        Ok(if has_elements { vector.clone().into() } else { Value::Null })
+    })
+}

@@ -1,0 +1,135 @@
+//! Errors, warnings and their handlers. Messages are left to R, which replays the item.
+
+use super::{Args, Builtin};
+use crate::host::Kind;
+use crate::profile::sites::{Handler, Signal};
+use crate::profile::state::Id;
+use crate::profile::value::{Arg, Value};
+use crate::profile::{Eval, Profiler, Stop};
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::lazy("stop", &["..."], |cx, _| cx.fail("it calls `stop()`")),
+    Builtin::lazy("stopifnot", &["...", "exprs", "exprObject", "local"], stop_if_not),
+    Builtin::lazy("warning", &["...", "call.", "immediate.", "noBreaks.", "domain"], warning),
+    Builtin::lazy("suppressWarnings", &["expr"], |cx, args| {
+        handling(cx, &[Handler { signal: Signal::Warning, target: None }], |cx| cx.force(&args["expr"]))
+    }),
+    Builtin::lazy("tryCatch", &["expr", "...", "finally"], try_catch),
+    Builtin::lazy("try", &["expr", "silent"], |cx, args| {
+        catch(cx, &[&[Signal::Error]], &args["expr"], &mut |_, _| Ok(Value::Opaque(["try-error".into()].into())))
+    }),
+];
+
+fn stop_if_not(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    if !args["exprs"].is_missing() || !args["exprObject"].is_missing() {
+        return cx.unsupported("`stopifnot()` takes its conditions as plain arguments here");
+    }
+    for arg in &args.dots {
+        let value = cx.force(&arg.value)?;
+        cx.each(&value, &mut |cx, value| match value {
+            Value::Vector(tests) if tests.kind != Kind::Character => {
+                cx.fail_if(cx.ir.not(cx.is_of_kind(tests, Kind::Logical)), "a condition is not logical");
+                cx.sweep(tests.len, |index| {
+                    cx.fail_if(cx.ir.not(cx.truth(cx.ir.get(tests.data, index)).is_true), "`stopifnot()` fails");
+                    vec![]
+                });
+                cx.settle().map(|()| Value::Null)
+            }
+            _ => cx.unsupported("a condition is not logical"),
+        })?;
+    }
+    Ok(Value::Null)
+}
+
+/// A text that is the same for all items needs one replay. Any other needs one for each item.
+fn warning(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let text = cx.arm(|cx| {
+        let are_shared = args
+            .dots
+            .iter()
+            .try_fold(true, |so_far, arg| Ok(so_far && cx.force(&arg.value).map(|it| cx.origin_of(&it))?.is_some()));
+        Ok(cx.boolean(are_shared?))
+    });
+    if text.outcome.as_ref().is_err_and(Stop::ends_profile) {
+        return text.outcome;
+    }
+    if cx.handler(Signal::Warning).is_none()
+        && !matches!(&text.outcome, Ok(shared) if text.is_pure() && *shared == cx.boolean(true))
+    {
+        return Err(Stop::Rare(cx.rare("it calls `warning()`", None)));
+    }
+    // Each call has its own text, and so its own site.
+    cx.warn_if(cx.ir.of(true), "it calls `warning()`");
+    cx.settle().map(|()| Value::Opaque([].into()))
+}
+
+fn handling(cx: &mut Profiler, handlers: &[Handler], body: impl FnOnce(&mut Profiler) -> Eval<Value>) -> Eval<Value> {
+    cx.handlers.extend(handlers);
+    let outcome = body(cx);
+    cx.handlers.truncate(cx.handlers.len() - handlers.len());
+    outcome
+}
+
+fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let mut signals: Vec<&[Signal]> = Vec::new();
+    for handler in &args.dots {
+        signals.push(match handler.name.as_deref() {
+            Some("error") => &[Signal::Error],
+            Some("warning") => &[Signal::Warning],
+            Some("condition") => &[Signal::Error, Signal::Warning],
+            Some("message" | "interrupt") => &[],
+            _ => return cx.unsupported("a device handles only `error`, `warning` and `condition`"),
+        });
+    }
+    let functions = args.dots.iter().map(|handler| cx.force(&handler.value)).collect::<Eval<Vec<_>>>()?;
+    let mut body = |cx: &mut Profiler| {
+        catch(cx, &signals, &args["expr"], &mut |cx, at| {
+            cx.call(&functions[at], vec![Arg::plain(Value::Opaque([].into()))])
+        })
+    };
+    if args["finally"].is_missing() {
+        return body(cx);
+    }
+    let attempt = cx.arm(&mut body);
+    if attempt.may_have_left() {
+        return cx.unsupported("`finally` with a jump out of `tryCatch()`");
+    }
+    let value = cx.accept(attempt)?;
+    cx.force(&args["finally"]).map(|_| value)
+}
+
+/// Forces `expr`. An item that meets one of a handler's signals gets the value of `handle` for that handler.
+fn catch(
+    cx: &mut Profiler,
+    signals: &[&[Signal]],
+    expr: &Value,
+    handle: &mut dyn FnMut(&mut Profiler, usize) -> Eval<Value>,
+) -> Eval<Value> {
+    let done = cx.state.new_id();
+    cx.with_target(done, |cx| catch_within(cx, signals, &mut Vec::new(), done, expr, handle))
+}
+
+/// Nests a target for each handler. Falling out of one runs that handler, outside them all.
+fn catch_within(
+    cx: &mut Profiler,
+    signals: &[&[Signal]],
+    targets: &mut Vec<Id>,
+    done: Id,
+    expr: &Value,
+    handle: &mut dyn FnMut(&mut Profiler, usize) -> Eval<Value>,
+) -> Eval<Value> {
+    let at = targets.len();
+    let value = if at == signals.len() {
+        let pairs = std::iter::zip(signals, &*targets).rev();
+        let handlers: Vec<_> = pairs
+            .flat_map(|(signals, &target)| signals.iter().map(move |&signal| Handler { signal, target: Some(target) }))
+            .collect();
+        handling(cx, &handlers, |cx| if expr.is_missing() { Ok(Value::Null) } else { cx.force(expr) })?
+    } else {
+        let target = cx.state.new_id();
+        targets.push(target);
+        cx.with_target(target, |cx| catch_within(cx, signals, targets, done, expr, handle))?;
+        handle(cx, at)?
+    };
+    cx.jump(done, value)
+}

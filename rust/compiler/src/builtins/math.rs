@@ -1,0 +1,238 @@
+//! R's Math group, and the routines that the library maps over vectors.
+
+use super::recycling::Recycled;
+use super::{Args, Builtin};
+use crate::host::Kind;
+use crate::ir::{Builder, Const, Math, Prim, Range, Scalar, ValueId};
+use crate::profile::value::{Attributes, Value, Vector};
+use crate::profile::{Eval, Profiler};
+use crate::routines::Routine;
+use crate::syntax::{NA_INTEGER, NA_REAL};
+
+const MAKES_NAN: &str = "a result is NaN";
+
+const fn math(name: &'static str, lower: super::Lower) -> Builtin {
+    Builtin::strict(name, &["x"], lower).group("Math")
+}
+
+macro_rules! elementary {
+    ($name:literal, $function:ident) => {
+        math($name, |cx, args| unary(cx, &args["x"], |cx, x| elementary(cx, Math::$function, x)))
+    };
+}
+
+pub const BUILTINS: &[Builtin] = &[
+    math("abs", abs),
+    math("sign", |cx, args| {
+        unary(cx, &args["x"], |cx, x| {
+            cx.ir.select(cx.ir.lt(0.0, x), 1.0, cx.ir.select(cx.ir.lt(x, 0.0), -1.0, cx.ir.add(x, 0.0)))
+        })
+    }),
+    elementary!("floor", Floor),
+    elementary!("ceiling", Ceiling),
+    elementary!("trunc", Trunc),
+    elementary!("sqrt", Sqrt),
+    elementary!("exp", Exp),
+    elementary!("expm1", Expm1),
+    elementary!("log1p", Log1p),
+    elementary!("log2", Log2),
+    elementary!("log10", Log10),
+    elementary!("cos", Cos),
+    elementary!("sin", Sin),
+    elementary!("tan", Tan),
+    elementary!("acos", Acos),
+    elementary!("asin", Asin),
+    elementary!("atan", Atan),
+    elementary!("cosh", Cosh),
+    elementary!("sinh", Sinh),
+    elementary!("tanh", Tanh),
+    elementary!("acosh", Acosh),
+    elementary!("asinh", Asinh),
+    elementary!("atanh", Atanh),
+    math("cospi", |cx, args| map_routine(cx, Routine::named("r_cospi"), &[args["x"].clone()])),
+    math("sinpi", |cx, args| map_routine(cx, Routine::named("r_sinpi"), &[args["x"].clone()])),
+    math("tanpi", |cx, args| map_routine(cx, Routine::named("r_tanpi"), &[args["x"].clone()])),
+    Builtin::strict("log", &["x", "base"], log).group("Math"),
+    Builtin::strict("atan2", &["y", "x"], |cx, args| {
+        map_doubles(cx, &[args["y"].clone(), args["x"].clone()], |cx, pair| {
+            keep_missing(cx, pair, cx.ir.prim(Prim::Atan2, pair))
+        })
+    }),
+    Builtin::strict("round", &["x", "digits"], |cx, args| round(cx, args, "round", 0.0)).group("Math"),
+    Builtin::strict("signif", &["x", "digits"], |cx, args| round(cx, args, "signif", 6.0)).group("Math"),
+    math("cumsum", |cx, args| cumulative(cx, &args["x"], Prim::Add)),
+    math("cumprod", |cx, args| cumulative(cx, &args["x"], Prim::Mul)),
+    math("cummax", |cx, args| cumulative(cx, &args["x"], Prim::Max)),
+    math("cummin", |cx, args| cumulative(cx, &args["x"], Prim::Min)),
+];
+
+fn map_doubles(cx: &mut Profiler, values: &[Value], element: impl Fn(&Profiler, &[ValueId]) -> ValueId) -> Eval<Value> {
+    if values.contains(&Value::Null) {
+        return cx.fail("a mathematical function is given NULL");
+    }
+    let vectors = values.iter().map(|value| cx.numbers(value)).collect::<Eval<_>>()?;
+    let operands = Recycled::new(cx, vectors);
+    let data = cx.map(operands.len, |index| {
+        element(
+            cx,
+            &operands.elements(cx, index).into_iter().map(|it| cx.convert(it, Kind::Double)).collect::<Vec<_>>(),
+        )
+    });
+    operands.with_first_attributes(cx, &cx.vector(Kind::Double, operands.len, data), 0)
+}
+
+fn unary(cx: &mut Profiler, x: &Value, element: impl Fn(&Profiler, ValueId) -> ValueId) -> Eval<Value> {
+    map_doubles(cx, std::slice::from_ref(x), |cx, operands| element(cx, operands[0]))
+}
+
+/// Where a function gives NaN for a number. Testing the operand leaves the function itself free to be dropped.
+fn is_outside_domain(ir: &Builder, function: Math, x: ValueId) -> ValueId {
+    match function {
+        Math::Sqrt | Math::Log | Math::Log2 | Math::Log10 => ir.lt(x, 0.0),
+        Math::Log1p => ir.lt(x, -1.0),
+        Math::Acosh => ir.lt(x, 1.0),
+        Math::Acos | Math::Asin | Math::Atanh => ir.lt(1.0, ir.math(Math::Abs, x)),
+        Math::Cos | Math::Sin | Math::Tan => ir.eq(ir.math(Math::Abs, x), f64::INFINITY),
+        _ => ir.of(false),
+    }
+}
+
+fn elementary(cx: &Profiler, function: Math, x: ValueId) -> ValueId {
+    let ir = cx.ir;
+    cx.warn_if(is_outside_domain(ir, function, x), MAKES_NAN);
+    match function {
+        Math::Floor | Math::Ceiling | Math::Trunc | Math::Round | Math::Sqrt => ir.math(function, x),
+        // A device's own function may turn NA into NaN.
+        _ => ir.select(ir.is_nan(x), x, ir.math(function, x)),
+    }
+}
+
+/// `result`, unless an operand is NA or NaN.
+fn keep_missing(cx: &Profiler, operands: &[ValueId], result: ValueId) -> ValueId {
+    let ir = cx.ir;
+    let doubles = || operands.iter().copied().filter(|&operand| ir.scalar(operand) == Scalar::Double);
+    let missing = ir.select(ir.any(doubles().map(|it| ir.prim(Prim::IsNa, &[it]))), NA_REAL, f64::NAN);
+    ir.select(ir.any(doubles().map(|it| ir.is_nan(it))), missing, result)
+}
+
+/// Routines are never handed NaN, even where their result is not used.
+pub fn call_routine(cx: &Profiler, routine: Routine, operands: &[ValueId]) -> ValueId {
+    let ir = cx.ir;
+    let safe = |&operand: &ValueId| {
+        if ir.scalar(operand) == Scalar::Double { ir.select(ir.is_nan(operand), 1.0, operand) } else { operand }
+    };
+    keep_missing(cx, operands, ir.prim(Prim::Routine(routine), &operands.iter().map(safe).collect::<Vec<_>>()))
+}
+
+pub fn map_routine(cx: &mut Profiler, routine: Routine, values: &[Value]) -> Eval<Value> {
+    if values.len() != routine.parameters().len() {
+        return cx.unsupported(format!("{} takes {} arguments", routine.name(), routine.parameters().len()));
+    }
+    let doubles = routine.parameters().iter().filter(|&&scalar| scalar == Scalar::Double).count();
+    let flags =
+        values[doubles..].iter().map(|flag| cx.option(flag).map(|it| cx.flag_as_int(it))).collect::<Eval<Vec<_>>>()?;
+    map_doubles(cx, &values[..doubles], |cx, operands| {
+        let (ir, result) = (cx.ir, call_routine(cx, routine, &[operands, &flags].concat()));
+        cx.warn_if(ir.and(ir.is_nan(result), ir.not(ir.any(operands.iter().map(|&it| ir.is_nan(it))))), MAKES_NAN);
+        result
+    })
+}
+
+fn abs(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let (ir, x) = (cx.ir, cx.numbers(&args["x"])?);
+    cx.fail_if(ir.of(args["x"] == Value::Null), "a mathematical function is given NULL");
+    let size = |whole| ir.max(ir.max(whole, ir.neg(whole)), 0);
+    let data = cx.map(x.len, |index| match ir.get(x.data, index) {
+        element if x.kind != Kind::Double => {
+            ir.select(cx.is_na(element), NA_INTEGER, size(ir.max(cx.without_na(element), -i32::MAX)))
+        }
+        element => {
+            ir.as_integer(element).map_or(ir.math(Math::Abs, element), |whole| ir.convert(Scalar::Double, size(whole)))
+        }
+    });
+    Ok(Vector {
+        kind: x.kind.max(Kind::Integer),
+        tag: ir.max(x.tag, Kind::Integer.code()),
+        data,
+        origin: None,
+        ..(*x).clone()
+    }
+    .into())
+}
+
+fn log(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    if args["base"].is_missing() {
+        return unary(cx, &args["x"], |cx, x| elementary(cx, Math::Log, x));
+    }
+    map_doubles(cx, &[args["x"].clone(), args["base"].clone()], |cx, pair| {
+        let (ir, x, base) = (cx.ir, pair[0], pair[1]);
+        let general = ir.div(ir.math(Math::Log, x), ir.math(Math::Log, base));
+        let result = ir.select(
+            ir.eq(base, 10.0),
+            ir.math(Math::Log10, x),
+            ir.select(ir.eq(base, 2.0), ir.math(Math::Log2, x), general),
+        );
+        cx.warn_if(ir.and(ir.is_nan(result), ir.not(ir.unordered(x, base))), MAKES_NAN);
+        keep_missing(cx, pair, result)
+    })
+}
+
+fn round(cx: &mut Profiler, args: &Args, function: &str, default_digits: f64) -> Eval<Value> {
+    let ir = cx.ir;
+    let digits = if args["digits"].is_missing() {
+        cx.scalar(Kind::Double, ir.of(default_digits))
+    } else {
+        args["digits"].clone()
+    };
+    let rounded = map_doubles(cx, &[args["x"].clone(), digits.clone()], |cx, pair| {
+        match ir.as_const(pair[1]).and_then(Const::as_double) {
+            Some(0.0) if function == "round" => ir.math(Math::Round, pair[0]),
+            _ => call_routine(cx, Routine::named(&format!("r_{function}")), pair),
+        }
+    })?;
+    let x = cx.numbers(&args["x"])?;
+    if ir.as_whole(x.tag) == Some(Kind::Double.code().into()) {
+        return Ok(rounded);
+    }
+    // Whether integers stay integers depends on R's version and on the digits, so R is asked.
+    let digits = Some(digits).filter(|it| cx.origin_of(it).is_some() && !args["digits"].is_missing());
+    let mut tag = ir.of(Kind::Double.code());
+    for kind in [Kind::Logical, Kind::Integer] {
+        let probe: Vec<_> = [cx.scalar(kind, ir.of(1))].into_iter().chain(digits.clone()).collect();
+        if let Value::Vector(answer) = cx.call_host(function, &probe)? {
+            tag = ir.select(cx.is_of_kind(&x, kind), answer.tag, tag);
+        }
+    }
+    cx.each(&rounded, &mut |cx, rounded| cx.numbers(rounded).map(|it| cx.tagged((*it).clone(), tag).into()))
+}
+
+fn cumulative(cx: &mut Profiler, x: &Value, prim: Prim) -> Eval<Value> {
+    let (ir, x) = (cx.ir, cx.numbers(x)?);
+    let tag = if prim == Prim::Mul { ir.of(Kind::Double.code()) } else { ir.max(x.tag, Kind::Integer.code()) };
+    let start = match prim {
+        Prim::Add => 0.0,
+        Prim::Mul => 1.0,
+        Prim::Max => f64::NEG_INFINITY,
+        _ => f64::INFINITY,
+    };
+    // The second part of the state is what R's extended precision keeps and a double loses.
+    let scanned = ir.scan(x.len, &[(ir.of(start), Range::ANY), (ir.of(0.0), Range::ANY)], |index, state| {
+        let element = cx.convert(ir.get(x.data, index), Kind::Double);
+        let mut next = match prim {
+            Prim::Add => crate::ir::Gather::Sum.step(ir, state, &[element], index),
+            Prim::Mul => {
+                let product = ir.mul(state[0], element);
+                vec![product, ir.fma(state[1], element, ir.fma(state[0], element, ir.neg(product)))]
+            }
+            _ => vec![ir.select(ir.is_nan(element), element, ir.prim(prim, &[state[0], element])), state[1]],
+        };
+        let overflows =
+            ir.all([ir.of(prim == Prim::Add), ir.lt(tag, 2), ir.lt(f64::from(i32::MAX), ir.math(Math::Abs, next[0]))]);
+        next[0] = ir.select(ir.is_nan(state[0]), state[0], ir.select(overflows, NA_REAL, next[0]));
+        let is_lost = ir.and(ir.is_finite(next[0]), ir.ne(next[1], 0.0));
+        (next.clone(), vec![ir.select(is_lost, ir.add(next[0], next[1]), next[0]), cx.flag_as_int(overflows)])
+    });
+    cx.warn_if(ir.exists(x.len, |index| ir.eq(ir.get(scanned[3], index), 1)), "a cumulative sum of integers overflows");
+    let attributes = Attributes::default().with("names", cx.attribute(&Value::Vector(x.clone()), "names")?);
+    Ok(cx.tagged(cx.vector(Kind::Double, x.len, scanned[2]).with_attributes(attributes), tag).into())
+}

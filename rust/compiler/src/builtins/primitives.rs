@@ -1,0 +1,262 @@
+//! What the library is built on, besides R's own functions. ARCHITECTURE.md lists them.
+
+use super::combine::common_type;
+use super::positions::position_of;
+use super::{Args, Builtin, Takes};
+use crate::host::Kind;
+use crate::ir::{Gather, Range, Scalar, SortGoal, ValueId};
+use crate::profile::state::Slot;
+use crate::profile::value::*;
+use crate::profile::{Eval, Profiler, Repetition};
+use crate::routines::Routine;
+use crate::syntax::NA_INTEGER;
+use std::rc::Rc;
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::strict(".tabulate", &["n", "f"], |cx, args| {
+        let len = cx.count(&args["n"])?;
+        tabulate(cx, len, &args["f"], &|_, index| vec![index]).map(Value::from)
+    }),
+    Builtin::strict(".grid", &["nrow", "ncol", "f"], |cx, args| {
+        let extents = [cx.count(&args["nrow"])?, cx.count(&args["ncol"])?];
+        let (len, dim) = cx.extents(&extents);
+        let cells = tabulate(cx, len, &args["f"], &|cx, index| super::subset::unflat(cx.ir, index, &dim))?;
+        Ok(cells.with_attributes(Attributes { dim, others: vec![] }).into())
+    }),
+    Builtin::strict(".pick", &["test", "a", "b"], |cx, args| {
+        let test = cx.condition(&args["test"])?.is_true;
+        let pair = [atomic(cx, &args["a"])?, atomic(cx, &args["b"])?];
+        let model = common_type(cx, &pair)?;
+        let [a, b] = pair.map(|it| cx.convert(cx.first(&it), model.kind));
+        let element = match (cx.ir.as_integer(a), cx.ir.as_integer(b)) {
+            (Some(a), Some(b)) => cx.ir.convert(Scalar::Double, cx.ir.select(test, a, b)),
+            _ => cx.ir.select(test, a, b),
+        };
+        Ok(single(cx, &model, element))
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".cycle", &["x", "i"], |cx, args| {
+        let (x, place) = (atomic(cx, &args["x"])?, cx.only_element(&args["i"], "a place")?);
+        Ok(single(cx, &x, super::replacement::cycle(cx, &x, position_of(cx, place))))
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".like", &["x", "model"], |cx, args| {
+        let (x, model) = (atomic(cx, &args["x"])?, atomic(cx, &args["model"])?);
+        let pool = crate::profile::shape::merge_pools(&x.pool, &model.pool);
+        Ok(Vector { pool, ..model.with_data(x.len, cx.stored_as(&x, model.kind)) }
+            .with_attributes(x.attributes.clone())
+            .into())
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".mean", &["x"], |cx, args| {
+        let (ir, x) = (cx.ir, cx.numbers(&args["x"])?);
+        let sum = super::summaries::sum_of(cx, &x, ir.of(false));
+        Ok(cx.scalar(Kind::Double, ir.divide_sum(&sum, ir.convert(Scalar::Double, x.len))))
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".dot", &["x", "y"], |cx, args| {
+        let operands = vec![cx.numbers(&args["x"])?, cx.numbers(&args["y"])?];
+        let operands = super::recycling::Recycled::new(cx, operands);
+        let pair = |index| operands.elements(cx, index).into_iter().map(|it| cx.convert(it, Kind::Double)).collect();
+        Ok(cx.scalar(Kind::Double, cx.ir.reduce(operands.len, |index| vec![(Gather::Dot, pair(index))])[0][0]))
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".sort", &["x"], |cx, args| {
+        let x = cx.numbers(&args["x"])?;
+        let sorted =
+            cx.vector(Kind::Double, x.len, cx.ir.sort(cx.stored_as(&x, Kind::Double), x.len, SortGoal::Values));
+        Ok(x.with_data(x.len, cx.stored_as(&sorted, x.kind)).into())
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".order", &["x"], |cx, args| {
+        let (ir, x) = (cx.ir, atomic(cx, &args["x"])?);
+        let order = ir.sort(cx.stored_as(&x, Kind::Double), x.len, SortGoal::Order);
+        Ok(cx.vector(Kind::Integer, x.len, ir.tabulate(x.len, |index| ir.add(ir.get(order, index), 1))).into())
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".string_ids", &["x"], |cx, args| {
+        atomic(cx, &args["x"]).map(|x| cx.vector(Kind::Integer, x.len, x.data).into())
+    }),
+    Builtin::strict(".routine", &["name", "..."], |cx, args| {
+        super::math::map_routine(cx, routine(cx, args)?, &args.dot_values())
+    }),
+    Builtin::strict(".draw", &["name", "n", "..."], draw),
+    Builtin::strict(".usually", &["condition"], |cx, args| {
+        let truth = cx.condition(&args["condition"])?;
+        Ok(cx.boolean(cx.usually(truth.is_true, "an unusual case")))
+    }),
+    Builtin::strict(".static", &["x"], |cx, args| match &args["x"] {
+        x @ Value::Vector(vector) => Ok(cx.literal(&cx.static_contents(x)?).with_attributes(vector.attributes.clone())),
+        other => Ok(other.clone()),
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".is_shared", &["x"], |cx, args| Ok(cx.boolean(cx.origin_of(&args["x"]).is_some())))
+        .takes(Takes::Anything),
+    Builtin::strict(".pool", &["x"], |cx, args| {
+        let pool = atomic(cx, &args["x"])?.pool.iter().map(|&object| (None, object)).collect();
+        cx.import(cx.call_object(".distinct_strings", pool))
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".later", &["f"], |_, args| Ok(Value::Later(Rc::new(args["f"].clone())))),
+    Builtin::strict(".now", &["x"], |cx, args| cx.demand(&args["x"])).takes(Takes::Anything),
+    Builtin::strict(".unsupported", &["reason"], |cx, args| cx.unsupported(&*cx.static_string(&args["reason"])?)),
+    Builtin::lazy(".labels", &["..."], |cx, args| {
+        Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or(arg.symbol()).unwrap_or_default())))
+    }),
+    Builtin::strict(".common_length", &["x"], common_length).takes(Takes::AnyClass),
+    Builtin::strict("cell", &["x"], |cx, args| {
+        cx.has_cells = true;
+        Ok(Value::Cell(Rc::new(args["x"].clone())))
+    })
+    .takes(Takes::Anything),
+    Builtin::strict("cell_result", &["x"], |cx, args| {
+        cx.each(&args["x"], &mut |cx, value| match value {
+            Value::Cell(inner) => Ok((**inner).clone()),
+            _ => cx.refuse(
+                "outer() passes whole vectors to FUN, and this FUN does not give a value for each cell",
+                super::control::VECTORIZE_HINT,
+            ),
+        })
+    })
+    .takes(Takes::Anything),
+];
+
+fn atomic(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {
+    if let Value::Vector(vector) = value { Ok(vector.clone()) } else { cx.numbers(value) }
+}
+
+fn single(cx: &Profiler, model: &Vector, element: ValueId) -> Value {
+    model.with_data(cx.ir.of(1), cx.ir.pack(model.kind.scalar(), vec![element])).into()
+}
+
+/// The vector of `function` at the places, from 0, that `places` gives for each index.
+fn tabulate(
+    cx: &mut Profiler,
+    len: ValueId,
+    function: &Value,
+    places: &dyn Fn(&Profiler, ValueId) -> Vec<ValueId>,
+) -> Eval<Vector> {
+    let ir = cx.ir;
+    let mut element = |cx: &mut Profiler, index| {
+        let args =
+            places(cx, index).into_iter().map(|place| Arg::plain(cx.scalar(Kind::Integer, ir.add(place, 1)))).collect();
+        let value = cx.call(function, args)?;
+        cx.each(&value, &mut |cx, value| atomic(cx, value).map(|it| single(cx, &it, cx.first(&it))))
+    };
+    let elements = if ir.as_whole(len) == Some(0) {
+        // The function is profiled only to learn its type.
+        let probe = cx.arm(|cx| element(cx, ir.filler(crate::ir::Type::Scalar(Scalar::Int), Range::LENGTH)));
+        return match probe.outcome {
+            Ok(Value::Vector(model)) => {
+                Ok(Vector { tag: ir.of(model.kind.code()), ..model.with_data(len, ir.empty(model.kind.scalar())) })
+            }
+            Err(stop) if stop.ends_profile() => Err(stop),
+            _ => Ok(cx.short_vector(Kind::Logical, vec![])),
+        };
+    } else {
+        cx.repeat(Repetition { count: Some(len), assigned: &[], may_peel: false }, &mut element)?
+    };
+    match &elements {
+        Value::List(list) => {
+            let vectors = list.elements.iter().map(|element| atomic(cx, element)).collect::<Eval<Vec<_>>>()?;
+            let model = common_type(cx, &vectors)?;
+            let data =
+                ir.pack(model.kind.scalar(), vectors.iter().map(|it| cx.convert(cx.first(it), model.kind)).collect());
+            Ok(model.with_data(ir.of(vectors.len() as i32), data))
+        }
+        Value::Table(table) => {
+            let probe = ir.open_loop(Some(len));
+            let model = cx.table_element(table, probe.index);
+            ir.leave();
+            let Value::Vector(model) = model else {
+                return cx.unsupported("the elements are strings for some places only");
+            };
+            let (tag, data) = match &table.columns[..] {
+                [] => (model.tag, ir.tabulate(len, |_| cx.first(&model))),
+                [tags, elements] => {
+                    let highest = ir.reduce(len, |index| vec![(Gather::Max, vec![cx.column_at(tags, index)])])[0][0];
+                    let tag = if let &Column::Same(tag) = tags { tag } else { ir.clamp(highest, 0, model.kind.code()) };
+                    (
+                        tag,
+                        if let &Column::Scalars(array) = elements {
+                            array
+                        } else {
+                            ir.tabulate(len, |index| cx.column_at(elements, index))
+                        },
+                    )
+                }
+                _ => unreachable!("a scalar has a tag and an element"),
+            };
+            Ok(Vector { tag, ..model.with_data(len, data) })
+        }
+        _ => unreachable!("a loop gives a list"),
+    }
+}
+
+fn routine(cx: &Profiler, args: &Args) -> Eval<Routine> {
+    let name = cx.static_string(&args["name"])?;
+    Routine::find(&format!("r_{name}")).map_or_else(|| cx.unsupported(format!("there is no routine `{name}`")), Ok)
+}
+
+fn draw(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let (ir, routine, len) = (cx.ir, routine(cx, args)?, cx.count(&args["n"])?);
+    if args.dot_values().contains(&Value::Null) {
+        return cx.fail("a parameter is NULL");
+    }
+    let parameters = args.dot_values().iter().map(|value| cx.numbers(value)).collect::<Eval<Vec<_>>>()?;
+    let Value::Raw(stream) = cx.state.get(&Slot::Stream) else { unreachable!("the stream is always set") };
+    let drawn = ir.scan(len, &[(stream, Range::ANY)], |index, state| {
+        let parameter = |(vector, scalar): (&Rc<Vector>, _)| {
+            cx.convert(
+                super::replacement::cycle(cx, vector, index),
+                if scalar == &Scalar::Int { Kind::Integer } else { Kind::Double },
+            )
+        };
+        let [value, next] =
+            ir.draw(routine, state[0], parameters.iter().zip(routine.parameters()).map(parameter).collect());
+        (vec![next], vec![value])
+    });
+    cx.state.set(Slot::Stream, Value::Raw(drawn[0]));
+    cx.draws = true;
+    cx.sweep(len, |index| {
+        cx.warn_if(cx.is_na(ir.get(drawn[1], index)), "a parameter of a distribution is invalid");
+        vec![]
+    });
+    Ok(cx.vector(if routine.result() == Scalar::Int { Kind::Integer } else { Kind::Double }, len, drawn[1]).into())
+}
+
+/// The length that all elements of a list share, or NA.
+fn common_length(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let ir = cx.ir;
+    let lengths = cx.over_elements(&args["x"], &[], false, &mut |cx, element| {
+        cx.each(&element, &mut |cx, element| cx.length(element).map(Value::Raw))
+    })?;
+    let [least, most] = match &lengths {
+        Value::Table(table) => match table.columns[..] {
+            [Column::Same(len)] => [len, len],
+            [ref lengths] => {
+                let ends = ir.reduce(table.len, |index| {
+                    [Gather::Min, Gather::Max].map(|it| (it, vec![cx.column_at(lengths, index)])).to_vec()
+                });
+                [ends[0][0], ends[1][0]]
+            }
+            _ => [ir.of(NA_INTEGER); 2],
+        },
+        list => {
+            let lengths: Vec<_> = list
+                .parts()
+                .into_iter()
+                .filter_map(|it| if let &Value::Raw(len) = it { Some(len) } else { None })
+                .collect();
+            match lengths
+                .iter()
+                .try_fold(lengths.first().copied().unwrap_or(ir.of(NA_INTEGER)), |a, &b| cx.same_size(a, b))
+            {
+                Some(same) => [same, same],
+                None => [crate::ir::Prim::Min, crate::ir::Prim::Max]
+                    .map(|prim| lengths.iter().fold(lengths[0], |a, &b| ir.prim(prim, &[a, b]))),
+            }
+        }
+    };
+    Ok(cx.scalar(Kind::Integer, ir.select(ir.eq(least, most), most, NA_INTEGER)))
+}

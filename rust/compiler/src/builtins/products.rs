@@ -1,0 +1,88 @@
+//! Matrix products, in which a plain vector is a row or a column as needed.
+
+use super::{Args, Builtin};
+use crate::host::Kind;
+use crate::ir::{Factor, ValueId};
+use crate::profile::value::*;
+use crate::profile::{Eval, Profiler};
+use std::rc::Rc;
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::strict("%*%", &["x", "y"], |cx, args| product(cx, args, [false, false])),
+    Builtin::strict("crossprod", &["x", "y"], |cx, args| product(cx, args, [true, false])),
+    Builtin::strict("tcrossprod", &["x", "y"], |cx, args| product(cx, args, [false, true])),
+];
+
+/// An operand as the product reads it: its extent that the result keeps, and the one that is summed over.
+#[derive(Clone, Copy)]
+struct Reading {
+    outer: ValueId,
+    inner: ValueId,
+}
+
+fn product(cx: &mut Profiler, args: &Args, transposed: [bool; 2]) -> Eval<Value> {
+    let ir = cx.ir;
+    let is_alone = transposed != [false, false] && matches!(args["y"], Value::Missing | Value::Null);
+    let operands = [cx.numbers(&args["x"])?, cx.numbers(&args[if is_alone { "x" } else { "y" }])?];
+    if operands.iter().any(|operand| !matches!(operand.attributes.dim.len(), 0 | 2)) || args["x"] == Value::Null {
+        return cx.unsupported("a product takes vectors and matrices");
+    }
+    let outer_axis = |side: usize| side ^ usize::from(transposed[side]);
+    let matrix = |side: usize| match &operands[side].attributes.dim[..] {
+        [] => None,
+        dim => Some(Reading { outer: dim[outer_axis(side)], inner: dim[1 - outer_axis(side)] }),
+    };
+    let along = |side: usize| Reading { outer: ir.of(1), inner: operands[side].len };
+    let across = |side: usize| Reading { outer: operands[side].len, inner: ir.of(1) };
+    // The readings that R tries, in order.
+    let readings = match (matrix(0), matrix(1), transposed) {
+        (Some(x), Some(y), _) => vec![[x, y]],
+        (None, Some(y), [true, _]) => vec![[along(0), y]],
+        (None, Some(y), _) => vec![[along(0), y], [across(0), y]],
+        (Some(x), None, [_, true]) => vec![[x, across(1)]],
+        (Some(x), None, _) => vec![[x, along(1)], [x, across(1)]],
+        (None, None, [_, true]) => vec![[across(0), across(1)]],
+        (None, None, _) => vec![[along(0), along(1)], [along(0), across(1)]],
+    };
+    multiply(cx, &operands, transposed, &readings)
+}
+
+fn multiply(
+    cx: &mut Profiler,
+    operands: &[Rc<Vector>; 2],
+    transposed: [bool; 2],
+    readings: &[[Reading; 2]],
+) -> Eval<Value> {
+    // Which other readings R allows depends on its version.
+    let Some((&[x, y], others)) = readings.split_first() else {
+        return Err(crate::profile::Stop::Rare(cx.rare("the arguments are not conformable", None)));
+    };
+    let ir = cx.ir;
+    let same = cx.same_size(x.inner, y.inner);
+    let conforms = if same.is_some() {
+        ir.of(true)
+    } else {
+        cx.usually(ir.eq(x.inner, y.inner), "the arguments are not conformable")
+    };
+    cx.branch(conforms, |cx, conforms| {
+        if !conforms {
+            return multiply(cx, operands, transposed, others);
+        }
+        let inner = same.unwrap_or(ir.select(ir.eq(x.inner, y.inner), x.inner, 0));
+        let (len, dim) = cx.extents(&[x.outer, y.outer]);
+        let [left, right] = [0, 1]
+            .map(|side| Factor { array: cx.stored_as(&operands[side], Kind::Double), transposed: transposed[side] });
+        let data = ir.contract(left, right, [dim[0], inner, dim[1]]);
+        let mut attributes = Attributes { dim, others: vec![] };
+        if operands.iter().any(|operand| operand.attributes.has("dimnames")) {
+            let side = |side: usize| {
+                [
+                    operands[side].attributes.get("dimnames"),
+                    cx.integers(vec![ir.of((side ^ usize::from(transposed[side])) as i32 + 1)]),
+                ]
+            };
+            attributes.set("dimnames", cx.call_named(".product_dimnames", &[side(0), side(1)].concat())?);
+        }
+        Ok(cx.vector(Kind::Double, len, data).with_attributes(attributes).into())
+    })
+}

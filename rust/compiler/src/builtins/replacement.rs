@@ -1,0 +1,261 @@
+//! `[<-`, `[[<-` and `$<-`.
+
+use super::combine::common_type;
+use super::positions::{Positions, holds_for_all};
+use super::subset::{as_plain_index, positions_by_axis, selected_cell, single_position, static_position};
+use super::{Builtin, Takes};
+use crate::host::Kind;
+use crate::ir::{Gather, MAX_LENGTH, Range, ValueId};
+use crate::profile::value::*;
+use crate::profile::{Eval, Profiler};
+use crate::syntax::Name;
+use std::rc::Rc;
+
+const GROWS: &str = "an assignment makes a vector longer";
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::strict("[<-", &["x", "...", "value"], |cx, args| {
+        match (&args["x"], &args.dot_values()[..], &args["value"]) {
+            (x, [index], value) if x.is_list() || value.is_list() => {
+                cx.call_named(".replace_in_list", &[x.clone(), index.clone(), value.clone()])
+            }
+            (Value::Null, _, Value::Null) => Ok(Value::Null),
+            (x, indices, value) => replace_in_vector(cx, x, indices, value),
+        }
+    }),
+    Builtin::strict("[[<-", &["x", "...", "value"], |cx, args| match (&args["x"], &args.dot_values()[..]) {
+        (Value::Vector(_), indices) => {
+            cx.each(&args["value"], &mut |cx, value| replace_element(cx, &args["x"], indices, value))
+        }
+        (list, [Value::Vector(name)]) if name.kind == Kind::Character => {
+            set_field(cx, list, &cx.static_string(&Value::Vector(name.clone()))?, &args["value"])
+        }
+        (list, indices) => {
+            let list = if *list == Value::Null { Value::list(vec![]) } else { cx.open(list)? };
+            let position = single_position(cx, &list, indices)?;
+            set_element(cx, &list, position, &args["value"])
+        }
+    })
+    .takes(Takes::AnyLast),
+    Builtin::strict("$<-", &["x", "name", "value"], |cx, args| {
+        set_field(cx, &args["x"], &cx.static_string(&args["name"])?, &args["value"])
+    })
+    .takes(Takes::AnyLast),
+];
+
+fn as_vector(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {
+    if let Value::Vector(vector) = value { Ok(vector.clone()) } else { cx.numbers(value) }
+}
+
+fn replace_element(cx: &mut Profiler, x: &Value, indices: &[Value], value: &Value) -> Eval<Value> {
+    let len = cx.length(value)?;
+    cx.fail_if(cx.ir.ne(len, 1), "the replacement is not of length one");
+    if matches!(indices, [Value::Vector(name)] if name.kind == Kind::Character) {
+        return replace_in_vector(cx, x, indices, value);
+    }
+    let position = single_position(cx, x, indices)?;
+    let (x, value) = promote(cx, x, value)?;
+    write_at(cx, x, Positions { count: cx.ir.of(1), array: cx.ir.pack(crate::ir::Scalar::Int, vec![position]) }, &value)
+}
+
+/// Both vectors, in the type that holds both.
+fn promote(cx: &mut Profiler, x: &Value, value: &Value) -> Eval<(Vector, Vector)> {
+    let pair = [as_vector(cx, x)?, as_vector(cx, value)?];
+    let model = common_type(cx, &pair)?;
+    let [x, value] =
+        pair.map(|it| model.with_data(it.len, cx.stored_as(&it, model.kind)).with_attributes(it.attributes.clone()));
+    Ok((x, value))
+}
+
+fn replace_in_vector(cx: &mut Profiler, target: &Value, indices: &[Value], value: &Value) -> Eval<Value> {
+    let (ir, (x, value)) = (cx.ir, promote(cx, target, value)?);
+    let index = match indices {
+        [] => Value::Missing,
+        [index] => as_plain_index(cx, target, index)?,
+        _ => return write_by_axes(cx, x, indices, &value),
+    };
+    let mask = match &index {
+        Value::Vector(mask)
+            if mask.kind == Kind::Logical
+                && ir.as_whole(value.len) == Some(1)
+                && cx.same_size(mask.len, x.len).is_some() =>
+        {
+            Some(mask)
+        }
+        Value::Vector(names) if names.kind == Kind::Character => {
+            return cx.call_named(".replace_by_name", &[x.into(), index, value.into()]);
+        }
+        Value::Vector(mask) if mask.kind == Kind::Logical => {
+            cx.replay_if(ir.not(cx.at_most(mask.len, x.len)), "a logical index is longer than its vector");
+            None
+        }
+        _ => None,
+    };
+    if mask.is_some() || index.is_missing() {
+        check_lengths(cx, x.len, &value, false);
+        let is_replaced = |at| mask.map_or(ir.of(true), |mask| cx.truth(ir.get(mask.data, at)).is_true);
+        let data = ir.tabulate(x.len, |at| ir.select(is_replaced(at), cycle(cx, &value, at), ir.get(x.data, at)));
+        return Ok(Vector { data, ..x }.into());
+    }
+    let positions = Positions::new(cx, &index, x.len, &Value::Null)?;
+    write_at(cx, x, positions, &value)
+}
+
+/// Element `index` of a vector that repeats, or NA if it is empty.
+pub fn cycle(cx: &Profiler, vector: &Vector, index: ValueId) -> ValueId {
+    let ir = cx.ir;
+    if ir.as_bool(cx.is_within(index, vector.len)) == Some(true) {
+        return ir.get(vector.data, index);
+    }
+    ir.guarded(cx.at_most(1, vector.len), cx.na(vector.kind), || {
+        ir.get(vector.data, ir.rem(ir.max(index, 0), vector.len))
+    })
+}
+
+fn check_lengths(cx: &Profiler, count: ValueId, value: &Vector, must_divide: bool) {
+    let ir = cx.ir;
+    if cx.same_size(count, value.len).is_none() {
+        cx.fail_if(ir.and(ir.lt(0, count), ir.eq(value.len, 0)), "the replacement is empty");
+        let is_uneven = ir.ne(ir.rem(count, value.len), 0);
+        let reason = "the number of places is not a multiple of the replacement's length";
+        if must_divide { cx.fail_if(is_uneven, reason) } else { cx.warn_if(is_uneven, reason) }
+    }
+}
+
+/// Writes in order, so that the last of equal positions wins. `place` gives a position, and whether there is one.
+fn scatter(
+    cx: &Profiler,
+    x: &Vector,
+    count: ValueId,
+    value: &Vector,
+    place: impl Fn(ValueId) -> (ValueId, ValueId),
+) -> ValueId {
+    let ir = cx.ir;
+    let write = |array, index| {
+        let ((position, is_within), element) = (place(index), cycle(cx, value, index));
+        cx.replay_if(ir.and(ir.not(is_within), ir.lt(1, value.len)), "an index of an assignment is NA");
+        ir.guarded(is_within, array, || ir.update(array, position, element))
+    };
+    let array = cx.in_registers(x.data, x.len);
+    match ir.as_small(count) {
+        Some(count) => (0..count as i32).fold(array, |array, index| write(array, ir.of(index))),
+        None => ir
+            .scan(count, &[(array, Range::of(x.kind.scalar()))], |index, state| (vec![write(state[0], index)], vec![]))
+            [0],
+    }
+}
+
+fn write_by_axes(cx: &mut Profiler, x: Vector, indices: &[Value], value: &Vector) -> Eval<Value> {
+    let axes = positions_by_axis(cx, &x, indices)?;
+    let (count, counts) = cx.extents(&axes.iter().map(|axis| axis.count).collect::<Vec<_>>());
+    check_lengths(cx, count, value, true);
+    let data = scatter(cx, &x, count, value, |index| selected_cell(cx, &x, &axes, &counts, index));
+    Ok(Vector { data, ..x }.into())
+}
+
+/// The length that a vector needs to hold these positions.
+fn needed_length(cx: &Profiler, len: ValueId, positions: Positions) -> ValueId {
+    let ir = cx.ir;
+    let is_inside = |position| cx.at_most(ir.add(ir.min(position, MAX_LENGTH), 1), len);
+    if holds_for_all(cx, &cx.vector(Kind::Integer, positions.count, positions.array), |it| {
+        ir.or(cx.is_within(it, len), ir.lt(it, 0))
+    }) {
+        return len;
+    }
+    let last = ir.reduce(positions.count, |index| vec![(Gather::Max, vec![positions.at(cx, index)])])[0][0];
+    // Nobody assigns into an empty vector but to make it longer.
+    let stays = if ir.as_whole(len) == Some(0) { ir.of(false) } else { is_inside(last) };
+    if ir.as_bool(cx.usually(stays, GROWS)) == Some(true) {
+        return len;
+    }
+    cx.replay_if(ir.le(MAX_LENGTH, last), "a vector is too long for a device");
+    ir.max(len, ir.add(ir.clamp(ir.select(ir.lt(last, MAX_LENGTH), last, -1), -1, MAX_LENGTH - 1), 1))
+}
+
+/// The attributes of a sequence that has grown from `old` to `len`.
+fn grown_attributes(cx: &mut Profiler, attributes: &Attributes, old: ValueId, len: ValueId) -> Eval<Attributes> {
+    let ir = cx.ir;
+    if !attributes.dim.is_empty() {
+        cx.replay_if(ir.ne(old, len), "an assignment makes an array longer");
+    }
+    let names = cx.each(&attributes.get("names"), &mut |cx, names| match names {
+        Value::Vector(names) if old != len => {
+            let name =
+                |index| ir.guarded(ir.lt(index, old), ir.of(cx.intern(&Some("".into()))), || ir.get(names.data, index));
+            let blank = cx.literal_vector(&crate::syntax::Literal::Character(vec![Some("".into())]));
+            Ok(common_type(cx, &[names.clone(), Rc::new(blank)])?.with_data(len, ir.tabulate(len, name)).into())
+        }
+        other => Ok(other.clone()),
+    })?;
+    Ok(attributes.clone().with("names", names))
+}
+
+fn write_at(cx: &mut Profiler, x: Vector, positions: Positions, value: &Vector) -> Eval<Value> {
+    let ir = cx.ir;
+    check_lengths(cx, positions.count, value, false);
+    let len = needed_length(cx, x.len, positions);
+    let data = match ir.as_small(len) {
+        Some(_) if len != x.len => ir.tabulate(len, |index| cx.element_or_na(&x, index)),
+        _ => ir.extend(x.data, x.len, len, cx.na(x.kind)),
+    };
+    let x = Vector { len, data, attributes: grown_attributes(cx, &x.attributes, x.len, len)?, ..x };
+    let data = scatter(cx, &x, positions.count, value, |index| {
+        (positions.at(cx, index), cx.is_within(positions.at(cx, index), len))
+    });
+    Ok(Vector { data, ..x }.into())
+}
+
+fn set_field(cx: &mut Profiler, list: &Value, name: &Name, value: &Value) -> Eval<Value> {
+    let list = match cx.as_short_list(list)? {
+        Value::List(list) => list,
+        other => return cx.unsupported(format!("a device cannot set a field of {}", cx.describe(&other))),
+    };
+    let position = static_position(cx, &Value::List(list.clone()), name, false)?;
+    let mut names = cx.static_strings(&list.attributes.get("names"))?;
+    names.resize(list.elements.len(), Some("".into()));
+    cx.branch(cx.is_null(value), |cx, removes| {
+        let (mut elements, mut names) = (list.elements.clone(), names.clone());
+        match (position, removes) {
+            (Some(at), true) => drop((elements.remove(at), names.remove(at))),
+            (Some(at), false) => elements[at] = value.clone(),
+            (None, true) => return Ok(Value::List(list.clone())),
+            (None, false) => drop((elements.push(value.clone()), names.push(Some(name.clone())))),
+        }
+        let attributes = list.attributes.clone().with("names", cx.literal(&crate::syntax::Literal::Character(names)));
+        Ok(List { elements, attributes, origin: None }.into())
+    })
+}
+
+fn set_element(cx: &mut Profiler, list: &Value, position: ValueId, value: &Value) -> Eval<Value> {
+    let (ir, old) = (cx.ir, cx.length(list)?);
+    let Some(attributes) = list.attributes() else {
+        return cx.unsupported(format!("a device cannot change {}", cx.describe(list)));
+    };
+    cx.branch(cx.is_null(value), |cx, removes| {
+        if removes {
+            return cx.call_named(".without_element", &[list.clone(), cx.scalar(Kind::Integer, ir.add(position, 1))]);
+        }
+        let len = needed_length(
+            cx,
+            old,
+            Positions { count: ir.of(1), array: ir.pack(crate::ir::Scalar::Int, vec![position]) },
+        );
+        let attributes = grown_attributes(cx, attributes, old, len)?;
+        if let (Value::List(list), Some(at @ 0..1024)) = (list, ir.as_whole(position)) {
+            let mut elements = list.elements.clone();
+            elements.resize(elements.len().max(at as usize + 1), Value::Null);
+            elements[at as usize] = value.clone();
+            return Ok(List { elements, attributes, origin: None }.into());
+        }
+        if matches!(list, Value::List(_)) && ir.as_small(len).is_some() {
+            cx.prefer_constant(position)?;
+        }
+        cx.replay_if(ir.lt(ir.add(old, 1), len), "an assignment leaves a gap in a list");
+        let table = cx.as_table(list, &cx.element_shape(list, std::slice::from_ref(value))?);
+        let table = cx.grow(&table, len);
+        cx.switch(cx.flag_as_int(ir.not(cx.is_within(position, len))), 2, &mut |cx, is_outside| match is_outside {
+            0 => Ok(Table { attributes: attributes.clone(), ..cx.store(table.clone(), position, value) }.into()),
+            _ => cx.fail(super::subset::OUT_OF_BOUNDS),
+        })
+    })
+}

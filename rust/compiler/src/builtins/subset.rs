@@ -1,0 +1,378 @@
+//! `[`, `[[` and `$`, and the slices that `gpuApply()` passes.
+
+use super::positions::{Positions, position_of};
+use super::{Args, Builtin, Takes};
+use crate::host::Kind;
+use crate::ir::{Builder, ValueId};
+use crate::profile::value::*;
+use crate::profile::{Eval, Profiler};
+use crate::syntax::{Literal, Name};
+
+pub const OUT_OF_BOUNDS: &str = "a subscript is out of bounds";
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::strict("[", &["x", "...", "drop"], |cx, args| match (&args["x"], &args.dot_values()[..]) {
+        (Value::Null, _) => Ok(Value::Null),
+        (x, [] | [Value::Missing]) => Ok(x.clone()),
+        (x, [index]) => by_one_index(cx, x, index),
+        (x, indices) => {
+            let drops = if args["drop"].is_missing() { cx.ir.of(true) } else { cx.option(&args["drop"])? };
+            by_axes(cx, x, indices, drops)
+        }
+    }),
+    Builtin::strict("[[", &["x", "...", "exact"], element),
+    Builtin::strict("$", &["x", "name"], |cx, args| match &args["x"] {
+        Value::Null => Ok(Value::Null),
+        Value::Vector(_) => cx.fail("`$` is used on an atomic vector"),
+        list => by_name(cx, list, &cx.static_string(&args["name"])?, true),
+    }),
+    Builtin::strict("slice_of", &["X", "MARGIN", "i"], slice).takes(Takes::AnyClass),
+];
+
+/// The position in an array of these extents of a cell, given its position along each.
+pub fn flat(ir: &Builder, positions: &[ValueId], dim: &[ValueId]) -> ValueId {
+    std::iter::zip(positions, dim)
+        .rev()
+        .fold(None, |outer, (&position, &extent)| {
+            Some(outer.map_or(position, |outer| ir.flat(position, outer, extent)))
+        })
+        .unwrap_or(ir.of(0))
+}
+
+/// The reverse of `flat`.
+pub fn unflat(ir: &Builder, mut index: ValueId, dim: &[ValueId]) -> Vec<ValueId> {
+    let mut positions = Vec::new();
+    for &extent in &dim[..dim.len().saturating_sub(1)] {
+        positions.push(ir.rem(index, extent));
+        index = ir.div(index, extent);
+    }
+    positions.extend(dim.last().map(|_| index));
+    positions
+}
+
+/// The labels that an index picks. They stay shared if it is.
+fn pick_labels(cx: &mut Profiler, labels: &Value, index: &Value, positions: Positions) -> Eval<Value> {
+    cx.each(labels, &mut |cx, labels| match labels {
+        Value::Vector(vector) if !index.is_missing() => {
+            let picked = gather(cx, vector, positions);
+            let origins = cx.origin_of(labels).zip(cx.origin_of(index));
+            let origin =
+                origins.map(|(labels, index)| cx.call_object(".picked_labels", vec![(None, labels), (None, index)]));
+            Ok(Vector { origin, ..picked }.into())
+        }
+        Value::Later(_) if !index.is_missing() => cx.call_named(".later_labels", &[labels.clone(), index.clone()]),
+        _ => Ok(labels.clone()),
+    })
+}
+
+fn gather(cx: &Profiler, x: &Vector, positions: Positions) -> Vector {
+    x.with_data(positions.count, cx.ir.tabulate(positions.count, |index| cx.element_or_na(x, positions.at(cx, index))))
+}
+
+/// An index that is a matrix with a column for each axis of `x`, as the places that it names.
+pub fn as_plain_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> {
+    let rank = cx.dim(x)?.len();
+    match index {
+        Value::Vector(it) if rank > 0 && it.kind != Kind::Logical && it.attributes.dim.len() == 2 => {
+            let by_cell = cx.usually(cx.ir.eq(it.attributes.dim[1], rank as i32), "a matrix index has other columns");
+            if cx.ir.as_bool(by_cell) == Some(false) {
+                return Ok(index.clone());
+            }
+            cx.replay_if(cx.ir.not(by_cell), "a matrix index has other columns");
+            let dim = cx.dim(x)?;
+            cx.call_named(".places_of_cells", &[index.clone(), cx.integers(dim)])
+        }
+        _ => Ok(index.clone()),
+    }
+}
+
+fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> {
+    let (ir, index) = (cx.ir, as_plain_index(cx, x, index)?);
+    let (len, names) = (cx.length(x)?, cx.attribute(x, "names")?);
+    let positions = Positions::new(cx, &index, len, &names)?;
+    let names = pick_labels(cx, &names, &index, positions)?;
+    let picked: Value = match x {
+        Value::Vector(vector) => gather(cx, vector, positions).into(),
+        list if list.is_list() => {
+            let places = positions.as_index(cx, None);
+            let pick = |cx: &mut Profiler, position| {
+                cx.branch(cx.is_within(position, len), |cx, is_within| {
+                    if is_within { cx.element(list, position) } else { Ok(Value::Null) }
+                })
+            };
+            match ir.as_small(positions.count) {
+                Some(count) => cx.unroll(count, &mut |cx, at| pick(cx, positions.at(cx, at)))?,
+                None => cx.over_elements(&places, &[], false, &mut |cx, place| {
+                    cx.only_element(&place, "it").and_then(|it| pick(cx, position_of(cx, it)))
+                })?,
+            }
+        }
+        other => return cx.unsupported(format!("a device cannot index {}", cx.describe(other))),
+    };
+    let named = Attributes::default().with("names", names.clone());
+    // An array of one dimension stays one unless a single element is picked.
+    let stays_array = if cx.dim(x)?.len() == 1 {
+        cx.usually(ir.lt(1, positions.count), "one element is picked")
+    } else {
+        ir.of(false)
+    };
+    cx.branch(stays_array, |cx, stays_array| {
+        if !stays_array {
+            return Ok(picked.with_attributes(named.clone()));
+        }
+        let dimnames = cx.attribute(x, "dimnames")?;
+        let dimnames = cx.each(&dimnames, &mut |_, it| {
+            Ok(it.attributes().map_or(Value::Null, |own| Value::list(vec![names.clone()]).with_attributes(own.clone())))
+        })?;
+        let class = cx.attribute(x, "class")?;
+        Ok(picked.with_attributes(
+            Attributes { dim: vec![positions.count], others: vec![] }.with("dimnames", dimnames).with("class", class),
+        ))
+    })
+}
+
+/// The labels of one axis.
+pub fn axis_labels(cx: &mut Profiler, dimnames: &Value, axis: usize) -> Eval<Value> {
+    cx.each(dimnames, &mut |cx, dimnames| {
+        if *dimnames == Value::Null { Ok(Value::Null) } else { cx.element(dimnames, cx.ir.of(axis as i32)) }
+    })
+}
+
+/// The positions along each axis. One past the end is an error.
+pub fn positions_by_axis(cx: &mut Profiler, x: &Vector, indices: &[Value]) -> Eval<Vec<Positions>> {
+    if indices.len() != x.attributes.dim.len() {
+        return cx.fail("the number of subscripts is wrong");
+    }
+    let (ir, mut all) = (cx.ir, Vec::new());
+    for (axis, (index, &extent)) in indices.iter().zip(&x.attributes.dim).enumerate() {
+        let labels = axis_labels(cx, &x.attributes.get("dimnames"), axis)?;
+        let positions = Positions::new(cx, index, extent, &labels)?;
+        let kind = if let Value::Vector(it) = index { Some((it.kind, it.len)) } else { None };
+        if let Some((Kind::Logical, len)) = kind {
+            cx.fail_if(ir.not(cx.at_most(len, extent)), "a logical subscript is too long");
+        }
+        cx.sweep(positions.count, |at| {
+            let position = positions.at(cx, at);
+            let is_na = ir.and(ir.lt(position, 0), ir.of(!matches!(kind, Some((Kind::Character, _)))));
+            cx.fail_if(ir.not(ir.or(cx.is_within(position, extent), is_na)), OUT_OF_BOUNDS);
+            vec![]
+        });
+        all.push(positions);
+    }
+    Ok(all)
+}
+
+/// The position in `x` of cell `index` of a selection, and whether there is one.
+pub fn selected_cell(
+    cx: &Profiler,
+    x: &Vector,
+    axes: &[Positions],
+    counts: &[ValueId],
+    index: ValueId,
+) -> (ValueId, ValueId) {
+    let ir = cx.ir;
+    let positions: Vec<_> = std::iter::zip(axes, unflat(ir, index, counts)).map(|(axis, at)| axis.at(cx, at)).collect();
+    let is_within = ir
+        .all(std::iter::zip(&positions, &x.attributes.dim).map(|(&position, &extent)| cx.is_within(position, extent)));
+    // Under a check that fails, a position says nothing of its row, so `flat` is given one that does.
+    let positions: Vec<_> = positions.into_iter().map(|position| cx.checked(position, is_within)).collect();
+    (flat(ir, &positions, &x.attributes.dim), is_within)
+}
+
+fn by_axes(cx: &mut Profiler, x: &Value, indices: &[Value], drops: ValueId) -> Eval<Value> {
+    let Value::Vector(x) = x else { return cx.unsupported("a device takes rows and columns of atomic arrays only") };
+    let (ir, axes) = (cx.ir, positions_by_axis(cx, x, indices)?);
+    let (len, dim) = cx.extents(&axes.iter().map(|axis| axis.count).collect::<Vec<_>>());
+    let data = ir.tabulate(len, |index| {
+        let (position, is_within) = selected_cell(cx, x, &axes, &dim, index);
+        ir.guarded(is_within, cx.na(x.kind), || ir.get(x.data, position))
+    });
+    let dimnames = cx.each(&x.attributes.get("dimnames"), &mut |cx, dimnames| {
+        let Value::List(dimnames) = dimnames else { return Ok(Value::Null) };
+        let mut elements = Vec::new();
+        for ((labels, index), &positions) in dimnames.elements.iter().zip(indices).zip(&axes) {
+            let has_any = if *labels == Value::Null {
+                ir.of(true)
+            } else {
+                cx.usually(cx.at_most(1, positions.count), "a selection is empty")
+            };
+            elements.push(cx.branch(has_any, |cx, has_any| {
+                if has_any { pick_labels(cx, labels, index, positions) } else { Ok(Value::Null) }
+            })?);
+        }
+        Ok(List { elements, attributes: dimnames.attributes.clone(), origin: None }.into())
+    })?;
+    let class = if cx.classes(&Value::Vector(x.clone())).iter().any(|class| &**class == "table") {
+        x.attributes.get("class")
+    } else {
+        Value::Null
+    };
+    let whole = x
+        .with_data(len, data)
+        .with_attributes(Attributes { dim, others: vec![] }.with("dimnames", dimnames).with("class", class));
+    cx.branch(
+        drops,
+        |cx, drops| if drops { drop_axes(cx, &whole, &mut Vec::new(), 0) } else { Ok(whole.clone().into()) },
+    )
+}
+
+/// Drops the axes of one element, from `axis` on. `kept` has the earlier ones that stay.
+fn drop_axes(cx: &mut Profiler, x: &Vector, kept: &mut Vec<usize>, axis: usize) -> Eval<Value> {
+    let (ir, dim) = (cx.ir, &x.attributes.dim);
+    if let Some(&extent) = dim.get(axis) {
+        return cx.branch(
+            cx.usually(ir.ne(extent, 1), &format!("axis {} of a selection has one element", axis + 1)),
+            |cx, stays| {
+                let mut kept: Vec<_> = kept.iter().copied().chain(stays.then_some(axis)).collect();
+                drop_axes(cx, x, &mut kept, axis + 1)
+            },
+        );
+    }
+    let labels = cx.each(&x.attributes.get("dimnames"), &mut |cx, dimnames| match (dimnames, &kept[..]) {
+        (Value::Null, _) => Ok(Value::Null),
+        (_, &[axis]) => axis_labels(cx, dimnames, axis),
+        _ if kept.len() == dim.len() => Ok(dimnames.clone()),
+        _ => cx.call_named(
+            ".kept_labels",
+            &[dimnames.clone(), cx.integers(kept.iter().map(|&axis| ir.of(axis as i32 + 1)).collect())],
+        ),
+    })?;
+    let attributes = match kept.len() {
+        0 | 1 => Attributes::default().with("names", labels),
+        _ => Attributes { dim: kept.iter().map(|&axis| dim[axis]).collect(), ..x.attributes.clone() }
+            .with("dimnames", labels),
+    };
+    Ok(x.with_attributes(attributes).into())
+}
+
+/// The position of a name that is known now, among names that are.
+pub fn static_position(cx: &mut Profiler, list: &Value, name: &str, is_partial: bool) -> Eval<Option<usize>> {
+    let names = cx.attribute(list, "names")?;
+    let names = cx.static_strings(&names)?;
+    let starts = |found: &Option<Name>| found.as_deref().is_some_and(|found| is_partial && found.starts_with(name));
+    let exact = names.iter().position(|found| found.as_deref() == Some(name) && !name.is_empty());
+    Ok(exact.or(names.iter().position(starts).filter(|_| names.iter().filter(|found| starts(found)).count() == 1)))
+}
+
+fn by_name(cx: &mut Profiler, list: &Value, name: &Name, is_partial: bool) -> Eval<Value> {
+    if !list.is_list() {
+        return cx.unsupported(format!("a device cannot take a field of {}", cx.describe(list)));
+    }
+    match static_position(cx, list, name, is_partial)? {
+        Some(at) => cx.element(list, cx.ir.of(at as i32)).and_then(|element| cx.demand(&element)),
+        None => Ok(Value::Null),
+    }
+}
+
+/// The position of the one element that `[[` names, or -1.
+pub fn single_position(cx: &mut Profiler, x: &Value, indices: &[Value]) -> Eval<ValueId> {
+    let (ir, dim) = (cx.ir, if indices.len() == 1 { vec![cx.length(x)?] } else { cx.dim(x)? });
+    if dim.len() != indices.len() {
+        return cx.fail("the number of subscripts is wrong");
+    }
+    let mut positions = Vec::new();
+    for (axis, index) in indices.iter().enumerate() {
+        let place = match index {
+            Value::Vector(it) if it.kind == Kind::Character => {
+                let labels = if indices.len() == 1 {
+                    cx.attribute(x, "names")?
+                } else {
+                    cx.attribute(x, "dimnames").and_then(|it| axis_labels(cx, &it, axis))?
+                };
+                cx.call_named(".places_of_names", &[index.with_attributes(Attributes::default()), labels])?
+            }
+            number => number.clone(),
+        };
+        let place = cx.numbers(&place)?;
+        let position = position_of(cx, cx.first(&place));
+        let is_odd = ir.and(
+            ir.not(cx.at_most(0, position)),
+            ir.of(!matches!(index, Value::Vector(it) if it.kind == Kind::Character)),
+        );
+        cx.replay_if(ir.or(ir.ne(place.len, 1), is_odd), "the index of `[[` is not one positive number");
+        positions.push(position);
+    }
+    if let [position] = positions[..] {
+        return Ok(position);
+    }
+    let is_within = ir.all(std::iter::zip(&positions, &dim).map(|(&position, &extent)| cx.is_within(position, extent)));
+    cx.fail_if(ir.not(is_within), OUT_OF_BOUNDS);
+    Ok(ir.select(is_within, flat(ir, &positions, &dim), -1))
+}
+
+fn element(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let (ir, x, indices) = (cx.ir, &args["x"], args.dot_values());
+    let is_name = matches!(&indices[..], [Value::Vector(it)] if it.kind == Kind::Character);
+    if *x == Value::Null {
+        return Ok(Value::Null);
+    } else if x.is_list()
+        && is_name
+        && cx.origin_of(&indices[0]).is_some()
+        && cx.attribute(x, "names").map(|it| cx.origin_of(&it))?.is_some()
+    {
+        let is_partial =
+            !args["exact"].is_missing() && cx.static_contents(&args["exact"])? == Literal::Logical(vec![0]);
+        return by_name(cx, x, &cx.static_string(&indices[0])?, is_partial);
+    }
+    let (position, len) = (single_position(cx, x, &indices)?, cx.length(x)?);
+    let is_within = cx.is_within(position, len);
+    if let Value::Vector(vector) = x {
+        cx.fail_if(ir.not(is_within), OUT_OF_BOUNDS);
+        return Ok(vector
+            .with_data(ir.of(1), ir.pack(vector.kind.scalar(), vec![cx.element_or_na(vector, position)]))
+            .into());
+    }
+    cx.switch(cx.flag_as_int(ir.not(is_within)), 2, &mut |cx, is_outside| match is_outside {
+        0 => cx.element(x, cx.checked(position, is_within)).and_then(|element| cx.demand(&element)),
+        _ if is_name => Ok(Value::Null),
+        _ => cx.fail(OUT_OF_BOUNDS),
+    })
+}
+
+/// Slice `i` across `MARGIN`. Leading and trailing margins index as a matrix does, so that the input can go in slices.
+fn slice(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let (ir, Value::Vector(x)) = (cx.ir, &args["X"]) else {
+        return cx.unsupported("`gpuApply()` takes an atomic array");
+    };
+    let Literal::Integer(margin) = cx.static_contents(&args["MARGIN"])? else {
+        unreachable!("the margin is of integers")
+    };
+    let margin: Vec<_> = margin.into_iter().map(|axis| axis as usize - 1).collect();
+    let within: Vec<_> = (0..x.attributes.dim.len()).filter(|axis| !margin.contains(axis)).collect();
+    let [outer, inner] =
+        [&margin, &within].map(|axes| axes.iter().map(|&axis| x.attributes.dim[axis]).collect::<Vec<_>>());
+    let [count, len] =
+        [&outer, &inner].map(|extents| extents.iter().fold(ir.of(1), |area, &extent| ir.area(area, extent)));
+    let item = cx.only_element(&args["i"], "the item").map(|place| position_of(cx, place))?;
+    let is_item = cx.is_within(item, count);
+    let data = ir.tabulate(len, |index| {
+        let position = if margin.iter().copied().eq(0..margin.len()) {
+            ir.flat(cx.checked(item, is_item), index, count)
+        } else if margin.iter().copied().eq(within.len()..x.attributes.dim.len()) {
+            ir.flat(index, cx.checked(item, is_item), len)
+        } else {
+            let mut positions: Vec<_> = margin
+                .iter()
+                .zip(unflat(ir, item, &outer))
+                .chain(within.iter().zip(unflat(ir, index, &inner)))
+                .collect();
+            positions.sort_unstable();
+            flat(ir, &positions.into_iter().map(|(_, position)| position).collect::<Vec<_>>(), &x.attributes.dim)
+        };
+        ir.guarded(is_item, cx.na(x.kind), || ir.get(x.data, position))
+    });
+    let dimnames = x.attributes.get("dimnames");
+    let attributes = match within[..] {
+        [] => Attributes::default(),
+        [axis] => Attributes::default().with("names", axis_labels(cx, &dimnames, axis)?),
+        _ => {
+            let axes = cx.integers(within.iter().map(|&axis| ir.of(axis as i32 + 1)).collect());
+            Attributes { dim: inner, others: vec![] }.with("dimnames", by_axis_list(cx, &dimnames, &axes)?)
+        }
+    };
+    Ok(x.with_data(len, data).with_attributes(attributes).into())
+}
+
+fn by_axis_list(cx: &mut Profiler, dimnames: &Value, axes: &Value) -> Eval<Value> {
+    if *dimnames == Value::Null { Ok(Value::Null) } else { by_one_index(cx, dimnames, axes) }
+}

@@ -1,0 +1,64 @@
+//! What the compiler knows of R's functions and classes by name, whether or not a device has them.
+
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
+
+macro_rules! name_sets {
+    ($($(#[$doc:meta])* $test:ident: $($names:expr),+;)*) => {$(
+        $(#[$doc])*
+        pub fn $test(name: &str) -> bool {
+            static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| [$($names),+].into_iter().flat_map(str::split_whitespace).collect());
+            NAMES.contains(name)
+        }
+    )*};
+}
+
+const ELEMENTWISE: &str = "+ - * / ^ %% %/% == != < > <= >= ! & | xor abs sign sqrt floor ceiling trunc round signif exp
+    expm1 log log1p log2 log10 cos sin tan acos asin atan cosh sinh tanh acosh asinh atanh atan2 cospi sinpi tanpi gamma
+    lgamma digamma trigamma beta lbeta choose lchoose factorial lfactorial ifelse pmin pmax is.na is.nan is.finite
+    is.infinite as.double as.numeric as.integer as.logical bitwAnd bitwOr bitwXor bitwNot bitwShiftL bitwShiftR dnorm pnorm
+    qnorm dlnorm plnorm qlnorm dt pt qt dchisq pchisq qchisq df pf qf dgamma pgamma qgamma dbeta pbeta qbeta dexp pexp qexp
+    dlogis plogis qlogis dcauchy pcauchy qcauchy dweibull pweibull qweibull dunif punif qunif dbinom pbinom qbinom dpois
+    ppois qpois dgeom pgeom qgeom dnbinom pnbinom qnbinom dhyper phyper qhyper";
+
+const STRUCTURAL: &str = "length dim names dimnames attr attributes class inherits unclass typeof is.null is.logical
+    is.integer is.double is.character is.list is.function is.numeric is.matrix is.array is.factor is.data.frame is.vector
+    nrow ncol NROW NCOL rownames colnames isTRUE isFALSE : seq_len seq_along vector numeric double integer logical list [[ $
+    [<- [[<- $<- names<- dim<- dimnames<- attr<- class<- attributes<- as.vector drop unname";
+
+const COMPUTED: &str = "[ c unlist sum prod min max any all range which which.min which.max cumsum cumprod cummax cummin
+    %*% crossprod tcrossprod %o% %x% %in% outer kronecker cbind rbind matrix array t aperm diag diag<- rep rep.int rep_len rev
+    seq seq.int sequence diff append head tail replace setNames structure lengths length<- rownames<- colnames<- row col
+    lower.tri upper.tri arrayInd toeplitz embed mean weighted.mean var sd cov cor cov2cor median mad quantile IQR fivenum
+    scale sweep rowSums colSums rowMeans colMeans rowsum proportions prop.table sort sort.int sort.list order rank
+    is.unsorted unique duplicated anyDuplicated match is.element union intersect setdiff setequal tabulate table findInterval
+    cut rle inverse.rle split complete.cases na.omit anyNA identical all.equal is.atomic is.ordered solve det determinant
+    chol chol2inv backsolve forwardsolve mahalanobis norm qr.solve dist as.matrix as.list as.character character factor
+    as.factor levels nlevels droplevels interaction gl data.frame as.data.frame data.matrix expand.grid combn paste paste0
+    sprintf format formatC toupper tolower nchar substr substring strsplit startsWith endsWith grepl grep sub gsub trimws
+    nzchar strtoi utf8ToInt chartr as.Date approx filter convolve poly p.adjust ppoints bw.nrd0 besselI besselJ besselK
+    besselY ptukey qtukey psignrank qsignrank pwilcox qwilcox psigamma zapsmall rev.default binomial poisson gaussian
+    quasibinomial quasipoisson Gamma as.formula reformulate all.vars mode storage.mode";
+
+name_sets! {
+    /// Functions whose result depends on their arguments alone, so that R may work them out once, as set-up.
+    is_pure: ELEMENTWISE, STRUCTURAL, COMPUTED;
+    /// Functions that cost a device next to nothing, and whose results the compiler must see through.
+    is_structural: STRUCTURAL;
+    /// Functions that make a long vector of a pattern, which is cheaper to compute than to send.
+    builds_from_short_vectors: "matrix array rep rep.int rep_len diag setNames structure ifelse pmin pmax xor anyNA";
+    /// Functions that treat each element on its own, which `gpuOuter()` may call cell by cell.
+    is_elementwise: ELEMENTWISE, "mapply sapply vapply";
+    /// Functions that name their results after the symbols that they are called with.
+    reads_symbols: "cbind rbind data.frame table";
+    /// Functions of the library that, as in R, look at another argument first.
+    forces_first_argument_late: "cor cov var sapply vapply mapply Map apply Reduce Filter Position Find outer tapply";
+    /// Functions of the library that ask nothing of their first argument but what its class answers.
+    takes_any_class: "is.numeric is.matrix is.array is.factor is.ordered is.data.frame is.atomic is.vector identity isTRUE
+        isFALSE structure setNames unname sapply vapply identical";
+    /// Classes of R's own, whose methods have no effects.
+    has_pure_methods: "factor ordered Date difftime data.frame tbl_df tbl ts mts matrix array table AsIs formula family dist
+        rle qr lm glm summary.lm summary.glm logLik htest integrate eigen det";
+    writes_outside: "assign delayedAssign makeActiveBinding rm remove list2env set.seed RNGkind options Sys.setenv library
+        require source";
+}

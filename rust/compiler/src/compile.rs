@@ -1,0 +1,159 @@
+//! Runs the profiler until it has nothing more to learn, and makes a plan of what it leaves.
+
+use crate::diagnostic::{Diagnostic, Failure, Location};
+use crate::host::Host;
+use crate::ir::formula::Formula;
+use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::*;
+use crate::passes::prune;
+use crate::plan::{Event, Options, Plan, ResultForm, Site};
+use crate::profile::sites::{Position, Rare};
+use crate::profile::{Layout, Lessons, Profiler, Stop};
+use crate::rules::Parameter;
+use rustc_hash::FxHashSet;
+
+const MOST_RESTARTS: usize = 200;
+/// A site's number must fit an item's status.
+const MOST_SITES: usize = u16::MAX as usize - 1;
+
+pub fn compile(host: &mut dyn Host, options: Options) -> Result<Plan, Failure> {
+    let mut lessons = Lessons::default();
+    for _ in 0..MOST_RESTARTS {
+        let ir = Builder::default();
+        let mut profiler = Profiler::new(&ir, host, &options, &mut lessons);
+        match profiler.profile() {
+            Ok(layout) => return make_plan(&profiler, layout, options.clone()),
+            Err(Stop::Restart) => {}
+            Err(Stop::Rare(rare) | Stop::Refused(rare)) => return Err(refusal(&mut profiler, &rare)),
+            Err(other) => return Err(Failure::Bug(format!("the profile ended with {other:?}"))),
+        }
+    }
+    Err(limit("too many of its variables are read where they may not be set"))
+}
+
+fn limit(reason: &str) -> Failure {
+    Failure::Refused(vec![Diagnostic {
+        location: None,
+        reason: reason.into(),
+        hint: "split the work into smaller calls".into(),
+    }])
+}
+
+fn locate(profiler: &Profiler, position: Position) -> Option<Location> {
+    let (closure, node) = position.user?;
+    let handle = profiler.ask(closure).handle;
+    Some(profiler.setup.borrow_mut().host.locate(handle, node))
+}
+
+fn refusal(profiler: &mut Profiler, first: &Rare) -> Failure {
+    let others = profiler.other_unsupported_calls(first);
+    let diagnostic = |rare: &Rare| Diagnostic {
+        location: locate(profiler, rare.position),
+        reason: rare.reason.clone(),
+        hint: rare.hint.clone().unwrap_or_default(),
+    };
+    Failure::Refused([first].into_iter().chain(&others).map(diagnostic).collect())
+}
+
+/// Puts one size in the place of those that the rules hold equal to it, so that their loops can merge.
+struct Unifier<'s>(&'s [[ValueId; 2]]);
+
+impl<'a> Rewrite<'a> for Unifier<'_> {
+    fn block(&mut self, copier: &mut Copier<'a>, block: &'a Block) {
+        if block.scope == Scope::ROOT {
+            let mut parent: Vec<_> = (0..copier.old.0.len()).map(ValueId::new).collect();
+            let root = |parent: &[ValueId], value| {
+                std::iter::successors(Some(value), |&it: &ValueId| Some(parent[it.index()]).filter(|&up| up != it))
+                    .last()
+            };
+            let is_parameter = |value: ValueId| matches!(copier.old[value].def, Def::Parameter(_));
+            for pair in self.0.iter().filter(|[_, kept]| is_parameter(*kept) || copier.old.whole(*kept).is_some()) {
+                let [a, b] = pair.map(|size| root(&parent, size).expect("a size is its own root at least"));
+                let (replaced, kept) = if is_parameter(a) && (a > b || !is_parameter(b)) { (a, b) } else { (b, a) };
+                parent[replaced.index()] = kept;
+            }
+            for &size in self.0.iter().flatten() {
+                let kept = copier.value(root(&parent, size).expect("a size is its own root at least"));
+                copier.bind(size, kept);
+            }
+        }
+        block.ops.iter().for_each(|op| self.op(copier, op));
+    }
+}
+
+fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Plan, Failure> {
+    let formula = |&size: &ValueId| Formula::new(&profiler.ir.values(), size);
+    let (result, mut used): (_, FxHashSet<_>) = match layout {
+        Layout::Regular { kind, is_tagged, width, dim, attributes } => {
+            let used = attributes.iter().map(|&(_, object)| object).collect();
+            (
+                ResultForm::Regular {
+                    kind,
+                    is_tagged,
+                    width: formula(&width),
+                    dim: dim.iter().map(formula).collect(),
+                    attributes,
+                },
+                used,
+            )
+        }
+        Layout::Encoded { objects } => {
+            (ResultForm::Encoded { objects: objects.clone() }, objects.into_iter().collect())
+        }
+    };
+    let mut program = profiler.ir.finish();
+    crate::ir::verify::check(&program, "profile")?;
+    // A replay draws from the item's stream even if the kernel does not.
+    let draws = profiler.draws;
+    prune::run(&mut program);
+    let mut program = rewrite(&program, &Builder::default(), &mut Unifier(&profiler.setup.borrow().equal_sizes));
+
+    let mut sites = Vec::new();
+    let all_sites = profiler.sites.borrow().list.clone();
+    let mut numbers = vec![None; all_sites.len()];
+    program.body.edit(&mut |block| {
+        for op in &mut block.ops {
+            if let Op::Check { site, .. } = op {
+                let (position, event, reason) = all_sites[site.index()].clone();
+                *site = *numbers[site.index()].get_or_insert_with(|| {
+                    sites.push(Site { event, location: locate(profiler, position), reason });
+                    SiteId::new(sites.len() - 1)
+                });
+            }
+        }
+    });
+    if sites.len() > MOST_SITES {
+        return Err(limit("FUN can fail in too many places"));
+    }
+    let is_for_host = |op: &mut Op| matches!(*op, Op::Check { condition, site } if program.values[condition].uniform && sites[site.index()].event == Event::Replay);
+    let checks = program.body.ops.extract_if(.., is_for_host).filter_map(|op| match op {
+        Op::Check { condition, site } => Some((Formula::new(&program.values, condition), site.index())),
+        _ => None,
+    });
+    let checks = checks.collect();
+
+    let mut parameters = vec![(Parameter::Items, Scalar::Int)];
+    for value in prune::run(&mut program) {
+        match program.values[value].def {
+            Def::Input { source: Source::Object(object), .. } => drop(used.insert(object)),
+            Def::Parameter(parameter) => parameters.push((parameter, program.values[value].ty.scalar())),
+            _ => {}
+        }
+    }
+    crate::ir::verify::check(&program, "compile")?;
+    let setup = profiler.setup.borrow();
+    let (rules, strings, variables) = (setup.needed_rules(used), setup.strings.clone(), profiler.variables.clone());
+    Ok(Plan {
+        options,
+        sites,
+        draws,
+        rules,
+        checks,
+        program,
+        parameters,
+        result,
+        strings,
+        variables,
+        schedules: Default::default(),
+    })
+}

@@ -1,0 +1,73 @@
+//! Types, constants and scalar operations in OpenCL C. Every conversion is written out.
+
+use super::Emitter;
+use crate::ir::{Const, Prim, Scalar};
+use crate::kernel::{Atom, VarType};
+
+pub fn type_name(ty: VarType) -> String {
+    match ty.scalar {
+        Scalar::Stream => "uint8".into(),
+        scalar => scalar.to_string(),
+    }
+}
+
+/// A constant expression.
+pub fn literal(constant: Const) -> String {
+    let text = match constant {
+        Const::Bool(value) => value.to_string(),
+        Const::Int(i32::MIN) => "INT_MIN".into(),
+        Const::Int(value) => value.to_string(),
+        Const::Long(i64::MIN) => "LONG_MIN".into(),
+        Const::Long(value) => format!("{value}L"),
+        Const::Double(bits) => match f64::from_bits(bits) {
+            value if value.is_nan() => format!("__builtin_nan(\"{}\")", bits as u32),
+            value if value.is_infinite() => format!("{}(double)INFINITY", if value < 0.0 { "-" } else { "" }),
+            value => format!("{value:?}"),
+        },
+        Const::Stream(_) => "(uint8)(1)".into(),
+    };
+    if text.starts_with('-') { format!("({text})") } else { text }
+}
+
+impl Emitter<'_> {
+    pub(super) fn expression(&self, prim: Prim, operands: &[Atom], result: VarType) -> String {
+        let from = self.kernel.type_of(operands[0]).scalar;
+        let parts: Vec<_> = operands.iter().map(|&operand| self.atom(operand)).collect();
+        let call = |function: &str| format!("{function}({})", parts.join(", "));
+        let (a, b, c) = (&parts[0], parts.get(1).map_or("", String::as_str), parts.get(2).map_or("", String::as_str));
+        match (prim, from) {
+            (Prim::Rem, _) => format!("{a} % {b}"),
+            (Prim::Xor, _) => format!("{a} ^ {b}"),
+            (Prim::Not, Scalar::Int) => format!("~{a}"),
+            (Prim::ShiftLeft, _) => format!("as_int(as_uint({a}) << {b})"),
+            (Prim::ShiftRight, _) => format!("as_int(as_uint({a}) >> {b})"),
+            (Prim::Min, Scalar::Double) => format!("{b} < {a} ? {b} : {a}"),
+            (Prim::Max, Scalar::Double) => format!("{a} < {b} ? {b} : {a}"),
+            (Prim::Min, _) => call("min"),
+            (Prim::Max, _) => call("max"),
+            (Prim::Clamp, _) => call("clamp"),
+            (Prim::Fma, _) => call("fma"),
+            (Prim::Atan2, _) => call("atan2"),
+            (Prim::Scale, _) => call("scale_by_two"),
+            (Prim::Exponent, _) => call("exponent_of"),
+            (Prim::Math(function), _) => call(function.opencl_name()),
+            (Prim::Routine(routine), _) => call(routine.name()),
+            (Prim::Unordered, _) if a == b => format!("{a} != {a}"),
+            (Prim::Unordered, _) => format!("({a} != {a}) | ({b} != {b})"),
+            (Prim::IsNa, _) => format!("({a} != {a}) & ((int)as_long({a}) == 1954)"),
+            (Prim::Flat, _) => format!("{a} + {b} * {c}"),
+            (Prim::Convert(to), Scalar::Double) => format!("convert_{to}_sat({a})"),
+            (Prim::Convert(to), _) => format!("({to}){a}"),
+            // The test of `select` must be as wide as the values.
+            (Prim::Select, _) => match result.scalar {
+                Scalar::Int => format!("select({c}, {b}, (int){a})"),
+                Scalar::Long | Scalar::Double => format!("select({c}, {b}, (long){a})"),
+                Scalar::Bool | Scalar::Stream => format!("{a} ? {b} : {c}"),
+            },
+            _ => {
+                let operator = prim.operator().expect("the others are operators");
+                if parts.len() == 1 { format!("{operator}{a}") } else { format!("{a} {operator} {b}") }
+            }
+        }
+    }
+}

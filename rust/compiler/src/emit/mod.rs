@@ -1,0 +1,191 @@
+//! Prints verified kernels as OpenCL C 1.2. It decides nothing, and no text of the user's reaches it.
+
+mod expressions;
+pub mod products;
+
+use crate::ir::{Const, Scalar};
+use crate::kernel::verify::Verified;
+use crate::kernel::*;
+use expressions::{literal, type_name};
+use std::fmt::Write;
+
+const PREAMBLE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n\n";
+
+/// A whole program: the kernels' text, after the routines that it reaches.
+pub fn program(kernels: &str) -> String {
+    format!("{PREAMBLE}{}{kernels}", crate::routines::link(kernels))
+}
+
+pub fn kernel(verified: &Verified) -> String {
+    let mut emitter = Emitter { kernel: verified.kernel(), ports: verified.kernel().ports(), text: String::new() };
+    emitter.definition();
+    emitter.text
+}
+
+struct Emitter<'a> {
+    kernel: &'a Kernel,
+    ports: Vec<Port>,
+    text: String,
+}
+
+impl Emitter<'_> {
+    fn line(&mut self, depth: usize, line: impl std::fmt::Display) {
+        writeln!(self.text, "{:1$}{line}", "", 2 * depth.min(40)).expect("a string takes any text");
+    }
+
+    fn memory(&self, memory: MemoryId) -> String {
+        match self.kernel.memories[memory.index()].space {
+            Space::Global(port) => {
+                format!("g{}", self.ports.iter().position(|&known| known == port).expect("it is a port"))
+            }
+            Space::Constant(_) => format!("{}_{memory}", self.kernel.name),
+            _ => memory.to_string(),
+        }
+    }
+
+    fn parameter(&self, port: Port) -> String {
+        if let Some(&(_, var)) = self.kernel.scalars.iter().find(|(known, _)| *known == port) {
+            return self.declaration(var);
+        }
+        let at =
+            self.kernel.memories.iter().position(|memory| memory.space == Space::Global(port)).expect("it is a memory");
+        let pointer = match port {
+            Port::Interrupt => "volatile const int *".into(),
+            Port::Report => "uint *".into(),
+            Port::Streams => "const uint *restrict ".into(),
+            Port::Status => "ushort *restrict ".into(),
+            _ => {
+                let element = type_name(VarType { scalar: self.kernel.memories[at].element, width: 1 });
+                // A barrier must order the accesses to an arena, and `restrict` would let a compiler think otherwise.
+                let is_shared = matches!(port, Port::Scratch(_)) && self.kernel.lanes > 1;
+                format!(
+                    "{}{element} *{}",
+                    if port.is_written() { "" } else { "const " },
+                    if is_shared { "" } else { "restrict " }
+                )
+            }
+        };
+        format!("__global {pointer}{}", self.memory(MemoryId::new(at)))
+    }
+
+    fn declaration(&self, var: Var) -> String {
+        format!("{} {var}", type_name(self.kernel.vars[var.index()]))
+    }
+
+    fn definition(&mut self) {
+        let kernel = self.kernel;
+        let memories = || {
+            kernel
+                .memories
+                .iter()
+                .enumerate()
+                .map(|(at, it)| (MemoryId::new(at), type_name(VarType { scalar: it.element, width: 1 }), &it.space))
+        };
+        for (memory, element, space) in memories() {
+            if let Space::Constant(constants) = space {
+                let constants: Vec<_> = constants.iter().copied().map(literal).collect();
+                self.line(
+                    0,
+                    format!("__constant {element} {}[] = {{{}}};\n", self.memory(memory), constants.join(", ")),
+                );
+            }
+        }
+        self.line(0, format!("__kernel __attribute__((reqd_work_group_size({}, 1, 1)))", kernel.group_size));
+        let parameters: Vec<_> = self.ports.iter().map(|&port| self.parameter(port)).collect();
+        self.line(0, format!("void {}(\n    {}) {{", kernel.name, parameters.join(",\n    ")));
+        for (memory, element, space) in memories() {
+            match space {
+                Space::Local(length) => self.line(1, format!("__local {element} {memory}[{length}];")),
+                Space::Private(length) => self.line(1, format!("{element} {memory}[{length}];")),
+                Space::Global(_) | Space::Constant(_) => {}
+            }
+        }
+        self.block(kernel.root, 1);
+        self.line(0, "}\n");
+    }
+
+    fn block(&mut self, block: BlockId, depth: usize) {
+        for node in self.kernel.nodes(block) {
+            crate::arena::deeper(|| self.statement(&node.statement, depth));
+        }
+    }
+
+    fn nested(&mut self, depth: usize, head: &str, body: BlockId) {
+        self.line(depth, format!("{head} {{").trim_start());
+        self.block(body, depth + 1);
+        self.line(depth, "}");
+    }
+
+    fn statement(&mut self, statement: &Statement, depth: usize) {
+        let operands: Vec<_> = statement.operands().into_iter().map(|atom| self.atom(atom)).collect();
+        let value = match statement {
+            Statement::Let { var, prim, operands } => self.expression(*prim, operands, self.kernel.vars[var.index()]),
+            Statement::Declare { .. } => operands[0].clone(),
+            Statement::Assign { var, .. } => format!("{var} = {}", operands[0]),
+            Statement::Coordinate { coordinate, .. } => match coordinate {
+                Coordinate::Group => "(int)get_group_id(0)".into(),
+                Coordinate::Groups => "(int)get_num_groups(0)".into(),
+                Coordinate::Member => "(int)get_local_id(0)".into(),
+            },
+            &Statement::Load { memory, .. } => format!("{}[{}]", self.memory(memory), operands[0]),
+            &Statement::Store { memory, .. } => format!("{}[{}] = {}", self.memory(memory), operands[0], operands[1]),
+            &Statement::Atomic { atomic, memory, .. } => {
+                let function = format!("atomic_{atomic:?}").to_lowercase();
+                format!("as_int({function}({} + {}, (uint){}))", self.memory(memory), operands[0], operands[1])
+            }
+            Statement::Call { routine, arguments, .. } => {
+                let arguments = std::iter::zip(arguments, operands).map(|(argument, operand)| match *argument {
+                    CallArgument::Value(_) => operand,
+                    CallArgument::Reference(_) => format!("&{operand}"),
+                    CallArgument::Memory { memory, .. } => format!("{} + {operand}", self.memory(memory)),
+                });
+                format!("{}({})", routine.name(), arguments.collect::<Vec<_>>().join(", "))
+            }
+            &Statement::Shuffle { value, bits, .. } => {
+                let (function, lane) = bits.map_or(("warp_from", 0), |bits| ("warp_across", bits));
+                match self.kernel.type_of(value).scalar {
+                    Scalar::Int => format!("{function}({}, {lane})", operands[0]),
+                    wide => format!(
+                        "as_{wide}((int2)({function}(as_int2({0}).x, {lane}), {function}(as_int2({0}).y, {lane})))",
+                        operands[0]
+                    ),
+                }
+            }
+            &Statement::If { arms, .. } => {
+                self.nested(depth, &format!("if ({})", operands[0]), arms[0]);
+                if !self.kernel.nodes(arms[1]).is_empty() {
+                    self.nested(depth, "else", arms[1]);
+                }
+                return;
+            }
+            &Statement::For { index, body, .. } => {
+                return self.nested(
+                    depth,
+                    &format!(
+                        "for (int {index} = {}; {index} < {}; {index} += {})",
+                        operands[0], operands[1], operands[2]
+                    ),
+                    body,
+                );
+            }
+            &Statement::Forever { body } => return self.nested(depth, "for (;;)", body),
+            &Statement::Item { body } => {
+                self.nested(depth, "", body);
+                "item_ends:".into()
+            }
+            Statement::BreakIf(_) => format!("if ({}) break", operands[0]),
+            Statement::Leave => "goto item_ends".into(),
+            Statement::Barrier => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)".into(),
+        };
+        let declared = statement.defined().map_or(String::new(), |var| self.declaration(var) + " = ");
+        self.line(depth, format!("{declared}{value};"));
+    }
+
+    fn atom(&self, atom: Atom) -> String {
+        match atom {
+            Atom::Var(var) => var.to_string(),
+            Atom::Const(Const::Double(bits)) if f64::from_bits(bits).is_nan() => format!("as_double({bits:#018x}UL)"),
+            Atom::Const(constant) => literal(constant),
+        }
+    }
+}

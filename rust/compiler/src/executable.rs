@@ -1,0 +1,275 @@
+//! From a plan's program to kernels for one schedule, and from those to a launch for one call.
+
+use crate::diagnostic::{Diagnostic, Failure};
+use crate::emit::{self, products::Tiling};
+use crate::host::{Host, Query};
+use crate::ir::formula::Formula;
+use crate::ir::{Const, MAX_LENGTH, Program, Scalar, Sink, Source, ValueId};
+use crate::kernel::lower::{self, Access, Mapping};
+use crate::kernel::{self, Port};
+use crate::launch::*;
+use crate::passes::{self, Context, batch::Batch};
+use crate::plan::{Plan, ResultForm};
+use crate::rules::{Binding, ObjectId, Parameter};
+use crate::schedule::Sizes;
+use crate::syntax::Literal;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// The least arena, which spares small jobs a second run.
+const LEAST_ARENA: u64 = 256;
+
+/// A kernel that runs items.
+pub struct ItemStage {
+    pub mapping: Mapping,
+    pub program: Program,
+    pub kernel: kernel::Kernel,
+    ports: Vec<Port>,
+    reservations: Vec<(usize, Scalar, ValueId)>,
+}
+
+/// The stage of each batch's vectors is followed by its product. The last stage gives the results.
+pub struct Executable {
+    pub source: Arc<str>,
+    pub stages: Vec<ItemStage>,
+    pub batches: Vec<(Batch, [Formula; 2])>,
+    pub accesses: FxHashMap<Source, Access>,
+    tiling: Tiling,
+}
+
+impl Executable {
+    /// `programs` has been through the early passes.
+    pub fn new(
+        plan: &Plan,
+        batches: &[Batch],
+        programs: &[Program],
+        mappings: &[Mapping],
+        target: &Target,
+    ) -> Result<Executable, Failure> {
+        let late = |(program, mapping): (&Program, &Mapping)| {
+            passes::run(program.clone(), passes::LATE, Context { has_lanes: mapping.lanes > 1 })
+        };
+        let programs = programs.iter().zip(mappings).map(late).collect::<Result<Vec<_>, _>>()?;
+        let mut accesses = lower::accesses(&programs);
+        accesses.extend(batches.iter().map(|batch| (Source::Object(batch.matrix), Access::Whole)));
+        let batches: Vec<_> = batches
+            .iter()
+            .map(|&it| (it, [it.outer, it.inner].map(|size| Formula::new(&plan.program.values, size))))
+            .collect();
+        let mut widths: FxHashMap<_, _> =
+            (0..).zip(&batches).map(|(at, (_, [_, inner]))| (Sink::Operand(at), inner.clone())).collect();
+        if let ResultForm::Regular { kind, width, .. } = &plan.result {
+            widths.insert(Sink::Values(kind.scalar()), width.clone());
+        }
+
+        let (mut text, mut stages, tiling) = (String::new(), Vec::new(), Tiling::new(target));
+        for (at, (program, &mapping)) in programs.into_iter().zip(mappings).enumerate() {
+            let job = lower::Job {
+                name: format!("items_{at}"),
+                program: &program,
+                sites: &plan.sites,
+                mapping,
+                accesses: &accesses,
+                widths: &widths,
+            };
+            let lower::Lowered { mut kernel, reservations } = lower::lower(job);
+            kernel::verify::check(&kernel, "lower")?;
+            kernel::memory::run(&mut kernel);
+            kernel::verify::check(&kernel, "memory")?;
+            kernel::barriers::run(&mut kernel);
+            text += &emit::kernel(&kernel::verify::check(&kernel, "barriers")?);
+            text.extend(batches.get(at).map(|(batch, _)| tiling.kernel(&format!("product_{at}"), batch.transposed)));
+            stages.push(ItemStage { mapping, program, ports: kernel.ports(), kernel, reservations });
+        }
+        Ok(Executable { source: emit::program(&text).into(), stages, batches, accesses, tiling })
+    }
+
+    /// First guesses at the integers and the doubles that an arena needs.
+    pub fn scratch(&self, parameter: &dyn Fn(Parameter, Scalar) -> Const) -> [u64; 2] {
+        [Scalar::Int, Scalar::Double].map(|element| {
+            let needed = |stage: &ItemStage| {
+                let (sizes, mut by_slot) =
+                    (Sizes::new(&stage.program.values, parameter), FxHashMap::<usize, f64>::default());
+                for &(slot, _, length) in stage.reservations.iter().filter(|it| it.1 == element) {
+                    let room = by_slot.entry(slot).or_default();
+                    // A slot that grows leaves its old memory behind.
+                    *room += if sizes.of(length) > *room { sizes.of(length).max(2.0 * *room) } else { 0.0 };
+                }
+                by_slot.values().sum::<f64>().min(f64::from(MAX_LENGTH)) as u64
+            };
+            self.stages.iter().map(needed).max().unwrap_or(0).max(LEAST_ARENA)
+        })
+    }
+
+    pub fn launch(
+        &self,
+        plan: &Plan,
+        host: &mut dyn Host,
+        binding: &Binding,
+        scratch: [u64; 2],
+    ) -> Result<Launch, Failure> {
+        let mut binder = Binder { executable: self, plan, host, binding, buffers: Vec::new() };
+        let mut stages = Vec::new();
+        for (at, stage) in self.stages.iter().enumerate() {
+            let Mapping { group_size, lanes, .. } = stage.mapping;
+            let grid =
+                Grid::Workers { group_size, items_per_group: group_size / lanes, arenas_per_group: group_size / lanes };
+            let arguments = stage.ports.iter().map(|&port| binder.argument(port)).collect::<Result<_, _>>()?;
+            stages.push(Stage { kernel: stage.kernel.name.clone(), grid, arguments });
+            if let Some((batch, sizes)) = self.batches.get(at) {
+                let [outer, inner] = sizes.each_ref().map(|size| binder.size(size));
+                let product = [
+                    Port::Input(Source::Object(batch.matrix), Scalar::Double),
+                    Port::Sink(Sink::Operand(at as u32)),
+                    Port::Input(Source::Product(at as u32), Scalar::Double),
+                ];
+                let mut arguments =
+                    product.into_iter().map(|port| binder.argument(port)).collect::<Result<Vec<_>, _>>()?;
+                arguments.extend([
+                    Argument::Integer(outer as i32),
+                    Argument::Integer(inner as i32),
+                    Argument::ItemCount,
+                ]);
+                let Tiling { group_size, rows, items, .. } = self.tiling;
+                let grid = Grid::Tiles { group_size, across: outer.div_ceil(rows.into()), items_per_group: items };
+                stages.push(Stage { kernel: format!("product_{at}"), grid, arguments });
+            }
+        }
+        let (outcome, objects) = binder.outcome()?;
+        Ok(Launch {
+            source: self.source.clone(),
+            items: binder.host.items(),
+            buffers: binder.buffers.into_iter().map(|(_, buffer)| buffer).collect(),
+            stages,
+            outcome,
+            sites: plan.sites.len(),
+            scratch_integers: scratch[0],
+            scratch_doubles: scratch[1],
+            strings: plan.strings.clone(),
+            objects: objects.iter().map(|&object| binding.handle(object)).collect(),
+        })
+    }
+}
+
+struct Binder<'a> {
+    executable: &'a Executable,
+    plan: &'a Plan,
+    host: &'a mut dyn Host,
+    binding: &'a Binding,
+    buffers: Vec<(Port, Buffer)>,
+}
+
+pub fn too_long(what: &str, size: u64) -> Failure {
+    let reason = format!("{what} has {size} elements, and a device takes at most {MAX_LENGTH}");
+    Failure::Refused(vec![Diagnostic {
+        location: None,
+        reason,
+        hint: "split the call, or let each item read only its own row or column".into(),
+    }])
+}
+
+impl<'a> Binder<'a> {
+    fn size(&self, formula: &Formula) -> u64 {
+        self.binding.evaluate(self.host, formula).as_whole().expect("sizes are whole") as u64
+    }
+
+    fn argument(&mut self, port: Port) -> Result<Argument, Failure> {
+        Ok(match port {
+            Port::Parameter(parameter, scalar) => match self.binding.parameter(self.host, parameter, scalar) {
+                Const::Int(size) if size > MAX_LENGTH && !matches!(parameter, Parameter::Number(..)) => {
+                    return Err(too_long("a vector", size as u64));
+                }
+                Const::Int(whole) => Argument::Integer(whole),
+                other => Argument::Double(other.as_double().expect("parameters are integers or doubles")),
+            },
+            Port::Sink(Sink::Heap) => Argument::Heap,
+            Port::Input(..) | Port::Sink(_) => Argument::Buffer(self.buffer(port)?),
+            Port::Pitch(source) => {
+                let ports = self.executable.stages.iter().flat_map(|stage| &stage.ports);
+                Argument::Pitch(
+                    self.buffer(
+                        *ports
+                            .into_iter()
+                            .find(|port| matches!(port, Port::Input(own, _) if *own == source))
+                            .expect("it is read"),
+                    )?,
+                )
+            }
+            Port::FirstItem => Argument::FirstItem,
+            Port::ItemCount => Argument::ItemCount,
+            Port::Report => Argument::Report,
+            Port::Status => Argument::Status,
+            Port::Interrupt => Argument::Interrupt,
+            Port::Streams => Argument::Streams,
+            Port::StreamPerItem => Argument::StreamPerItem,
+            Port::Scratch(element) => Argument::Scratch(element),
+            Port::ScratchCapacity(element) => Argument::ScratchCapacity(element),
+            Port::HeapCapacity => Argument::HeapCapacity,
+        })
+    }
+
+    fn buffer(&mut self, port: Port) -> Result<BufferId, Failure> {
+        if let Some(known) = self.buffers.iter().position(|(known, _)| *known == port) {
+            return Ok(BufferId(known as u32));
+        }
+        let buffer = match (port, &self.plan.result) {
+            (Port::Input(Source::Object(object), scalar), _) => self.input(object, scalar.into())?,
+            (Port::Input(Source::Product(at), _), _) => {
+                Buffer::Temporary { width: self.size(&self.executable.batches[at as usize].1[0]) }
+            }
+            (Port::Sink(Sink::Operand(at)), _) => {
+                Buffer::Temporary { width: self.size(&self.executable.batches[at as usize].1[1]) }
+            }
+            (Port::Sink(Sink::Values(scalar)), ResultForm::Regular { width, .. }) => {
+                Buffer::Output { element: scalar.into(), width: self.size(width) }
+            }
+            _ => Buffer::Output { element: Element::Integer, width: 1 },
+        };
+        self.buffers.push((port, buffer));
+        Ok(BufferId(self.buffers.len() as u32 - 1))
+    }
+
+    fn input(&self, id: ObjectId, element: Element) -> Result<Buffer, Failure> {
+        let object = self.binding.handle(id);
+        let length = self.host.length(object);
+        Ok(match &self.executable.accesses[&Source::Object(id)] {
+            Access::Whole if length > MAX_LENGTH as u64 => return Err(too_long(&self.plan.name_of(id), length)),
+            Access::Whole => Buffer::Shared { object, element },
+            &Access::Sliced(slicing, ref rows) => {
+                let rows = rows.as_ref().map_or(length, |rows| self.size(rows));
+                Buffer::Sliced {
+                    object,
+                    element,
+                    slicing,
+                    width: if slicing == Slicing::Rows { length / rows.max(1) } else { rows },
+                }
+            }
+        })
+    }
+
+    fn outcome(&mut self) -> Result<(Outcome, &'a [ObjectId]), Failure> {
+        let header = Port::Sink(Sink::Header);
+        match &self.plan.result {
+            ResultForm::Encoded { objects } => Ok((Outcome::Encoded { starts: self.buffer(header)? }, objects)),
+            &ResultForm::Regular { kind, is_tagged, ref dim, ref attributes, .. } => {
+                let extents = Literal::Integer(dim.iter().map(|extent| self.size(extent) as i32).collect());
+                let dim = (!dim.is_empty()).then(|| ("dim".into(), self.host.ask(&Query::Literal(extents)).handle));
+                let attributes = dim
+                    .into_iter()
+                    .chain(attributes.iter().map(|(name, object)| (name.clone(), self.binding.handle(*object))))
+                    .collect();
+                let (values, kinds) = (
+                    self.buffer(Port::Sink(Sink::Values(kind.scalar())))?,
+                    is_tagged.then(|| self.buffer(header)).transpose()?,
+                );
+                Ok((Outcome::Regular { values, kind, kinds, attributes }, &[]))
+            }
+        }
+    }
+}
+
+impl From<Scalar> for Element {
+    fn from(scalar: Scalar) -> Element {
+        if scalar == Scalar::Double { Element::Double } else { Element::Integer }
+    }
+}

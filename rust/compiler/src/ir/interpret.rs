@@ -1,0 +1,1 @@
+//! Runs the array IR on the host.

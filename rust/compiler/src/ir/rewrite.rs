@@ -1,0 +1,158 @@
+//! Copies a program through a `Builder`, which folds and shares anew. A pass overrides how some operations are copied.
+
+use super::*;
+use crate::arena::deeper;
+use rustc_hash::FxHashMap;
+
+pub trait Rewrite<'a>: Sized {
+    fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
+        copier.op(self, op);
+    }
+
+    fn block(&mut self, copier: &mut Copier<'a>, block: &'a Block) {
+        block.ops.iter().for_each(|op| self.op(copier, op));
+    }
+}
+
+/// The pass that changes nothing itself.
+pub struct Refold;
+
+impl Rewrite<'_> for Refold {}
+
+pub struct Copier<'a> {
+    pub old: &'a Values,
+    pub ir: &'a Builder,
+    /// False while code is copied that also stays where it was.
+    pub keeps_effects: bool,
+    copies: Vec<Option<ValueId>>,
+    /// The values of each old block that have a copy. A block may be copied many times.
+    copied: FxHashMap<Scope, Vec<ValueId>>,
+}
+
+pub fn rewrite<'a>(program: &'a Program, ir: &'a Builder, pass: &mut impl Rewrite<'a>) -> Program {
+    let copies = vec![None; program.values.0.len()];
+    pass.block(
+        &mut Copier { old: &program.values, ir, keeps_effects: true, copies, copied: FxHashMap::default() },
+        &program.body,
+    );
+    ir.finish()
+}
+
+impl<'a> Copier<'a> {
+    pub fn bind(&mut self, old: ValueId, new: ValueId) {
+        self.copies[old.index()] = Some(new);
+        self.copied.entry(self.old[old].scope).or_default().push(old);
+    }
+
+    pub fn bind_all(&mut self, old: &[ValueId], new: &[ValueId]) {
+        std::iter::zip(old, new).for_each(|(&old, &new)| self.bind(old, new));
+    }
+
+    pub fn forget(&mut self, block: &Block) {
+        for value in self.copied.remove(&block.scope).unwrap_or_default() {
+            self.copies[value.index()] = None;
+        }
+    }
+
+    pub fn value(&mut self, old: ValueId) -> ValueId {
+        if let Some(new) = self.copies[old.index()] {
+            return new;
+        }
+        let (ir, data) = (self.ir, &self.old[old]);
+        let new = deeper(|| match &data.def {
+            Def::Prim(prim, operands) => ir.prim(*prim, &self.values(operands)),
+            Def::Pack(elements) => ir.pack(data.ty.scalar(), self.values(elements)),
+            &Def::Input { source, length } => {
+                ir.float(Def::Input { source, length: self.value(length) }, data.ty, data.range)
+            }
+            _ if self.old.is_pinned(old) => panic!("{old} is used where it is not defined"),
+            def => ir.float(def.clone(), data.ty, data.range),
+        });
+        self.bind(old, new);
+        new
+    }
+
+    pub fn values(&mut self, old: &[ValueId]) -> Vec<ValueId> {
+        old.iter().map(|&old| self.value(old)).collect()
+    }
+
+    /// Copies a block's operations into the open block, and gives the copies of `yielded`.
+    pub fn inline(&mut self, pass: &mut impl Rewrite<'a>, block: &'a Block, yielded: &[ValueId]) -> Vec<ValueId> {
+        deeper(|| pass.block(self, block));
+        let yielded = self.values(yielded);
+        self.forget(block);
+        yielded
+    }
+
+    pub fn op(&mut self, pass: &mut impl Rewrite<'a>, op: &'a Op) {
+        if !self.keeps_effects && matches!(op, Op::Check { .. } | Op::Write { .. }) {
+            return;
+        }
+        let (ir, operands) = (self.ir, self.values(&op.operands()));
+        let results = match op {
+            Op::Get { .. } => vec![ir.get(operands[0], operands[1])],
+            Op::Update { .. } => vec![ir.update(operands[0], operands[1], operands[2])],
+            Op::Extend { .. } => vec![ir.extend(operands[0], operands[1], operands[2], operands[3])],
+            Op::Sort { goal, .. } => {
+                vec![ir.sort(operands[0], operands[1], operands.get(2).map_or(*goal, |&at| SortGoal::Place(at)))]
+            }
+            Op::Contract(it) => {
+                let (left, right) =
+                    (Factor { array: operands[0], ..it.left }, Factor { array: operands[1], ..it.right });
+                vec![ir.contract(left, right, [operands[2], operands[3], operands[4]])]
+            }
+            Op::Draw { routine, .. } => ir.draw(*routine, operands[0], operands[1..].to_vec()).to_vec(),
+            Op::Check { site, .. } => return ir.check(operands[0], *site),
+            Op::Claim { .. } => vec![ir.claim(operands[0])],
+            Op::Write { sink, .. } => return ir.write(*sink, operands[0], operands[1]),
+            Op::If(_) => {
+                let arms = op.blocks();
+                ir.branch(operands[0], |taken| {
+                    let (arm, yielded) = &arms[usize::from(!taken)];
+                    self.inline(pass, arm, yielded)
+                })
+            }
+            Op::Loop(it) => return self.loops(pass, &[it], |_, _, _, _| {}),
+        };
+        self.bind_all(&op.results(), &results);
+    }
+
+    /// Copies loops of one count as a single loop. `finished` sees the new index, and each output with its new operands.
+    pub fn loops<P: Rewrite<'a>>(
+        &mut self,
+        pass: &mut P,
+        loops: &[&'a Loop],
+        mut finished: impl FnMut(&mut P, ValueId, &'a Output, &[ValueId]),
+    ) {
+        let ir = self.ir;
+        let all_carried = || loops.iter().flat_map(|it| &it.carried);
+        for unchanged in all_carried().filter(|it| it.next == it.current) {
+            let initial = self.value(unchanged.initial);
+            self.bind_all(&[unchanged.current, unchanged.result], &[initial; 2]);
+        }
+        let carried = || all_carried().filter(|it| it.next != it.current);
+        let count = loops[0].count.map(|count| self.value(count));
+        let initials: Vec<_> = carried().map(|it| self.value(it.initial)).collect();
+        let mut open = ir.open_loop(count);
+        for (it, initial) in carried().zip(initials) {
+            let data = &self.old[it.current];
+            self.bind(it.current, ir.carry(&mut open, initial, data.ty, data.range));
+        }
+        let (mut nexts, mut places, mut proceed) = (Vec::new(), Vec::new(), None);
+        for it in loops {
+            self.bind(it.index, open.index);
+            deeper(|| pass.block(self, &it.body));
+            nexts.extend(it.carried.iter().filter(|it| it.next != it.current).map(|carried| self.value(carried.next)));
+            proceed = it.proceed.map(|proceed| self.value(proceed));
+            for output in &it.outputs {
+                let operands = self.values(&output.operands);
+                finished(pass, open.index, output, &operands);
+                places.push((output, open.gather(output.gather, operands)));
+            }
+            self.forget(&it.body);
+        }
+        let results = ir.close_loop(open, nexts, proceed);
+        carried().zip(results.carried).for_each(|(it, result)| self.bind(it.result, result));
+        places.into_iter().for_each(|(output, place)| self.bind_all(&output.results, &results.outputs[place]));
+    }
+}

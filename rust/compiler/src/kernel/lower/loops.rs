@@ -1,0 +1,116 @@
+//! Loops, with what they carry and gather.
+
+use super::flags::needs_poll;
+use super::storage::SlotId;
+use super::{Lowering, read_within};
+use crate::ir::*;
+use crate::kernel::{Atom, Statement, Var};
+
+/// Where an output is put together.
+enum Accumulator {
+    Array(SlotId),
+    /// With the number kept so far.
+    Filtered(SlotId, Var),
+    State(Vec<Var>),
+}
+
+fn atoms(vars: &[Var]) -> Vec<Atom> {
+    vars.iter().map(|&var| var.into()).collect()
+}
+
+impl Lowering<'_> {
+    pub(super) fn repetition(&mut self, it: &Loop, op: &Op, dying: &[ValueId]) {
+        let (w, count) = (self.w, it.count.map(|count| self.atom(count)));
+        let (arrays, scalars): (Vec<&Carried>, Vec<_>) =
+            it.carried.iter().partition(|carried| self.values[carried.current].ty.is_array());
+        let vars: Vec<_> = scalars.iter().map(|carried| w.declare(self.atom(carried.initial))).collect();
+        self.atoms.extend(
+            std::iter::zip(&scalars, &vars)
+                .flat_map(|(carried, &var)| [(carried.current, var.into()), (carried.result, var.into())]),
+        );
+        let (read, initials) = (read_within(it), op.operands());
+        let is_spent = |array| {
+            dying.contains(&array) && !read.contains(&array) && initials.iter().filter(|&&it| it == array).count() == 1
+        };
+        let homes: Vec<_> = arrays
+            .iter()
+            .map(|carried| self.own(carried.initial, carried.current, is_spent(carried.initial)))
+            .collect();
+        let accumulators: Vec<_> = it.outputs.iter().map(|output| self.accumulator(output, it.count)).collect();
+
+        let is_shared = self.has_idle_lanes() && crate::passes::is_distributable(self.values, it);
+        let polls = needs_poll(it) && !is_shared && !(self.is_divided && self.mapping.lanes > 1);
+        let holders = self.storage.holders.clone();
+        let turn = |this: &mut Self, index: Atom| {
+            this.atoms.insert(it.index, index);
+            if polls {
+                this.poll();
+            }
+            let from: Vec<_> = arrays.iter().map(|carried| carried.next).collect();
+            let owned = this.block(&it.body, &from, arrays.iter().map(|carried| carried.current).collect());
+            it.outputs
+                .iter()
+                .zip(&accumulators)
+                .for_each(|(output, accumulator)| this.accumulate(output, accumulator, index));
+            let ends = it.proceed.map(|proceed| w.not(this.atom(proceed)));
+            let nexts = this.atoms_of(&scalars.iter().map(|carried| carried.next).collect::<Vec<_>>());
+            this.move_into(&homes, &from, &owned);
+            w.assign_all(&vars, &nexts);
+            ends.into_iter().for_each(|ends| w.push(Statement::BreakIf(ends)));
+        };
+        match count {
+            Some(count) if is_shared => self.share(0.into(), count, turn),
+            Some(count) => w.count(0, count, 1, |index| turn(self, index)),
+            None => w.forever(|| turn(self, 0.into())),
+        }
+        if let Some(count) = count.filter(|_| !polls && !self.is_divided) {
+            self.count_turns(count);
+        }
+        self.storage.holders = holders;
+        std::iter::zip(arrays, homes).for_each(|(carried, home)| self.hold(carried.result, home));
+        it.outputs
+            .iter()
+            .zip(accumulators)
+            .for_each(|(output, accumulator)| self.conclude(output, accumulator, is_shared));
+    }
+
+    fn accumulator(&mut self, output: &Output, count: Option<ValueId>) -> Accumulator {
+        let w = self.w;
+        if output.gather.is_reduction() {
+            let start = output.gather.start(w, self.values[output.operands[0]].ty.scalar());
+            return Accumulator::State(start.into_iter().map(|part| w.declare(part)).collect());
+        }
+        let slot = self.fresh(output.results[0], count.expect("only a counted loop gathers"));
+        if output.gather == Gather::Filter {
+            Accumulator::Filtered(slot, w.declare(0))
+        } else {
+            Accumulator::Array(slot)
+        }
+    }
+
+    fn accumulate(&mut self, output: &Output, accumulator: &Accumulator, index: Atom) {
+        let (w, operands) = (self.w, self.atoms_of(&output.operands));
+        match *accumulator {
+            Accumulator::Array(slot) => self.store_once(slot, index, operands[0]),
+            // A value that is not kept is overwritten, which costs less than a branch.
+            Accumulator::Filtered(slot, kept) => {
+                self.store_once(slot, kept.into(), operands[0]);
+                w.assign(kept, w.add(kept, w.convert(Scalar::Int, operands[1])));
+            }
+            Accumulator::State(ref state) => {
+                w.assign_all(state, &output.gather.step(w, &atoms(state), &operands, index))
+            }
+        }
+    }
+
+    fn conclude(&mut self, output: &Output, accumulator: Accumulator, is_shared: bool) {
+        match accumulator {
+            Accumulator::Array(_) => {}
+            Accumulator::Filtered(slot, kept) => self.set_size(slot, kept.into()),
+            Accumulator::State(state) => {
+                let state = if is_shared { self.across_lanes(output.gather, &atoms(&state)) } else { atoms(&state) };
+                self.atoms.extend(std::iter::zip(output.results.clone(), output.gather.finish(self.w, &state)));
+            }
+        }
+    }
+}

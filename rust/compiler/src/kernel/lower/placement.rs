@@ -1,0 +1,63 @@
+//! Chooses a block for each floating value: as close to its uses as it can be, but outside as many loops as it can be.
+
+use crate::ir::*;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy)]
+struct Nesting {
+    parent: Scope,
+    depth: usize,
+    loops: usize,
+}
+
+#[derive(Default)]
+struct Placer {
+    scopes: FxHashMap<Scope, Nesting>,
+    /// The innermost block that holds all the uses so far.
+    uses: BTreeMap<ValueId, Scope>,
+}
+
+pub fn place(program: &Program) -> FxHashMap<ValueId, Scope> {
+    let (values, mut placer) = (&program.values, Placer::default());
+    placer.block(&program.body, Nesting { parent: Scope::ROOT, depth: 0, loops: 0 });
+    let mut placement = FxHashMap::default();
+    // A value comes after its operands, so going backwards meets all its uses first.
+    while let Some((value, latest)) = placer.uses.pop_last() {
+        let (mut best, mut scope) = (latest, latest);
+        while scope != values[value].scope && scope != Scope::ROOT {
+            scope = placer.scopes[&scope].parent;
+            if placer.scopes[&scope].loops < placer.scopes[&best].loops {
+                best = scope;
+            }
+        }
+        placement.insert(value, best);
+        values.operands(value).iter().for_each(|&operand| placer.note(operand, best));
+    }
+    placement
+}
+
+impl Placer {
+    fn block(&mut self, block: &Block, nesting: Nesting) {
+        self.scopes.insert(block.scope, nesting);
+        for op in &block.ops {
+            op.operands().into_iter().for_each(|operand| self.note(operand, block.scope));
+            for (inner, yielded) in op.blocks() {
+                let loops = nesting.loops + usize::from(matches!(op, Op::Loop(_)));
+                crate::arena::deeper(|| {
+                    self.block(inner, Nesting { parent: block.scope, depth: nesting.depth + 1, loops })
+                });
+                yielded.into_iter().for_each(|value| self.note(value, inner.scope));
+            }
+        }
+    }
+
+    fn note(&mut self, value: ValueId, mut scope: Scope) {
+        let mut other = self.uses.get(&value).copied().unwrap_or(scope);
+        while scope != other {
+            let deeper = if self.scopes[&scope].depth >= self.scopes[&other].depth { &mut scope } else { &mut other };
+            *deeper = self.scopes[deeper].parent;
+        }
+        self.uses.insert(value, scope);
+    }
+}

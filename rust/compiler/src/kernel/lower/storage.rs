@@ -1,0 +1,384 @@
+//! Storage for arrays, by liveness.
+//!
+//! A short array is private. Any other has a *slot*: an offset and a capacity in the worker's arena, from which it takes
+//! more when it must. A dead array's slot serves the next, a change to a dying array is made in place, and at the end of
+//! a turn or an arm two slots trade their memory, so that nothing is copied.
+
+use super::Lowering;
+use crate::arena::index_type;
+use crate::ir::*;
+use crate::kernel::{Atom, CallArgument, MemoryId, Port, Space, Var};
+use crate::launch::report;
+use rustc_hash::FxHashMap;
+
+/// The longest private array of a lone lane, and the most elements of all its private arrays.
+const PRIVATE_LENGTH: u32 = 64;
+const PRIVATE_TOTAL: u32 = 2048;
+
+index_type!(SlotId, "slot");
+
+#[derive(Clone, Copy)]
+pub enum Place {
+    Slot(SlotId),
+    /// A constant table or a private array that is only read.
+    Fixed(MemoryId),
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    memory: MemoryId,
+    element: Scalar,
+    room: Room,
+}
+
+#[derive(Clone, Copy)]
+enum Room {
+    Private(u32),
+    /// `size` is how many elements a copy takes.
+    Arena {
+        offset: Var,
+        capacity: Var,
+        size: Var,
+    },
+}
+
+#[derive(Default)]
+pub struct Storage {
+    slots: Vec<Slot>,
+    pub holders: FxHashMap<SlotId, ValueId>,
+    /// For each arena: where this worker's begins, and how much of it is taken.
+    arenas: FxHashMap<Scalar, (Atom, Var)>,
+    private: u32,
+    pub reservations: Vec<(usize, Scalar, ValueId)>,
+}
+
+impl Lowering<'_> {
+    /// How far apart consecutive elements of an arena lie. Work-items with an item each interleave theirs.
+    pub(super) fn stride(&self) -> u32 {
+        self.mapping.group_size / self.mapping.lanes
+    }
+
+    fn arena(&mut self, element: Scalar) -> (Atom, Var) {
+        let (w, worker, stride) = (self.w, self.worker, self.stride());
+        *self.storage.arenas.entry(element).or_insert_with(|| {
+            w.within(worker.prologue, || {
+                let capacity = w.long(w.port(Port::ScratchCapacity(element.into()), Scalar::Int));
+                let start = w.mul(w.mul(w.long(worker.group), capacity), i64::from(stride));
+                (if stride > 1 { w.add(start, w.long(worker.member)) } else { start }, w.declare(0))
+            })
+        })
+    }
+
+    fn private_length(&self, ty: Type) -> Option<u32> {
+        let limit =
+            if self.mapping.lanes > 1 || self.storage.private > PRIVATE_TOTAL { SMALL as u32 } else { PRIVATE_LENGTH };
+        ty.length().filter(|&length| length <= limit)
+    }
+
+    /// A slot that no live array has. `ty` says whether it can be private.
+    pub(super) fn free_slot(&mut self, ty: Type) -> SlotId {
+        let (w, element, length) = (self.w, ty.scalar(), self.private_length(ty));
+        let suits = |(at, slot): &(usize, &Slot)| {
+            let is_alike = matches!((slot.room, length), (Room::Arena { .. }, None))
+                || matches!(slot.room, Room::Private(own) if Some(own) == length && own > SMALL as u32);
+            slot.element == element && is_alike && !self.storage.holders.contains_key(&SlotId::new(*at))
+        };
+        if let Some((at, _)) = self.storage.slots.iter().enumerate().find(suits) {
+            return SlotId::new(at);
+        }
+        self.storage.private += length.unwrap_or(0);
+        let (space, room) = match length {
+            Some(length) => (Space::Private(length.max(1)), Room::Private(length)),
+            None => {
+                self.arena(element);
+                let [offset, capacity, size] = w.within(self.worker.prologue, || [0; 3].map(|zero| w.declare(zero)));
+                (Space::Global(Port::Scratch(element.into())), Room::Arena { offset, capacity, size })
+            }
+        };
+        self.storage.slots.push(Slot { memory: w.memory(space, element), element, room });
+        SlotId::new(self.storage.slots.len() - 1)
+    }
+
+    pub(super) fn hold(&mut self, array: ValueId, slot: SlotId) {
+        self.storage.holders.insert(slot, array);
+        self.places.insert(array, Place::Slot(slot));
+    }
+
+    pub(super) fn release(&mut self, array: ValueId) {
+        self.storage.holders.retain(|_, holder| *holder != array);
+    }
+
+    /// A slot for a new array of this length.
+    pub(super) fn fresh(&mut self, array: ValueId, length: ValueId) -> SlotId {
+        let slot = self.free_slot(self.values[array].ty);
+        self.hold(array, slot);
+        self.reserve_for(slot, length, None);
+        slot
+    }
+
+    pub(super) fn reserve_for(&mut self, slot: SlotId, length: ValueId, kept: Option<Atom>) {
+        if self.is_in_arena(slot) {
+            self.storage.reservations.push((slot.index(), self.storage.slots[slot.index()].element, length));
+        }
+        let length = self.atom(length);
+        self.reserve(slot, length, kept);
+    }
+
+    /// Makes room for `length` elements, of which the first `kept` stay as they are.
+    fn reserve(&mut self, id: SlotId, length: Atom, kept: Option<Atom>) {
+        let (w, slot) = (self.w, self.storage.slots[id.index()]);
+        let Room::Arena { offset, capacity, size } = slot.room else { return };
+        let (_, taken) = self.arena(slot.element);
+        w.when(w.lt(capacity, length), || {
+            let wanted = w.max(w.long(length), w.mul(w.long(capacity), 2i64));
+            let needed = w.convert(Scalar::Int, w.min(w.add(w.long(taken), wanted), i64::from(i32::MAX)));
+            let available = w.min(w.port(Port::ScratchCapacity(slot.element.into()), Scalar::Int), MAX_LENGTH - 1);
+            let word = if slot.element == Scalar::Double { report::DOUBLES_NEEDED } else { report::INTEGERS_NEEDED };
+            w.when(w.lt(available, needed), || self.leave_for_more(word, needed));
+            if let Some(kept) = kept {
+                self.share(0.into(), kept, |this, index| {
+                    w.store(slot.memory, this.arena_address(slot.element, taken, index), this.load_slot(id, index));
+                });
+            }
+            w.assign_all(&[offset, capacity, taken], &[taken.into(), w.sub(needed, taken), needed]);
+        });
+        w.assign(size, length);
+    }
+
+    pub(super) fn set_size(&self, slot: SlotId, length: Atom) {
+        if let Room::Arena { size, .. } = self.storage.slots[slot.index()].room {
+            self.w.assign(size, length);
+        }
+    }
+
+    pub(super) fn is_in_arena(&self, slot: SlotId) -> bool {
+        matches!(self.storage.slots[slot.index()].room, Room::Arena { .. })
+    }
+
+    fn arena_address(&self, element: Scalar, offset: Var, index: Atom) -> Atom {
+        let w = self.w;
+        w.add(self.storage.arenas[&element].0, w.mul(w.long(w.add(offset, index)), i64::from(self.stride())))
+    }
+
+    fn address(&self, slot: SlotId, index: Atom) -> (MemoryId, Atom) {
+        match self.storage.slots[slot.index()] {
+            Slot { memory, element, room: Room::Arena { offset, .. } } => {
+                (memory, self.arena_address(element, offset, index))
+            }
+            Slot { memory, .. } => (memory, index),
+        }
+    }
+
+    pub(super) fn as_argument(&self, slot: SlotId, is_written: bool) -> CallArgument {
+        let (memory, offset) = self.address(slot, 0.into());
+        CallArgument::Memory { memory, offset, is_written }
+    }
+
+    fn load_slot(&self, slot: SlotId, index: Atom) -> Atom {
+        let (memory, address) = self.address(slot, index);
+        self.w.load(memory, address)
+    }
+
+    /// Stores an element, on one lane only if all see the slot and have this same element.
+    pub(super) fn store_once(&self, slot: SlotId, index: Atom, value: Atom) {
+        let (memory, address) = self.address(slot, index);
+        self.w.when(if self.is_in_arena(slot) { self.is_writer() } else { true.into() }, || {
+            self.w.store(memory, address, value)
+        });
+    }
+
+    /// Sets the elements from `start` to `end`.
+    pub(super) fn fill(&mut self, slot: SlotId, start: Atom, end: Atom, element: impl FnOnce(&mut Self, Atom) -> Atom) {
+        let set = |this: &mut Self, index| {
+            let value = element(this, index);
+            this.store_once(slot, index, value);
+        };
+        if self.is_in_arena(slot) {
+            self.share(start, end, set)
+        } else {
+            self.w.count(start, end, 1, |index| set(self, index))
+        }
+    }
+
+    pub(super) fn get(&mut self, array: ValueId, index: ValueId) -> Atom {
+        if let Def::Input { source, .. } = self.values[array].def {
+            return self.read_input(source, self.values[array].ty.scalar(), index);
+        }
+        let (place, index) = (self.place(array), self.atom(index));
+        self.load(place, index)
+    }
+
+    fn load(&self, place: Place, index: Atom) -> Atom {
+        match place {
+            Place::Slot(slot) => self.load_slot(slot, index),
+            Place::Fixed(memory) => self.w.load(memory, index),
+        }
+    }
+
+    /// Where an array can be read. Scalars are put in memory when they are first indexed.
+    fn place(&mut self, array: ValueId) -> Place {
+        let (w, element) = (self.w, self.values[array].ty.scalar());
+        match &self.values[array].def {
+            _ if self.places.contains_key(&array) => self.places[&array],
+            &Def::Input { source, .. } => Place::Fixed(w.global(Port::Input(source, element), element)),
+            Def::Pack(elements) => {
+                let memory = match elements.iter().map(|&it| self.values.constant(it)).collect() {
+                    Some(constants) => w.memory(Space::Constant(constants), element),
+                    None => {
+                        let (memory, atoms) =
+                            (w.memory(Space::Private(elements.len() as u32), element), self.atoms_of(elements));
+                        w.within(self.block_of(array), || {
+                            (0..).zip(atoms).for_each(|(index, atom): (i32, _)| w.store(memory, index, atom))
+                        });
+                        memory
+                    }
+                };
+                *self.places.entry(array).or_insert(Place::Fixed(memory))
+            }
+            other => panic!("{array} has no place: {other:?}"),
+        }
+    }
+
+    /// Copies a whole array into a slot.
+    pub(super) fn copy_into(&mut self, slot: SlotId, array: ValueId) {
+        let length = match self.values[array].def {
+            Def::Empty => return self.set_size(slot, 0.into()),
+            Def::Input { length, .. } => {
+                self.storage.reservations.push((slot.index(), self.values[array].ty.scalar(), length));
+                self.atom(length)
+            }
+            Def::Pack(ref elements) if elements.len() <= SMALL => {
+                self.reserve(slot, (elements.len() as i32).into(), None);
+                return (0..)
+                    .zip(self.atoms_of(elements))
+                    .for_each(|(index, atom): (i32, _)| self.store_once(slot, index.into(), atom));
+            }
+            Def::Pack(ref elements) => (elements.len() as i32).into(),
+            _ => {
+                let Place::Slot(source) = self.places[&array] else { unreachable!("it is pinned") };
+                return self.copy_slot(slot, source);
+            }
+        };
+        let source = self.place(array);
+        self.copy(slot, source, length);
+    }
+
+    fn copy_slot(&mut self, slot: SlotId, source: SlotId) {
+        let length = match self.storage.slots[source.index()].room {
+            Room::Private(length) => (length as i32).into(),
+            Room::Arena { size, .. } => size.into(),
+        };
+        let sizes: Vec<_> = self
+            .storage
+            .reservations
+            .iter()
+            .filter(|it| it.0 == source.index())
+            .map(|it| (slot.index(), it.1, it.2))
+            .collect();
+        self.storage.reservations.extend(sizes.into_iter().take(4));
+        self.copy(slot, Place::Slot(source), length);
+    }
+
+    fn copy(&mut self, slot: SlotId, source: Place, length: Atom) {
+        self.reserve(slot, length, None);
+        let length = if let Room::Private(most) = self.storage.slots[slot.index()].room {
+            self.w.min(length, most as i32)
+        } else {
+            length
+        };
+        self.fill(slot, 0.into(), length, |this, index| this.load(source, index));
+    }
+
+    /// Gives `heir` a slot with the contents of `array`: that of `array` itself, if it `is_spent` and the slot suits.
+    pub(super) fn own(&mut self, array: ValueId, heir: ValueId, is_spent: bool) -> SlotId {
+        self.own_as(array, heir, is_spent, self.values[heir].ty)
+    }
+
+    pub(super) fn own_as(&mut self, array: ValueId, heir: ValueId, is_spent: bool, ty: Type) -> SlotId {
+        let suits = |slot: SlotId| match self.storage.slots[slot.index()].room {
+            Room::Private(length) => ty.length() == Some(length),
+            Room::Arena { .. } => self.private_length(ty).is_none(),
+        };
+        let slot = match self.places.get(&array) {
+            Some(&Place::Slot(slot)) if is_spent && suits(slot) => slot,
+            _ => {
+                let slot = self.free_slot(ty);
+                self.copy_into(slot, array);
+                slot
+            }
+        };
+        self.hold(heir, slot);
+        slot
+    }
+
+    pub(super) fn extend(&mut self, result: ValueId, array: ValueId, [from, to, fill]: [ValueId; 3], is_spent: bool) {
+        let (slot, [start, end, filler]) =
+            (self.own(array, result, is_spent), [from, to, fill].map(|it| self.atom(it)));
+        self.reserve_for(slot, to, Some(start));
+        self.fill(slot, start, end, |_, _| filler);
+    }
+
+    /// The slots trade their memory.
+    pub(super) fn swap(&mut self, a: SlotId, b: SlotId) {
+        let [first, second] = [a, b].map(|slot| match self.storage.slots[slot.index()] {
+            Slot { memory, room: Room::Arena { offset, capacity, size }, .. } => (memory, [offset, capacity, size]),
+            _ => unreachable!("only slots in an arena trade"),
+        });
+        self.w.alias(first.0, second.0);
+        let values: Vec<Atom> = second.1.into_iter().chain(first.1).map(Into::into).collect();
+        self.w.assign_all(&[first.1, second.1].concat(), &values);
+    }
+
+    /// Puts each array in its home, all at once. The slots of `owned` arrays may be given up for it.
+    pub(super) fn move_into(&mut self, homes: &[SlotId], arrays: &[ValueId], owned: &[ValueId]) {
+        // First each array gets a slot that no other needs, unless it is only copied and nothing overwrites it.
+        let slot_of =
+            |this: &Self, array| if let Some(&Place::Slot(slot)) = this.places.get(&array) { Some(slot) } else { None };
+        let marker = ValueId(u32::MAX);
+        let mut sources: Vec<Option<SlotId>> = Vec::new();
+        for &home in homes {
+            self.storage.holders.entry(home).or_insert(marker);
+        }
+        for (at, &array) in arrays.iter().enumerate() {
+            let slot = slot_of(self, array);
+            let is_own = owned.contains(&array) && !arrays[..at].contains(&array);
+            let can_trade =
+                slot.is_some_and(|slot| slot == homes[at] || (self.is_in_arena(slot) && self.is_in_arena(homes[at])));
+            let is_at_risk = slot.is_some_and(|slot| homes.contains(&slot) || (owned.contains(&array) && !is_own));
+            let home_is_in_use =
+                self.is_in_arena(homes[at]) && arrays.iter().any(|&other| slot_of(self, other) == Some(homes[at]));
+            sources.push(if is_own && can_trade {
+                slot
+            } else if is_at_risk
+                || home_is_in_use
+                || (is_own && slot.is_some_and(|slot| self.is_in_arena(slot))) && arrays.len() > 1
+            {
+                let ty = if self.is_in_arena(homes[at]) {
+                    Type::Array { element: self.values[array].ty.scalar(), length: None }
+                } else {
+                    self.values[array].ty
+                };
+                let spare = self.free_slot(ty);
+                self.storage.holders.insert(spare, marker);
+                self.copy_into(spare, array);
+                Some(spare)
+            } else {
+                None
+            });
+        }
+        for at in (0..homes.len()).filter(|&at| sources[at].is_none()) {
+            self.copy_into(homes[at], arrays[at]);
+        }
+        for (at, &home) in homes.iter().enumerate() {
+            match sources[at] {
+                Some(source) if source != home && self.is_in_arena(source) && self.is_in_arena(home) => {
+                    self.swap(home, source);
+                    sources.iter_mut().filter(|other| **other == Some(home)).for_each(|other| *other = Some(source));
+                }
+                Some(source) if source != home => self.copy_slot(home, source),
+                _ => {}
+            }
+        }
+        self.release(marker);
+    }
+}

@@ -1,0 +1,329 @@
+//! The kernel IR: statements on scalar variables and memory, as one work-item runs them.
+//!
+//! Blocks live in an arena and form a tree from `Kernel::root`. Coordinates map work-items to items and lanes.
+
+pub mod barriers;
+mod build;
+pub mod lower;
+pub mod memory;
+mod print;
+pub mod uniformity;
+pub mod verify;
+
+pub use build::Writer;
+
+use crate::arena::index_type;
+use crate::ir::{Const, Prim, Scalar, Sink, Source};
+use crate::launch::Element;
+use crate::routines::Routine;
+use crate::rules::Parameter;
+use serde::{Deserialize, Serialize};
+
+index_type!(Var, "v");
+index_type!(BlockId, "b");
+index_type!(MemoryId, "m");
+index_type!(
+    /// Memories that may overlap belong to one buffer. Dependencies are kept by buffer.
+    BufferId,
+    "buffer"
+);
+index_type!(
+    /// The contents of a buffer at some point.
+    StateId,
+    "s"
+);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Atom {
+    Var(Var),
+    Const(Const),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VarType {
+    pub scalar: Scalar,
+    /// 1, or the items that a vector holds.
+    pub width: u32,
+}
+
+/// What the host passes to a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Port {
+    Parameter(Parameter, Scalar),
+    Input(Source, Scalar),
+    Pitch(Source),
+    Sink(Sink),
+    FirstItem,
+    ItemCount,
+    Report,
+    Status,
+    Interrupt,
+    Streams,
+    StreamPerItem,
+    Scratch(Element),
+    ScratchCapacity(Element),
+    HeapCapacity,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Space {
+    Global(Port),
+    Local(u32),
+    Private(u32),
+    Constant(Vec<Const>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Memory {
+    pub space: Space,
+    pub element: Scalar,
+    pub buffer: BufferId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Coordinate {
+    Group,
+    Groups,
+    /// The work-item's place in its group.
+    Member,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    Min,
+    Max,
+    Add,
+}
+
+#[derive(Clone, Debug)]
+pub enum CallArgument {
+    Value(Atom),
+    /// A variable that the routine changes.
+    Reference(Var),
+    Memory {
+        memory: MemoryId,
+        offset: Atom,
+        is_written: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Let {
+        var: Var,
+        prim: Prim,
+        operands: Vec<Atom>,
+    },
+    /// A variable that `Assign` may change.
+    Declare {
+        var: Var,
+        value: Atom,
+    },
+    Assign {
+        var: Var,
+        value: Atom,
+    },
+    Coordinate {
+        var: Var,
+        coordinate: Coordinate,
+    },
+    Load {
+        var: Var,
+        memory: MemoryId,
+        index: Atom,
+    },
+    Store {
+        memory: MemoryId,
+        index: Atom,
+        value: Atom,
+    },
+    /// On unsigned words. `var` gets the word as it was.
+    Atomic {
+        var: Var,
+        atomic: Atomic,
+        memory: MemoryId,
+        index: Atom,
+        value: Atom,
+    },
+    Call {
+        var: Option<Var>,
+        routine: Routine,
+        arguments: Vec<CallArgument>,
+    },
+    /// The value of the lane of this warp whose number differs by these bits, or else of the warp's first lane.
+    Shuffle {
+        var: Var,
+        value: Atom,
+        bits: Option<u32>,
+    },
+    If {
+        condition: Atom,
+        arms: [BlockId; 2],
+    },
+    For {
+        index: Var,
+        start: Atom,
+        end: Atom,
+        step: Atom,
+        body: BlockId,
+    },
+    Forever {
+        body: BlockId,
+    },
+    /// Ends the loop whose body it is directly in.
+    BreakIf(Atom),
+    /// The work on one item, which `Leave` ends.
+    Item {
+        body: BlockId,
+    },
+    Leave,
+    Barrier,
+}
+
+/// How a node uses a buffer: it reads the state `before`, and if it writes, it uses that up and makes `after`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub buffer: BufferId,
+    pub before: StateId,
+    pub after: Option<StateId>,
+    pub reads: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub statement: Statement,
+    pub links: Vec<Link>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub nodes: Vec<Node>,
+    /// For each buffer that its owner writes: the state that it begins with, and the one that it ends with.
+    pub states: Vec<(BufferId, [StateId; 2])>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub name: String,
+    pub group_size: u32,
+    /// How many work-items share an item. It is 1 or the whole group.
+    pub lanes: u32,
+    /// The scalars that the host passes. Its memories are those in `Space::Global`.
+    pub scalars: Vec<(Port, Var)>,
+    pub vars: Vec<VarType>,
+    pub memories: Vec<Memory>,
+    pub blocks: Vec<Block>,
+    pub root: BlockId,
+}
+
+impl Kernel {
+    pub fn type_of(&self, atom: Atom) -> VarType {
+        match atom {
+            Atom::Var(var) => self.vars[var.index()],
+            Atom::Const(constant) => VarType { scalar: constant.scalar(), width: 1 },
+        }
+    }
+
+    pub fn nodes(&self, block: BlockId) -> &[Node] {
+        &self.blocks[block.index()].nodes
+    }
+
+    /// Everything that the host passes, in order.
+    pub fn ports(&self) -> Vec<Port> {
+        let mut ports: Vec<_> = self.scalars.iter().map(|&(port, _)| port).collect();
+        for memory in &self.memories {
+            match memory.space {
+                Space::Global(port) if !ports.contains(&port) => ports.push(port),
+                _ => {}
+            }
+        }
+        ports
+    }
+}
+
+impl Port {
+    pub fn is_written(self) -> bool {
+        matches!(self, Port::Sink(_) | Port::Report | Port::Status | Port::Scratch(_))
+    }
+}
+
+impl Statement {
+    pub fn blocks(&self) -> &[BlockId] {
+        match self {
+            Statement::If { arms, .. } => arms,
+            Statement::For { body, .. } | Statement::Forever { body } | Statement::Item { body } => {
+                std::slice::from_ref(body)
+            }
+            _ => &[],
+        }
+    }
+
+    /// The variable that it brings into being.
+    pub fn defined(&self) -> Option<Var> {
+        match *self {
+            Statement::Let { var, .. }
+            | Statement::Declare { var, .. }
+            | Statement::Coordinate { var, .. }
+            | Statement::Load { var, .. }
+            | Statement::Atomic { var, .. }
+            | Statement::Shuffle { var, .. }
+            | Statement::For { index: var, .. } => Some(var),
+            Statement::Call { var, .. } => var,
+            _ => None,
+        }
+    }
+
+    /// The variables that it changes.
+    pub fn assigned(&self) -> Vec<Var> {
+        match self {
+            &Statement::Assign { var, .. } => vec![var],
+            Statement::Call { arguments, .. } => arguments
+                .iter()
+                .filter_map(|it| if let &CallArgument::Reference(var) = it { Some(var) } else { None })
+                .collect(),
+            _ => vec![],
+        }
+    }
+
+    pub fn operands(&self) -> Vec<Atom> {
+        match self {
+            Statement::Let { operands, .. } => operands.clone(),
+            &(Statement::Declare { value, .. }
+            | Statement::Assign { value, .. }
+            | Statement::Shuffle { value, .. }) => vec![value],
+            &(Statement::Load { index: only, .. }
+            | Statement::If { condition: only, .. }
+            | Statement::BreakIf(only)) => vec![only],
+            &(Statement::Store { index, value, .. } | Statement::Atomic { index, value, .. }) => vec![index, value],
+            &Statement::For { start, end, step, .. } => vec![start, end, step],
+            Statement::Call { arguments, .. } => {
+                let atom = |argument: &CallArgument| match *argument {
+                    CallArgument::Value(atom) | CallArgument::Memory { offset: atom, .. } => atom,
+                    CallArgument::Reference(var) => Atom::Var(var),
+                };
+                arguments.iter().map(atom).collect()
+            }
+            _ => vec![],
+        }
+    }
+
+    /// The memories that it touches itself, each with whether it reads and whether it writes.
+    pub fn accesses(&self) -> Vec<(MemoryId, bool, bool)> {
+        match self {
+            &Statement::Load { memory, .. } => vec![(memory, true, false)],
+            &Statement::Store { memory, .. } => vec![(memory, false, true)],
+            &Statement::Atomic { memory, .. } => vec![(memory, true, true)],
+            Statement::Call { arguments, .. } => {
+                let access = |it: &CallArgument| {
+                    if let &CallArgument::Memory { memory, is_written, .. } = it {
+                        Some((memory, true, is_written))
+                    } else {
+                        None
+                    }
+                };
+                arguments.iter().filter_map(access).collect()
+            }
+            _ => vec![],
+        }
+    }
+}

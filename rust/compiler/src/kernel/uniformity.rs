@@ -1,0 +1,80 @@
+//! Which variables may differ between the work-items of a group.
+
+use super::*;
+
+pub struct Uniformity {
+    varies: Vec<bool>,
+    /// How many statements of varying control are around each variable's declaration.
+    declared_under: Vec<usize>,
+    /// The private memories whose contents may differ.
+    memories: Vec<bool>,
+    has_changed: bool,
+}
+
+impl Uniformity {
+    pub fn new(kernel: &Kernel) -> Uniformity {
+        let (vars, memories) = (kernel.vars.len(), kernel.memories.len());
+        let mut it = Uniformity {
+            varies: vec![false; vars],
+            declared_under: vec![0; vars],
+            memories: vec![false; memories],
+            has_changed: true,
+        };
+        while std::mem::take(&mut it.has_changed) {
+            it.block(kernel, kernel.root, 0);
+        }
+        it
+    }
+
+    pub fn varies(&self, atom: Atom) -> bool {
+        matches!(atom, Atom::Var(var) if self.varies[var.index()])
+    }
+
+    /// Whether work-items may take different ways through the statement's blocks.
+    pub fn diverges(&self, kernel: &Kernel, statement: &Statement) -> bool {
+        let ends_unevenly = |node: &Node| matches!(node.statement, Statement::BreakIf(ends) if self.varies(ends));
+        let breaks = matches!(statement, Statement::For { .. } | Statement::Forever { .. })
+            && kernel.nodes(statement.blocks()[0]).iter().any(ends_unevenly);
+        !statement.blocks().is_empty()
+            && (breaks || statement.operands().into_iter().any(|operand| self.varies(operand)))
+    }
+
+    fn mark(&mut self, var: Var, varies: bool) {
+        self.has_changed |= varies && !std::mem::replace(&mut self.varies[var.index()], true);
+    }
+
+    fn block(&mut self, kernel: &Kernel, block: BlockId, under: usize) {
+        for Node { statement, .. } in kernel.nodes(block) {
+            let varies = match *statement {
+                Statement::Coordinate { coordinate, .. } => coordinate == Coordinate::Member,
+                Statement::Shuffle { bits, .. } => bits.is_some(),
+                Statement::Atomic { .. } => true,
+                Statement::For { start, step, .. } => self.varies(start) || self.varies(step),
+                Statement::Load { memory, .. } if self.memories[memory.index()] => true,
+                // The host may set it between two work-items' reads.
+                Statement::Load { memory, .. }
+                    if kernel.memories[memory.index()].space == Space::Global(Port::Interrupt) =>
+                {
+                    kernel.lanes > 1
+                }
+                _ => statement.operands().into_iter().any(|operand| self.varies(operand)),
+            };
+            if let Some(var) = statement.defined() {
+                self.declared_under[var.index()] = under;
+                self.mark(var, varies);
+            }
+            statement
+                .assigned()
+                .into_iter()
+                .for_each(|var| self.mark(var, varies || under > self.declared_under[var.index()]));
+            if let &Statement::Store { memory, .. } = statement
+                && matches!(kernel.memories[memory.index()].space, Space::Private(_))
+            {
+                self.has_changed |=
+                    (varies || under > 0) && !std::mem::replace(&mut self.memories[memory.index()], true);
+            }
+            let under = under + usize::from(self.diverges(kernel, statement));
+            statement.blocks().iter().for_each(|&inner| crate::arena::deeper(|| self.block(kernel, inner, under)));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Moves an inner loop that no turn changes out of the loop around it. Scalars float out by themselves.
+//!
+//!     loop i < n:                      s = if 0 < n: loop j < m: sum x[j]
+//!       s = loop j < m: sum x[j]  =>   loop i < n:
+//!       ... s ...                        ... s ...
+
+use super::Context;
+use super::analysis::free_values;
+use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::*;
+use rustc_hash::FxHashSet;
+
+#[derive(Default)]
+struct Hoister {
+    /// The results of operations that were moved, which are skipped where they stood.
+    moved: FxHashSet<ValueId>,
+}
+
+pub fn run(program: &Program, _: Context) -> Program {
+    rewrite(program, &Builder::default(), &mut Hoister::default())
+}
+
+/// The costly operations of a loop's body that are the same in every turn, with those that they need.
+fn invariant<'a>(values: &Values, it: &'a Loop) -> Vec<&'a Op> {
+    let mut steady: Vec<(&Op, Vec<ValueId>)> = Vec::new();
+    let mut results = FxHashSet::default();
+    for op in &it.body.ops {
+        let free = free_values(values, op);
+        let mut writes = false;
+        op.walk(&mut |op| writes |= matches!(op, Op::Write { .. } | Op::Claim { .. }));
+        if !writes && free.iter().all(|value| values[*value].scope != it.body.scope || results.contains(value)) {
+            results.extend(op.results());
+            steady.push((op, free));
+        }
+    }
+    let (mut needed, mut moved) = (FxHashSet::default(), Vec::new());
+    for (op, free) in steady.into_iter().rev() {
+        let mut is_costly = false;
+        op.walk(&mut |op| is_costly |= matches!(op, Op::Loop(_) | Op::Sort { .. }));
+        if op.results().iter().any(|result| is_costly || needed.contains(result)) {
+            needed.extend(free);
+            moved.push(op);
+        }
+    }
+    moved.reverse();
+    moved
+}
+
+impl<'a> Rewrite<'a> for Hoister {
+    fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
+        if op.results().first().is_some_and(|result| self.moved.contains(result)) {
+            return;
+        }
+        if let Op::Loop(it) = op {
+            let (ir, moved) = (copier.ir, invariant(copier.old, it));
+            let results: Vec<_> = moved.iter().flat_map(|op| op.results()).collect();
+            let runs = it.count.map_or(ir.of(true), |count| ir.lt(0, copier.value(count)));
+            let mut computed = Vec::new();
+            let hoisted = ir.branch(if moved.is_empty() { ir.of(true) } else { runs }, |runs| {
+                if runs {
+                    moved.iter().for_each(|op| self.op(copier, op));
+                    computed = copier.values(&results);
+                    return computed.clone();
+                }
+                results.iter().map(|&result| ir.filler(copier.old[result].ty, copier.old[result].range)).collect()
+            });
+            copier.forget(&it.body);
+            copier.bind_all(&results, &hoisted);
+            self.moved.extend(results);
+        }
+        copier.op(self, op);
+    }
+}

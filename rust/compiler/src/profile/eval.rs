@@ -1,0 +1,194 @@
+//! Expressions and variables, by R's rules of scope.
+
+use super::sites::Position;
+use super::state::{Env, Id, Slot};
+use super::value::*;
+use super::{Eval, Profiler, Stop};
+use crate::builtins;
+use crate::host::{Description, Query};
+use crate::syntax::{Call, Expr, Name};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+/// The most calls that one profile follows, and how deeply they may nest.
+const MOST_STEPS: usize = 3_000_000;
+const MOST_NESTING: usize = 6_000;
+
+impl Profiler<'_> {
+    pub fn eval(&mut self, expr: &Expr, frame: Id) -> Eval<Value> {
+        match expr {
+            Expr::Literal(literal) => Ok(self.literal(literal)),
+            Expr::Symbol(name) => self.lookup(name, Env::Frame(frame), false),
+            Expr::Missing => self.fail("an argument is missing"),
+            Expr::Call(call) => self.at_call(call, frame, |cx| cx.eval_call(call, frame)),
+            Expr::Function(function) => {
+                let code = self.state.frame(frame).code;
+                Ok(Value::Closure(Rc::new(Closure { function: function.clone(), env: Env::Frame(frame), code })))
+            }
+            &Expr::Embedded(node) => self.syntax_object(node, frame),
+        }
+    }
+
+    /// A piece of the user's code, as the object that R has for it.
+    pub fn syntax_object(&mut self, node: crate::syntax::NodeId, frame: Id) -> Eval<Value> {
+        match self.state.frame(frame).code {
+            Code::User { closure, .. } => self.import(self.object(Query::Syntax { closure, node })),
+            Code::Library => self.unsupported("the library quotes code"),
+        }
+    }
+
+    /// Runs `body` with diagnostics pointing at `call`.
+    pub fn at_call(&mut self, call: &Call, frame: Id, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
+        let outer = self.position;
+        self.position = match self.state.frame(frame).code {
+            Code::Library => Position { key: FxBuildHasher.hash_one((outer.key, call.node)), ..outer },
+            Code::User { closure, fingerprint } => {
+                let key = FxBuildHasher.hash_one((fingerprint, call.node));
+                Position { user: Some((closure, call.node)), user_key: key, key }
+            }
+        };
+        (self.steps, self.nesting) = (self.steps + 1, self.nesting + 1);
+        let outcome = if self.steps > MOST_STEPS || self.nesting > MOST_NESTING {
+            self.refuse(
+                "FUN is too large once the functions that it calls are put in place",
+                "split the work into smaller calls",
+            )
+        } else {
+            body(self)
+        };
+        (self.position, self.nesting) = (outer, self.nesting - 1);
+        outcome
+    }
+
+    /// The value of a variable. `callable` passes over all but functions.
+    pub fn lookup(&mut self, name: &Name, env: Env, callable: bool) -> Eval<Value> {
+        if let Some(place) = name.strip_prefix("..").and_then(|digits| digits.parse::<usize>().ok()) {
+            return match self.dots(env)?.get(place.wrapping_sub(1)) {
+                Some(arg) => self.force(&arg.value),
+                None => self.fail("`...` has too few arguments"),
+            };
+        }
+        let frame = match env {
+            Env::Frame(frame) => frame,
+            Env::Library => return self.lookup_global(name, callable),
+            Env::Host(closure) => {
+                let variable = self.object(Query::Variable { closure, name: name.clone(), callable });
+                return match self.ask(variable).description {
+                    Description::Failed => self.fail(format!("`{name}` is not found")),
+                    _ => self.import(variable),
+                };
+            }
+        };
+        let (slot, parent) = (Slot::Variable(frame, name.clone()), self.state.frame(frame).parent);
+        let held = self.read(slot.clone());
+        let is_plain =
+            |value: &Value| !matches!(value, Value::Unbound | Value::Poison | Value::Missing | Value::Promise(_));
+        if !callable && matches!(&held, Value::Choice(choice) if choice.alternatives.iter().all(is_plain)) {
+            return Ok(held);
+        }
+        self.each(&held, &mut |cx, held| match held {
+            Value::Unbound => cx.lookup(name, parent, callable),
+            Value::Poison => cx.track(&slot),
+            Value::Missing => cx.fail(format!("the argument `{name}` is missing")),
+            Value::Dots(_) => cx.fail("`...` is used where it cannot be"),
+            held => match cx.force(held)? {
+                value if !callable || value.is_function() => Ok(value),
+                Value::Choice(choice) if choice.alternatives.iter().any(Value::is_function) => cx
+                    .each(&Value::Choice(choice), &mut |cx, it| {
+                        if it.is_function() { Ok(it.clone()) } else { cx.lookup(name, parent, true) }
+                    }),
+                _ => cx.lookup(name, parent, true),
+            },
+        })
+    }
+
+    /// What a name means to the library, or after `base::`.
+    pub fn lookup_global(&mut self, name: &Name, callable: bool) -> Eval<Value> {
+        if callable || builtins::find(name).is_some() || self.library(name).is_some() {
+            return Ok(Value::Known(name.clone()));
+        }
+        match self.import(self.object(Query::Global(name.clone())))? {
+            Value::Closure(_) => Ok(Value::Known(name.clone())),
+            value => Ok(value),
+        }
+    }
+
+    pub fn dots(&mut self, env: Env) -> Eval<Rc<[Arg]>> {
+        match env {
+            Env::Frame(frame) => match self.state.get(&Slot::Variable(frame, "...".into())) {
+                Value::Dots(dots) => Ok(dots),
+                _ => self.dots(self.state.frame(frame).parent),
+            },
+            Env::Host(closure) => {
+                let list = self.import(self.object(Query::Dots { closure }))?;
+                Ok(self.as_arguments(&list)?.into())
+            }
+            Env::Library => self.fail("`...` is used where there is none"),
+        }
+    }
+
+    /// The elements of a list, as `do.call()` passes them.
+    pub fn as_arguments(&mut self, list: &Value) -> Eval<Vec<Arg>> {
+        self.as_lazy_arguments(list)?
+            .into_iter()
+            .map(|arg| Ok(Arg { value: self.demand(&arg.value)?, ..arg }))
+            .collect()
+    }
+
+    /// The same, with what was put off left so.
+    pub fn as_lazy_arguments(&mut self, list: &Value) -> Eval<Vec<Arg>> {
+        let Value::List(list) = self.open(list)? else {
+            return self.unsupported("the number of arguments differs by item");
+        };
+        let names = self
+            .static_strings(&list.attributes.get("names"))?
+            .into_iter()
+            .map(|name| name.filter(|it| !it.is_empty()));
+        let names = names.chain(std::iter::repeat(None));
+        Ok(list.elements.iter().cloned().zip(names).map(|(value, name)| Arg { name, value }).collect())
+    }
+
+    /// An element of a list, computed now if it was put off.
+    pub fn demand(&mut self, element: &Value) -> Eval<Value> {
+        match element {
+            Value::Later(function) => self.call(function, vec![]),
+            Value::Choice(choice) if choice.alternatives.iter().any(|it| matches!(it, Value::Later(_))) => {
+                self.each(element, &mut |cx, alternative| cx.demand(alternative))
+            }
+            other => Ok(other.clone()),
+        }
+    }
+
+    pub fn assign(&mut self, name: &Name, frame: Id, value: Value) {
+        if let Code::User { closure, .. } = self.state.frame(frame).code
+            && closure != self.job
+        {
+            let described = self.describe(&value);
+            match self.variables.iter_mut().rev().take(200).find(|(known, _)| known == name) {
+                Some(variable) => variable.1 = described,
+                None => self.variables.push((name.clone(), described)),
+            }
+        }
+        self.state.set(Slot::Variable(frame, name.clone()), value);
+    }
+
+    fn tracking_key(&self, frame: Id, name: &Name) -> u64 {
+        let frame = self.state.frame(frame);
+        let code = if let Code::User { fingerprint, .. } = frame.code { fingerprint } else { 0 };
+        FxBuildHasher.hash_one((code, frame.function.node, name))
+    }
+
+    /// Whether this variable is read where it may not be set.
+    pub fn is_tracked(&self, frame: Id, name: &Name) -> bool {
+        self.lessons.tracked.contains(&self.tracking_key(frame, name))
+    }
+
+    pub fn track<T>(&mut self, slot: &Slot) -> Eval<T> {
+        if let Slot::Variable(frame, name) = slot {
+            let key = self.tracking_key(*frame, name);
+            self.lessons.tracked.insert(key);
+        }
+        Err(Stop::Restart)
+    }
+}

@@ -1,0 +1,317 @@
+//! Branches and jumps, for an IR that has no jumps.
+//!
+//! When one arm of a branch leaves by `return`, `break` or `next`, the other arm stays open and takes in all that
+//! follows, up to the end of the enclosing *scope*. Where the IR cannot tell whether an item has left, a flag does.
+
+use super::shape::Shape;
+use super::state::{Id, Mark, Slot};
+use super::value::*;
+use super::{Eval, Profiler, Stop};
+use crate::ir::{Block, ValueId};
+use crate::plan::Event;
+
+/// Code that was profiled and then taken back, so that it can be merged, accepted or dropped.
+pub struct Arm {
+    block: Block,
+    mark: Mark,
+    pub outcome: Eval<Value>,
+    pub changes: Vec<(Slot, Value)>,
+}
+
+/// A branch whose first arm has left, and whose second is the builder's open block.
+pub struct Guard {
+    has_left: ValueId,
+    left: Arm,
+    mark: Mark,
+}
+
+/// Whether the arm that does not fail may run for all items. An arm of a choice may not: it reads what others lack.
+#[derive(Clone, Copy, PartialEq)]
+enum Arms {
+    Independent,
+    OfChoice,
+}
+
+impl Arm {
+    /// Whether some items leave it for a target outside it.
+    pub fn may_have_left(&self) -> bool {
+        self.changes.iter().any(|(slot, _)| matches!(slot, &Slot::Jumped(target) if self.mark.knows(target)))
+    }
+
+    /// Whether it changes nothing that existed before it, promises aside.
+    pub fn is_pure(&self) -> bool {
+        let is_seen = |slot: &Slot| self.mark.knows(slot.owner()) && !matches!(slot, Slot::Promise(_));
+        self.outcome.is_ok() && !self.changes.iter().any(|(slot, _)| is_seen(slot))
+    }
+}
+
+impl Profiler<'_> {
+    /// Runs `body`, and ends the guards that it opens. Afterwards the item may be on its way to a target.
+    pub fn scope(&mut self, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
+        let floor = self.guards.len();
+        let mut outcome = body(self);
+        while self.guards.len() > floor {
+            let Guard { has_left, left, mark } = self.guards.pop().expect("a guard is open");
+            let stayed = self.end_arm(mark, outcome);
+            outcome = self.merge(has_left, [left, stayed], Arms::Independent);
+        }
+        outcome
+    }
+
+    pub fn arm(&mut self, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Arm {
+        let mark = self.state.mark();
+        self.ir.enter();
+        let outcome = self.scope(body);
+        self.end_arm(mark, outcome)
+    }
+
+    fn end_arm(&mut self, mark: Mark, outcome: Eval<Value>) -> Arm {
+        let changes = self.state.changes(mark);
+        self.state.undo(mark);
+        Arm { block: self.ir.leave(), mark, outcome, changes }
+    }
+
+    fn apply(&mut self, changes: Vec<(Slot, Value)>) {
+        changes.into_iter().for_each(|(slot, value)| self.state.set(slot, value));
+    }
+
+    fn splice(&mut self, arm: Arm) -> Eval<Value> {
+        self.ir.splice(arm.block);
+        self.apply(arm.changes);
+        arm.outcome
+    }
+
+    /// Goes on as if the arm had been profiled right here.
+    pub fn accept(&mut self, arm: Arm) -> Eval<Value> {
+        let value = self.splice(arm)?;
+        self.guard()?;
+        Ok(value)
+    }
+
+    pub fn flag(&self, target: Id) -> ValueId {
+        if let Value::Raw(flag) = self.state.get(&Slot::Jumped(target)) { flag } else { self.ir.of(false) }
+    }
+
+    pub fn lower_flag(&mut self, target: Id) {
+        self.state.set(Slot::Jumped(target), Value::Raw(self.ir.of(false)));
+    }
+
+    pub fn has_left(&self) -> ValueId {
+        self.ir.any(self.targets.iter().map(|&target| self.flag(target)))
+    }
+
+    /// Keeps items that are on their way to a target out of what follows.
+    pub fn guard(&mut self) -> Eval<()> {
+        let has_left = self.has_left();
+        match self.ir.as_bool(has_left) {
+            Some(false) => {}
+            Some(true) => return Err(Stop::Jumped),
+            None => {
+                let left = self.arm(|_| Err(Stop::Jumped));
+                self.guards.push(Guard { has_left, left, mark: self.state.mark() });
+                self.ir.enter();
+                self.targets.clone().into_iter().for_each(|target| self.lower_flag(target));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn jump<T>(&mut self, target: Id, value: Value) -> Eval<T> {
+        if !self.targets.contains(&target) {
+            return self.unsupported("it jumps to a function or loop that has ended");
+        }
+        self.state.set(Slot::Jumped(target), Value::Raw(self.ir.of(true)));
+        self.state.set(Slot::Result(target), value);
+        Err(Stop::Jumped)
+    }
+
+    /// Runs `body`, which may jump to `target`. Gives the value that it ends or jumps with.
+    pub fn with_target(&mut self, target: Id, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
+        self.targets.push(target);
+        self.lower_flag(target);
+        self.state.set(Slot::Result(target), Value::Never);
+        let outcome = self.scope(|cx| {
+            let value = body(cx)?;
+            cx.jump(target, value)
+        });
+        self.targets.pop();
+        match (outcome, self.state.get(&Slot::Result(target))) {
+            (Ok(_) | Err(Stop::Jumped), Value::Never) => Err(Stop::Jumped),
+            (Ok(_) | Err(Stop::Jumped), value) => self.guard().map(|()| value),
+            (Err(stop), _) => Err(stop),
+        }
+    }
+
+    /// `arm` is called with true and with false, unless the condition is a constant.
+    pub fn branch(&mut self, condition: ValueId, arm: impl FnMut(&mut Self, bool) -> Eval<Value>) -> Eval<Value> {
+        self.fork(condition, Arms::Independent, arm)
+    }
+
+    fn fork(
+        &mut self,
+        condition: ValueId,
+        how: Arms,
+        mut arm: impl FnMut(&mut Self, bool) -> Eval<Value>,
+    ) -> Eval<Value> {
+        if let Some(taken) = self.ir.as_bool(condition) {
+            return arm(self, taken);
+        }
+        let first = self.arm(|cx| arm(cx, true));
+        if first.outcome.as_ref().is_err_and(Stop::ends_profile) {
+            return first.outcome;
+        }
+        let second = self.arm(|cx| arm(cx, false));
+        let (has_left, left, stayed) = match (&first.outcome, &second.outcome) {
+            (Err(Stop::Jumped), Ok(_)) => (condition, first, second),
+            (Ok(_), Err(Stop::Jumped)) => (self.ir.not(condition), second, first),
+            _ => {
+                let value = self.merge(condition, [first, second], how)?;
+                return self.guard().map(|()| value);
+            }
+        };
+        if how == Arms::OfChoice {
+            let value = self.merge(has_left, [left, stayed], how)?;
+            return self.guard().map(|()| value);
+        }
+        self.guards.push(Guard { has_left, left, mark: stayed.mark });
+        self.ir.resume(stayed.block);
+        self.apply(stayed.changes);
+        self.guard()?;
+        stayed.outcome
+    }
+
+    /// Calls `body` with the value, or with each of its alternatives in a branch of their own.
+    pub fn each(&mut self, value: &Value, body: &mut dyn FnMut(&mut Self, &Value) -> Eval<Value>) -> Eval<Value> {
+        match value {
+            Value::Choice(choice) => self
+                .switch(choice.selector, choice.alternatives.len(), &mut |cx, at| body(cx, &choice.alternatives[at])),
+            single => body(self, single),
+        }
+    }
+
+    /// Calls `body` with each place below `count` that `selector` may be. The last stands for any other value.
+    pub fn switch(
+        &mut self,
+        selector: ValueId,
+        count: usize,
+        body: &mut dyn FnMut(&mut Self, usize) -> Eval<Value>,
+    ) -> Eval<Value> {
+        self.switch_from(selector, 0..count, body)
+    }
+
+    fn switch_from(
+        &mut self,
+        selector: ValueId,
+        places: std::ops::Range<usize>,
+        body: &mut dyn FnMut(&mut Self, usize) -> Eval<Value>,
+    ) -> Eval<Value> {
+        if places.len() == 1 {
+            return body(self, places.start);
+        }
+        self.fork(self.ir.eq(selector, places.start as i32), Arms::OfChoice, |cx, taken| {
+            if taken { body(cx, places.start) } else { cx.switch_from(selector, places.start + 1..places.end, body) }
+        })
+    }
+
+    fn merge(&mut self, condition: ValueId, mut arms: [Arm; 2], how: Arms) -> Eval<Value> {
+        let ir = self.ir;
+        if let Some(ended) = arms.iter().find(|arm| arm.outcome.as_ref().is_err_and(Stop::ends_profile)) {
+            return ended.outcome.clone();
+        }
+        let rare =
+            arms.each_ref().map(|arm| if let Err(Stop::Rare(rare)) = &arm.outcome { Some(rare.clone()) } else { None });
+        let (at, rare) = match rare {
+            [None, None] => return self.merge_paths(condition, arms),
+            [Some(first), Some(second)] => return Err(Stop::Rare(if second.is_refusal() { second } else { first })),
+            [Some(rare), None] => (0, rare),
+            [None, Some(rare)] => (1, rare),
+        };
+        let taken = if at == 0 { condition } else { ir.not(condition) };
+        // What all items reach is no rare path.
+        if rare.is_refusal() && ir.is_uniform(taken) && self.decide(taken) {
+            return Err(Stop::Rare(rare));
+        }
+        ir.check(taken, self.site_at(rare.position, Event::Replay, &rare.reason));
+        if how == Arms::Independent {
+            let [first, second] = arms;
+            return self.splice(if at == 0 { second } else { first });
+        }
+        arms[at] = self.arm(|_| Ok(Value::Never));
+        let has_left = matches!(arms[1 - at].outcome, Err(Stop::Jumped));
+        if has_left {
+            arms[at].changes.extend(
+                arms[1 - at].changes.iter().filter(|it| matches!(it.0, Slot::Jumped(_))).cloned().collect::<Vec<_>>(),
+            );
+        }
+        let value = self.merge_paths(condition, arms)?;
+        if has_left { Err(Stop::Jumped) } else { Ok(value) }
+    }
+
+    /// Joins the values and the states of two arms, each of which ends or jumps.
+    fn merge_paths(&mut self, condition: ValueId, mut arms: [Arm; 2]) -> Eval<Value> {
+        let values = arms.each_ref().map(|arm| arm.outcome.clone().unwrap_or(Value::Never));
+        let mut slots: Vec<Slot> = Vec::new();
+        for (arm, value) in arms.iter_mut().zip(&values) {
+            self.state.keep_reachable(arm.mark, value, &mut arm.changes);
+            let new: Vec<_> =
+                arm.changes.iter().map(|(slot, _)| slot).filter(|slot| !slots.contains(slot)).cloned().collect();
+            slots.extend(new);
+        }
+        let mark = arms[0].mark.earlier(arms[1].mark);
+        // A slot that one arm made does not exist in the other.
+        let read = |cx: &Self, side: usize, slot: &Slot| match arms[side].changes.iter().find(|it| it.0 == *slot) {
+            Some((_, value)) => value.clone(),
+            None if mark.knows(slot.owner()) => cx.state.get(slot),
+            None => Value::Never,
+        };
+        let mut rows = vec![values];
+        for slot in &slots {
+            rows.push(self.reconcile(slot, [read(self, 0, slot), read(self, 1, slot)], read));
+        }
+        let shapes =
+            rows.iter().map(|[a, b]| self.join(&self.shape_of(a), &self.shape_of(b))).collect::<Eval<Vec<Shape>>>()?;
+        let both_left = arms.iter().all(|arm| arm.outcome.is_err());
+        let mut side = 0..;
+        let [(first, first_leaves), (second, second_leaves)] = arms.map(|arm| {
+            let side = side.next().expect("there are two sides");
+            self.ir.resume(arm.block);
+            let leaves: Vec<_> =
+                rows.iter().zip(&shapes).flat_map(|(row, shape)| self.flatten(&row[side], shape)).collect();
+            (self.ir.leave(), leaves)
+        });
+        let pairs =
+            std::iter::zip(first_leaves, second_leaves).map(|(a, b)| [self.fill(a, b.value), self.fill(b, a.value)]);
+        let mut merged = self.ir.merge(condition, [first, second], pairs.collect()).into_iter();
+        let value = self.rebuild(&shapes[0], &mut merged);
+        for (slot, shape) in slots.into_iter().zip(&shapes[1..]) {
+            let value = self.rebuild(shape, &mut merged);
+            self.state.set(slot, value);
+        }
+        if both_left { Err(Stop::Jumped) } else { Ok(value) }
+    }
+
+    /// Makes a slot's two values fit to be joined. `read` gives any slot on either side.
+    pub fn reconcile(
+        &mut self,
+        slot: &Slot,
+        values: [Value; 2],
+        read: impl Fn(&Self, usize, &Slot) -> Value,
+    ) -> [Value; 2] {
+        match slot {
+            Slot::Promise(promise) => self.reconcile_promise(*promise, values),
+            Slot::Variable(frame, name) if values.iter().any(|it| matches!(it, Value::Unbound | Value::Poison)) => {
+                if self.is_tracked(*frame, name) {
+                    self.peek_both(values, read)
+                } else {
+                    [Value::Poison, Value::Poison]
+                }
+            }
+            _ if values[0] == values[1] || values.contains(&Value::Never) => values,
+            _ => self.peek_both(values, read),
+        }
+    }
+
+    fn peek_both(&self, [a, b]: [Value; 2], read: impl Fn(&Self, usize, &Slot) -> Value) -> [Value; 2] {
+        [self.peek(a, &|slot| read(self, 0, slot)), self.peek(b, &|slot| read(self, 1, slot))]
+    }
+}

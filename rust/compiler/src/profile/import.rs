@@ -1,0 +1,208 @@
+//! Turns the host's objects into values. Sizes and numbers become parameters, so that other data can reuse the plan.
+
+use super::state::Env;
+use super::value::*;
+use super::{Eval, Profiler};
+use crate::host::{Description, Form, Kind, Outline, Query};
+use crate::ir::{Def, MAX_LENGTH, Range, SMALL, Scalar, Source, ValueId};
+use crate::rules::{ObjectId, Parameter};
+use crate::syntax::{Literal, NA_INTEGER};
+use std::rc::Rc;
+
+/// Extents up to this are compiled in.
+const SPECIALISED_EXTENT: i64 = 128;
+/// Vectors up to this length are kernel arguments, until there are this many numbers.
+const ARGUMENT_LENGTH: usize = 4;
+const MOST_NUMBERS: usize = 64;
+/// The longest list of the host's that is taken apart element by element.
+const LONGEST_OPENED_LIST: i64 = 512;
+
+impl Profiler<'_> {
+    pub fn import(&mut self, object: ObjectId) -> Eval<Value> {
+        let answer = self.ask(object);
+        if answer.warned {
+            self.warn_if(self.ir.of(true), "R warns of this");
+            self.settle()?;
+        }
+        if let Some(known) = self.imported.get(&object).filter(|known| self.is_in_scope(known)) {
+            return Ok(known.clone());
+        }
+        let value = match answer.description {
+            Description::Failed => return self.fail("R cannot evaluate this"),
+            Description::Null => Value::Null,
+            Description::Atomic { kind, form, outline } => self.import_vector(object, kind, form, &outline, None)?,
+            Description::List { outline } => {
+                Value::Object(Rc::new(Object { id: object, type_name: "list".into(), outline }))
+            }
+            Description::Other { type_name, class } => Value::Object(Rc::new(Object {
+                id: object,
+                type_name,
+                outline: Outline { class, ..Outline::default() },
+            })),
+            Description::Known { name } => Value::Known(name),
+            Description::Closure { fingerprint } => {
+                let function = self.setup.borrow_mut().host.code(answer.handle);
+                let code = Code::User { closure: object, fingerprint };
+                Value::Closure(Rc::new(Closure { function, env: Env::Host(object), code }))
+            }
+        };
+        self.imported.insert(object, value.clone());
+        Ok(value)
+    }
+
+    fn is_in_scope(&self, value: &Value) -> bool {
+        !matches!(value, Value::Vector(it) if !self.ir.is_visible(it.data))
+            && value.parts().into_iter().all(|it| self.is_in_scope(it))
+    }
+
+    /// A size, as a constant if it is 0 or 1, which change what R does, or if it is small and not the number of items.
+    pub fn size(&self, object: ObjectId, parameter: Parameter) -> ValueId {
+        let ir = self.ir;
+        let any = ir.parameter(parameter, Scalar::Int, Range::new(0, i32::MAX.into()));
+        let size = self.sample(any).as_whole().expect("sizes are whole");
+        let is_items = size as u64 == self.setup.borrow().host.items();
+        if self.is_closed(object) {
+            return ir.of(size as i32);
+        } else if size < 2 || (size <= SPECIALISED_EXTENT && !is_items && !self.options.any_sizes) {
+            self.decide(ir.eq(any, size as i32));
+            return ir.of(size as i32);
+        }
+        self.decide(ir.le(2, any));
+        // A longer one is refused at launch, if the kernel needs it.
+        ir.parameter(parameter, Scalar::Int, Range::new(2, MAX_LENGTH.into()))
+    }
+
+    /// The length and the extents.
+    pub fn sizes_of(&self, object: ObjectId, rank: u32) -> (ValueId, Vec<ValueId>) {
+        let dim: Vec<_> = (0..rank).map(|axis| self.size(object, Parameter::Extent(object, axis))).collect();
+        let whole = self.ir.parameter(Parameter::Length(object), Scalar::Int, Range::new(0, i32::MAX.into()));
+        let len = match dim.iter().copied().reduce(|a, b| self.ir.area(a, b)) {
+            Some(area) if self.is_closed(object) || self.decide(self.ir.le(whole, MAX_LENGTH)) => area,
+            _ => self.size(object, Parameter::Length(object)),
+        };
+        (len, dim)
+    }
+
+    /// `len` is given for labels, which are as long as what they label.
+    fn import_vector(
+        &mut self,
+        object: ObjectId,
+        kind: Kind,
+        form: Form,
+        outline: &Outline,
+        len: Option<ValueId>,
+    ) -> Eval<Value> {
+        let ir = self.ir;
+        let is_label = len.is_some();
+        let (len, dim) = len.map_or_else(|| self.sizes_of(object, outline.rank), |len| (len, vec![]));
+        let small = ir.as_small(len);
+        let is_switch = small == Some(1) && matches!(kind, Kind::Logical | Kind::Character) && !is_label;
+        let data = match small {
+            Some(0) => ir.empty(kind.scalar()),
+            Some(_) if self.is_closed(object) || is_switch => self.literal_vector(&self.pin(object)).data,
+            _ if form == Form::Sequence => {
+                let first = self.number(object, 0, kind);
+                let is_usual = self.rely_on(ir.eq(first, ir.constant(crate::ir::Const::whole(kind.scalar(), 1))));
+                let first = if is_usual { ir.of(1) } else { first };
+                ir.tabulate(len, |index| ir.convert(kind.scalar(), ir.add(ir.convert(ir.scalar(first), index), first)))
+            }
+            Some(len @ ..=ARGUMENT_LENGTH) if kind != Kind::Character && self.numbers < MOST_NUMBERS => {
+                self.numbers += len;
+                ir.pack(kind.scalar(), (0..len as u32).map(|index| self.number(object, index, kind)).collect())
+            }
+            _ => {
+                let range =
+                    if kind == Kind::Logical { Range::new(NA_INTEGER.into(), 1) } else { Range::of(kind.scalar()) };
+                ir.float(
+                    Def::Input { source: Source::Object(object), length: len },
+                    ir.array_type(kind.scalar(), len),
+                    range,
+                )
+            }
+        };
+        let pool = if kind == Kind::Character { vec![object] } else { vec![] };
+        let attributes = self.import_attributes(object, outline, len, dim)?;
+        Ok(Vector { kind, tag: ir.of(kind.code()), len, data, pool, attributes, origin: Some(object) }.into())
+    }
+
+    fn number(&self, object: ObjectId, index: u32, kind: Kind) -> ValueId {
+        let number = |range| self.ir.parameter(Parameter::Number(object, index), kind.scalar(), range);
+        let any = number(Range::of(kind.scalar()));
+        match kind {
+            _ if self.is_closed(object) => self.ir.constant(self.sample(any)),
+            Kind::Double => any,
+            _ if self.decide(self.ir.eq(any, NA_INTEGER)) => self.ir.of(NA_INTEGER),
+            Kind::Logical => number(Range::new(0, 1)),
+            _ => number(Range::INTEGER),
+        }
+    }
+
+    pub fn import_attributes(
+        &mut self,
+        object: ObjectId,
+        outline: &Outline,
+        len: ValueId,
+        dim: Vec<ValueId>,
+    ) -> Eval<Attributes> {
+        let mut others = Vec::new();
+        for name in outline.attributes.iter().filter(|name| &***name != "dim") {
+            let attribute = self.object(Query::Attribute { object, name: name.clone() });
+            let value = match &**name {
+                "class" => self.literal(&Literal::Character(outline.class.iter().cloned().map(Some).collect())),
+                "names" => self.import_labels(attribute, len)?,
+                "dimnames" => {
+                    let Value::Object(list) = self.import(attribute)? else { continue };
+                    let attributes =
+                        self.import_attributes(attribute, &list.outline, self.ir.of(dim.len() as i32), vec![])?;
+                    let labels = (0..).zip(&dim).map(|(index, &extent)| {
+                        self.import_labels(self.object(Query::Element { list: attribute, index }), extent)
+                    });
+                    List { elements: labels.collect::<Eval<_>>()?, attributes, origin: Some(attribute) }.into()
+                }
+                _ => self.import(attribute)?,
+            };
+            others.push((name.clone(), value));
+        }
+        Ok(Attributes { dim, others })
+    }
+
+    pub fn import_labels(&mut self, object: ObjectId, len: ValueId) -> Eval<Value> {
+        match self.ask(object).description {
+            Description::Atomic { kind, form, outline } => self.import_vector(object, kind, form, &outline, Some(len)),
+            _ => Ok(Value::Null),
+        }
+    }
+
+    /// The length of one of the host's lists, which the plan is then specialised on.
+    pub fn fixed_length(&self, object: ObjectId) -> usize {
+        let len = self.ir.parameter(Parameter::Length(object), Scalar::Int, Range::new(0, i32::MAX.into()));
+        let fixed = self.sample(len);
+        if !self.is_closed(object) {
+            self.decide(self.ir.eq(len, self.ir.constant(fixed)));
+        }
+        fixed.as_whole().expect("sizes are whole") as usize
+    }
+
+    /// One of the host's lists with its elements imported. Any other value is as it was.
+    pub fn open(&mut self, value: &Value) -> Eval<Value> {
+        let Value::Object(object) = value else { return Ok(value.clone()) };
+        if !value.is_list() {
+            return self.unsupported(format!("a device has no value of type {}", object.type_name));
+        }
+        let len = self.fixed_length(object.id);
+        if len as i64 > LONGEST_OPENED_LIST {
+            return self.unsupported(format!("this needs a shared list of at most {LONGEST_OPENED_LIST} elements"));
+        }
+        let elements = (0..len as u32).map(|index| self.import(self.object(Query::Element { list: object.id, index })));
+        let elements = elements.collect::<Eval<_>>()?;
+        let dim =
+            (0..object.outline.rank).map(|axis| self.size(object.id, Parameter::Extent(object.id, axis))).collect();
+        let mut attributes = self.import_attributes(object.id, &object.outline, self.ir.of(len as i32), dim)?;
+        if let names @ Value::Vector(_) = attributes.get("names")
+            && len <= SMALL
+        {
+            attributes.set("names", self.literal(&self.static_contents(&names)?));
+        }
+        Ok(List { elements, attributes, origin: Some(object.id) }.into())
+    }
+}

@@ -1,0 +1,367 @@
+//! Loops of R code: `for`, `while` and `lapply`. A short one is unrolled. Any other is profiled again and again, with
+//! a wider guess at what its turns change, until the guess holds.
+
+use super::shape::{Leaf, Shape};
+use super::state::{Mark, Slot};
+use super::value::*;
+use super::{Eval, Profiler, Stop};
+use crate::host::Kind;
+use crate::ir::{Range, SMALL, Scalar, Type, ValueId};
+use crate::plan::Event;
+use std::rc::Rc;
+
+/// How many calls, and loops over vectors, an unrolled loop may come to.
+const UNROLL_STEPS: usize = 12_000;
+const UNROLL_LOOPS: usize = 2;
+/// The most turns that are unrolled because some turn needs its index as a constant.
+const MOST_FORCED_TURNS: i64 = 512;
+const MOST_GUESSES: usize = 40;
+
+pub type Turn<'t, 'a> = dyn FnMut(&mut Profiler<'a>, ValueId) -> Eval<Value> + 't;
+
+#[derive(Clone, Copy)]
+pub struct Repetition<'r> {
+    /// `None` for a loop that only a jump ends.
+    pub count: Option<ValueId>,
+    /// Variables that the turns are likely to assign.
+    pub assigned: &'r [Slot],
+    /// The turns' values are not wanted, so the first may be taken out of the loop.
+    pub may_peel: bool,
+}
+
+/// The limits of an attempt to unroll.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    steps: usize,
+    loops: usize,
+}
+
+/// A slot that turns change.
+struct Carried {
+    slot: Slot,
+    shape: Shape,
+    /// The type and range of each leaf that changes.
+    leaves: Vec<Option<(Type, Range)>>,
+}
+
+enum Lesson {
+    Settled,
+    Widened,
+    ForceAhead(Vec<Rc<Promise>>),
+    Peel,
+}
+
+impl<'a> Profiler<'a> {
+    /// The list of the turns' values.
+    pub fn repeat(&mut self, repetition: Repetition, turn: &mut Turn<'_, 'a>) -> Eval<Value> {
+        let count = repetition.count.and_then(|count| self.ir.as_whole(count));
+        if let Some(count @ 0..=1) = count {
+            return self.unroll(count as usize, turn);
+        }
+        if let Some(count) = count.filter(|&count| count as usize <= SMALL) {
+            let own = Allowance { steps: self.steps + UNROLL_STEPS, loops: self.ir.loops() + UNROLL_LOOPS };
+            let outer = self.allowance;
+            self.allowance = outer.or(Some(own));
+            let attempt = self.arm(|cx| cx.unroll(count as usize, turn));
+            self.allowance = outer;
+            if !matches!(attempt.outcome, Err(Stop::TooBig)) {
+                return self.accept(attempt);
+            }
+        }
+        if self.allowance.is_some() {
+            return Err(Stop::TooBig);
+        }
+        let rolled = self.rolled.len();
+        let attempt = self.arm(|cx| cx.roll(repetition, turn));
+        match (&attempt.outcome, count) {
+            (&Err(Stop::Unroll(depth)), Some(count)) if depth == rolled => self.unroll(count as usize, turn),
+            _ => self.accept(attempt),
+        }
+    }
+
+    pub fn unroll(&mut self, count: usize, turn: &mut Turn<'_, 'a>) -> Eval<Value> {
+        let mut values = Vec::new();
+        for index in 0..count {
+            values.push(turn(self, self.ir.of(index as i32))?);
+            if self.allowance.is_some_and(|it| self.steps > it.steps || (count > 1 && self.ir.loops() > it.loops)) {
+                return Err(Stop::TooBig);
+            }
+        }
+        Ok(Value::list(values))
+    }
+
+    /// Has the loop that `value` counts with unrolled, if there is one and its count is a constant.
+    pub fn prefer_constant(&self, value: ValueId) -> Eval<()> {
+        let mut depth = None;
+        self.ir.values().reach(value, &mut Default::default(), |part| {
+            depth = depth.max(self.rolled.iter().position(|&index| index == Some(part)));
+        });
+        depth.map_or(Ok(()), |depth| Err(Stop::Unroll(depth)))
+    }
+
+    fn roll(&mut self, repetition: Repetition, turn: &mut Turn<'_, 'a>) -> Eval<Value> {
+        let mut carried = Vec::new();
+        repetition.assigned.iter().for_each(|slot| self.guess(slot, &mut carried));
+        for _ in 0..MOST_GUESSES {
+            let mut lesson = Lesson::Settled;
+            let attempt = self.arm(|cx| cx.try_guess(repetition, &mut carried, turn, &mut lesson));
+            match lesson {
+                Lesson::Settled => return self.accept(attempt),
+                Lesson::Widened => {}
+                Lesson::ForceAhead(promises) => {
+                    promises.into_iter().try_for_each(|promise| self.force_ahead(promise))?;
+                    carried.clear();
+                    repetition.assigned.iter().for_each(|slot| self.guess(slot, &mut carried));
+                }
+                Lesson::Peel => return self.peel(repetition, turn),
+            }
+        }
+        self.unsupported("the variables of this loop never settle into one form")
+    }
+
+    /// A variable that the loop assigns is taken to keep its type and length.
+    fn guess(&mut self, slot: &Slot, carried: &mut Vec<Carried>) {
+        match (slot, self.entry_value(slot)) {
+            (Slot::Variable(frame, name), Value::Unbound) if !self.is_tracked(*frame, name) => {
+                self.state.set(slot.clone(), Value::Poison);
+            }
+            (_, Value::Vector(vector)) if vector.kind != Kind::Character => {
+                let value = Vector { origin: None, ..(*vector).clone() }.into();
+                let shape = self.shape_of(&value);
+                let leaves = self.flatten(&value, &shape);
+                // After the tag come the elements, or the length and the array.
+                let data = match shape {
+                    Shape::Vector { registers: Some(len), .. } => 1..1 + len,
+                    _ => 2..3,
+                };
+                let varying = |(at, leaf): (usize, Leaf)| {
+                    leaf.value.filter(|_| data.contains(&at)).map(|it| self.widened(it, it))
+                };
+                carried.push(Carried {
+                    slot: slot.clone(),
+                    shape,
+                    leaves: leaves.into_iter().enumerate().map(varying).collect(),
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn entry_value(&self, slot: &Slot) -> Value {
+        match self.state.get(slot) {
+            Value::Tentative(_) => Value::Unbound,
+            value => self.peek(value, &|slot| self.state.get(slot)),
+        }
+    }
+
+    fn widened(&self, a: ValueId, b: ValueId) -> (Type, Range) {
+        let (ty, range) = (self.ir.ty(a).join(self.ir.ty(b)), self.ir.range(a).join(self.ir.range(b)));
+        (ty, if ty.scalar() == Scalar::Int && range != Range::NONE { range.widen() } else { range })
+    }
+
+    fn peel(&mut self, repetition: Repetition, turn: &mut Turn<'_, 'a>) -> Eval<Value> {
+        let ir = self.ir;
+        self.branch(repetition.count.map_or(ir.of(true), |count| ir.lt(0, count)), |cx, runs| {
+            if runs {
+                turn(cx, ir.of(0))?;
+                let count = repetition.count.map(|count| ir.max(ir.sub(count, 1), 0));
+                cx.repeat(Repetition { count, may_peel: false, ..repetition }, &mut |cx, index| {
+                    turn(cx, ir.add(index, 1))
+                })?;
+            }
+            Ok(Value::Null)
+        })
+    }
+
+    /// Builds the loop on the guess in `carried`. If the guess fails, `lesson` says so and the result is void.
+    fn try_guess(
+        &mut self,
+        repetition: Repetition,
+        carried: &mut Vec<Carried>,
+        turn: &mut Turn<'_, 'a>,
+        lesson: &mut Lesson,
+    ) -> Eval<Value> {
+        let ir = self.ir;
+        let entry = self.state.mark();
+        let initials: Vec<_> = carried.iter().map(|it| self.flatten(&self.entry_value(&it.slot), &it.shape)).collect();
+        let mut open = ir.open_loop(repetition.count);
+        let mut heads = Vec::new();
+        for (it, initial) in carried.iter().zip(&initials) {
+            let leaves = std::iter::zip(&it.leaves, initial).map(|(varying, &leaf)| match *varying {
+                Some((ty, range)) => ir.carry(&mut open, leaf.value.unwrap_or_else(|| ir.filler(ty, range)), ty, range),
+                None => self.fill(leaf, None),
+            });
+            heads.push(leaves.collect::<Vec<_>>());
+            // An item that had jumped would not be here.
+            if !matches!(it.slot, Slot::Jumped(_) | Slot::Result(_)) {
+                let value = self.rebuild(&it.shape, &mut heads[heads.len() - 1].iter().copied());
+                self.state.set(it.slot.clone(), value);
+            }
+        }
+
+        let head = self.state.mark();
+        let can_unroll =
+            repetition.count.and_then(|count| ir.as_whole(count)).is_some_and(|count| count <= MOST_FORCED_TURNS);
+        self.rolled.push(can_unroll.then_some(open.index));
+        let outcome = self.scope(|cx| turn(cx, open.index));
+        let ends = self.end_of_turn(head, carried, outcome, can_unroll);
+        self.rolled.pop();
+        let learned = ends.and_then(|(value, ends)| {
+            let proceed = ir.not(self.has_left());
+            let next_values: Vec<_> = carried.iter().map(|it| self.entry_value(&it.slot)).collect();
+            self.state.undo(entry);
+            *lesson = self.learn(repetition, carried, &heads, ends)?;
+            Ok((value, proceed, next_values))
+        });
+        let (value, proceed, next_values) = match learned {
+            Ok(learned) if matches!(lesson, Lesson::Settled) => learned,
+            unsettled => {
+                ir.leave();
+                self.state.undo(entry);
+                return unsettled.map_or_else(|stop| self.loop_stopped(repetition, stop), |_| Ok(Value::Never));
+            }
+        };
+
+        let mut nexts = Vec::new();
+        for ((it, head), next) in carried.iter().zip(&heads).zip(&next_values) {
+            let leaves = self.flatten(next, &it.shape).into_iter().zip(head).zip(&it.leaves);
+            nexts.extend(
+                leaves.filter(|(_, varying)| varying.is_some()).map(|((leaf, &head), _)| leaf.value.unwrap_or(head)),
+            );
+        }
+        let shape = self.shape_of(&value);
+        let gatherings: Vec<_> = self
+            .flatten(&value, &shape)
+            .into_iter()
+            .map(|leaf| self.gather_leaf(&mut open, &mut nexts, leaf))
+            .collect();
+        let results = ir.close_loop(open, nexts, Some(proceed));
+        let mut finals = results.carried.iter().copied();
+        for (it, head) in carried.iter().zip(heads) {
+            let mut leaves = std::iter::zip(head, &it.leaves)
+                .filter_map(|(head, varying)| if varying.is_some() { finals.next() } else { Some(head) });
+            let value = self.rebuild(&it.shape, &mut leaves);
+            self.state.set(it.slot.clone(), value);
+        }
+        let Some(len) = repetition.count else { return Err(Stop::Jumped) };
+        let columns = gatherings.iter().map(|it| it.finish(&results)).collect();
+        Ok(Table { len, shape, columns, is_packed: true, attributes: Attributes::default() }.into())
+    }
+
+    /// A turn that is bound to fail matters only to items that take one.
+    fn loop_stopped(&mut self, repetition: Repetition, stop: Stop) -> Eval<Value> {
+        match (stop, repetition.count) {
+            (Stop::Rare(rare), Some(count)) if !rare.is_refusal() => {
+                self.ir.check(self.ir.lt(0, count), self.site_at(rare.position, Event::Replay, &rare.reason));
+                Ok(Value::list(vec![]))
+            }
+            (stop, _) => Err(stop),
+        }
+    }
+
+    /// The turn's value, and the slots from before the loop that it changed or that are carried.
+    fn end_of_turn(
+        &mut self,
+        head: Mark,
+        carried: &[Carried],
+        outcome: Eval<Value>,
+        can_unroll: bool,
+    ) -> Eval<(Value, Vec<(Slot, Value)>)> {
+        let value = match outcome {
+            Err(Stop::Jumped) => Value::Never,
+            outcome => outcome?,
+        };
+        let mut slots: Vec<_> = carried.iter().map(|it| it.slot.clone()).collect();
+        for (slot, _) in self.state.changes(head) {
+            if head.knows(slot.owner()) && !slots.contains(&slot) {
+                slots.push(slot);
+            }
+        }
+        let mut ends = Vec::new();
+        for slot in slots {
+            let is_poisoned = self.state.before(head, &slot) == Value::Poison;
+            if !is_poisoned {
+                let value = self.detach(&self.entry_value(&slot), head, can_unroll)?;
+                if !matches!(slot, Slot::Promise(_)) {
+                    self.state.set(slot.clone(), value.clone());
+                }
+                ends.push((slot, value));
+            }
+        }
+        Ok((self.detach(&value, head, can_unroll)?, ends))
+    }
+
+    /// The value without what refers to frames of one turn, which the next turn overwrites.
+    fn detach(&self, value: &Value, head: Mark, can_unroll: bool) -> Eval<Value> {
+        let mut owners = Vec::new();
+        value.owners(&mut owners);
+        let detach_all =
+            |values: &[Value]| values.iter().map(|it| self.detach(it, head, can_unroll)).collect::<Eval<_>>();
+        match value {
+            _ if owners.into_iter().all(|owner| head.knows(owner)) => Ok(value.clone()),
+            Value::Later(_) => Ok(Value::Opaque(Rc::new([]))),
+            Value::List(list) => Ok(List { elements: detach_all(&list.elements)?, ..(**list).clone() }.into()),
+            Value::Choice(it) => {
+                Ok(Value::Choice(Rc::new(Choice { alternatives: detach_all(&it.alternatives)?, ..**it })))
+            }
+            _ if can_unroll => Err(Stop::Unroll(self.rolled.len() - 1)),
+            _ => self.unsupported("a function that one turn of a loop makes is kept for later"),
+        }
+    }
+
+    /// Compares the end of a turn with the guess, and widens the guess. The state is as it was before the loop.
+    fn learn(
+        &mut self,
+        repetition: Repetition,
+        carried: &mut Vec<Carried>,
+        heads: &[Vec<ValueId>],
+        ends: Vec<(Slot, Value)>,
+    ) -> Eval<Lesson> {
+        let promise = |(slot, _): &(Slot, Value)| if let Slot::Promise(id) = slot { self.movable(*id) } else { None };
+        let ahead: Vec<_> = ends.iter().filter_map(promise).collect();
+        if !ahead.is_empty() {
+            return Ok(Lesson::ForceAhead(ahead));
+        }
+        let mut lesson = Lesson::Settled;
+        for (slot, next) in ends {
+            let initial = self.entry_value(&slot);
+            if matches!((&slot, &initial), (Slot::Variable(frame, name), Value::Unbound) if !self.is_tracked(*frame, name))
+            {
+                return self.track(&slot);
+            }
+            let (initial_shape, next_shape) = (self.shape_of(&initial), self.shape_of(&next));
+            let comes_back = next_shape.alternatives().iter().any(|shape| self.are_alike(shape, &initial_shape));
+            if repetition.may_peel && !comes_back && !matches!(initial, Value::Never | Value::Choice(_)) {
+                return Ok(Lesson::Peel);
+            }
+            let known = carried.iter().position(|it| it.slot == slot);
+            let shape = self.join(known.map_or(&initial_shape, |at| &carried[at].shape), &next_shape)?;
+            let same_shape = known.filter(|&at| carried[at].shape == shape);
+            let leaves = std::iter::zip(self.flatten(&initial, &shape), self.flatten(&next, &shape)).enumerate();
+            let leaves = leaves.map(|(place, (initial, next))| {
+                let head = same_shape.map_or(initial.value, |at| heads[at].get(place).copied());
+                let was_varying = same_shape.and_then(|at| carried[at].leaves[place]);
+                match (head, next.value) {
+                    (Some(head), Some(next)) if head != next => {
+                        let (ty, range) = self.widened(head, next);
+                        Some(
+                            was_varying
+                                .filter(|&(known, within)| known == ty && self.ir.range(next).within(within))
+                                .unwrap_or((ty, range)),
+                        )
+                    }
+                    (None, Some(next)) => Some(self.widened(next, next)),
+                    _ => was_varying,
+                }
+            });
+            let guess = Carried { slot, leaves: leaves.collect(), shape };
+            match known {
+                Some(at) if carried[at].shape == guess.shape && carried[at].leaves == guess.leaves => continue,
+                Some(at) => carried[at] = guess,
+                None => carried.push(guess),
+            }
+            lesson = Lesson::Widened;
+        }
+        Ok(lesson)
+    }
+}

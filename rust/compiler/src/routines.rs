@@ -1,0 +1,134 @@
+//! The OpenCL C in `routines/`: special functions, distributions, generators and sorting.
+//!
+//! The files are split into top-level definitions, and a kernel gets only those that it reaches.
+
+use crate::arena::index_type;
+use crate::ir::Scalar;
+use include_dir::{Dir, include_dir};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::LazyLock;
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/routines");
+static LIBRARY: LazyLock<Library> = LazyLock::new(Library::read);
+
+index_type!(Routine, "routine");
+
+struct Definition {
+    name: &'static str,
+    /// With no leading comment.
+    text: &'static str,
+    result: Scalar,
+    /// The scalar parameters, in order.
+    parameters: Vec<Scalar>,
+}
+
+#[derive(Default)]
+struct Library {
+    definitions: Vec<Definition>,
+    by_name: FxHashMap<&'static str, Routine>,
+}
+
+fn identifiers(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let code = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
+    code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).filter(|word| !word.is_empty())
+}
+
+/// A definition starts in column 0, after a blank line.
+fn split(file: &str) -> impl Iterator<Item = &str> {
+    let starts = file.match_indices("\n\n").map(|(at, _)| at + 2).filter(|&at| !file[at..].starts_with([' ', '\n']));
+    let bounds: Vec<_> = [0].into_iter().chain(starts).chain([file.len()]).collect();
+    (1..bounds.len()).filter_map(move |at| {
+        let mut text = &file[bounds[at - 1]..bounds[at]];
+        while text.starts_with("//") {
+            text = text.split_once('\n')?.1;
+        }
+        Some(text.trim()).filter(|text| !text.is_empty())
+    })
+}
+
+impl Definition {
+    fn parse(text: &'static str) -> Definition {
+        let scalar = |declaration: &str| match identifiers(declaration).next() {
+            _ if declaration.contains('*') => None,
+            Some("double") => Some(Scalar::Double),
+            Some("int") => Some(Scalar::Int),
+            _ => None,
+        };
+        let header =
+            text.strip_prefix("__attribute__((").and_then(|rest| rest.split_once("))")).map_or(text, |it| it.1);
+        let (before, after) = header.split_once(['(', '[', '=', ';']).unwrap_or((header, ""));
+        let name = match identifiers(header).next() {
+            Some("define") => identifiers(header).nth(1),
+            Some("typedef") => identifiers(header).next_back(),
+            _ => identifiers(before).next_back(),
+        };
+        let parameters = after.split_once(')').map_or("", |(list, _)| list).split(',').filter_map(scalar).collect();
+        Definition {
+            name: name.expect("a definition has a name"),
+            text,
+            result: scalar(before).unwrap_or(Scalar::Double),
+            parameters,
+        }
+    }
+}
+
+impl Library {
+    fn read() -> Library {
+        let mut library = Library::default();
+        library.read_folder(&FILES);
+        library
+    }
+
+    fn read_folder(&mut self, folder: &'static Dir) {
+        for text in folder.files().filter_map(|file| file.contents_utf8()).flat_map(split) {
+            let definition = Definition::parse(text);
+            let earlier = self.by_name.insert(definition.name, Routine::new(self.definitions.len()));
+            assert!(earlier.is_none(), "{} is defined twice", definition.name);
+            self.definitions.push(definition);
+        }
+        folder.dirs().for_each(|inner| self.read_folder(inner));
+    }
+}
+
+impl Routine {
+    pub fn find(name: &str) -> Option<Routine> {
+        LIBRARY.by_name.get(name).copied()
+    }
+
+    /// A routine that the compiler itself relies on.
+    pub fn named(name: &str) -> Routine {
+        Routine::find(name).unwrap_or_else(|| panic!("there is no routine {name}"))
+    }
+
+    fn definition(self) -> &'static Definition {
+        &LIBRARY.definitions[self.index()]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.definition().name
+    }
+
+    pub fn parameters(self) -> &'static [Scalar] {
+        &self.definition().parameters
+    }
+
+    pub fn result(self) -> Scalar {
+        self.definition().result
+    }
+}
+
+/// The definitions that `code` reaches, each after those that it uses.
+pub fn link(code: &str) -> String {
+    fn visit(code: &str, seen: &mut FxHashSet<Routine>, linked: &mut String) {
+        for routine in identifiers(code).filter_map(Routine::find) {
+            if seen.insert(routine) {
+                visit(routine.definition().text, seen, linked);
+                linked.push_str(routine.definition().text);
+                linked.push_str("\n\n");
+            }
+        }
+    }
+    let mut linked = String::new();
+    visit(code, &mut FxHashSet::default(), &mut linked);
+    linked
+}
