@@ -5,11 +5,8 @@
   NA_integer_
 }
 
-# Strings have no order on the device, so each is compared with the table's in turn.
-.string_position <- function(x, table) {
-  force(table)
-  .tabulate(length(x), function(i) .scan_for(.cycle(x, i), table))
-}
+# Equal strings have equal ids on a device.
+.string_position <- function(x, table) .number_position(.string_ids(x), .string_ids(table))
 
 .number_position <- function(x, table) {
   if (!.is_shared(table) && .usually(length(x) <= 8L || length(table) <= 64L)) {

@@ -1,4 +1,5 @@
-# Sampling, as under sample.kind = "Rejection". `.draw("index", size, n)` is uniform on 0, ..., n - 1.
+# Sampling, as under sample.kind = "Rejection". `.draw("index", size, n)` is uniform on 0, ..., n - 1,
+# and `.draw("place", size, n)` is the same plus one, in integers.
 # Totals of weights are plain loops: sum() and cumsum() are more accurate than R is here, and would pick differently.
 
 sample <- function(x, size, replace = FALSE, prob = NULL) {
@@ -44,13 +45,13 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL,
     if (!hashed) stop("the population is too large to list")
     return(.sample_hashed(ceiling(n), size))
   }
-  if (replace) return(as.integer(.draw("index", size, as.integer(n))) + 1L)
+  if (replace) return(.draw("place", size, as.integer(n)))
   if (.usually(!hashed)) .sample_distinct(as.integer(n), size) else as.integer(.sample_hashed(ceiling(n), size))
 }
 
 # Each turn takes a place in a pool of 1:n, and the pool's last value moves into that place.
 .sample_distinct <- function(n, size) {
-  places <- as.integer(.draw("index", size, n - seq_len(size) + 1L)) + 1L
+  places <- .draw("place", size, n - seq_len(size) + 1L)
   if (size < 2L || size < sqrt(n)) return(.tabulate(size, function(turn) .pool_value(places, turn, n)))
   pool <- seq_len(n)
   for (turn in seq_len(size)) {
@@ -197,7 +198,7 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL,
   }
   chosen <- integer(size)
   for (i in seq_len(size)) {
-    cell <- as.integer(.draw("index", 1L, n)) + 1L
+    cell <- .draw("place", 1L, n)
     chosen[i] <- if (runif(1L) < keep[cell]) cell else alias[cell]
   }
   chosen

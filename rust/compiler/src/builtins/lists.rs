@@ -37,8 +37,13 @@ impl<'a> Profiler<'a> {
     pub fn element(&mut self, sequence: &Value, position: ValueId) -> Eval<Value> {
         let ir = self.ir;
         match (sequence, ir.as_whole(position)) {
-            (Value::Vector(it), _) => {
-                Ok(it.with_data(ir.of(1), ir.pack(it.kind.scalar(), vec![ir.get(it.data, position)])).into())
+            (Value::Vector(it), at) => {
+                let element = it.with_data(ir.of(1), ir.pack(it.kind.scalar(), vec![ir.get(it.data, position)]));
+                let place = |at: i64| self.object(Query::Literal(crate::syntax::Literal::Integer(vec![at as i32 + 1])));
+                let shared = it.origin.zip(at).filter(|_| self.as_literal(&element).is_none());
+                let origin =
+                    shared.map(|(whole, at)| self.call_object(".subset2", vec![(None, whole), (None, place(at))]));
+                Ok(Vector { origin, ..element }.into())
             }
             (Value::Table(it), _) => Ok(self.table_element(it, position)),
             (Value::List(it), Some(at)) => Ok(it.elements.get(at as usize).cloned().unwrap_or(Value::Never)),

@@ -104,21 +104,18 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or(arg.symbol()).unwrap_or_default())))
     }),
     Builtin::strict(".common_length", &["x"], common_length).takes(Takes::AnyClass),
-    Builtin::strict("cell", &["x"], |cx, args| {
+    Builtin::strict("cell", &["x"], |_, args| Ok(Value::Cell(Rc::new(args["x"].clone())))).takes(Takes::Anything),
+    Builtin::lazy("cell_result", &["x"], |cx, args| {
         cx.has_cells = true;
-        Ok(Value::Cell(Rc::new(args["x"].clone())))
-    })
-    .takes(Takes::Anything),
-    Builtin::strict("cell_result", &["x"], |cx, args| {
-        cx.each(&args["x"], &mut |cx, value| match value {
+        let value = cx.force(&args["x"])?;
+        cx.each(&value, &mut |cx, value| match value {
             Value::Cell(inner) => Ok((**inner).clone()),
             _ => cx.refuse(
                 "outer() passes whole vectors to FUN, and this FUN does not give a value for each cell",
                 super::control::VECTORIZE_HINT,
             ),
         })
-    })
-    .takes(Takes::Anything),
+    }),
 ];
 
 fn atomic(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {

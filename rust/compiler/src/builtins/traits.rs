@@ -38,7 +38,8 @@ const COMPUTED: &str = "[ c unlist sum prod min max any all range which which.mi
     sprintf format formatC toupper tolower nchar substr substring strsplit startsWith endsWith grepl grep sub gsub trimws
     nzchar strtoi utf8ToInt chartr as.Date approx filter convolve poly p.adjust ppoints bw.nrd0 besselI besselJ besselK
     besselY ptukey qtukey psignrank qsignrank pwilcox qwilcox psigamma zapsmall rev.default binomial poisson gaussian
-    quasibinomial quasipoisson Gamma as.formula reformulate all.vars mode storage.mode";
+    quasibinomial quasipoisson Gamma as.formula reformulate all.vars mode storage.mode pmatch make.unique make.names
+    glm.control";
 
 name_sets! {
     /// Functions whose result depends on their arguments alone, so that R may work them out once, as set-up.

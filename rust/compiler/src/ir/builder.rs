@@ -434,8 +434,10 @@ impl Builder {
 
     /// The number drawn, and the stream's next state.
     pub fn draw(&self, routine: Routine, stream: ValueId, parameters: Vec<ValueId>) -> [ValueId; 2] {
-        let [result, next] =
-            [routine.result(), Scalar::Stream].map(|scalar| self.result(Type::Scalar(scalar), Range::of(scalar)));
+        // The only generator of integers draws places.
+        let range = if routine.result() == Scalar::Int { Range::new(1, i32::MAX.into()) } else { Range::ANY };
+        let (result, next) =
+            (self.result(Type::Scalar(routine.result()), range), self.result(Type::Scalar(Scalar::Stream), Range::ANY));
         self.push(Op::Draw { result, next, routine, stream, parameters });
         [result, next]
     }
@@ -497,7 +499,7 @@ impl Builder {
             let is_scalar = !self.ty(a).is_array();
             if a == b {
                 return a;
-            } else if is_scalar && from.iter().all(|&value| self.was_there_before(value, &arms[0])) {
+            } else if is_scalar && from.iter().all(|&value| self.was_there_before(value, &arms)) {
                 return self.select(condition, a, b);
             } else if let Some(same) = merges.iter().find(|merge| is_scalar && merge.from == from) {
                 return same.result;
@@ -511,8 +513,9 @@ impl Builder {
         results
     }
 
-    fn was_there_before(&self, value: ValueId, block: &Block) -> bool {
-        value < self.scopes.borrow()[block.scope.index()].first_value || self.as_const(value).is_some()
+    fn was_there_before(&self, value: ValueId, arms: &[Block; 2]) -> bool {
+        arms.iter().all(|arm| value < self.scopes.borrow()[arm.scope.index()].first_value)
+            || self.as_const(value).is_some()
     }
 
     /// Whether the arithmetic of both arms costs less than a branch.
@@ -525,7 +528,7 @@ impl Builder {
         let (mut seen, mut cost) = (FxHashSet::default(), 0);
         while let Some(value) = pending.pop().filter(|_| cost <= SPECULATION_BUDGET) {
             if let Def::Prim(prim, operands) = self.def(value)
-                && !self.was_there_before(value, &arms[0])
+                && !self.was_there_before(value, arms)
                 && seen.insert(value)
             {
                 cost += prim.cost();

@@ -143,6 +143,7 @@ impl Builder {
         let whole = |value| self.as_whole(value);
         let like = |model, whole| self.constant(Const::whole(self.scalar(model), whole));
         let at_most = |a, b| bounds::proves_at_most(&self.values(), a, 0, b);
+        let difference = |a, b| bounds::constant_difference(&self.values(), a, b);
         let below = |a, b| bounds::proves_at_most(&self.values(), a, 1, b);
         match (prim, operands) {
             (Prim::Convert(to), &[a]) if self.scalar(a) == to => Some(a),
@@ -153,7 +154,7 @@ impl Builder {
             (Prim::Add | Prim::Mul | Prim::Equal, &[a, b]) if whole(a).is_some() => Some(self.prim(prim, &[b, a])),
             (Prim::Add, &[a, b]) => self.simplify_sum(a, b),
             (Prim::Sub, &[a, b]) if whole(b).is_some() => Some(self.add(a, like(a, -whole(b)?))),
-            (Prim::Sub, &[a, b]) => bounds::constant_difference(&self.values(), a, b).map(|it| like(a, it)),
+            (Prim::Sub, &[a, b]) => difference(a, b).map(|it| like(a, it)),
             (Prim::Neg, &[a]) => self.made_by(Prim::Neg, a).map(|[inner]| inner),
             (Prim::Mul | Prim::Div | Prim::Area, &[a, one]) | (Prim::Area, &[one, a]) if whole(one) == Some(1) => {
                 Some(a)

@@ -94,10 +94,11 @@ impl Profiler<'_> {
             Value::Dots(_) => cx.fail("`...` is used where it cannot be"),
             held => match cx.force(held)? {
                 value if !callable || value.is_function() => Ok(value),
-                Value::Choice(choice) if choice.alternatives.iter().any(Value::is_function) => cx
-                    .each(&Value::Choice(choice), &mut |cx, it| {
+                Value::Choice(choice) if choice.alternatives.iter().any(Value::is_function) => {
+                    cx.each(&Value::Choice(choice), &mut |cx, it| {
                         if it.is_function() { Ok(it.clone()) } else { cx.lookup(name, parent, true) }
-                    }),
+                    })
+                }
                 _ => cx.lookup(name, parent, true),
             },
         })
