@@ -1,47 +1,55 @@
 # The twins that take their items from a vector or list.
 
-gpuLapply <- function(X, FUN, ..., .device = getOption("gpuapply.device"), .seed = NULL,
-                      .fallback = getOption("gpuapply.fallback", FALSE)) {
+gpuLapply <- function(X, FUN, ...,
+                      .device = getOption("gpuapply.device"), .seed = NULL,
+                      .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+                      .precision = getOption("gpuapply.precision", "double")) {
   FUN <- match.fun(FUN)
   X <- as_items(X)
   if (length(X) == 0L) return(without_items(lapply(X, FUN)))
-  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), .device, .seed, .fallback, element_call)
+  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call)
   named_list(results, names(X))
 }
 
-gpuSapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE, .device = getOption("gpuapply.device"),
-                      .seed = NULL, .fallback = getOption("gpuapply.fallback", FALSE)) {
+gpuSapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
+                      .device = getOption("gpuapply.device"), .seed = NULL,
+                      .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+                      .precision = getOption("gpuapply.precision", "double")) {
   FUN <- match.fun(FUN)
   given <- X
   X <- as_items(X)
   if (length(X) == 0L) return(without_items(sapply(given, FUN, simplify = simplify, USE.NAMES = USE.NAMES)))
-  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), .device, .seed, .fallback, element_call)
+  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call)
   labels <- names(X)
   if (USE.NAMES && is.null(labels) && is.character(given)) labels <- as.character(given)
   simplified(results, labels, simplify)
 }
 
-gpuVapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE, .device = getOption("gpuapply.device"), .seed = NULL,
-                      .fallback = getOption("gpuapply.fallback", FALSE)) {
+gpuVapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
+                      .device = getOption("gpuapply.device"), .seed = NULL,
+                      .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+                      .precision = getOption("gpuapply.precision", "double")) {
   FUN <- match.fun(FUN)
   given <- X
   X <- as_items(X)
   if (length(X) == 0L) return(without_items(vapply(given, FUN, FUN.VALUE, USE.NAMES = USE.NAMES)))
   # Base R checks the other arguments.
   vapply(NULL, FUN, FUN.VALUE, USE.NAMES = USE.NAMES)
-  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), .device, .seed, .fallback, element_call, FUN.VALUE)
+  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call, FUN.VALUE)
   labels <- names(X)
   if (is.null(labels) && is.character(X) && is.vector(given)) labels <- X
   fitted_to_template(results, FUN.VALUE, labels, USE.NAMES)
 }
 
-gpuReplicate <- function(n, expr, simplify = "array", ..., .device = getOption("gpuapply.device"), .seed = NULL,
-                         .fallback = getOption("gpuapply.fallback", FALSE)) {
-  if (...length() > 0L) stop_argument("gpuReplicate() takes no further arguments but .device, .seed and .fallback.")
+gpuReplicate <- function(n, expr, simplify = "array", ...,
+                         .device = getOption("gpuapply.device"), .seed = NULL,
+                         .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+                         .precision = getOption("gpuapply.precision", "double")) {
+  if (...length() > 0L) stop_argument("gpuReplicate() takes no further arguments but its own, such as `.seed`.")
   items <- if (is.numeric(n) && isTRUE(n >= 0 & n < 2^52)) trunc(as.vector(n)) else length(integer(n))
   if (items == 0) return(without_items(list()))
   FUN <- eval(call("function", only_dots, substitute(expr)), parent.frame())
-  results <- run_job(function(i) FUN(0L), FUN, items, .device, .seed, .fallback, function(i) call("replication", i + 0))
+  results <- run_job(function(i) FUN(0L), FUN, items, own_arguments(), function(i) call("replication", i + 0))
   simplified(results, NULL, simplify)
 }
 

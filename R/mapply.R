@@ -1,6 +1,7 @@
 gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
                       .device = getOption("gpuapply.device"), .seed = NULL,
-                      .fallback = getOption("gpuapply.fallback", FALSE)) {
+                      .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+                      .precision = getOption("gpuapply.precision", "double")) {
   FUN <- match.fun(FUN)
   dots <- list(...)
   sizes <- lengths(dots, use.names = FALSE)
@@ -13,7 +14,7 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
     as.call(c(quote(FUN), structure(arguments, names = names(dots))))
   }
   job <- mapply_job(FUN, dots, sizes, as.list(MoreArgs))
-  results <- run_job(job, FUN, items, .device, .seed, .fallback, item_call)
+  results <- run_job(job, FUN, items, own_arguments(), item_call)
   for (size in sizes[items %% sizes != 0]) {
     warning(gettext("longer argument not a multiple of length of shorter", domain = "R"), domain = NA)
   }

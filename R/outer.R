@@ -1,5 +1,7 @@
-gpuOuter <- function(X, Y, FUN = "*", ..., .device = getOption("gpuapply.device"), .seed = NULL,
-                     .fallback = getOption("gpuapply.fallback", FALSE)) {
+gpuOuter <- function(X, Y, FUN = "*", ...,
+                     .device = getOption("gpuapply.device"), .seed = NULL,
+                     .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+                     .precision = getOption("gpuapply.precision", "double")) {
   is_product <- identical(FUN, "*")
   FUN <- match.fun(FUN)
   given <- if (is_product) "*" else FUN
@@ -17,7 +19,7 @@ gpuOuter <- function(X, Y, FUN = "*", ..., .device = getOption("gpuapply.device"
     function(i) FUN(X[[(i - 1L) %% nx + 1L]], Y[[(i - 1L) %/% nx + 1L]])
   }
   item_call <- function(i) bquote(FUN(X[.((i - 1) %% nx + 1)], Y[.((i - 1) %/% nx + 1)]))
-  results <- run_job(job, FUN, items, .device, .seed, .fallback, item_call, in_base = if (is.null(scalar)) in_base)
+  results <- run_job(job, FUN, items, own_arguments(), item_call, in_base = if (is.null(scalar)) in_base)
   if (!is.null(results$whole)) return(results$whole[[1L]])
 
   values <- if (is.null(scalar)) joined_cells(results) else simplified(results, NULL, TRUE)

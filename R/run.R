@@ -9,23 +9,28 @@
 #   replay      NULL, or the `items` that R must evaluate (NULL for all), their `sites`, and the `environments` in reach
 #   items, seed, replayed, report
 
-# `item_call(i)` is the call that names an item in a condition. With a `template`, work ends at the first value that
-# does not fit it. `in_base()` replaces the job in a fallback, and its value becomes `whole`.
-run_job <- function(job, FUN, items, device, seed, fallback, item_call, template = NULL, in_base = NULL) {
-  if (inherits(device, "gpuapply_explain")) return(explain_job(job, FUN, items, device))
-  check_flag(fallback, ".fallback")
-  if (!is.null(seed)) check_seed(seed, items)
+# `own` is the twin's `own_arguments()`. `item_call(i)` is the call that names an item in a condition. With a
+# `template`, work ends at the first value that does not fit it. `in_base()` replaces the job in a fallback, and its
+# value becomes `whole`.
+run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = NULL) {
+  if (inherits(own$.device, "gpuapply_explain")) {
+    request <- own$.device
+    request$device <- replace(own, ".device", list(request$device))
+    return(explain_job(job, FUN, items, request))
+  }
+  check_flag(own$.fallback, ".fallback")
+  if (!is.null(own$.seed)) check_seed(own$.seed, items)
   results <- new.env(hash = FALSE, parent = emptyenv())
   results$items <- items
-  results$seed <- seed
-  fault <- run_on_device(job, FUN, items, job_settings(device), results)
+  results$seed <- own$.seed
+  fault <- run_on_device(job, FUN, items, job_settings(own), results)
   if (is.null(fault) && is.null(results$replay)) {
     state$last_run <- list(items, 0, results$report)
     return(results)
   }
 
   call <- sys.call(sys.parent())
-  if (!is.null(fault) && !(fallback && fault$kind == "refused")) stop_fault(fault, call)
+  if (!is.null(fault) && !(own$.fallback && fault$kind == "refused")) stop_fault(fault, call)
   results$replayed <- 0
   on.exit(state$last_run <- list(items, results$replayed, results$report))
   if (is.null(fault)) {

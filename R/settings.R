@@ -1,10 +1,26 @@
 # Our own arguments and options, checked and put in the order that the bridge reads them.
 
-job_settings <- function(device) {
+own_names <- c(".device", ".seed", ".fallback", ".keep", ".precision")
+precisions <- c("double", "single", "fast")
+
+# The arguments that the calling twin has beyond base R's, as a named list.
+own_arguments <- function(frame = parent.frame()) {
+  mget(own_names, frame)
+}
+
+job_settings <- function(own) {
+  device <- own$.device
   if (!is.null(device) && !is_device(device)) {
     stop_argument("`.device` must be indices into gpuDevices(), \"gpu\", \"cpu\", \"all\" or a pattern for a name.")
   }
-  list(device, positive_option("gpuapply.memory"), positive_option("gpuapply.lanes"), cache_place())
+  precision <- if (is.character(own$.precision)) match(own$.precision, precisions)
+  if (length(precision) != 1L || is.na(precision)) {
+    stop_argument("`.precision` must be \"double\", \"single\" or \"fast\".")
+  }
+  check_flag(own$.keep, ".keep")
+  list(
+    device, positive_option("gpuapply.memory"), positive_option("gpuapply.lanes"), cache_place(), precision, own$.keep
+  )
 }
 
 is_device <- function(device) {

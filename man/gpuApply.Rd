@@ -15,31 +15,38 @@
 \usage{
 gpuApply(X, MARGIN, FUN, ..., simplify = TRUE,
          .device = getOption("gpuapply.device"), .seed = NULL,
-         .fallback = getOption("gpuapply.fallback", FALSE))
+         .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+         .precision = getOption("gpuapply.precision", "double"))
 
 gpuLapply(X, FUN, ...,
           .device = getOption("gpuapply.device"), .seed = NULL,
-          .fallback = getOption("gpuapply.fallback", FALSE))
+          .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+          .precision = getOption("gpuapply.precision", "double"))
 
 gpuSapply(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
           .device = getOption("gpuapply.device"), .seed = NULL,
-          .fallback = getOption("gpuapply.fallback", FALSE))
+          .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+          .precision = getOption("gpuapply.precision", "double"))
 
 gpuVapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
           .device = getOption("gpuapply.device"), .seed = NULL,
-          .fallback = getOption("gpuapply.fallback", FALSE))
+          .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+          .precision = getOption("gpuapply.precision", "double"))
 
 gpuMapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
           .device = getOption("gpuapply.device"), .seed = NULL,
-          .fallback = getOption("gpuapply.fallback", FALSE))
+          .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+          .precision = getOption("gpuapply.precision", "double"))
 
 gpuReplicate(n, expr, simplify = "array", ...,
              .device = getOption("gpuapply.device"), .seed = NULL,
-             .fallback = getOption("gpuapply.fallback", FALSE))
+             .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+             .precision = getOption("gpuapply.precision", "double"))
 
 gpuOuter(X, Y, FUN = "*", ...,
          .device = getOption("gpuapply.device"), .seed = NULL,
-         .fallback = getOption("gpuapply.fallback", FALSE))
+         .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+         .precision = getOption("gpuapply.precision", "double"))
 }
 \arguments{
   \item{X, Y, MARGIN, FUN, FUN.VALUE, MoreArgs, simplify, SIMPLIFY, USE.NAMES, n, expr}{As in the base R twin.}
@@ -50,6 +57,10 @@ gpuOuter(X, Y, FUN = "*", ...,
   \item{.seed}{\code{NULL}, a number, or a list with one \code{"L'Ecuyer-CMRG"} value of \code{\link{.Random.seed}}
     for each item. See \sQuote{Random numbers}.}
   \item{.fallback}{If \code{TRUE}, a call that would be refused runs in base R, with a notice.}
+  \item{.keep}{If \code{TRUE}, a result that is a vector, matrix or array of numbers stays on the device.}
+  \item{.precision}{\code{"double"} computes as R does. \code{"single"} keeps about 7 digits, for GPUs whose double
+    precision is slow or missing. \code{"fast"} is single precision that may also fuse a product with a sum and use
+    the device's own approximate functions. \code{NA} works in all three.}
 }
 \details{
   The outcome is base R's: values, types, names, dimensions, missing values, errors, and each distinct warning at least

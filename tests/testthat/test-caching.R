@@ -21,6 +21,17 @@ test_that("new sizes and numbers reuse a plan, and new code and types do not", {
   expect_identical(cache_of(x > 0.5, score), "miss")
 })
 
+test_that("each precision has its own plan", {
+  skip_without_device()
+  withr::local_options(gpuapply.cache_dir = FALSE)
+  cache_in <- function(precision) {
+    expect_identical(gpuSapply(c(1, 2), function(x) x / 4 - 3, .precision = precision), c(-2.75, -2.5))
+    gpuLastRun()$cache
+  }
+  caches <- vapply(c("double", "single", "double", "single"), cache_in, "", USE.NAMES = FALSE)
+  expect_identical(caches, c("miss", "miss", "memory", "memory"))
+})
+
 test_that("30 row lengths compile at most 4 times", {
   skip_without_device()
   withr::local_options(gpuapply.cache_dir = FALSE)

@@ -33,6 +33,8 @@ test_that("our own arguments and options are checked", {
   seeds <- list("1", NA, 1:2, 2^40, list(state), list(state, 1:7), list(state, c(10407L, 0L, 0L, 0L, 1:3)))
   for (seed in seeds) expect_bad(.seed = seed)
   expect_bad(.fallback = NA)
+  expect_bad(.keep = "yes")
+  for (precision in list("half", NA, 1, c("double", "single"), NULL)) expect_bad(.precision = precision)
   for (option in list(list(gpuapply.memory = "1GB"), list(gpuapply.memory = -1), list(gpuapply.cache_dir = 1))) {
     withr::with_options(option, expect_bad())
   }

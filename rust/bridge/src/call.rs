@@ -99,7 +99,8 @@ impl Call {
 
     fn find_plan(&mut self) -> Result<Found, Fault> {
         let (plans, key, disk) = (&self.session.plans, self.key, self.settings.runtime.disk.clone());
-        let found = self.compiling(|host| plans.find(key, host, disk.as_ref()))?;
+        let precision = self.settings.precision;
+        let found = self.compiling(|host| plans.find(key, precision, host, disk.as_ref()))?;
         self.costs.build = found.origin;
         Ok(found)
     }

@@ -4,11 +4,13 @@ use crate::fault::Fault;
 use crate::r::{Object, Type};
 use crate::session::Session;
 use compiler::launch::Target;
+use compiler::plan::Precision;
 use runtime::{Choice, DiskCache, Inventory, Runtime};
 use std::cell::RefMut;
 
 pub struct Settings {
     pub runtime: runtime::Settings,
+    pub precision: Precision,
     device: Object,
     lanes: Option<u32>,
 }
@@ -22,11 +24,12 @@ pub struct Device {
 impl Settings {
     /// Reads the list that R's `job_settings()` makes.
     pub fn read(list: &Object) -> Self {
-        let [device, memory, lanes, disk] = [0, 1, 2, 3].map(|index| list.element(index));
+        let [device, memory, lanes, disk, precision] = std::array::from_fn(|index| list.element(index));
+        let precision = [Precision::Double, Precision::Single, Precision::Fast][precision.number(0) as usize - 1];
         let number = |option: Object| (!option.is_null()).then(|| option.number(0));
         let memory_cap = number(memory).map(|bytes| bytes as u64);
         let runtime = runtime::Settings { memory_cap, disk: disk_cache(&disk), ..Default::default() };
-        Self { runtime, device, lanes: number(lanes).map(|lanes| lanes as u32) }
+        Self { runtime, precision, device, lanes: number(lanes).map(|lanes| lanes as u32) }
     }
 
     /// One at least.
@@ -34,9 +37,9 @@ impl Settings {
         let choices = self.choices();
         let mut runtime = runtime(session)?;
         let inventory = runtime.inventory()?;
-        let choices = choices.unwrap_or_else(|| all_usable(inventory));
+        let choices = choices.unwrap_or_else(|| all_usable(inventory, self.precision));
         let device = |choice| {
-            let index = inventory.choose(choice)?;
+            let index = inventory.choose_for(choice, self.precision)?;
             let found = &inventory.devices[index];
             Ok(Device { index, name: found.name.clone(), target: Target { lanes: self.lanes, ..found.target.clone() } })
         };
@@ -60,8 +63,8 @@ impl Settings {
 }
 
 /// With no usable device, asking for the best one gives the reason.
-fn all_usable(inventory: &Inventory) -> Vec<Choice> {
-    let usable = inventory.devices.iter().enumerate().filter(|(_, device)| device.target.has_doubles);
+fn all_usable(inventory: &Inventory, precision: Precision) -> Vec<Choice> {
+    let usable = inventory.devices.iter().enumerate().filter(|(_, device)| device.offers(precision));
     let choices: Vec<_> = usable.map(|(index, _)| Choice::Index(index)).collect();
     if choices.is_empty() { vec![Choice::Best] } else { choices }
 }

@@ -27,8 +27,19 @@ const BATCHED_ITEMS: u64 = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Assumption(pub u64);
 
+/// How a device computes with R's doubles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Precision {
+    #[default]
+    Double,
+    Single,
+    /// Single, with contraction and the device's native functions.
+    Fast,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Options {
+    pub precision: Precision,
     /// Compile for any sizes, where the default is to specialise on small extents.
     pub any_sizes: bool,
     /// Assumptions that some item broke.

@@ -3,6 +3,7 @@
 use crate::driver::{call, claim_for_this_process};
 use crate::{Error, Result};
 use compiler::launch::Target;
+use compiler::plan::Precision;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED;
 use opencl3::platform::{Platform, get_platforms};
@@ -103,6 +104,11 @@ impl Inventory {
 
     /// The index of the best device that fits `choice`. It has doubles.
     pub fn choose(&self, choice: &Choice) -> Result<usize> {
+        self.choose_for(choice, Precision::Double)
+    }
+
+    /// The index of the best device that fits `choice` and can compute in `precision`.
+    pub fn choose_for(&self, choice: &Choice, precision: Precision) -> Result<usize> {
         let pattern = match choice {
             Choice::Pattern(text) => Some(RegexBuilder::new(text).case_insensitive(true).build()),
             _ => None,
@@ -117,17 +123,22 @@ impl Inventory {
                 pattern.iter().any(|pattern| pattern.is_match(&device.name) || pattern.is_match(&device.platform))
             }
         };
-        let best = self.devices.iter().enumerate().filter(fits).min_by_key(|(_, device)| Reverse(device.merit()));
+        let best =
+            self.devices.iter().enumerate().filter(fits).min_by_key(|(_, device)| Reverse(device.merit(precision)));
         let (index, device) = best.ok_or_else(|| Error::NoDevice { wanted: choice.clone() })?;
-        if device.target.has_doubles { Ok(index) } else { Err(Error::NoDoubles { device: device.name.clone() }) }
+        if device.offers(precision) { Ok(index) } else { Err(Error::NoDoubles { device: device.name.clone() }) }
     }
 }
 
 impl DeviceInfo {
-    fn merit(&self) -> impl Ord {
+    pub fn offers(&self, precision: Precision) -> bool {
+        self.target.has_doubles || precision != Precision::Double
+    }
+
+    fn merit(&self, precision: Precision) -> impl Ord {
         let speed = u64::from(self.target.compute_units) * u64::from(self.clock_megahertz);
         let (is_gpu, is_cpu) = (self.kind == DeviceKind::Gpu, self.kind == DeviceKind::Cpu);
-        (self.target.has_doubles, is_gpu, is_cpu, !self.shares_host_memory, speed)
+        (self.offers(precision), is_gpu, is_cpu, !self.shares_host_memory, speed)
     }
 }
 

@@ -86,10 +86,7 @@ impl Runtime {
         self.sessions.resize_with(count, || None);
         let devices = self.inventory.as_ref().map_or(&[][..], |inventory| &inventory.devices);
         for (position, &Assignment { device, .. }) in assignments.iter().enumerate() {
-            let info = devices.get(device).ok_or(Error::NoDevice { wanted: Choice::Index(device) })?;
-            if !info.target.has_doubles {
-                return Err(Error::NoDoubles { device: info.name.clone() });
-            }
+            devices.get(device).ok_or(Error::NoDevice { wanted: Choice::Index(device) })?;
             require(assignments[..position].iter().all(|other| other.device != device), "a device is named twice")?;
         }
         let take =

@@ -5,7 +5,7 @@ use crate::tuning::{FUNCTIONS_KEPT, PLANS_PER_FUNCTION, ROUNDS_BEFORE_DOUBTING_A
 use crate::{DiskCache, EntryKind, Origin};
 use compiler::diagnostic::Failure;
 use compiler::host::Host;
-use compiler::plan::{Assumption, Binding, Mismatch, Options, Plan};
+use compiler::plan::{Assumption, Binding, Mismatch, Options, Plan, Precision};
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
@@ -46,11 +46,20 @@ impl Default for PlanCache {
 impl PlanCache {
     /// The most recent plan under `key` that binds, or else a new one. Match rules decide, so `key` only narrows the
     /// search; it must be the same in every process for the disk to be of use.
-    pub fn find(&self, key: u128, host: &mut dyn Host, disk: Option<&DiskCache>) -> Result<Found, Failure> {
+    pub fn find(
+        &self,
+        key: u128,
+        precision: Precision,
+        host: &mut dyn Host,
+        disk: Option<&DiskCache>,
+    ) -> Result<Found, Failure> {
         let candidates: Vec<Entry> = self.function(key, disk).plans.iter().cloned().collect();
         let mut nearest: Option<Options> = None;
         for Entry { plan, origin } in candidates {
             let Ok(candidate) = plan.try_borrow() else { continue };
+            if candidate.options.precision != precision {
+                continue;
+            }
             match candidate.bind(host) {
                 Ok(binding) => {
                     self.function(key, disk).promote(&plan);
@@ -65,7 +74,7 @@ impl PlanCache {
             function.size_misses += 1;
             options.any_sizes = function.size_misses >= SIZE_MISSES_BEFORE_GENERALISING;
         }
-        let options = nearest.unwrap_or_default();
+        let options = nearest.unwrap_or(Options { precision, ..Options::default() });
         match self.compile(key, host, options.clone(), disk) {
             // Some code compiles only when its sizes are known.
             Err(Failure::Refused(_)) if options.any_sizes => {

@@ -23,6 +23,15 @@ fn devices_are_chosen_by_index_and_name() {
 }
 
 #[test]
+fn a_device_without_doubles_serves_single_precision_only() {
+    let Some(mut rig) = Rig::new() else { return };
+    let mut inventory = rig.runtime.inventory().unwrap().clone();
+    inventory.devices.iter_mut().for_each(|device| device.target.has_doubles = false);
+    assert!(matches!(inventory.choose(&Choice::Best), Err(Error::NoDoubles { .. })));
+    assert_eq!(inventory.choose_for(&Choice::Index(0), compiler::plan::Precision::Single), Ok(0));
+}
+
+#[test]
 fn a_platform_that_fails_is_listed_with_its_fault() {
     let Some(_rig) = Rig::new() else { return };
     fail_driver_call_after(Some(1));
