@@ -1,5 +1,6 @@
 //! Reading environments without running any R code.
 
+use super::ffi::BindingType;
 use super::jump::guarded;
 use super::{Object, Type, ffi};
 use std::iter::successors;
@@ -60,30 +61,19 @@ impl Object {
 
     pub fn binding(&self, symbol: &Self) -> Option<Binding> {
         let (frame, symbol) = (self.raw_of(&[Type::ENVSXP]), symbol.raw_of(&[Type::SYMSXP]));
+        // SAFETY: the types were checked, and this is called only for a binding that has a value.
+        let value = || Self::from_r(|| unsafe { ffi::gpuapply_bound_value(symbol, frame) });
+        // SAFETY: the types were checked, and this is called only for a binding that is a promise.
+        let promise = || Self::from_r(|| unsafe { ffi::gpuapply_bound_promise(symbol, frame) });
         // SAFETY: the types were checked.
-        if guarded(|| unsafe { ffi::R_existsVarInFrame(frame, symbol) }) == 0 {
-            return None;
-        }
-        // SAFETY: the types were checked.
-        if guarded(|| unsafe { ffi::R_BindingIsActive(symbol, frame) }) != 0 {
-            return Some(Binding::Active);
-        }
-        // SAFETY: the types were checked.
-        let bound = Self::from_r(|| unsafe { ffi::Rf_findVarInFrame(frame, symbol) }).if_bound()?;
-        Some(match bound.type_of() {
-            Type::PROMSXP => {
-                // SAFETY: it is a promise.
-                let value = Self::from_r(|| unsafe { ffi::PRVALUE(bound.raw()) }).if_bound();
-                Binding::Promise { promise: bound, value }
-            }
-            _ if bound.is_missing_argument() => Binding::Missing,
-            _ => Binding::Value(bound),
+        Some(match guarded(|| unsafe { ffi::gpuapply_binding_type(symbol, frame) }) {
+            BindingType::Unbound => return None,
+            BindingType::Value => Binding::Value(value()),
+            BindingType::Missing => Binding::Missing,
+            BindingType::Delayed => Binding::Promise { promise: promise(), value: None },
+            BindingType::Forced => Binding::Promise { promise: promise(), value: Some(value()) },
+            BindingType::Active => Binding::Active,
         })
-    }
-
-    fn if_bound(self) -> Option<Self> {
-        // SAFETY: R set this constant when it started.
-        (self.raw() != unsafe { ffi::R_UnboundValue }).then_some(self)
     }
 
     /// Every symbol of this frame, with its binding.

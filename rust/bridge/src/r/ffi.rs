@@ -6,22 +6,35 @@ pub use extendr_ffi::*;
 use std::ffi::{c_char, c_int, c_void};
 
 unsafe extern "C" {
-    pub static R_UnboundValue: SEXP;
-
     pub fn ALTREP(object: SEXP) -> c_int;
     pub fn ALTREP_CLASS(object: SEXP) -> SEXP;
-    pub fn ATTRIB(object: SEXP) -> SEXP;
-    pub fn PRVALUE(promise: SEXP) -> SEXP;
-    pub fn R_BindingIsActive(symbol: SEXP, environment: SEXP) -> c_int;
     pub fn R_CheckUserInterrupt();
     pub fn R_ClosureExpr(closure: SEXP) -> SEXP;
-    pub fn R_existsVarInFrame(environment: SEXP, symbol: SEXP) -> c_int;
     pub fn R_lsInternal3(environment: SEXP, all: c_int, sorted: c_int) -> SEXP;
     pub fn Rf_eval(expression: SEXP, environment: SEXP) -> SEXP;
-    pub fn Rf_findVarInFrame(environment: SEXP, symbol: SEXP) -> SEXP;
     pub fn Rf_installTrChar(name: SEXP) -> SEXP;
     pub fn Rf_translateCharUTF8(string: SEXP) -> *const c_char;
     pub fn Rf_type2char(kind: SEXPTYPE) -> *const c_char;
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+#[expect(dead_code, reason = "only C makes these")]
+pub enum BindingType {
+    Unbound,
+    Value,
+    Missing,
+    Delayed,
+    Forced,
+    Active,
+}
+
+// From `src/compat.c`.
+unsafe extern "C" {
+    pub fn gpuapply_attributes(object: SEXP) -> SEXP;
+    pub fn gpuapply_binding_type(symbol: SEXP, frame: SEXP) -> BindingType;
+    pub fn gpuapply_bound_promise(symbol: SEXP, frame: SEXP) -> SEXP;
+    pub fn gpuapply_bound_value(symbol: SEXP, frame: SEXP) -> SEXP;
 }
 
 unsafe extern "C-unwind" {

@@ -127,7 +127,7 @@ impl Object {
 
     pub fn attribute_names(&self) -> Vec<Name> {
         // SAFETY: every object has a pairlist of attributes.
-        Self::from_r(|| unsafe { ffi::ATTRIB(self.raw()) }).cells().filter_map(|(name, _)| name).collect()
+        Self::from_r(|| unsafe { ffi::gpuapply_attributes(self.raw()) }).cells().filter_map(|(name, _)| name).collect()
     }
 
     pub fn attribute(&self, name: &str) -> Self {
