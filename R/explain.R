@@ -11,12 +11,13 @@ gpuExplain <- function(call) {
   })
 }
 
+twins <- c(
+  gpuApply = "apply", gpuLapply = "lapply", gpuMapply = "mapply", gpuOuter = "outer", gpuReplicate = "replicate",
+  gpuSapply = "sapply", gpuVapply = "vapply"
+)
+
 # The name of the twin that `call` uses, or whose base R twin it uses.
 twin_called <- function(call, caller) {
-  twins <- c(
-    gpuApply = "apply", gpuLapply = "lapply", gpuMapply = "mapply", gpuOuter = "outer", gpuReplicate = "replicate",
-    gpuSapply = "sapply", gpuVapply = "vapply"
-  )
   called <- if (is.call(call)) {
     if (is.name(call[[1L]])) get0(as.character(call[[1L]]), caller, mode = "function") else eval(call[[1L]], caller)
   }
