@@ -27,16 +27,21 @@ checked <- function(reply, call = NULL) {
   reply
 }
 
-driver_advice <- c(
-  "For a GPU, install its vendor's driver. To run on the processor's cores instead, install PoCL.",
-  "On Debian and Ubuntu: sudo apt-get install ocl-icd-libopencl1 pocl-opencl-icd"
+loader_advice <- c(
+  "Install the OpenCL loader, then restart R. On Windows it comes with the GPU's driver.",
+  "On Debian and Ubuntu: sudo apt-get install ocl-icd-libopencl1"
 )
+driver_advice <- c(
+  "For a GPU, install its vendor's driver. To run on the processor's cores instead, install PoCL. Then restart R.",
+  "On Debian and Ubuntu: sudo apt-get install pocl-opencl-icd"
+)
+sitrep_advice <- "gpuSitrep() shows what is installed."
 bug_advice <- "This is a fault in gpuapply or in the driver, not in your code. Please report it with this call."
 
 # For each kind of fault, its class and a way forward.
 faults <- list(
-  no_loader = list("gpuapply_no_device", driver_advice),
-  no_device = list("gpuapply_no_device", driver_advice),
+  no_loader = list("gpuapply_no_device", c(loader_advice, driver_advice)),
+  no_device = list("gpuapply_no_device", c(driver_advice, sitrep_advice)),
   wrong_device = list("gpuapply_no_device", "gpuDevices() lists the devices that `.device` can choose from."),
   memory = list(
     "gpuapply_out_of_memory",

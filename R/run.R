@@ -7,7 +7,7 @@
 #   attributes  those of each item's value, or NULL
 #   kinds       NULL, or each item's type (0 logical, 1 integer, 2 double), where some are lower than that of `values`
 #   replay      NULL, or the `items` that R must evaluate (NULL for all), their `sites`, and the `environments` in reach
-#   items, seed, replayed, report
+#   items, seed, replayed, report, show_progress
 
 # `own` is the twin's `own_arguments()`. `item_call(i)` is the call that names an item in a condition. With a
 # `template`, work ends at the first value that does not fit it. `in_base()` replaces the job in a fallback, and its
@@ -23,7 +23,7 @@ run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = 
   results <- new.env(hash = FALSE, parent = emptyenv())
   results$items <- items
   results$seed <- own$.seed
-  fault <- run_on_device(job, FUN, items, job_settings(own), results)
+  fault <- run_here(job, FUN, own, results)
   if (is.null(fault) && is.null(results$replay)) {
     state$last_run <- list(items, 0, results$report)
     return(results)
@@ -40,6 +40,13 @@ run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = 
     fall_back(job, results, template, in_base)
   }
   results
+}
+
+# In this process, as against on the workers of a `future` plan.
+run_here <- function(job, FUN, own, results) {
+  fault <- with_progress(results, run_on_device(job, FUN, results$items, job_settings(own), results))
+  if (is.null(fault) && is.null(state$has_looked_for_gpu)) notify_unregistered_gpu()
+  fault
 }
 
 # The one call into the bridge. Fills `results`, and returns NULL or a fault.

@@ -10,6 +10,9 @@
     \item{\code{gpuapply.device}}{The default for \code{.device}.}
     \item{\code{gpuapply.fallback}}{The default for \code{.fallback}.}
     \item{\code{gpuapply.memory}}{The most bytes that a call may hold on a device. Items go in chunks that fit.}
+    \item{\code{gpuapply.progress}}{Whether a long call shows a progress bar, which needs the package \pkg{cli}. The
+      default is \code{interactive()}. The bar appears after two seconds, or \pkg{cli}'s option
+      \code{cli.progress_show_after}. A call with too few items to split shows only the time that has passed.}
     \item{\code{gpuapply.cache_dir}}{The folder of the disk cache, or \code{FALSE} for none. The default is
       \code{tools::R_user_dir("gpuapply", "cache")}, and a temporary folder in tests and package checks.}
   }
@@ -31,6 +34,8 @@
   \describe{
     \item{\code{gpuapply_fallback}}{The call runs in base R.}
     \item{\code{gpuapply_heavy_replay}}{R had to evaluate many items.}
+    \item{\code{gpuapply_unregistered_gpu}}{The machine has a GPU that OpenCL does not list. This is said once in a
+      session, and \code{\link{gpuSitrep}} has the cure.}
   }
 }
 \examples{

@@ -3,6 +3,7 @@
 use crate::buffers::Buffers;
 use crate::fault::Fault;
 use crate::host::RHost;
+use crate::progress::Progress;
 use crate::r::{Object, Record, Type};
 use crate::session::Session;
 use crate::settings::{Device, Settings, runtime};
@@ -52,7 +53,7 @@ impl Call {
             let launches = self.launches(&found)?;
             let mut buffers = Buffers::new(&self.host, &launches[0]);
             let plan = found.plan.borrow();
-            let run = self.launch(&launches, &mut buffers, &plan.sites, states.as_ref())?;
+            let run = self.launch(&launches, &mut buffers, &plan.sites, states.as_ref(), &Progress::of(results))?;
             if !run.voided {
                 self.define_values(results, &launches[0], &buffers, &run);
                 self.define_stopped(results, &plan.sites, &run);
@@ -125,6 +126,7 @@ impl Call {
         buffers: &mut Buffers,
         sites: &[Site],
         states: Option<&Object>,
+        progress: &Progress,
     ) -> Result<Run, Fault> {
         let words: Vec<u32> = states.iter().flat_map(|states| states.integers()).map(|&word| word as u32).collect();
         let table = words.as_slice().try_into().ok().map(streams::table);
@@ -134,11 +136,11 @@ impl Call {
             None => Streams::PerItem(&words),
         };
         let voiding: Vec<_> = (0..sites.len()).filter(|&site| matches!(sites[site].event, Event::Broken(_))).collect();
-        let job = Job { data: buffers.data(), streams, voiding_sites: &voiding, ..Job::default() };
+        let finished = progress.counter();
+        let job = Job { data: buffers.data(), streams, voiding_sites: &voiding, finished, ..Job::default() };
         let pairs = self.devices.iter().zip(launches);
         let assignments: Vec<_> = pairs.map(|(device, launch)| Assignment { device: device.index, launch }).collect();
-        let interrupted = &mut crate::r::jump::interrupted;
-        let run = runtime(self.session)?.run(&assignments, job, &self.settings.runtime, interrupted);
+        let run = runtime(self.session)?.run(&assignments, job, &self.settings.runtime, &mut || progress.poll());
         let run = run.map_err(|error| self.name_culprit(error, &launches[0]))?;
         self.costs.kernel_seconds += run.costs.kernel_seconds;
         self.costs.transfer_seconds += run.costs.transfer_seconds;

@@ -4,20 +4,34 @@ use crate::fault::Fault;
 use crate::r::{Object, Type};
 use crate::session::Session;
 use crate::settings::runtime;
-use runtime::{Choice, DeviceInfo, DeviceKind, DiskCache, DiskEntry, Error};
+use runtime::{Choice, DeviceInfo, DeviceKind, DiskCache, DiskEntry, Error, Inventory};
 use std::time::UNIX_EPOCH;
 
-/// With no loader there are no devices.
+/// The attribute "platforms" has the columns of another table. With no loader it is absent, and there are no devices.
 pub fn devices(session: &Session) -> Result<Object, Fault> {
-    let (devices, best) = match runtime(session)?.inventory() {
-        Ok(inventory) => (inventory.devices.clone(), inventory.choose(&Choice::Best).ok()),
-        Err(Error::NoLoader) => (Vec::new(), None),
+    let inventory = match runtime(session)?.inventory() {
+        Ok(inventory) => Some(inventory.clone()),
+        Err(Error::NoLoader) => None,
         Err(error) => return Err(error.into()),
     };
+    let mut columns = device_columns(inventory.as_ref().unwrap_or(&Inventory::default()));
+    columns.set_attribute(&Object::symbol("platforms"), &inventory.as_ref().map(platform_columns).into());
+    Ok(columns)
+}
+
+fn platform_columns(Inventory { platforms, .. }: &Inventory) -> Object {
+    Object::record(&[
+        ("name", Object::from_strings(platforms.iter().map(|(name, _)| Some(name)))),
+        ("fault", Object::from_strings(platforms.iter().map(|(_, fault)| fault.as_ref().map(Error::to_string)))),
+    ])
+}
+
+fn device_columns(inventory: &Inventory) -> Object {
+    let (devices, best) = (&inventory.devices, inventory.choose(&Choice::Best).ok());
     let texts = |text: fn(&DeviceInfo) -> &str| Object::from_strings(devices.iter().map(text).map(Some));
     let integers = |kind, value: fn(&DeviceInfo) -> i32| Object::from_integers(kind, devices.iter().map(value));
     let is_default = (0..devices.len()).map(|index| (Some(index) == best).into());
-    Ok(Object::record(&[
+    Object::record(&[
         ("name", texts(|device| &device.name)),
         ("type", texts(|device| kind_name(device.kind))),
         ("platform", texts(|device| &device.platform)),
@@ -26,7 +40,7 @@ pub fn devices(session: &Session) -> Result<Object, Fault> {
         ("memory_bytes", Object::from_doubles(devices.iter().map(|device| device.memory_bytes as f64))),
         ("doubles", integers(Type::LGLSXP, |device| device.target.has_doubles.into())),
         ("default", Object::from_integers(Type::LGLSXP, is_default)),
-    ]))
+    ])
 }
 
 fn kind_name(kind: DeviceKind) -> &'static str {

@@ -9,6 +9,7 @@ mod functions;
 mod host;
 mod inventory;
 mod library;
+mod progress;
 mod r;
 mod session;
 mod settings;

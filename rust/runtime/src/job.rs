@@ -3,6 +3,7 @@
 use crate::DiskCache;
 use compiler::launch::Launch;
 use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicU64;
 
 /// One device's part in a job. All the launches of a job have the same items, buffers and sites.
 #[derive(Clone, Copy)]
@@ -55,6 +56,8 @@ pub struct Job<'a> {
     pub voiding_sites: &'a [usize],
     /// A weight for each assignment, which fixes its share of the items. Without them a free device takes a chunk.
     pub shares: Option<&'a [f64]>,
+    /// Counts the items as they finish. With it, a job that may be long goes in more chunks.
+    pub finished: Option<&'a AtomicU64>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -51,9 +51,10 @@ impl Limits {
             }
     }
 
-    /// The work-groups that run at once on a GPU.
+    /// The work-groups that run at once.
     fn wave(&self, group_size: u32) -> u64 {
-        let per_unit = (LANES_PER_GPU_UNIT / u64::from(group_size)).clamp(1, MAX_GROUPS_PER_GPU_UNIT);
+        let most = if self.target.is_gpu { MAX_GROUPS_PER_GPU_UNIT } else { 1 };
+        let per_unit = (LANES_PER_GPU_UNIT / u64::from(group_size)).clamp(1, most);
         u64::from(self.target.compute_units) * per_unit
     }
 }
@@ -227,7 +228,7 @@ fn largest_chunk(work: &Workload, limits: &Limits, demand: &Demand) -> u64 {
         _ => None,
     });
     let chunks = if limits.in_place { 1 } else { chunks_for_overlap(work, limits, demand) };
-    let share = work.items.div_ceil(chunks.max(work.min_chunks));
+    let share = work.items.div_ceil(chunks.max(work.min_chunks).max(chunks_for_progress(work, limits, demand)));
     let share = if share > CHUNK_ITEMS_MULTIPLE { share.next_multiple_of(CHUNK_ITEMS_MULTIPLE) } else { share };
     tiled.fold(share.min(limits.allocation_bytes / widest).min(MAX_COUNT), u64::min).max(1)
 }
@@ -243,6 +244,19 @@ fn chunks_for_overlap(work: &Workload, limits: &Limits, demand: &Demand) -> u64 
     {
         return 1;
     }
+    full_chunks(work, limits)
+        .min(work.items * moved_bytes / MIN_TRANSFER_BYTES_PER_CHUNK)
+        .clamp(1, MAX_OVERLAPPED_CHUNKS)
+}
+
+/// Progress shows only as chunks end, so a job whose items are counted is split, unless it is known to be short.
+fn chunks_for_progress(work: &Workload, limits: &Limits, demand: &Demand) -> u64 {
+    let is_short = demand.kernel_seconds_per_item.is_some_and(|each| each * (work.items as f64) < SHORT_JOB_SECONDS);
+    if work.operands.finished.is_none() || is_short { 1 } else { full_chunks(work, limits).min(PROGRESS_STEPS) }
+}
+
+/// The most chunks that each keep the device busy.
+fn full_chunks(work: &Workload, limits: &Limits) -> u64 {
     let waves = |stage: &Stage| match stage.grid {
         Grid::Workers { group_size, items_per_group, .. } => {
             work.items / u64::from(items_per_group) / limits.wave(group_size)
@@ -251,8 +265,7 @@ fn chunks_for_overlap(work: &Workload, limits: &Limits, demand: &Demand) -> u64 
             (work.items / u64::from(items_per_group)).saturating_mul(across) / limits.wave(group_size)
         }
     };
-    let by_waves = work.recipe.stages.iter().map(waves).min().unwrap_or(0) / MIN_WAVES_PER_CHUNK;
-    by_waves.min(work.items * moved_bytes / MIN_TRANSFER_BYTES_PER_CHUNK).clamp(1, MAX_OVERLAPPED_CHUNKS)
+    work.recipe.stages.iter().map(waves).min().unwrap_or(0) / MIN_WAVES_PER_CHUNK
 }
 
 /// The size of the fewest chunks of at most `largest` items, made about equal.

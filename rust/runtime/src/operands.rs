@@ -8,6 +8,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::slice;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 const STREAM_WORDS: u64 = 6;
 
@@ -34,6 +35,7 @@ pub(crate) struct Operands<'a> {
     pub streams: &'a [u8],
     pub stream_per_item: bool,
     pub voiding_sites: &'a [usize],
+    pub finished: Option<&'a AtomicU64>,
 }
 
 pub(crate) struct Operand<'a> {
@@ -111,7 +113,8 @@ impl<'a> Operands<'a> {
             Streams::PerItem(words) => (words, true),
         };
         require(!stream_per_item || words.len() as u64 / STREAM_WORDS >= launch.items, "each item needs a stream")?;
-        Ok(Self { buffers, streams: bytes_of(words), stream_per_item, voiding_sites: job.voiding_sites })
+        let Job { voiding_sites, finished, .. } = job;
+        Ok(Self { buffers, streams: bytes_of(words), stream_per_item, voiding_sites, finished })
     }
 }
 

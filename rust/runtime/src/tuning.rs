@@ -57,6 +57,9 @@ pub const MIN_OVERLAP_GAIN: f64 = 0.1;
 pub const TYPICAL_BYTES_PER_SECOND: f64 = 25e9;
 /// For balance, when several devices take chunks as they become free.
 pub const CHUNKS_PER_DEVICE: u64 = 8;
+/// A job that shows its progress goes in up to so many chunks, unless its last run says that it will be short.
+pub const PROGRESS_STEPS: u64 = 32;
+pub const SHORT_JOB_SECONDS: f64 = 1.0;
 /// Keeps the rows of a chunk aligned.
 pub const CHUNK_ITEMS_MULTIPLE: u64 = 256;
 

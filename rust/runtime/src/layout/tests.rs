@@ -40,7 +40,7 @@ fn lay_out(case: Case) -> Result<(Layout, u64)> {
     let stages = [Stage { kernel: String::new(), grid, arguments }];
     let recipe = Recipe { source: &"".into(), stages: &stages, sites: 0, guesses: [0, scratch_doubles] };
     let buffers = vec![Operand { role: Role::Columns(&[]), item_bytes }];
-    let operands = &Operands { buffers, streams: &[], stream_per_item: false, voiding_sites: &[] };
+    let operands = &Operands { buffers, streams: &[], stream_per_item: false, voiding_sites: &[], finished: None };
     let work = Workload { recipe, operands, items, min_chunks: 1 };
     let layout = Layout::new(&work, &large_gpu(), &Demand::new(recipe.guesses, &history))?;
     let groups = layout.groups(&stages[0], &large_gpu(), layout.chunk_items);

@@ -8,6 +8,7 @@ use crate::operands::{Role, require};
 use crate::staging::Delivery;
 use crate::{Allocation, Error, Heap, Result, Stopped};
 use compiler::launch::report::{ANY_STATUS, DOUBLES_NEEDED, HEAP_USED, INTEGERS_NEEDED, SITES};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 #[derive(PartialEq, Eq)]
@@ -66,7 +67,11 @@ impl Pipeline<'_, '_> {
         if report[ANY_STATUS] != 0 {
             self.fetch_statuses(flight)?;
         }
-        self.items_done += flight.items.end - flight.items.start;
+        let count = flight.items.end - flight.items.start;
+        self.items_done += count;
+        if let Some(finished) = self.work.operands.finished {
+            finished.fetch_add(count, Relaxed);
+        }
         Ok(Verdict::Done)
     }
 

@@ -1,0 +1,46 @@
+spin <- function(i, turns) {
+  x <- i
+  for (turn in seq_len(turns)) x <- (x * 31 + 7) %% 1009
+  x
+}
+
+# What the bar writes during calls of more and more work, up to the first that shows a step between none and all.
+progress_shown <- function() {
+  for (turns in 4^(4:12)) {
+    shown <- capture_messages(values <- gpuSapply(1:2000, spin, turns, .device = "cpu"))
+    expect_identical(values[[2000]], spin(2000L, turns))
+    if (any(grepl(" [1-9][0-9]?%.*ETA: +[0-9]", shown))) break
+  }
+  shown
+}
+
+test_that("a long call shows its progress with an estimate, and leaves no bar behind", {
+  skip_without_device()
+  skip_if_not_installed("cli")
+  skip_if_not(any(gpuDevices()$type == "cpu"), "a GPU takes so few items in one step")
+  withr::local_options(gpuapply.progress = TRUE, cli.progress_show_after = 0, cli.dynamic = FALSE)
+  expect_match(progress_shown(), " [1-9][0-9]?%.*ETA: +[0-9]", all = FALSE)
+  expect_identical(cli::cli_progress_num(), 0L)
+})
+
+test_that("a call that ends before the bar is due is silent", {
+  skip_without_device()
+  withr::local_options(gpuapply.progress = TRUE, cli.progress_show_after = 600)
+  expect_silent(values <- gpuSapply(1:2000, spin, 256))
+  expect_identical(values[1:9], sapply(1:9, spin, 256))
+})
+
+test_that("a handler that leaves while progress is shown ends the call, and the next one works", {
+  skip_without_device()
+  skip_if_not_installed("cli")
+  withr::local_options(gpuapply.progress = TRUE, cli.progress_show_after = 0)
+  endless <- function(x) {
+    while (x > 0) x <- x %% 7 + 1
+    x
+  }
+  shown <- 0
+  fail_once <- function(condition) if ((shown <<- shown + 1) == 1) stop("no terminal")
+  expect_error(suppressMessages(withCallingHandlers(gpuSapply(1:9, endless), cliMessage = fail_once)), "no terminal")
+  expect_identical(cli::cli_progress_num(), 0L)
+  expect_identical(gpuSapply(1:9, spin, 256), sapply(1:9, spin, 256))
+})
