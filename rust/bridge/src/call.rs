@@ -53,7 +53,18 @@ impl Call {
             let launches = self.launches(&found)?;
             let mut buffers = Buffers::new(&self.host, &launches[0]);
             let plan = found.plan.borrow();
-            let run = self.launch(&launches, &mut buffers, &plan.sites, states.as_ref(), &Progress::of(results))?;
+            let run = if self.settings.interprets() {
+                crate::interpreter::run(
+                    &mut self.host,
+                    &plan,
+                    &found.binding,
+                    &launches[0],
+                    &mut buffers,
+                    states.as_ref(),
+                )?
+            } else {
+                self.launch(&launches, &mut buffers, &plan.sites, states.as_ref(), &Progress::of(results))?
+            };
             if !run.voided {
                 self.define_values(results, &launches[0], &buffers, &run);
                 self.define_stopped(results, &plan.sites, &run);

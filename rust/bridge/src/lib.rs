@@ -7,6 +7,7 @@ mod code;
 mod fault;
 mod functions;
 mod host;
+mod interpreter;
 mod inventory;
 mod library;
 mod progress;

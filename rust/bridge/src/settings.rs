@@ -32,8 +32,15 @@ impl Settings {
         Self { runtime, precision, device, lanes: number(lanes).map(|lanes| lanes as u32) }
     }
 
+    pub fn interprets(&self) -> bool {
+        !self.device.is_null() && !self.device.attribute("gpuapply_interpreter").is_null()
+    }
+
     /// One at least.
     pub fn devices(&self, session: &Session) -> Result<Vec<Device>, Fault> {
+        if self.interprets() {
+            return Ok(vec![crate::interpreter::device(self.lanes)]);
+        }
         let choices = self.choices();
         let mut runtime = runtime(session)?;
         let inventory = runtime.inventory()?;

@@ -14,6 +14,7 @@ pub mod launch;
 pub mod passes;
 pub mod plan;
 mod profile;
+mod rehearsal;
 pub mod routines;
 pub mod rules;
 mod schedule;

@@ -127,6 +127,10 @@ impl Plan {
         executable.launch(self, host, binding, scratch)
     }
 
+    pub(crate) fn latest_executable(&self) -> Option<&Executable> {
+        self.schedules.latest.as_ref().map(|latest| &*latest.executable)
+    }
+
     pub(crate) fn executable(
         &mut self,
         host: &dyn Host,

@@ -143,8 +143,9 @@ impl DeviceInfo {
 }
 
 fn describe(device: Device, platform: &str) -> opencl3::Result<DeviceInfo> {
-    // A simulator claims every type.
-    let kind = match device.dev_type()? {
+    // A simulator claims every type. It is never chosen over a GPU, but it runs a GPU's kernels, to check them.
+    let types = device.dev_type()?;
+    let kind = match types {
         bits if bits & CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
         bits if bits & CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
         _ => DeviceKind::Other,
@@ -154,7 +155,7 @@ fn describe(device: Device, platform: &str) -> opencl3::Result<DeviceInfo> {
     let capability =
         || Some(10 * device.compute_capability_major_nv().ok()? + device.compute_capability_minor_nv().ok()?);
     let target = Target {
-        is_gpu: kind != DeviceKind::Cpu,
+        is_gpu: kind != DeviceKind::Cpu || types & CL_DEVICE_TYPE_GPU != 0,
         compute_units: device.max_compute_units()?.max(1),
         max_group_size: device.max_work_group_size()?.try_into().unwrap_or(u32::MAX),
         local_memory_bytes: device.local_mem_size()?.try_into().unwrap_or(u32::MAX),

@@ -1,0 +1,37 @@
+# The IR interpreter, which only tests use, cannot run the OpenCL C routines. R's own functions stand in for them.
+
+# The routine's value, and then for a generator the six words of its next state.
+.stand_in <- function(name, operands, words) {
+  routine <- .routine_in_r(sub("^r_", "", name))
+  if (length(words) == 0L) return(as.double(do.call(routine, as.list(operands))))
+  workspace <- globalenv()
+  if (is.null(workspace$.Random.seed)) set.seed(NULL)
+  saved <- workspace$.Random.seed
+  on.exit({
+    workspace$.Random.seed <- saved
+    RNGkind()
+  })
+  workspace$.Random.seed <- c(10407L, as.integer(words))
+  value <- do.call(routine, as.list(c(1, operands)))
+  c(if (is.integer(value) && is.na(value)) NaN else value, workspace$.Random.seed[-1L])
+}
+
+# A routine takes the leading arguments of the function that it is named after, but for these.
+.routine_in_r <- function(name) {
+  without <- function(skipped, name) {
+    original <- get(name)
+    used <- setdiff(names(formals(original)), skipped)
+    function(...) do.call(original, setNames(list(...), used[seq_len(...length())]))
+  }
+  switch(
+    name,
+    modulo = `%%`, floor_divide = `%/%`, power = `^`,
+    index = function(count, n) if (isTRUE(n >= 1 && n <= 2^52)) sample.int(n, 1L) - 1 else NaN,
+    place = function(count, n) if (n >= 1) sample.int(n, 1L) else 1L,
+    rchisq_noncentral = rchisq,
+    dexp = , pexp = , qexp = , rexp = function(x, scale, ...) get(name)(x, 1 / scale, ...),
+    dgamma = , pgamma = , qgamma = , rgamma = without("rate", name),
+    dnbinom_mu = , pnbinom_mu = , qnbinom_mu = , rnbinom_mu = without("prob", sub("_mu$", "", name)),
+    if (is.primitive(get(name))) get(name) else without(c("ncp", "mu"), name)
+  )
+}
