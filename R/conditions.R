@@ -43,6 +43,12 @@ faults <- list(
   no_loader = list("gpuapply_no_device", c(loader_advice, driver_advice)),
   no_device = list("gpuapply_no_device", c(driver_advice, sitrep_advice)),
   wrong_device = list("gpuapply_no_device", "gpuDevices() lists the devices that `.device` can choose from."),
+  no_doubles = list(
+    "gpuapply_no_device",
+    "Use `.precision = \"single\"`, which keeps about 7 digits, or choose another device with `.device`."
+  ),
+  misfit = list("gpuapply_bad_argument", "Choose another `type`. ?gpuMatrix says what each one holds."),
+  kernel = list("gpuapply_bad_argument", NULL),
   memory = list(
     "gpuapply_out_of_memory",
     "Give each item less to work on, choose a larger device, or raise the option `gpuapply.memory` if it is set."

@@ -25,6 +25,31 @@ attempt_set_up <- function(call) {
   )
 }
 
+# A longer value that set-up computes on a device stays there.
+longest_fetched_set_up <- 4096
+
+# A call with resident arguments, as a job of one item. Gives its value and its report, or NULL if R must do the work.
+set_up_on_device <- function(call, settings) {
+  variables <- new.env(hash = FALSE, parent = topenv())
+  variables$FUN <- call[[1L]]
+  call[[1L]] <- quote(FUN)
+  for (k in seq_along(call)[-1L]) {
+    name <- paste0("argument", k)
+    variables[[name]] <- eval(call[[k]])
+    call[[k]] <- base::call(if (is_resident(variables[[name]])) "on_device" else "(", as.name(name))
+  }
+  settings[c("keep", "follows_data", "shares")] <- list(TRUE, TRUE, NULL)
+  results <- list2env(list(items = 1), parent = emptyenv())
+  fault <- run_on_device(eval(base::call("function", only_item, call), variables), variables$FUN, 1, settings, results)
+  if (!is.null(fault) || !is.null(results$replay)) return(NULL)
+  is_plain <- is.null(results$kinds) && all(names(results$attributes) %in% c("dim", "dimnames", "names"))
+  stays <- is_plain && isTRUE(results$width > longest_fetched_set_up)
+  list(if (stays) as_kept(results$values, results$attributes) else take_list(results)[[1L]], results$report)
+}
+
+# A mark for the compiler, which knows it by name: work on this value is not set-up.
+on_device <- function(x) x
+
 primitive_name <- function(primitive) {
   sub("^[^\"]*\"(.*)\"[^\"]*$", "\\1", deparse(primitive))
 }

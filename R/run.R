@@ -7,6 +7,7 @@
 #   attributes  those of each item's value, or NULL
 #   kinds       NULL, or each item's type (0 logical, 1 integer, 2 double), where some are lower than that of `values`
 #   replay      NULL, or the `items` that R must evaluate (NULL for all), their `sites`, and the `environments` in reach
+#   device      with `.keep`, where `values` is, or is to go
 #   items, seed, replayed, report, show_progress
 
 # `own` is the twin's `own_arguments()`. `item_call(i)` is the call that names an item in a condition. With a

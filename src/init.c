@@ -5,6 +5,7 @@
 #include <Rinternals.h>
 
 void register_extendr_panic_hook(void);
+void gpuapply_register_matrix_classes(DllInfo *library);
 SEXP gpuapply_take_paused_jump(void);
 
 /* If R wanted to leave while Rust was running, it may now: no frame of Rust's is left to jump over. */
@@ -27,6 +28,21 @@ ENTRY(item_state, (SEXP a, SEXP b), (a, b))
 ENTRY(changed_variable, (SEXP a, SEXP b), (a, b))
 ENTRY(list_devices, (void), ())
 ENTRY(list_cache, (SEXP a, SEXP b), (a, b))
+ENTRY(fail_driver_call, (SEXP a), (a))
+ENTRY(upload_matrix, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
+ENTRY(zero_matrix, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
+ENTRY(matrix_from_bytes, (SEXP a, SEXP b, SEXP c), (a, b, c))
+ENTRY(matrix_bytes, (SEXP a), (a))
+ENTRY(matrix_values, (SEXP a, SEXP b), (a, b))
+ENTRY(duplicate_matrix, (SEXP a, SEXP b), (a, b))
+ENTRY(describe_matrix, (SEXP a), (a))
+ENTRY(fill_host_copy, (SEXP a), (a))
+ENTRY(send_matrix, (SEXP a, SEXP b), (a, b))
+ENTRY(discard_edits, (SEXP a), (a))
+ENTRY(round_to_type, (SEXP a, SEXP b, SEXP c), (a, b, c))
+ENTRY(run_kernel, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
+ENTRY(chosen_devices, (SEXP a), (a))
+ENTRY(device_usage, (void), ())
 
 #define ROUTINE(name, count) {#name, (DL_FUNC) &name, count}
 
@@ -40,11 +56,27 @@ static const R_CallMethodDef routines[] = {
   ROUTINE(changed_variable, 2),
   ROUTINE(list_devices, 0),
   ROUTINE(list_cache, 2),
+  ROUTINE(fail_driver_call, 1),
+  ROUTINE(upload_matrix, 4),
+  ROUTINE(zero_matrix, 4),
+  ROUTINE(matrix_from_bytes, 3),
+  ROUTINE(matrix_bytes, 1),
+  ROUTINE(matrix_values, 2),
+  ROUTINE(duplicate_matrix, 2),
+  ROUTINE(describe_matrix, 1),
+  ROUTINE(fill_host_copy, 1),
+  ROUTINE(send_matrix, 2),
+  ROUTINE(discard_edits, 1),
+  ROUTINE(round_to_type, 3),
+  ROUTINE(run_kernel, 4),
+  ROUTINE(chosen_devices, 1),
+  ROUTINE(device_usage, 0),
   {NULL, NULL, 0}
 };
 
 attribute_visible void R_init_gpuapply(DllInfo *library) {
   register_extendr_panic_hook();
+  gpuapply_register_matrix_classes(library);
   R_registerRoutines(library, NULL, routines, NULL, NULL);
   R_useDynamicSymbols(library, FALSE);
   R_forceSymbols(library, TRUE);

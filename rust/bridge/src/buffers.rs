@@ -1,71 +1,92 @@
-//! The host's memory for a launch: R's own vectors for inputs, and new ones for outputs.
+//! The memory for a launch: R's own vectors or resident values for inputs, and new ones for outputs.
 
+use crate::fault::Fault;
 use crate::host::RHost;
-use crate::r::{Object, Type};
+use crate::matrix::memory::allocating;
+use crate::r::{MatrixVector, Object, Type};
 use compiler::host::Kind;
 use compiler::launch::{Buffer, BufferId, Element, Launch, Outcome};
 use compiler::syntax::{NA_INTEGER, Name};
-use runtime::{Data, Input, Output};
+use runtime::{Data, ElementType, Format, Input, Resident, Settings};
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 pub struct Buffers {
     held: Vec<Held>,
     /// What the devices' string ids stand for.
     pub strings: Vec<Name>,
+    /// Of resident inputs that had been edited, or were on no device yet.
+    pub bytes_sent: u64,
 }
 
 enum Held {
     Numbers { vector: Object, rows: u64 },
     StringIds { ids: Vec<i32>, rows: u64 },
+    Resident { values: Rc<Resident>, rows: u64 },
     Output(Object),
+    Kept(Rc<Resident>),
     Temporary,
 }
 
 impl Buffers {
-    pub fn new(host: &RHost, launch: &Launch) -> Self {
-        let mut strings = StringTable::new(&launch.strings);
-        let mut input = |vector: &Object, rows| match vector.type_of() {
-            Type::STRSXP => Held::StringIds { ids: vector.strings().map(|text| strings.id(text)).collect(), rows },
-            _ => Held::Numbers { vector: vector.clone(), rows },
+    /// `device` is that of all resident values. With `keeps`, regular results become one.
+    pub fn new(host: &RHost, launch: &Launch, device: usize, settings: &Settings, keeps: bool) -> Result<Self, Fault> {
+        let (mut strings, mut bytes_sent) = (StringTable::new(&launch.strings), 0);
+        let mut input = |handle, rows| {
+            let vector = host.object(handle);
+            Ok(match host.resident(handle) {
+                Some(matrix) => {
+                    let (values, bytes) = matrix.send(device, settings)?;
+                    bytes_sent += bytes;
+                    Held::Resident { values, rows }
+                }
+                None if vector.type_of() == Type::STRSXP => {
+                    Held::StringIds { ids: vector.strings().map(|text| strings.id(text)).collect(), rows }
+                }
+                None => Held::Numbers { vector: vector.clone(), rows },
+            })
+        };
+        let output = |id, element, length| {
+            let kind = output_type(launch, id, element);
+            if !keeps || !matches!(launch.outcome, Outcome::Regular { values, .. } if values == id) {
+                return Ok(Held::Output(Object::vector(kind, length)));
+            }
+            let element = if element == Element::Double { ElementType::Double } else { ElementType::Int };
+            let format = Format { element, is_logical: kind == Type::LGLSXP };
+            allocating(device, settings, |device| device.blank(format, length)).map(Held::Kept)
         };
         let held = launch.buffers.iter().zip(0..).map(|(buffer, id)| match *buffer {
-            Buffer::Shared { object, .. } => input(host.object(object), 0),
-            Buffer::Sliced { object, width, .. } => {
-                input(host.object(object), rows(host.object(object), launch.items, width))
-            }
-            Buffer::Temporary { .. } => Held::Temporary,
+            Buffer::Shared { object, .. } => input(object, 0),
+            Buffer::Sliced { object, width, .. } => input(object, rows(host.object(object), launch.items, width)),
+            Buffer::Temporary { .. } => Ok(Held::Temporary),
             Buffer::Output { element, width } => {
-                let length = launch.items.saturating_mul(width) as usize;
-                Held::Output(Object::vector(output_type(launch, BufferId(id), element), length))
+                output(BufferId(id), element, launch.items.saturating_mul(width) as usize)
             }
         });
-        Self { held: held.collect(), strings: strings.texts }
+        Ok(Self { held: held.collect::<Result<_, Fault>>()?, strings: strings.texts, bytes_sent })
     }
 
     pub fn data(&mut self) -> Vec<Data<'_>> {
         self.held.iter_mut().map(Held::data).collect()
     }
 
-    pub fn output(&self, buffer: BufferId) -> &Object {
-        let Held::Output(vector) = &self.held[buffer.0 as usize] else { panic!("{buffer:?} is not an output") };
-        vector
+    pub fn output(&self, buffer: BufferId) -> Object {
+        match &self.held[buffer.0 as usize] {
+            Held::Output(vector) => vector.clone(),
+            Held::Kept(values) => MatrixVector::of(values.clone()).into(),
+            _ => panic!("{buffer:?} is not an output"),
+        }
     }
 }
 
 impl Held {
     fn data(&mut self) -> Data<'_> {
         match self {
-            Self::Numbers { vector, rows } => {
-                let is_double = vector.type_of() == Type::REALSXP;
-                let values =
-                    if is_double { Input::Doubles(vector.doubles()) } else { Input::Integers(vector.integers()) };
-                Data::Input { values, rows: *rows }
-            }
+            Self::Numbers { vector, rows } => Data::Input { values: vector.as_input(), rows: *rows },
             Self::StringIds { ids, rows } => Data::Input { values: Input::Integers(ids), rows: *rows },
-            Self::Output(vector) => Data::Output(match vector.type_of() {
-                Type::REALSXP => Output::Doubles(vector.doubles_to_fill()),
-                _ => Output::Integers(vector.integers_to_fill()),
-            }),
+            Self::Resident { values, rows } => Data::Resident { values, rows: *rows },
+            Self::Output(vector) => Data::Output(vector.as_output()),
+            Self::Kept(values) => Data::Kept(values),
             Self::Temporary => Data::Temporary,
         }
     }

@@ -3,6 +3,8 @@
 use crate::buffers::Buffers;
 use crate::fault::Fault;
 use crate::host::RHost;
+use crate::matrix::memory::{collect_garbage, resident_bytes};
+use crate::placement::place;
 use crate::progress::Progress;
 use crate::r::{Object, Record, Type};
 use crate::session::Session;
@@ -20,6 +22,8 @@ use std::hash::Hash;
 use std::time::Instant;
 use xxhash_rust::xxh3::Xxh3;
 
+const CACHE_NAMES: [(Origin, &str); 3] = [(Origin::Memory, "memory"), (Origin::Disk, "disk"), (Origin::Source, "miss")];
+
 pub struct Call {
     session: &'static Session,
     host: RHost,
@@ -35,14 +39,17 @@ impl Call {
         let session = Session::current();
         let devices = settings.devices(session)?;
         let key = cache_key(session, [&job, function])?;
-        Ok(Self { session, host: RHost::new(session, job, items), settings, devices, key, costs: Costs::default() })
+        let mut host = RHost::new(session, job, items);
+        host.settings = Some(settings.list.clone());
+        Ok(Self { session, host, settings, devices, key, costs: Costs::default() })
     }
 
     /// Defines the results in the environment `results`, where R can change them in place. `R/run.R` lists them.
     pub fn run(mut self, results: &Object) -> Result<(), Fault> {
         let mut found = self.find_plan()?;
-        let mut states = None;
+        let (mut states, mut has_collected) = (None, false);
         loop {
+            place(self.session, &self.host, &self.settings, &mut self.devices)?;
             if states.is_none() && found.plan.borrow().draws {
                 states = Some(self.states(results)?);
             }
@@ -51,19 +58,24 @@ impl Call {
                 break;
             }
             let launches = self.launches(&found)?;
-            let mut buffers = Buffers::new(&self.host, &launches[0]);
+            let mut buffers = self.buffers(&launches[0])?;
             let plan = found.plan.borrow();
-            let run = if self.settings.interprets() {
-                crate::interpreter::run(
-                    &mut self.host,
-                    &plan,
-                    &found.binding,
-                    &launches[0],
-                    &mut buffers,
-                    states.as_ref(),
-                )?
+            let outcome = if self.settings.interprets() {
+                let (host, launch) = (&mut self.host, &launches[0]);
+                Ok(crate::interpreter::run(host, &plan, &found.binding, launch, &mut buffers, states.as_ref())?)
             } else {
-                self.launch(&launches, &mut buffers, &plan.sites, states.as_ref(), &Progress::of(results))?
+                self.launch(&launches, &mut buffers, &plan.sites, states.as_ref(), &Progress::of(results))
+            };
+            let run = match outcome {
+                // Resident values that are garbage may be in the way.
+                Err(Fault::TooLarge { .. } | Fault::Runtime(Error::OutOfMemory { .. }))
+                    if !has_collected && resident_bytes() > 0 =>
+                {
+                    has_collected = true;
+                    collect_garbage();
+                    continue;
+                }
+                outcome => outcome?,
             };
             if !run.voided {
                 self.define_values(results, &launches[0], &buffers, &run);
@@ -76,12 +88,17 @@ impl Call {
             found = self.compiling(|host| plans.replace(&found, broken, host, disk.as_ref()))?;
             self.costs.build = Origin::Source;
         }
+        if self.settings.keeps {
+            results.define("device", &((self.devices[0].index + 1) as f64).into());
+        }
+        self.add_set_up_costs();
         results.define("report", &self.report());
         Ok(())
     }
 
     pub fn explain(mut self) -> Result<Object, Fault> {
         let found = self.find_plan()?;
+        place(self.session, &self.host, &self.settings, &mut self.devices)?;
         let target = self.devices[0].target.clone();
         let explained = self.compiling(|host| found.plan.borrow_mut().explain(host, &found.binding, &target))?;
         Ok(Object::record(&[
@@ -131,6 +148,14 @@ impl Call {
         })
     }
 
+    /// Several devices bring their results to the host, whatever is asked.
+    fn buffers(&mut self, launch: &Launch) -> Result<Buffers, Fault> {
+        let keeps = self.settings.keeps && self.devices.len() == 1;
+        let buffers = Buffers::new(&self.host, launch, self.devices[0].index, &self.settings.runtime, keeps)?;
+        self.costs.bytes_sent += buffers.bytes_sent;
+        Ok(buffers)
+    }
+
     fn launch(
         &mut self,
         launches: &[Launch],
@@ -148,7 +173,8 @@ impl Call {
         };
         let voiding: Vec<_> = (0..sites.len()).filter(|&site| matches!(sites[site].event, Event::Broken(_))).collect();
         let finished = progress.counter();
-        let job = Job { data: buffers.data(), streams, voiding_sites: &voiding, finished, ..Job::default() };
+        let shares = self.settings.shares.as_deref().filter(|shares| shares.len() == self.devices.len());
+        let job = Job { data: buffers.data(), streams, voiding_sites: &voiding, shares, finished };
         let pairs = self.devices.iter().zip(launches);
         let assignments: Vec<_> = pairs.map(|(device, launch)| Assignment { device: device.index, launch }).collect();
         let run = runtime(self.session)?.run(&assignments, job, &self.settings.runtime, &mut || progress.poll());
@@ -176,9 +202,9 @@ impl Call {
             Outcome::Regular { values, kinds, attributes, .. } => {
                 let values = buffers.output(*values);
                 let attributes: Vec<_> = attributes.iter().map(|(name, value)| (&**name, object(*value))).collect();
-                results.define("values", values);
+                results.define("values", &values);
                 results.define("width", &((values.len() as u64 / launch.items) as f64).into());
-                results.define("kinds", &kinds.map(|kinds| buffers.output(kinds).clone()).into());
+                results.define("kinds", &kinds.map(|kinds| buffers.output(kinds)).into());
                 results.define("attributes", &(!attributes.is_empty()).then(|| Object::record(&attributes)).into());
             }
             Outcome::Encoded { starts } => {
@@ -220,14 +246,23 @@ impl Call {
         results.define("replay", &Object::record(replay));
     }
 
+    /// Each report is one that `report` made. The time spent compiling already covers theirs.
+    fn add_set_up_costs(&mut self) {
+        for report in self.host.set_up_reports.take() {
+            let (cache, figures) = (report.element(1).string(0), report.element(2));
+            let origin = CACHE_NAMES.iter().find(|(_, name)| Some(*name) == cache.as_deref());
+            self.costs.build = origin.map_or(self.costs.build, |&(origin, _)| origin.max(self.costs.build));
+            self.costs.transfer_seconds += figures.number(1);
+            self.costs.bytes_sent += figures.number(2) as u64;
+            self.costs.kernel_seconds += figures.number(3);
+        }
+    }
+
     /// Unnamed, since most are never read: `gpuLastRun()` names the parts.
     fn report(&self) -> Object {
         let costs = self.costs;
-        let (cache, compile_seconds) = match costs.build {
-            Origin::Memory => ("memory", 0.0),
-            Origin::Disk => ("disk", costs.build_seconds),
-            Origin::Source => ("miss", costs.build_seconds),
-        };
+        let (_, cache) = CACHE_NAMES[costs.build as usize];
+        let compile_seconds = if costs.build == Origin::Memory { 0.0 } else { costs.build_seconds };
         let devices = Object::from_strings(self.devices.iter().map(|device| Some(&device.name)));
         let figures = [compile_seconds, costs.transfer_seconds, costs.bytes_sent as f64, costs.kernel_seconds];
         Object::list([devices, cache.into(), Object::from_doubles(figures.into_iter())].into_iter())

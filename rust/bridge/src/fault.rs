@@ -35,6 +35,7 @@ impl From<Error> for Fault {
 
 impl From<Fault> for Object {
     fn from(fault: Fault) -> Self {
+        let mut problems = Self::null();
         let (kind, message, details) = match fault {
             Fault::Refused(diagnostics) => ("refused", String::new(), Self::list(diagnostics.iter().map(diagnostic))),
             Fault::FromR(fault) => return fault,
@@ -45,11 +46,19 @@ impl From<Fault> for Object {
                 ("memory", message, Self::null())
             }
             Fault::Runtime(error) => {
-                let log = if let Error::Build { log, .. } = &error { Some(log.as_str()) } else { None };
-                (kind_of(&error), error.to_string(), log.into())
+                let mut details = Self::null();
+                if let Error::Build { log, problems: found } = &error {
+                    let lines = Self::from_doubles(found.iter().map(|problem| problem.line.into()));
+                    let messages = Self::from_strings(found.iter().map(|problem| Some(&problem.message)));
+                    (details, problems) =
+                        (log.as_str().into(), Self::record(&[("line", lines), ("message", messages)]));
+                }
+                (kind_of(&error), error.to_string(), details)
             }
         };
-        let mut fault = Self::record(&[("kind", kind.into()), ("message", (*message).into()), ("details", details)]);
+        let (kind, message) = (kind.into(), (*message).into());
+        let mut fault =
+            Self::record(&[("kind", kind), ("message", message), ("details", details), ("problems", problems)]);
         fault.set_attribute(&Self::symbol("class"), &"gpuapply_fault".into());
         fault
     }
@@ -59,7 +68,10 @@ fn kind_of(error: &Error) -> &'static str {
     match error {
         Error::NoLoader => "no_loader",
         Error::NoDevice { wanted: runtime::Choice::Best } => "no_device",
-        Error::NoDevice { .. } | Error::BadPattern(_) | Error::NoDoubles { .. } => "wrong_device",
+        Error::NoDevice { .. } | Error::BadPattern(_) => "wrong_device",
+        Error::NoDoubles { .. } => "no_doubles",
+        Error::Misfit(_) => "misfit",
+        Error::Kernel(_) => "kernel",
         Error::Build { .. } => "build",
         Error::OutOfMemory { .. } => "memory",
         Error::Driver { .. } => "driver",

@@ -2,12 +2,14 @@
 
 use crate::code::Code;
 use crate::functions::Author;
-use crate::r::{Binding, Object, Type};
+use crate::matrix;
+use crate::r::{Binding, MatrixVector, Object, Type};
 use crate::session::Session;
 use compiler::diagnostic::{Diagnostic, Location};
 use compiler::host::{Answer, Description, Form, Handle, Host, Kind, Outline, Query};
 use compiler::syntax::{Function, Literal, Name, NodeId};
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 pub struct RHost {
@@ -19,6 +21,11 @@ pub struct RHost {
     answers: FxHashMap<Query<Handle>, Answer>,
     /// Why a function was too large to hand to the compiler.
     pub excess: Option<Diagnostic>,
+    residents: Vec<(Handle, MatrixVector)>,
+    /// The call's settings, for set-up on a device. Without them R does all set-up.
+    pub settings: Option<Object>,
+    /// The report of each such set-up.
+    pub set_up_reports: RefCell<Vec<Object>>,
 }
 
 enum Reply {
@@ -30,18 +37,35 @@ enum Reply {
 
 impl RHost {
     pub fn new(session: &'static Session, job: Object, items: u64) -> Self {
-        Self { session, job, items, objects: Vec::new(), answers: FxHashMap::default(), excess: None }
+        let (objects, answers, excess, residents, settings, set_up_reports) = Default::default();
+        Self { session, job, items, objects, answers, excess, residents, settings, set_up_reports }
     }
 
     pub fn object(&self, handle: Handle) -> &Object {
         &self.objects[handle.0 as usize]
     }
 
-    /// The variable in which an object was found.
+    /// Each gpuMatrix that the compiler came across.
+    pub fn residents(&self) -> impl Iterator<Item = (Handle, &MatrixVector)> {
+        self.residents.iter().map(|(handle, matrix)| (*handle, matrix))
+    }
+
+    pub fn resident(&self, handle: Handle) -> Option<&MatrixVector> {
+        self.residents().find(|&(own, _)| own == handle).map(|(_, matrix)| matrix)
+    }
+
+    /// The variable or argument in which an object was found, as the user wrote it.
     pub fn name_of(&self, handle: Handle) -> Option<Name> {
-        match self.answers.iter().find(|(_, answer)| answer.handle == handle)?.0 {
+        let query_of = |handle| Some(self.answers.iter().find(|(_, answer)| answer.handle == handle)?.0);
+        let argument = |name: &str| self.session.helper("argument_label", &[&name.into()]).string(0);
+        match query_of(handle)? {
+            Query::Variable { closure, name, .. } if *query_of(*closure)? == Query::Job => argument(name),
             Query::Variable { name, .. } => Some(name.clone()),
-            Query::Element { list: whole, .. } | Query::Attribute { object: whole, .. } => self.name_of(*whole),
+            Query::Element { list, index } => match query_of(*list)? {
+                Query::Dots { closure } if *query_of(*closure)? == Query::Job => argument(&format!("..{}", index + 1)),
+                _ => Some(format!("{}[[{}]]", self.name_of(*list)?, index + 1).into()),
+            },
+            Query::Attribute { object, .. } => self.name_of(*object),
             _ => None,
         }
     }
@@ -75,12 +99,33 @@ impl RHost {
             Query::Literal(literal) => Reply::Value(literal.into()),
             Query::Global(name) => self.look_up(name, self.session.set_up_environment(), false),
             Query::Call { function, arguments } => {
-                let arguments: Vec<_> =
-                    arguments.iter().map(|(name, value)| (name.clone(), self.object(*value).clone())).collect();
-                let function = Some(self.object(*function)).filter(|function| function.is_function())?;
-                attempted(&self.session.helper("attempt_set_up", &[&Object::call(function, &arguments)]))
+                self.set_up(Some(self.object(*function)).filter(|function| function.is_function())?, arguments)
             }
         })
+    }
+
+    /// A call with resident arguments is a job of its own. Where that is refused or needs a replay, R fetches them.
+    fn set_up(&self, function: &Object, arguments: &[(Option<Name>, Handle)]) -> Reply {
+        let call = |object: &dyn Fn(Handle) -> Object| {
+            let arguments: Vec<_> = arguments.iter().map(|(name, value)| (name.clone(), object(*value))).collect();
+            Object::call(function, &arguments)
+        };
+        let is_helper = || matches!(self.session.functions.author(self.session, function, None), Author::Known(name) if name.starts_with('.'));
+        if let Some(settings) = &self.settings
+            && arguments.iter().any(|(_, value)| self.resident(*value).is_some())
+            && !is_helper()
+        {
+            let done = self.session.helper("set_up_on_device", &[&call(&|it| self.object(it).clone()), settings]);
+            if !done.is_null() {
+                self.set_up_reports.borrow_mut().push(done.element(1));
+                return Reply::Value(done.element(0));
+            }
+        }
+        let plain = |handle| match self.resident(handle) {
+            Some(_) => self.session.helper("host_view", &[self.object(handle)]),
+            None => self.object(handle).clone(),
+        };
+        attempted(&self.session.helper("attempt_set_up", &[&call(&plain)]))
     }
 
     fn look_up(&self, name: &str, environment: &Object, callable: bool) -> Reply {
@@ -145,9 +190,19 @@ impl RHost {
             Type::STRSXP => Kind::Character,
             _ => return other(object),
         };
+        let mut outline = outline(object);
+        if matches!(&outline.class[..], [only] if &**only == matrix::CLASS) {
+            outline.class.clear();
+            outline.attributes.retain(|name| &**name != "class");
+            if let Some(matrix) = MatrixVector::within(object) {
+                self.residents.push((Handle(self.objects.len() as u32), matrix));
+                return Description::Atomic { kind, form: Form::Resident, outline };
+            }
+            *object = self.session.helper("host_values", &[object]);
+        }
         let is_compact = self.session.sequences.iter().any(|sample| object.is_compact_like(sample));
         let rises = is_compact && object.len() >= 2 && object.number(1) > object.number(0);
-        Description::Atomic { kind, form: if rises { Form::Sequence } else { Form::Stored }, outline: outline(object) }
+        Description::Atomic { kind, form: if rises { Form::Sequence } else { Form::Stored }, outline }
     }
 }
 

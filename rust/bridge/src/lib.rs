@@ -10,6 +10,8 @@ mod host;
 mod interpreter;
 mod inventory;
 mod library;
+mod matrix;
+mod placement;
 mod progress;
 mod r;
 mod session;
@@ -48,11 +50,12 @@ fn start_session(namespace: Robj, r_namespaces: Robj, sequences: Robj) -> Robj {
     })
 }
 
-/// Waits for programs that are still being written to the disk cache.
+/// Waits for programs that are still being written to the disk cache, and for users' kernels.
 #[extendr]
 fn end_session() -> Robj {
     entry(|| {
         settings::runtime(Session::current())?.flush();
+        matrix::memory::settle_all()?;
         Ok(Object::null())
     })
 }
@@ -107,4 +110,15 @@ fn list_devices() -> Robj {
 #[extendr]
 fn list_cache(place: Robj, clear: Robj) -> Robj {
     entry(|| inventory::cache(Session::current(), settings::disk_cache(&place.into()), count(clear) != 0))
+}
+
+/// For tests: makes the driver call after the next `calls` fail, once. `NULL` takes that back.
+#[extendr]
+fn fail_driver_call(calls: Robj) -> Robj {
+    entry(|| {
+        runtime::fail_driver_call_after(
+            Some(Object::from(calls)).filter(|it| !it.is_null()).map(|it| it.number(0) as u64),
+        );
+        Ok(Object::null())
+    })
 }

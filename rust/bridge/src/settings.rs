@@ -11,6 +11,14 @@ use std::cell::RefMut;
 pub struct Settings {
     pub runtime: runtime::Settings,
     pub precision: Precision,
+    /// A regular result is to stay on the device.
+    pub keeps: bool,
+    /// The device is only a default, which gives way to that of resident operands.
+    pub follows_data: bool,
+    /// A weight for each device.
+    pub shares: Option<Vec<f64>>,
+    /// As R gave them.
+    pub list: Object,
     device: Object,
     lanes: Option<u32>,
 }
@@ -24,12 +32,16 @@ pub struct Device {
 impl Settings {
     /// Reads the list that R's `job_settings()` makes.
     pub fn read(list: &Object) -> Self {
-        let [device, memory, lanes, disk, precision] = std::array::from_fn(|index| list.element(index));
+        let [device, memory, lanes, disk, precision, keeps, follows_data, shares] =
+            std::array::from_fn(|index| list.element(index));
         let precision = [Precision::Double, Precision::Single, Precision::Fast][precision.number(0) as usize - 1];
         let number = |option: Object| (!option.is_null()).then(|| option.number(0));
         let memory_cap = number(memory).map(|bytes| bytes as u64);
         let runtime = runtime::Settings { memory_cap, disk: disk_cache(&disk), ..Default::default() };
-        Self { runtime, precision, device, lanes: number(lanes).map(|lanes| lanes as u32) }
+        let [keeps, follows_data] = [keeps, follows_data].map(|flag| flag.number(0) != 0.0);
+        let shares = (!shares.is_null()).then(|| shares.doubles().to_vec());
+        let lanes = number(lanes).map(|lanes| lanes as u32);
+        Self { runtime, precision, keeps, follows_data, shares, list: list.clone(), device, lanes }
     }
 
     pub fn interprets(&self) -> bool {
@@ -45,12 +57,17 @@ impl Settings {
         let mut runtime = runtime(session)?;
         let inventory = runtime.inventory()?;
         let choices = choices.unwrap_or_else(|| all_usable(inventory, self.precision));
-        let device = |choice| {
-            let index = inventory.choose_for(choice, self.precision)?;
-            let found = &inventory.devices[index];
-            Ok(Device { index, name: found.name.clone(), target: Target { lanes: self.lanes, ..found.target.clone() } })
-        };
-        choices.iter().map(device).collect()
+        choices.iter().map(|choice| self.choose(inventory, choice)).collect()
+    }
+
+    pub fn device(&self, session: &Session, index: usize) -> Result<Device, Fault> {
+        self.choose(runtime(session)?.inventory()?, &Choice::Index(index))
+    }
+
+    fn choose(&self, inventory: &Inventory, choice: &Choice) -> Result<Device, Fault> {
+        let index = inventory.choose_for(choice, self.precision)?;
+        let found = &inventory.devices[index];
+        Ok(Device { index, name: found.name.clone(), target: Target { lanes: self.lanes, ..found.target.clone() } })
     }
 
     /// `None` stands for all devices.

@@ -81,6 +81,8 @@ pub fn split(values: &Object, width: usize, kinds: &Object, attributes: &Object,
         };
         let own = item * width..(item + 1) * width;
         let mut value = match values.type_of() {
+            // A look at the first item leaves a kept result on its device.
+            _ if count == 1 => vector(kind, &own.map(|index| values.number(index)).collect::<Vec<_>>()),
             Type::REALSXP => vector(kind, &values.doubles()[own]),
             _ => Object::from_integers(kind, values.integers()[own].iter().copied()),
         };

@@ -94,6 +94,8 @@ pub enum Form {
     Stored,
     /// An unexpanded `a:b` that rises by one, of two elements or more. It is never sent to a device.
     Sequence,
+    /// A gpuMatrix, whose class the outline leaves out. The host does set-up with it on its device, where it can.
+    Resident,
 }
 
 /// The attributes of an object.

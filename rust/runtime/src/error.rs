@@ -1,6 +1,7 @@
 //! Why a call failed. After any of these, the next call can work.
 
 use compiler::launch::BufferId;
+use opencl3::error_codes::{CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY};
 use regex::Regex;
 use std::fmt;
 use std::sync::LazyLock;
@@ -25,6 +26,10 @@ pub enum Error {
     OutOfMemory { what: Allocation, needed: u64, available: u64 },
     #[error("the OpenCL driver failed in {call} with {} ({code})", opencl3::error_codes::error_text(*code))]
     Driver { call: &'static str, code: i32 },
+    #[error("the type {} cannot hold {}, which is element {}", .0.element.name(), .0.shown(), .0.index + 1)]
+    Misfit(crate::Misfit),
+    #[error(transparent)]
+    Kernel(crate::KernelFault),
     #[error("interrupted")]
     Interrupted,
     #[error("OpenCL cannot be used in a process that was forked after its parent used it")]
@@ -44,6 +49,8 @@ pub enum Allocation {
     /// Encoded results.
     Heap,
     Streams,
+    /// A value that is to stay on the device.
+    Resident,
     /// Reports, statuses and staging.
     Bookkeeping,
 }
@@ -55,6 +62,7 @@ impl fmt::Display for Allocation {
             Self::Scratch => formatter.write_str("the items' working storage"),
             Self::Heap => formatter.write_str("an item's result"),
             Self::Streams => formatter.write_str("the random-number state"),
+            Self::Resident => formatter.write_str("the gpuMatrix"),
             Self::Bookkeeping => formatter.write_str("the call"),
         }
     }
@@ -76,6 +84,11 @@ static PROBLEM: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Error {
+    pub(crate) fn is_failed_allocation(&self) -> bool {
+        const CODES: [i32; 3] = [CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_INVALID_BUFFER_SIZE];
+        matches!(self, Self::Driver { code, .. } if CODES.contains(code))
+    }
+
     pub(crate) fn from_build_log(log: String) -> Self {
         let problem = |text| {
             let found = PROBLEM.captures(text)?;

@@ -1,6 +1,6 @@
 //! What a caller hands to `Runtime::run`, and what comes back.
 
-use crate::DiskCache;
+use crate::{DiskCache, Resident};
 use compiler::launch::Launch;
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU64;
@@ -13,7 +13,7 @@ pub struct Assignment<'a> {
     pub launch: &'a Launch,
 }
 
-/// The host's memory for one `Buffer`.
+/// The memory for one `Buffer`.
 pub enum Data<'a> {
     /// The whole object of a `Shared` or `Sliced` buffer. Only `Slicing::Rows` looks at `rows`.
     Input {
@@ -22,6 +22,13 @@ pub enum Data<'a> {
     },
     /// `items * width` elements. They are all set when a run ends well, but those of an item with a status are junk.
     Output(Output<'a>),
+    /// As `Input`, on the job's one device.
+    Resident {
+        values: &'a Resident,
+        rows: u64,
+    },
+    /// As `Output`, on the job's one device.
+    Kept(&'a Resident),
     Temporary,
 }
 
@@ -34,6 +41,33 @@ pub enum Input<'a> {
 pub enum Output<'a> {
     Integers(&'a mut [MaybeUninit<i32>]),
     Doubles(&'a mut [MaybeUninit<f64>]),
+}
+
+impl<'a> Input<'a> {
+    pub fn as_bytes(self) -> &'a [u8] {
+        match self {
+            Self::Integers(values) => crate::operands::bytes_of(values),
+            Self::Doubles(values) => crate::operands::bytes_of(values),
+        }
+    }
+
+    pub fn count(self) -> usize {
+        match self {
+            Self::Integers(values) => values.len(),
+            Self::Doubles(values) => values.len(),
+        }
+    }
+}
+
+impl Output<'_> {
+    pub(crate) fn as_bytes(&mut self) -> &mut [MaybeUninit<u8>] {
+        let (start, bytes) = match self {
+            Self::Integers(values) => (values.as_mut_ptr().cast(), size_of_val(*values)),
+            Self::Doubles(values) => (values.as_mut_ptr().cast(), size_of_val(*values)),
+        };
+        // SAFETY: this is the same memory, and any bytes make a number.
+        unsafe { std::slice::from_raw_parts_mut(start, bytes) }
+    }
 }
 
 /// The words of `Argument::Streams`.

@@ -47,7 +47,7 @@ impl Limits {
             && match operand.role {
                 Role::Rows { bytes, .. } => bytes.len() as u64 <= self.allocation_bytes,
                 Role::Columns(_) | Role::Output(_) => true,
-                Role::Shared(_) | Role::Temporary => false,
+                _ => false,
             }
     }
 
@@ -105,8 +105,7 @@ impl Layout {
         budget.spend(Allocation::Bookkeeping, bookkeeping_bytes(work))?;
         budget.spend(Allocation::Streams, operands.streams.len() as u64)?;
         for (index, operand) in operands.buffers.iter().enumerate() {
-            let bytes = if let Role::Shared(bytes) = operand.role { bytes.len() as u64 } else { operand.item_bytes };
-            budget.spend(Allocation::Buffer(BufferId(index as u32)), bytes)?;
+            budget.spend(Allocation::Buffer(BufferId(index as u32)), operand.least_bytes())?;
         }
         let has_heap = recipe.stages.iter().flat_map(|stage| &stage.arguments).any(|one| matches!(one, Argument::Heap));
         let least_heap = if has_heap { demand.heap.required } else { 0 };
@@ -122,11 +121,14 @@ impl Layout {
         let buffer_bytes = STATUS_BYTES + operands.buffers.iter().map(|operand| operand.item_bytes).sum::<u64>();
         let room = budget.left + buffer_bytes + least_heap * HEAP_ELEMENT_BYTES;
         let item_bytes = buffer_bytes + heap_per_item * HEAP_ELEMENT_BYTES;
-        let in_place = operands.buffers.iter().filter(|operand| limits.uses_in_place(operand));
-        let allocated_item_bytes = item_bytes - in_place.map(|operand| operand.item_bytes).sum::<u64>();
-        let fitting = (room / item_bytes).min(limits.allowance.chunk_bytes / allocated_item_bytes).max(1);
+        let fitting = |is_one_chunk: bool| {
+            let is_free = |it: &&Operand| limits.uses_in_place(it) || (is_one_chunk && it.serves_as_it_lies());
+            let allocated = item_bytes - operands.buffers.iter().filter(is_free).map(|it| it.item_bytes).sum::<u64>();
+            (room / item_bytes).min(limits.allowance.chunk_bytes / allocated).max(1)
+        };
         let largest = largest_chunk(work, limits, demand).min(max_heap / heap_per_item.max(1));
-        let is_one_chunk = work.items <= largest.min(fitting);
+        let is_one_chunk = work.items <= largest.min(fitting(true));
+        let fitting = fitting(is_one_chunk);
         let slots = if is_one_chunk || limits.in_place { 1 } else { fitting.min(MAX_SLOTS as u64) };
         let chunk_items = even_chunk(work.items, largest.min(fitting / slots));
 
@@ -235,7 +237,8 @@ fn largest_chunk(work: &Workload, limits: &Limits, demand: &Demand) -> u64 {
 
 /// More chunks hide kernels behind transfers, but each adds a launch and a tail to the kernels' time.
 fn chunks_for_overlap(work: &Workload, limits: &Limits, demand: &Demand) -> u64 {
-    let moved = work.operands.buffers.iter().filter(|operand| !matches!(operand.role, Role::Temporary));
+    let moved =
+        work.operands.buffers.iter().filter(|it| !matches!(it.role, Role::Temporary) && it.resident().is_none());
     let moved_bytes: u64 = moved.map(|operand| operand.item_bytes).sum();
     let transfer = moved_bytes as f64 / TYPICAL_BYTES_PER_SECOND;
     if demand

@@ -2,6 +2,7 @@
 //!
 //! `Runtime::run` checks a job (`operands`) and shares its items among devices (`sharing`). Each device's `session`
 //! finds the program (`programs`), sizes chunks and grids (`layout`), and moves the chunks through a `pipeline`.
+//! `Runtime::residence` opens a device for the values that stay on it (`resident`).
 
 mod copy;
 mod demand;
@@ -19,6 +20,7 @@ mod plans;
 mod pool;
 mod programs;
 mod recent;
+mod resident;
 mod session;
 mod sharing;
 mod staging;
@@ -30,9 +32,13 @@ pub use driver::{fail_driver_call_after, live_device_bytes};
 pub use error::{Allocation, BuildProblem, Error, Result};
 pub use job::{Assignment, Costs, Data, Heap, Input, Job, Origin, Output, Run, Settings, Stopped, Streams};
 pub use plans::{Found, PlanCache};
+pub use resident::{ElementType, Format, KernelFault, Misfit, Residence, Resident, Usage, UserKernel};
 
+use interrupt::Waiter;
 use operands::{Operands, Recipe, check_launch, require};
+use resident::Home;
 use session::Session;
+use std::sync::{Arc, Weak};
 
 /// The devices of a process, with their programs and pooled memory. Making one touches no OpenCL.
 #[derive(Default)]
@@ -40,6 +46,8 @@ pub struct Runtime {
     inventory: Option<Inventory>,
     /// By device. Each is opened by its first job.
     sessions: Vec<Option<Session>>,
+    /// By device. Its session and its resident values keep one alive.
+    homes: Vec<Weak<Home>>,
 }
 
 impl Runtime {
@@ -65,6 +73,9 @@ impl Runtime {
         assignments.iter().try_for_each(|assignment| check_launch(assignment.launch, first))?;
         let dispensers = sharing::dispensers(first.items, assignments.len(), job.shares)?;
         let operands = Operands::new(first, job)?;
+        let mut residents = operands.buffers.iter().filter_map(|operand| operand.resident());
+        let are_at_hand = residents.all(|resident| assignments.iter().all(|it| it.device == resident.device()));
+        require(are_at_hand, "a resident value is on another device")?;
         if first.items == 0 {
             return Ok(Run { first_items: vec![None; first.sites], ..Run::default() });
         }
@@ -81,17 +92,42 @@ impl Runtime {
         outcome
     }
 
+    pub fn residence<'a>(
+        &'a mut self,
+        device: usize,
+        settings: &'a Settings,
+        interrupted: &'a mut dyn FnMut() -> bool,
+    ) -> Result<Residence<'a>> {
+        let session = self.take_session(device)?;
+        let waiter = Waiter::new(interrupted, !session.info.target.is_gpu);
+        Ok(Residence { session: self.sessions[device].insert(session), settings, waiter })
+    }
+
+    /// By device, for those that have been listed. It touches no OpenCL that is not in use already.
+    pub fn usage(&self) -> Vec<Usage> {
+        let usage = |home: &Weak<Home>| home.upgrade().filter(|_| !driver::is_forked()).map(|home| Usage::of(&home));
+        self.homes.iter().map(|home| usage(home).unwrap_or_default()).collect()
+    }
+
     fn take_sessions(&mut self, assignments: &[Assignment]) -> Result<Vec<Session>> {
+        for (position, one) in assignments.iter().enumerate() {
+            require(assignments[..position].iter().all(|other| other.device != one.device), "a device is named twice")?;
+        }
+        assignments.iter().map(|one| self.take_session(one.device)).collect()
+    }
+
+    fn take_session(&mut self, device: usize) -> Result<Session> {
         let count = self.inventory()?.devices.len();
         self.sessions.resize_with(count, || None);
-        let devices = self.inventory.as_ref().map_or(&[][..], |inventory| &inventory.devices);
-        for (position, &Assignment { device, .. }) in assignments.iter().enumerate() {
-            devices.get(device).ok_or(Error::NoDevice { wanted: Choice::Index(device) })?;
-            require(assignments[..position].iter().all(|other| other.device != device), "a device is named twice")?;
+        self.homes.resize_with(count, Weak::new);
+        let info = self.inventory.as_ref().and_then(|inventory| inventory.devices.get(device));
+        let info = info.ok_or(Error::NoDevice { wanted: Choice::Index(device) })?;
+        if let Some(session) = self.sessions[device].take() {
+            return Ok(session);
         }
-        let take =
-            |one: &Assignment| self.sessions[one.device].take().map_or_else(|| Session::open(&devices[one.device]), Ok);
-        assignments.iter().map(take).collect()
+        let home = self.homes[device].upgrade().map_or_else(|| Home::new(info, device).map(Arc::new), Ok)?;
+        self.homes[device] = Arc::downgrade(&home);
+        Session::open(info, home)
     }
 
     /// Waits until programs are on disk. Call it before listing or clearing the cache. It also runs at exit.
@@ -99,7 +135,7 @@ impl Runtime {
         programs::finish_saving();
     }
 
-    /// Frees every device's programs and memory. They are opened again when needed.
+    /// Frees every device's programs and memory, but for resident values. They are opened again when needed.
     pub fn release(&mut self) {
         self.flush();
         let sessions = std::mem::take(&mut self.sessions);

@@ -43,15 +43,16 @@ impl Drop for Owned {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Context {
-    owned: Owned,
+    owned: Arc<Owned>,
     device: Device,
 }
 
 impl Context {
     pub fn new(device: Device) -> Result<Self> {
         let create = || context::create_context(&[device.id()], null(), None, null_mut());
-        Ok(Self { owned: Owned::new("clCreateContext", context::release_context, create)?, device })
+        Ok(Self { owned: Arc::new(Owned::new("clCreateContext", context::release_context, create)?), device })
     }
 
     /// An in-order queue. Only the events of a `timed` one know their `seconds`.
@@ -65,6 +66,14 @@ impl Context {
     pub fn allocate(&self, bytes: usize) -> Result<Memory> {
         // SAFETY: no host pointer is given.
         let owned = unsafe { self.buffer(memory::CL_MEM_READ_WRITE, null_mut(), bytes)? };
+        LIVE_BYTES.fetch_add(bytes as u64, Relaxed);
+        Ok(Memory { owned, bytes, counted: true })
+    }
+
+    pub fn allocate_copy(&self, contents: &[u8]) -> Result<Memory> {
+        let (flags, bytes) = (memory::CL_MEM_READ_WRITE | memory::CL_MEM_COPY_HOST_PTR, contents.len());
+        // SAFETY: the driver only reads `contents`, and before it returns.
+        let owned = unsafe { self.buffer(flags, contents.as_ptr().cast_mut().cast(), bytes)? };
         LIVE_BYTES.fetch_add(bytes as u64, Relaxed);
         Ok(Memory { owned, bytes, counted: true })
     }
@@ -165,6 +174,12 @@ impl Program {
         Owned::new("clCreateKernel", kernel::release_kernel, || kernel::create_kernel(self.0.raw, name)).map(Kernel)
     }
 
+    pub fn kernel_names(&self) -> Result<Vec<String>> {
+        let names =
+            call("clGetProgramInfo", || program::get_program_info(self.0.raw, program::CL_PROGRAM_KERNEL_NAMES));
+        Ok(String::from(names?).split_terminator(';').map(String::from).collect())
+    }
+
     pub fn binary(&self) -> Option<Vec<u8>> {
         let binaries = call("clGetProgramInfo", || program::get_program_info(self.0.raw, program::CL_PROGRAM_BINARIES));
         binaries.ok()?.to_vec_vec_uchar().pop().filter(|binary| !binary.is_empty())
@@ -179,9 +194,33 @@ pub(crate) enum Value<'a> {
     Long(i64),
     Double(f64),
     Pointer(&'a Memory),
+    /// This many bytes of local memory.
+    Local(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AddressSpace {
+    /// Or constant.
+    Global,
+    Local,
+    Private,
 }
 
 impl Kernel {
+    /// One for each parameter. The program was built with `-cl-kernel-arg-info`.
+    pub fn address_spaces(&self) -> Result<Vec<AddressSpace>> {
+        let count = call("clGetKernelInfo", || kernel::get_kernel_info(self.0.raw, kernel::CL_KERNEL_NUM_ARGS))?;
+        let space = |index| {
+            let ask = || kernel::get_kernel_arg_info(self.0.raw, index, kernel::CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+            Ok(match call("clGetKernelArgInfo", ask)?.to_uint() {
+                kernel::CL_KERNEL_ARG_ADDRESS_LOCAL => AddressSpace::Local,
+                kernel::CL_KERNEL_ARG_ADDRESS_PRIVATE => AddressSpace::Private,
+                _ => AddressSpace::Global,
+            })
+        };
+        (0..count.to_uint()).map(space).collect()
+    }
+
     pub fn set(&mut self, index: u32, value: Value) -> Result<()> {
         fn parts<T>(value: &T) -> (usize, *const c_void) {
             (size_of::<T>(), std::ptr::from_ref(value).cast())
@@ -191,8 +230,9 @@ impl Kernel {
             Value::Long(number) => parts(number),
             Value::Double(number) => parts(number),
             Value::Pointer(memory) => parts(&memory.owned.raw),
+            Value::Local(bytes) => (*bytes, null()),
         };
-        // SAFETY: `pointer` is to `bytes` bytes of `value`, which the driver copies.
+        // SAFETY: `pointer` is null, or to `bytes` bytes of `value`, which the driver copies.
         call("clSetKernelArg", || unsafe { kernel::set_kernel_arg(self.0.raw, index, bytes, pointer) })
     }
 }
@@ -226,6 +266,14 @@ impl Queue {
         // SAFETY: the driver checks the buffer's range, and the caller vouches for the host's.
         Event::new("clEnqueueReadBuffer", || unsafe {
             queue::enqueue_read_buffer(self.0.raw, from.owned.raw, CL_NON_BLOCKING, offset, bytes, to.cast(), 0, null())
+        })
+    }
+
+    /// Puts the first `bytes` of `from` at `offset` in `to`.
+    pub fn copy(&self, from: &Memory, to: &Memory, offset: usize, bytes: usize) -> Result<Event> {
+        // SAFETY: the driver checks both ranges.
+        Event::new("clEnqueueCopyBuffer", || unsafe {
+            queue::enqueue_copy_buffer(self.0.raw, from.owned.raw, to.owned.raw, 0, offset, bytes, 0, null())
         })
     }
 

@@ -1,7 +1,7 @@
 //! A job's launch and its host memory as bytes, checked against each other.
 
 use crate::copy::{Blank, Source, ask_for_huge_pages};
-use crate::{Data, Error, Input, Job, Output, Result, Streams};
+use crate::{Data, Error, Input, Job, Output, Resident, Result, Streams};
 use compiler::launch::{Argument, Buffer, Element, Grid, Launch, Slicing, Stage};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -50,6 +50,9 @@ pub(crate) enum Role<'a> {
     Rows { bytes: &'a [u8], rows: usize, element_bytes: usize },
     Temporary,
     Output(Sink<'a>),
+    SharedResident(&'a Resident),
+    SlicedResident { resident: &'a Resident, slicing: Slicing, rows: u64 },
+    Kept(&'a Resident),
 }
 
 /// A result that several devices fill, each in the parts of its own chunks.
@@ -116,6 +119,10 @@ impl<'a> Operands<'a> {
         let Job { voiding_sites, finished, .. } = job;
         Ok(Self { buffers, streams: bytes_of(words), stream_per_item, voiding_sites, finished })
     }
+
+    pub fn has_resident_input(&self) -> bool {
+        self.buffers.iter().any(|it| matches!(it.role, Role::SharedResident(_) | Role::SlicedResident { .. }))
+    }
 }
 
 impl<'a> Operand<'a> {
@@ -133,7 +140,21 @@ impl<'a> Operand<'a> {
             }
         };
         let holds = |bytes: usize, count: u64| count.checked_mul(item_bytes).is_some_and(|all| all <= bytes as u64);
+        let widened = |resident: &Resident, wanted| {
+            (resident.format.element.widened() == wanted).then(|| resident.len * element_bytes(wanted) as usize)
+        };
         let role = match (buffer, data) {
+            (&Buffer::Shared { element, .. }, Data::Resident { values, .. }) => {
+                widened(values, element).map(|_| Role::SharedResident(values))?
+            }
+            (&Buffer::Sliced { element, slicing, .. }, Data::Resident { values, rows }) => {
+                let slices = if slicing == Slicing::Rows { rows } else { items };
+                let fits = slices >= items && holds(widened(values, element)?, slices);
+                fits.then_some(Role::SlicedResident { resident: values, slicing, rows })?
+            }
+            (&Buffer::Output { element, .. }, Data::Kept(kept)) => {
+                (widened(kept, element)? == kept.bytes() && holds(kept.bytes(), items)).then_some(Role::Kept(kept))?
+            }
             (&Buffer::Shared { element, .. }, Data::Input { values, .. }) => Role::Shared(input(values, element)?),
             (&Buffer::Sliced { element, slicing: Slicing::Columns, .. }, Data::Input { values, .. }) => {
                 Role::Columns(input(values, element).filter(|bytes| holds(bytes.len(), items))?)
@@ -154,6 +175,31 @@ impl<'a> Operand<'a> {
             _ => return None,
         };
         Some(Self { role, item_bytes })
+    }
+
+    /// What it takes of a device's memory for one item.
+    pub fn least_bytes(&self) -> u64 {
+        match self.role {
+            Role::Shared(bytes) => bytes.len() as u64,
+            Role::SharedResident(it) if !it.format.is_native() => {
+                it.len as u64 * element_bytes(it.format.element.widened())
+            }
+            _ => self.item_bytes,
+        }
+    }
+
+    pub fn resident(&self) -> Option<&'a Resident> {
+        match self.role {
+            Role::SharedResident(resident) | Role::SlicedResident { resident, .. } | Role::Kept(resident) => {
+                Some(resident)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it is resident, and a chunk that begins with the first item needs no buffer for it.
+    pub fn serves_as_it_lies(&self) -> bool {
+        matches!(self.role, Role::Kept(_)) || self.resident().is_some_and(|resident| resident.format.is_native())
     }
 
     /// The bytes of `items`, in the order of `Slicing::Columns`.

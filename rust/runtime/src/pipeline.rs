@@ -2,6 +2,7 @@
 //! the other. When a chunk overflows, the pass ends, and the next begins with a larger layout.
 
 mod collect;
+mod resident;
 mod submit;
 
 use crate::copy::Source;
@@ -32,6 +33,8 @@ pub(crate) struct Pipeline<'a, 'poll> {
     again: Vec<Range<u64>>,
     /// The ring holds uploads that the kernels' queue has not been told to wait for.
     is_uploading: bool,
+    /// Kernels that copy resident inputs, and belong to no chunk yet.
+    gathers: Vec<Event>,
     items_done: u64,
     most_heap_per_item: u64,
     run: Run,
@@ -41,6 +44,7 @@ pub(crate) struct Pipeline<'a, 'poll> {
 enum Placed<'a> {
     Pooled(Lease<'a>),
     InPlace(Memory),
+    Resident(&'a Memory),
 }
 
 impl Deref for Placed<'_> {
@@ -50,6 +54,7 @@ impl Deref for Placed<'_> {
         match self {
             Self::Pooled(lease) => lease,
             Self::InPlace(memory) => memory,
+            Self::Resident(memory) => memory,
         }
     }
 }
@@ -111,6 +116,7 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
             waiter,
             again: Vec::new(),
             is_uploading: false,
+            gathers: Vec::new(),
             items_done: 0,
             most_heap_per_item: 0,
         }
@@ -179,8 +185,10 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
         let operands = self.work.operands;
         let mut buffers = Vec::with_capacity(operands.buffers.len());
         for (index, operand) in operands.buffers.iter().enumerate() {
+            let what = Allocation::Buffer(BufferId(index as u32));
             buffers.push(match operand.role {
-                Role::Shared(bytes) => Some(self.send_constant(Allocation::Buffer(BufferId(index as u32)), bytes)?),
+                Role::Shared(bytes) => Some(self.send_constant(what, bytes)?),
+                Role::SharedResident(resident) => Some(self.share_resident(what, resident)?),
                 _ => None,
             });
         }
@@ -204,7 +212,9 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
     fn slot(&self, index: usize, layout: &Layout) -> Result<Slot<'a>> {
         let mut buffers = Vec::with_capacity(self.work.operands.buffers.len());
         for (id, operand) in self.work.operands.buffers.iter().enumerate() {
-            let is_pooled = !matches!(operand.role, Role::Shared(_)) && !self.limits.uses_in_place(operand);
+            let is_pooled = !matches!(operand.role, Role::Shared(_))
+                && operand.resident().is_none()
+                && !self.limits.uses_in_place(operand);
             let take = || self.take(Allocation::Buffer(BufferId(id as u32)), layout.chunk_items * operand.item_bytes);
             buffers.push(is_pooled.then(take).transpose()?.map(Placed::Pooled));
         }

@@ -3,7 +3,6 @@
 use crate::objects::{Context, Memory};
 use crate::tuning::{POOL_SLACK_BYTES, POOLED_BUFFERS};
 use crate::{Allocation, Error, Result};
-use opencl3::error_codes::{CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Deref;
@@ -73,10 +72,7 @@ impl Pool {
     fn allocate(&self, context: &Context, what: Allocation, bytes: u64) -> Result<Memory> {
         self.shrink_to(self.limit.saturating_sub(bytes));
         let memory = context.allocate(bytes as usize).or_else(|error| match error {
-            Error::Driver {
-                code: CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY | CL_INVALID_BUFFER_SIZE,
-                ..
-            } => {
+            _ if error.is_failed_allocation() => {
                 self.shrink_to(0);
                 context.allocate(bytes as usize).or(Err(Error::OutOfMemory { what, needed: bytes, available: 0 }))
             }

@@ -21,8 +21,9 @@ pub(crate) struct Programs(Recent<Built>);
 
 pub(crate) struct Built {
     source: Arc<str>,
+    options: CString,
     kernels: Vec<(String, Kernel)>,
-    program: Program,
+    pub program: Program,
     /// The key on disk, until the binary is stored.
     unsaved: Option<u128>,
     pub history: History,
@@ -40,28 +41,46 @@ impl Programs {
         source: &Arc<str>,
         disk: Option<&DiskCache>,
     ) -> Result<(&mut Built, Origin)> {
-        if let Some(mut built) = self.0.take(|built| Arc::ptr_eq(&built.source, source) || built.source == *source) {
+        self.get_with(context, device, source, BUILD_OPTIONS, disk)
+    }
+
+    pub fn get_with(
+        &mut self,
+        context: &Context,
+        device: &DeviceInfo,
+        source: &Arc<str>,
+        options: &CStr,
+        disk: Option<&DiskCache>,
+    ) -> Result<(&mut Built, Origin)> {
+        let has_source = |built: &Built| Arc::ptr_eq(&built.source, source) || built.source == *source;
+        if let Some(mut built) = self.0.take(|built| has_source(built) && *built.options == *options) {
             built.source = source.clone();
             return Ok((self.0.put(built), Origin::Memory));
         }
-        let key = disk_key(device, source);
+        let key = disk_key(device, source, options);
         let binary = disk.and_then(|disk| disk.get(EntryKind::Program, key));
         // SAFETY: the checksum shows that this is what `save` stored under a key that names this driver.
-        let (program, origin) = match binary.map(|binary| unsafe { context.build_binary(&binary, BUILD_OPTIONS) }) {
+        let (program, origin) = match binary.map(|binary| unsafe { context.build_binary(&binary, options) }) {
             Some(Ok(program)) => (program, Origin::Disk),
-            _ => (context.build_source(source, BUILD_OPTIONS)?, Origin::Source),
+            _ => (context.build_source(source, options)?, Origin::Source),
         };
         let unsaved = (origin == Origin::Source).then_some(key);
-        let built =
-            Built { source: source.clone(), kernels: Vec::new(), program, unsaved, history: History::default() };
+        let built = Built {
+            source: source.clone(),
+            options: options.into(),
+            kernels: Vec::new(),
+            program,
+            unsaved,
+            history: History::default(),
+        };
         Ok((self.0.put(built), origin))
     }
 }
 
-fn disk_key(device: &DeviceInfo, source: &str) -> u128 {
+fn disk_key(device: &DeviceInfo, source: &str, options: &CStr) -> u128 {
     let DeviceInfo { name, platform, opencl_version, driver_version, .. } = device;
     let [a, b, c, d] = [name, platform, opencl_version, driver_version].map(String::as_bytes);
-    hash(&[a, b, c, d, BUILD_OPTIONS.to_bytes(), source.as_bytes()])
+    hash(&[a, b, c, d, options.to_bytes(), source.as_bytes()])
 }
 
 impl Built {

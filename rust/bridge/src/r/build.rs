@@ -3,6 +3,7 @@
 use super::jump::guarded;
 use super::{Object, Type, ffi};
 use compiler::syntax::{Literal, Name};
+use runtime::{Input, Output};
 use std::mem::MaybeUninit;
 
 /// The fields of a named list.
@@ -46,6 +47,40 @@ impl Object {
         let vector = self.raw_of(&[Type::REALSXP]);
         // SAFETY: the type was checked, and `REAL` points to the vector's elements.
         unsafe { self.slots(guarded(|| ffi::REAL(vector))) }
+    }
+
+    pub fn bytes_to_fill(&mut self) -> &mut [MaybeUninit<u8>] {
+        let vector = self.raw_of(&[Type::RAWSXP]);
+        // SAFETY: the type was checked, and `RAW` points to the vector's elements.
+        unsafe { self.slots(guarded(|| ffi::RAW(vector))) }
+    }
+
+    pub fn as_output(&mut self) -> Output<'_> {
+        match self.type_of() {
+            Type::REALSXP => Output::Doubles(self.doubles_to_fill()),
+            _ => Output::Integers(self.integers_to_fill()),
+        }
+    }
+
+    pub fn as_input(&self) -> Input<'_> {
+        if self.type_of() == Type::REALSXP { Input::Doubles(self.doubles()) } else { Input::Integers(self.integers()) }
+    }
+
+    /// The elements of a raw, logical, integer or double vector, as they lie in memory.
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: a raw vector holds bytes.
+        if self.type_of() == Type::RAWSXP { unsafe { self.data(&[Type::RAWSXP]) } } else { self.as_input().as_bytes() }
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let mut vector = Self::vector(Type::RAWSXP, bytes.len());
+        vector.bytes_to_fill().iter_mut().zip(bytes).for_each(|(slot, &byte)| _ = slot.write(byte));
+        vector
+    }
+
+    pub fn duplicate(&self) -> Self {
+        // SAFETY: it takes any object.
+        Self::from_r(|| unsafe { ffi::Rf_duplicate(self.raw()) })
     }
 
     /// # Safety

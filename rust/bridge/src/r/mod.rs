@@ -1,6 +1,7 @@
 //! A safe face on R's C interface. extendr carries objects across the entry points; its accessors would expand a
 //! compact sequence, skip the re-encoding of a string or let R jump over Rust's frames.
 
+mod altrep;
 mod build;
 mod environment;
 mod ffi;
@@ -8,6 +9,7 @@ pub mod jump;
 mod object;
 mod shelter;
 
+pub use altrep::MatrixVector;
 pub use build::{Record, narrow};
 pub use environment::Binding;
 pub use extendr_ffi::SEXPTYPE as Type;

@@ -173,7 +173,7 @@ impl Object {
 
     /// # Safety
     /// Vectors of these types must hold elements of `T`.
-    unsafe fn data<T>(&self, types: &[Type]) -> &[T] {
+    pub(super) unsafe fn data<T>(&self, types: &[Type]) -> &[T] {
         let (vector, length) = (self.raw_of(types), self.len());
         if length == 0 {
             return &[];

@@ -24,6 +24,7 @@ impl Profiler<'_> {
             self.warn_if(self.ir.of(true), "R warns of this");
             self.settle()?;
         }
+        self.set_resident(object, matches!(answer.description, Description::Atomic { form: Form::Resident, .. }));
         if let Some(known) = self.imported.get(&object).filter(|known| self.is_in_scope(known)) {
             return Ok(known.clone());
         }
@@ -95,7 +96,7 @@ impl Profiler<'_> {
         let ir = self.ir;
         let is_label = len.is_some();
         let (len, dim) = len.map_or_else(|| self.sizes_of(object, outline.rank), |len| (len, vec![]));
-        let small = ir.as_small(len);
+        let small = ir.as_small(len).filter(|&len| len == 0 || form != Form::Resident);
         let is_switch = small == Some(1) && matches!(kind, Kind::Logical | Kind::Character) && !is_label;
         let data = match small {
             Some(0) => ir.empty(kind.scalar()),

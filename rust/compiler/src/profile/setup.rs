@@ -20,6 +20,8 @@ pub struct Setup<'a> {
     answers: FxHashMap<ObjectId, Answer>,
     /// Objects that are made of constants alone, and so are the same in every call.
     closed: FxHashSet<ObjectId>,
+    /// Objects that lie on a device, or that set-up would compute from such.
+    resident: FxHashSet<ObjectId>,
     decided: FxHashMap<ValueId, bool>,
     /// Sizes that a rule holds equal, each with the one that takes its place.
     pub equal_sizes: Vec<[ValueId; 2]>,
@@ -29,9 +31,22 @@ pub struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     pub fn new(host: &'a mut dyn Host) -> Setup<'a> {
-        let (binding, rules, queries, objects, answers, closed, decided, equal_sizes, strings, string_ids) =
-            Default::default();
-        Setup { host, binding, rules, queries, objects, answers, closed, decided, equal_sizes, strings, string_ids }
+        let (binding, rules, queries, objects, answers, closed, resident, decided) = Default::default();
+        let (equal_sizes, strings, string_ids) = Default::default();
+        Setup {
+            host,
+            binding,
+            rules,
+            queries,
+            objects,
+            answers,
+            closed,
+            resident,
+            decided,
+            equal_sizes,
+            strings,
+            string_ids,
+        }
     }
 
     fn ask(&mut self, object: ObjectId) -> Answer {
@@ -92,6 +107,15 @@ impl Profiler<'_> {
 
     pub fn is_closed(&self, object: ObjectId) -> bool {
         self.setup.borrow().closed.contains(&object)
+    }
+
+    pub fn is_resident(&self, object: ObjectId) -> bool {
+        self.setup.borrow().resident.contains(&object)
+    }
+
+    pub fn set_resident(&self, object: ObjectId, is_resident: bool) {
+        let resident = &mut self.setup.borrow_mut().resident;
+        _ = if is_resident { resident.insert(object) } else { resident.remove(&object) };
     }
 
     /// The object that R gets by calling one of its own functions, or one of the library's set-up functions.
@@ -260,8 +284,13 @@ impl Profiler<'_> {
         }
     }
 
-    /// How R can compute the value, if it is the same for all items.
+    /// How R can compute the value, if it is the same for all items and R need fetch nothing from a device.
     pub fn origin_of(&self, value: &Value) -> Option<ObjectId> {
+        self.shared_origin(value).filter(|&origin| !self.is_resident(origin))
+    }
+
+    /// How set-up can compute the value, in R or on a device.
+    pub fn shared_origin(&self, value: &Value) -> Option<ObjectId> {
         let (bare, attributes) = match value {
             Value::Null => return Some(self.object(Query::Literal(Literal::Null))),
             Value::Object(it) => return Some(it.id),

@@ -21,15 +21,19 @@ impl<'a> Pipeline<'a, '_> {
             queue.zero(&slot.status)?;
         }
         self.place_slices(&mut slot, &items)?;
+        self.place_residents(pass.layout, &mut slot, &items)?;
         if std::mem::take(&mut self.is_uploading)
             && let Some(uploads) = self.staging.ring.last_use()
         {
             queue.follow(uploads)?;
         }
-        let stages = self.work.recipe.stages.iter();
-        let kernels = stages.map(|stage| self.launch(pass, &slot, stage, &items)).collect::<Result<_>>()?;
+        let mut kernels = std::mem::take(&mut self.gathers);
+        for stage in self.work.recipe.stages {
+            kernels.push(self.launch(pass, &slot, stage, &items)?);
+        }
         let mut flight = Flight { slot, items, kernels, last_read: None, report: None, outputs: Vec::new() };
         self.order_results(&mut flight)?;
+        self.keep_results(&mut flight)?;
         queue.flush()?;
         Ok(flight)
     }
@@ -77,6 +81,7 @@ impl<'a> Pipeline<'a, '_> {
         let buffer = |index: usize| slot.buffers[index].as_deref().or(pass.constants.buffers[index].as_deref());
         let pitch = |index: usize| match (&slot.buffers[index], &operands.buffers[index].role) {
             (Some(Placed::InPlace(_)), Role::Rows { rows, .. }) => *rows as i64,
+            (Some(Placed::Resident(_)), Role::SlicedResident { rows, .. }) => *rows as i64,
             _ => count as i64,
         };
         let kernel = self.program.kernel(&stage.kernel)?;

@@ -1,0 +1,108 @@
+# The functions of the package gpuMagic, as a thin layer over our own. docs/gpumagic.md lists the differences.
+
+compileGPUCode <- function(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption()) {
+  FUN <- match.fun(FUN)
+  plan <- gpuExplain(gpuSapply(X, FUN, ...))
+  plan$gpu_code <- plan$source
+  plan
+}
+
+gpuSapply.getOption <- function() {
+  c(kernel.getOption(), list(sapplyMsg = list(), sapplyOptimization = list(), sapplyOption = list()))
+}
+
+# Whether base R's sapply() would have had a use for an argument named `loading`.
+takes_loading <- function(FUN, loading, device) {
+  parameters <- as.character(names(formals(args(FUN))))
+  has_one_device <- length(device) <= 1L && !identical(device, "all")
+  any(startsWith(parameters, "loading")) ||
+    (has_one_device && "..." %in% parameters && !identical(loading, "auto"))
+}
+
+# Devices.
+
+getDeviceList <- function() {
+  devices <- gpuDevices()
+  data.frame(
+    id = devices$index, platformName = devices$platform, deviceName = devices$name, deviceType = devices$type,
+    globalMemory = devices$memory_bytes
+  )
+}
+
+getDeviceInfo <- function(i) {
+  device <- gpuDevices()[device_indices(i)[[1L]], ]
+  list(
+    id = device$index, deviceName = device$name, platformName = device$platform, deviceType = device$type,
+    globalMemory = device$memory_bytes, compute_unit_num = device$compute_units, driver = device$driver
+  )
+}
+
+getCurDevice <- function() {
+  current <- lapply(getDeviceIndex(), getDeviceInfo)
+  if (length(current) == 1L) current[[1L]] else current
+}
+
+getDeviceIndex <- function() {
+  checked(.Call(C_chosen_devices, default_settings()), sys.call())
+}
+
+setDevice <- function(i) {
+  options(gpuapply.device = device_indices(i))
+  invisible()
+}
+
+getJobStatus <- function(i = getDeviceIndex()) {
+  indices <- device_indices(i)
+  ifelse(checked(.Call(C_device_usage))$is_busy[indices] %in% TRUE, "running", "complete")
+}
+
+device_indices <- function(device) {
+  checked(.Call(C_chosen_devices, device_settings(device, "single")), sys.call(sys.parent()))
+}
+
+gpuMagic.getMemUsage <- function() {
+  devices <- gpuDevices()
+  used <- checked(.Call(C_device_usage))$resident_bytes[devices$index]
+  data.frame(id = devices$index, used = replace(used, is.na(used), 0), total = devices$memory_bytes)
+}
+
+# Options.
+
+magic_options <- list2env(list(default.float = "double", default.int = "int", default.thread.num = 64), NULL, emptyenv())
+
+gpuMagic.getAvailableType <- function() names(type_bytes)
+
+gpuMagic.getOptions <- function(opt = "all") {
+  if (!is_text(opt)) stop_argument("`opt` must be \"all\" or the names of options.")
+  if (identical(opt, "all")) return(as.list(magic_options, all.names = TRUE, sorted = TRUE))
+  options <- mget(opt, magic_options, ifnotfound = list(NULL))
+  if (length(opt) == 1L) options[[1L]] else options
+}
+
+gpuMagic.setOptions <- function(...) {
+  given <- list(...)
+  if (length(given) == 1L && is.null(names(given)) && is.list(given[[1L]])) given <- given[[1L]]
+  if (sum(nzchar(names(given))) != length(given)) stop_argument("Each option must have a name.")
+  options <- utils::modifyList(gpuMagic.getOptions(), given)
+  check_type(options$default.float, "default.float")
+  check_type(options$default.int, "default.int")
+  if (!is_count(options$default.thread.num, 1) || options$default.thread.num > 2^16) {
+    stop_argument("`default.thread.num` must be a whole number from 1 to 65536.")
+  }
+  list2env(options, magic_options)
+  invisible()
+}
+
+# For use inside FUN. The compiler knows these by name, and inst/library/gpumagic.R has them again for it.
+
+subRef <- function(variable, i, j) {
+  if (nargs() == 2L && !missing(i)) variable[i] else variable[i, j, drop = FALSE]
+}
+
+t_nocpy <- function(x) t(x)
+
+return_nocpy <- `return`
+
+Matrix <- function(nrow = 1, ncol = 1, ...) matrix(0, nrow, ncol)
+
+Scalar <- function(...) 0

@@ -1,0 +1,105 @@
+# Users' own OpenCL kernels.
+
+.kernel <- function(src, kernel, parms, .device = "auto", .globalThreadNum = length(parms[[1L]]),
+                    .options = kernel.getOption()) {
+  written <- substitute(parms)
+  if (!is_text(kernel) || length(kernel) != 1L) stop_argument("`kernel` must be the name of a kernel.")
+  if (!is.list(parms) || !all(vapply(parms, function(x) holds_numbers(x) || is.data.frame(x), NA))) {
+    stop_argument("`parms` must be a list of gpuMatrix objects and vectors of numbers.")
+  }
+  if (length(parms) == 0L && missing(.globalThreadNum)) stop_argument("With no `parms`, give `.globalThreadNum`.")
+  option <- kernel_option(.options)
+  group_size <- chosen_group_size(.globalThreadNum, option$localThreadNum)
+  device <- kernel_device(parms, written, .device, sys.call())
+  matrices <- lapply(parms, function(x) if (is_resident(x)) x else gpuMatrix(x, device = device))
+  macros <- c(
+    if (isTRUE(option$autoType)) type_macros(matrices),
+    if (isTRUE(option$localThreadNumMacro)) sprintf("#define cl_local_thread_num %.0f", group_size)
+  )
+  code <- kernel_source(src)
+  if (isTRUE(.options$verbose)) {
+    text <- "Running `%s` on device %.0f, with %.0f threads in groups of %.0f."
+    notify("gpuapply_kernel", sprintf(text, kernel, device, .globalThreadNum, group_size), sys.call())
+  }
+  if (.globalThreadNum == 0) return(invisible())
+  texts <- c(paste(c(extension_pragmas, macros, "#line 1", code), collapse = "\n"), option$flag, kernel)
+  fault <- .Call(C_run_kernel, texts, c(.globalThreadNum, group_size), unname(matrices), one_device(device))
+  if (identical(fault$kind, "build")) stop_build(fault, code, sys.call())
+  invisible(checked(fault, sys.call()))
+}
+
+kernel.getOption <- function() {
+  list(
+    verbose = FALSE,
+    kernelMsg = list(),
+    kernelOption = list(localThreadNum = "auto", localThreadNumMacro = FALSE, flag = "", autoType = TRUE)
+  )
+}
+
+is_text <- function(x) is.character(x) && length(x) > 0L && !anyNA(x)
+
+is_count <- function(x, least) is.numeric(x) && isTRUE(x >= least & x < 2^52 & x == trunc(x))
+
+kernel_option <- function(options) {
+  if (!is.list(options)) stop_argument("`.options` must be a list like that of kernel.getOption().")
+  option <- utils::modifyList(kernel.getOption()$kernelOption, as.list(options$kernelOption))
+  if (!is.character(option$flag)) stop_argument("The option `flag` must be text.")
+  option$flag <- paste(option$flag, collapse = " ")
+  option
+}
+
+# The range is never padded, since a kernel need not check its index.
+chosen_group_size <- function(threads, wanted) {
+  if (!is_count(threads, 0)) stop_argument("`.globalThreadNum` must be one whole number, of 0 or more.")
+  if (identical(wanted, "auto")) return(max(which(threads %% seq_len(magic_options$default.thread.num) == 0)))
+  if (!is_count(wanted, 1) || threads %% wanted != 0) {
+    stop_argument("The option `localThreadNum` must be \"auto\", or a whole number that divides `.globalThreadNum`.")
+  }
+  wanted
+}
+
+# `written` is the user's expression for `parms`.
+kernel_device <- function(parms, written, device, call) {
+  devices <- lapply(parms, function(x) if (is_resident(x)) device_of(x))
+  is_placed <- lengths(devices) > 0L
+  wanted <- if (!is_any_device(device) || !any(is_placed)) checked(.Call(C_chosen_devices, one_device(device)), call)[[1L]]
+  all_devices <- unique(c(wanted, unlist(devices)))
+  if (length(all_devices) > 1L) {
+    is_spelled_out <- is.call(written) && identical(written[[1L]], quote(list)) && length(written) == length(parms) + 1L
+    labels <- if (is_spelled_out) vapply(written[-1L], deparse1, "") else sprintf("parms[[%d]]", seq_along(parms))
+    diagnostics <- misplacement(labels[is_placed], unlist(devices), wanted)$details
+    lines <- c("This kernel cannot run.", describe_diagnostics(diagnostics))
+    stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = diagnostics)
+  }
+  all_devices
+}
+
+# As lines. Code has a brace, and the name of a file hardly ever does.
+kernel_source <- function(src) {
+  if (!is_text(src)) stop_argument("`src` must be OpenCL code, or the path of a file that holds it.")
+  if (length(src) > 1L || grepl("[{\n]", src, useBytes = TRUE)) {
+    return(strsplit(paste(src, collapse = "\n"), "\r?\n", useBytes = TRUE)[[1L]])
+  }
+  if (!utils::file_test("-f", src)) stop_argument(paste0("`src` is neither OpenCL code nor a file: ", src))
+  sub("^\\xef\\xbb\\xbf", "", readLines(src, warn = FALSE), perl = TRUE, useBytes = TRUE)
+}
+
+extension_pragmas <- sprintf("#ifdef cl_khr_fp%1$d\n#pragma OPENCL EXTENSION cl_khr_fp%1$d : enable\n#endif", c(16L, 64L))
+
+# For each argument by its position, and by its name if OpenCL C can spell that.
+type_macros <- function(matrices) {
+  types <- sub("bool", "char", vapply(matrices, type_of, ""), fixed = TRUE)
+  is_named <- grepl("^[A-Za-z][A-Za-z0-9_]*$", names(matrices), perl = TRUE) & !duplicated(names(matrices))
+  sprintf(
+    "#define auto%1$s %2$s\n#define gAuto%1$s global %2$s\n#define lAuto%1$s local %2$s\n#define auto%1$s_v4 %2$s4",
+    c(seq_along(types), names(matrices)[is_named]), c(types, types[is_named])
+  )
+}
+
+stop_build <- function(fault, code, call) {
+  problems <- fault$problems
+  described <- sprintf("* Line %.0f: %s", problems$line, problems$message)
+  quoted <- ifelse(problems$line %in% seq_along(code), paste0("\n    ", trimws(code[pmax(problems$line, 1)])), "")
+  lines <- if (length(described) > 0L) paste0(described, quoted) else fault$details
+  stop_gpuapply("gpuapply_build_error", c("The driver could not build the kernel.", lines), call, log = fault$details)
+}
