@@ -3,13 +3,15 @@ gpuApply <- function(X, MARGIN, FUN, ..., simplify = TRUE,
                      .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
                      .precision = getOption("gpuapply.precision", "double")) {
   FUN <- match.fun(FUN)
-  if (is.object(X) && !is.null(dim(X))) X <- unclass(if (length(dim(X)) == 2L) as.matrix(X) else as.array(X))
+  if (is.object(X) && !is.null(dim(X)) && !is_resident(X)) {
+    X <- unclass(if (length(dim(X)) == 2L) as.matrix(X) else as.array(X))
+  }
   MARGIN <- as_margins(X, MARGIN)
   items <- prod(dim(X)[MARGIN])
   if (items == 0) return(without_items(apply(X, MARGIN, function(slice) FUN(slice, ...), simplify = simplify)))
   job <- function(i) FUN(slice_of(X, MARGIN, i), ...)
   results <- run_job(job, FUN, items, own_arguments(), function(i) slice_call(dim(X), MARGIN, i))
-  over_margins(results, X, MARGIN, isTRUE(simplify))
+  kept(over_margins(results, X, MARGIN, isTRUE(simplify)), .keep, results)
 }
 
 # MARGIN as distinct positive integers.

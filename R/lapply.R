@@ -8,21 +8,29 @@ gpuLapply <- function(X, FUN, ...,
   X <- as_items(X)
   if (length(X) == 0L) return(without_items(lapply(X, FUN)))
   results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call)
-  named_list(results, names(X))
+  kept(named_list(results, names(X)), .keep, results)
 }
 
 gpuSapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
                       .device = getOption("gpuapply.device"), .seed = NULL,
                       .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-                      .precision = getOption("gpuapply.precision", "double")) {
+                      .precision = getOption("gpuapply.precision", "double"),
+                      loading = "auto", .macroParms = NULL, .options = NULL) {
   FUN <- match.fun(FUN)
   given <- X
   X <- as_items(X)
   if (length(X) == 0L) return(without_items(sapply(given, FUN, simplify = simplify, USE.NAMES = USE.NAMES)))
-  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call)
+  own <- own_arguments()
+  job <- function(i) FUN(X[[i]], ...)
+  if (!missing(loading) && takes_loading(FUN, loading, .device)) {
+    job <- function(i) FUN(X[[i]], ..., loading = loading)
+  } else if (!identical(loading, "auto")) {
+    own$loading <- loading
+  }
+  results <- run_job(job, FUN, length(X), own, element_call)
   labels <- names(X)
   if (USE.NAMES && is.null(labels) && is.character(given)) labels <- as.character(given)
-  simplified(results, labels, simplify)
+  kept(simplified(results, labels, simplify), .keep, results)
 }
 
 gpuVapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
@@ -38,7 +46,7 @@ gpuVapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
   results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call, FUN.VALUE)
   labels <- names(X)
   if (is.null(labels) && is.character(X) && is.vector(given)) labels <- X
-  fitted_to_template(results, FUN.VALUE, labels, USE.NAMES)
+  kept(fitted_to_template(results, FUN.VALUE, labels, USE.NAMES), .keep, results)
 }
 
 gpuReplicate <- function(n, expr, simplify = "array", ...,
@@ -50,7 +58,7 @@ gpuReplicate <- function(n, expr, simplify = "array", ...,
   if (items == 0) return(without_items(list()))
   FUN <- eval(call("function", only_dots, substitute(expr)), parent.frame())
   results <- run_job(function(i) FUN(0L), FUN, items, own_arguments(), function(i) call("replication", i + 0))
-  simplified(results, NULL, simplify)
+  kept(simplified(results, NULL, simplify), .keep, results)
 }
 
 only_dots <- formals(function(...) NULL)
@@ -60,7 +68,7 @@ as_items <- function(X) {
   if (!is.object(X)) return(if (is.atomic(X) || is.vector(X)) X else as.list(X))
   switch(
     if (is.atomic(X)) class(X)[[1L]] else "list",
-    factor = , ordered = , Date = , POSIXct = X,
+    factor = , ordered = , Date = , POSIXct = , gpuMatrix = X,
     table = , ts = unclass(X),
     unclass(as.list(X))
   )

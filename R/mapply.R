@@ -18,7 +18,7 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
   for (size in sizes[items %% sizes != 0]) {
     warning(gettext("longer argument not a multiple of length of shorter", domain = "R"), domain = NA)
   }
-  simplified(results, if (USE.NAMES) mapply_labels(dots[[1L]], items), SIMPLIFY)
+  kept(simplified(results, if (USE.NAMES) mapply_labels(dots[[1L]], items), SIMPLIFY), .keep, results)
 }
 
 # Builds `function(i) FUN(a = dots1[[i]], dots2[[(i - 1L) %% n2 + 1L]], w = more1)`, with those variables around it.

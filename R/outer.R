@@ -11,7 +11,7 @@ gpuOuter <- function(X, Y, FUN = "*", ...,
   if (items == 0 || (is_product && !is_valid_product(X, Y, ...length()))) return(without_items(in_base()))
   scalar <- if (...length() == 0L) scalar_function_of_two(FUN)
   job <- if (is_product) {
-    product_job(unclass(X), unclass(Y), nx)
+    product_job(X, Y, nx)
   } else if (is.null(scalar)) {
     function(i) cell_result(FUN(cell(X[(i - 1L) %% nx + 1L]), cell(Y[(i - 1L) %/% nx + 1L]), ...))
   } else {
@@ -20,12 +20,12 @@ gpuOuter <- function(X, Y, FUN = "*", ...,
   }
   item_call <- function(i) bquote(FUN(X[.((i - 1) %% nx + 1)], Y[.((i - 1) %/% nx + 1)]))
   results <- run_job(job, FUN, items, own_arguments(), item_call, in_base = if (is.null(scalar)) in_base)
-  if (!is.null(results$whole)) return(results$whole[[1L]])
+  if (!is.null(results$whole)) return(kept(results$whole[[1L]], .keep, results))
 
   values <- if (is.null(scalar)) joined_cells(results) else simplified(results, NULL, TRUE)
   dim(values) <- c(extents_of(X), extents_of(Y))
   dimnames(values) <- outer_dimnames(X, Y)
-  values
+  kept(values, .keep, results)
 }
 
 # Marks for the compiler, which knows them by name: a `cell()` stands for a whole vector, so it must prove that FUN
@@ -35,13 +35,13 @@ cell_result <- function(x) x
 
 # With FUN = "*" base R takes a matrix product, which refuses anything but numbers and gives doubles.
 is_valid_product <- function(X, Y, further_arguments) {
-  holds_numbers <- function(x) typeof(x) %in% c(kind_names, "complex") && !is.factor(x)
-  further_arguments == 0L && holds_numbers(X) && holds_numbers(Y)
+  has_numbers <- function(x) typeof(x) %in% c(kind_names, "complex") && !is.factor(x)
+  further_arguments == 0L && has_numbers(X) && has_numbers(Y)
 }
 
 product_job <- function(X, Y, nx) {
-  force(X)
-  force(Y)
+  if (!is_resident(X)) X <- unclass(X)
+  if (!is_resident(Y)) Y <- unclass(Y)
   force(nx)
   function(i) 1 * X[[(i - 1L) %% nx + 1L]] * Y[[(i - 1L) %/% nx + 1L]]
 }
