@@ -1,0 +1,18 @@
+# pkgdown's own choice is docs/, which holds the reference pages.
+destination: target/site
+
+template:
+  bootstrap: 5
+
+reference:
+  - title: The apply family
+    contents: [gpuApply, gpuapply-package]
+  - title: Looking into a call
+    contents: [gpuExplain, gpuLastRun, gpuVerify, gpuLint]
+  - title: Devices
+    contents: [gpuDevices, gpuSitrep, gpuCache]
+
+articles:
+  - title: Guides
+    navbar: ~
+    contents: [gpuapply, what-compiles, making-it-fast]
