@@ -28,5 +28,6 @@ pub(crate) use index_type;
 
 /// Runs one step of a recursion whose depth follows the length of the user's code.
 pub fn deeper<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, step)
+    // The bridge's own large stack looks used up to `stacker`, which would map a new one for every step.
+    if stacker::remaining_stack() == Some(0) { step() } else { stacker::maybe_grow(128 << 10, 4 << 20, step) }
 }
