@@ -30,7 +30,7 @@ judge_call <- function(call, env, engine) {
     saved <- options(gpuapply.lanes = if (!is.na(lanes)) lanes, gpuapply.cache_dir = FALSE)
     on.exit(options(saved))
     got <- corpus$outcome_of(twin, env)
-    if (isTRUE(got$refused)) return(verdict("refused", got$error))
+    if (isTRUE(got$refused)) return(verdict("refused", reason_of(got$error)))
     why <- disagreement(got, want, list(rel = 0, any_nan = FALSE))
     if (!is.null(why)) why <- disagreement(got, want, leeway(call, env))
     if (!is.null(why)) return(verdict("differs", paste0(why, " (lanes: ", lanes, ")")))
@@ -40,6 +40,12 @@ judge_call <- function(call, env, engine) {
       verdict("same")
     }
   }))
+}
+
+# The line of a refusal that follows the user's code.
+reason_of <- function(refusal) {
+  lines <- strsplit(refusal, "\n")[[1L]]
+  trimws(lines[[if (startsWith(lines[[2L]], "* `")) 3L else 2L]])
 }
 
 in_base <- function(call, env) {

@@ -1,7 +1,10 @@
 #!/usr/bin/env Rscript
 # Holds gpuapply against base R on random programs. README.md beside this file gives the options.
 
-defaults <- c(engine = "interpreter", seeds = "1:200", processes = "1", lanes = "1,32", shrink = "60", show = "", case = "")
+defaults <- c(
+  engine = "interpreter", seeds = "1:200", processes = "1", lanes = "1,32", shrink = "60", hunt = "differs", show = "",
+  case = ""
+)
 seeds_per_process <- 100L
 # A process is stopped when it takes this long for each of its seeds, or for all its shrinking.
 seconds_per_seed <- 20
@@ -48,8 +51,8 @@ work <- function(seeds, settings, fuzzer) {
     flush(stdout())
     case <- if (nzchar(settings$case)) fuzzer$block_of(as.list(parse(settings$case))) else fuzzer$draw_case(seed)
     found <- fuzzer$judge_case(case, engine)
-    if (found$kind == "differs") {
-      symptom <- function(it) paste(it$kind, substr(gsub("[^a-z]|attribute", "", it$why), 1L, 5L))
+    if (found$kind %in% c("differs", settings$hunt)) {
+      symptom <- function(it) paste(it$kind, substr(gsub("[^a-z]|attribute", "", it$why), 1L, 7L))
       fails <- function(smaller) symptom(fuzzer$judge_case(smaller, engine)) == symptom(found)
       case <- fuzzer$shrink(case, fails, as.double(settings$shrink))
       why <- c(fuzzer$judge_case(case, engine)$why, found$why)
@@ -86,7 +89,7 @@ supervise <- function(seeds, script, arguments, settings) {
 summarise <- function(lines, fuzzer) {
   kinds <- factor(sub("^@ (\\w+).*", "\\1", lines), fuzzer$verdicts)
   for (kind in c("replayed", "refused")) {
-    reasons <- sub("^@ \\w+ \\d+ (This call.*?` )?", "", lines[kinds == kind])
+    reasons <- sub("^@ \\w+ \\d+ ", "", lines[kinds == kind])
     counts <- utils::head(sort(table(substr(reasons, 1L, 90L)), decreasing = TRUE), 12L)
     writeLines(sprintf("%s %4d  %s", kind, counts, names(counts)))
   }
