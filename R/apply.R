@@ -1,7 +1,7 @@
 gpuApply <- function(X, MARGIN, FUN, ..., simplify = TRUE,
                      .device = getOption("gpuapply.device"), .seed = NULL,
                      .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-                     .precision = getOption("gpuapply.precision", "double")) {
+                     .precision = getOption("gpuapply.precision", "double"), .future = FALSE) {
   FUN <- match.fun(FUN)
   if (is.object(X) && !is.null(dim(X)) && !is_resident(X)) {
     X <- unclass(if (length(dim(X)) == 2L) as.matrix(X) else as.array(X))
@@ -10,7 +10,8 @@ gpuApply <- function(X, MARGIN, FUN, ..., simplify = TRUE,
   items <- prod(dim(X)[MARGIN])
   if (items == 0) return(without_items(apply(X, MARGIN, function(slice) FUN(slice, ...), simplify = simplify)))
   job <- function(i) FUN(slice_of(X, MARGIN, i), ...)
-  results <- run_job(job, FUN, items, own_arguments(), function(i) slice_call(dim(X), MARGIN, i))
+  results <- run_job(job, FUN, items, own_arguments(), function(i) slice_call(dim(X), MARGIN, i),
+                     cut = cut_margins(X, MARGIN))
   kept(over_margins(results, X, MARGIN, isTRUE(simplify)), .keep, results)
 }
 
@@ -46,6 +47,17 @@ slice_indices <- function(extents, MARGIN, i) {
 
 slice_call <- function(extents, MARGIN, i) {
   call("FUN", as.call(c(quote(`[`), quote(X), slice_indices(extents, MARGIN, i))))
+}
+
+# Only the last margin can be cut, since it changes slowest.
+cut_margins <- function(X, MARGIN) {
+  last <- MARGIN[[length(MARGIN)]]
+  grain <- prod(dim(X)[MARGIN[-length(MARGIN)]])
+  cut_by(grain = grain, function(items) {
+    indices <- slice_indices(dim(X), last, 1)
+    indices[[last]] <- grains_of(items, grain)
+    list(X = eval(as.call(c(quote(`[`), quote(X), indices, drop = FALSE))))
+  })
 }
 
 # The value of `apply()`: the margins are its last dimensions.

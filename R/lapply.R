@@ -3,18 +3,18 @@
 gpuLapply <- function(X, FUN, ...,
                       .device = getOption("gpuapply.device"), .seed = NULL,
                       .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-                      .precision = getOption("gpuapply.precision", "double")) {
+                      .precision = getOption("gpuapply.precision", "double"), .future = FALSE) {
   FUN <- match.fun(FUN)
   X <- as_items(X)
   if (length(X) == 0L) return(without_items(lapply(X, FUN)))
-  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call)
+  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call, cut = cut_elements(X))
   kept(named_list(results, names(X)), .keep, results)
 }
 
 gpuSapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
                       .device = getOption("gpuapply.device"), .seed = NULL,
                       .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-                      .precision = getOption("gpuapply.precision", "double"),
+                      .precision = getOption("gpuapply.precision", "double"), .future = FALSE,
                       loading = "auto", .macroParms = NULL, .options = NULL) {
   FUN <- match.fun(FUN)
   given <- X
@@ -27,7 +27,7 @@ gpuSapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
   } else if (!identical(loading, "auto")) {
     own$loading <- loading
   }
-  results <- run_job(job, FUN, length(X), own, element_call)
+  results <- run_job(job, FUN, length(X), own, element_call, cut = cut_elements(X))
   labels <- names(X)
   if (USE.NAMES && is.null(labels) && is.character(given)) labels <- as.character(given)
   kept(simplified(results, labels, simplify), .keep, results)
@@ -36,14 +36,15 @@ gpuSapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
 gpuVapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
                       .device = getOption("gpuapply.device"), .seed = NULL,
                       .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-                      .precision = getOption("gpuapply.precision", "double")) {
+                      .precision = getOption("gpuapply.precision", "double"), .future = FALSE) {
   FUN <- match.fun(FUN)
   given <- X
   X <- as_items(X)
   if (length(X) == 0L) return(without_items(vapply(given, FUN, FUN.VALUE, USE.NAMES = USE.NAMES)))
   # Base R checks the other arguments.
   vapply(NULL, FUN, FUN.VALUE, USE.NAMES = USE.NAMES)
-  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call, FUN.VALUE)
+  results <- run_job(function(i) FUN(X[[i]], ...), FUN, length(X), own_arguments(), element_call, FUN.VALUE,
+                     cut = cut_elements(X))
   labels <- names(X)
   if (is.null(labels) && is.character(X) && is.vector(given)) labels <- X
   kept(fitted_to_template(results, FUN.VALUE, labels, USE.NAMES), .keep, results)
@@ -52,7 +53,7 @@ gpuVapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
 gpuReplicate <- function(n, expr, simplify = "array", ...,
                          .device = getOption("gpuapply.device"), .seed = NULL,
                          .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-                         .precision = getOption("gpuapply.precision", "double")) {
+                         .precision = getOption("gpuapply.precision", "double"), .future = FALSE) {
   if (...length() > 0L) stop_argument("gpuReplicate() takes no further arguments but its own, such as `.seed`.")
   items <- if (is.numeric(n) && isTRUE(n >= 0 & n < 2^52)) trunc(as.vector(n)) else length(integer(n))
   if (items == 0) return(without_items(list()))
@@ -72,6 +73,10 @@ as_items <- function(X) {
     table = , ts = unclass(X),
     unclass(as.list(X))
   )
+}
+
+cut_elements <- function(X) {
+  cut_by(function(items) list(X = X[items]))
 }
 
 element_call <- function(i) {

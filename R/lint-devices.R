@@ -64,22 +64,11 @@ element_fact <- function(whole, index) {
 matched_arguments <- function(code, facts) {
   arguments <- as.list(code)[-1L]
   numbered <- as.call(c(code[[1L]], structure(as.list(seq_along(arguments)), names = names(arguments))))
-  matched <- tryCatch(match.call(lint_signature(head_of(code)), numbered), error = function(condition) NULL)
+  matched <- tryCatch(match.call(topenv()[[head_of(code)]], numbered), error = function(condition) NULL)
   positions <- unlist(as.list(matched)[-1L])
   # What `...` passes on could be any argument.
   if (is.null(matched) || any(vapply(arguments, identical, NA, quote(...)))) return(NULL)
   lapply(list(code = arguments, facts = facts), function(parts) structure(parts[positions], names = names(positions)))
-}
-
-lint_signature <- function(name) {
-  switch(
-    name,
-    gpuMatrix = function(data, type, device) NULL,
-    gpuEmptMatrix = function(row, col, type, device) NULL,
-    upload = function(x) NULL,
-    .kernel = function(src, kernel, parms, .device, .globalThreadNum, .options) NULL,
-    topenv()[[name]]
-  )
 }
 
 judge_upload <- function(code, facts, flow) {

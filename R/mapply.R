@@ -1,7 +1,7 @@
 gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
                       .device = getOption("gpuapply.device"), .seed = NULL,
                       .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-                      .precision = getOption("gpuapply.precision", "double")) {
+                      .precision = getOption("gpuapply.precision", "double"), .future = FALSE) {
   FUN <- match.fun(FUN)
   dots <- list(...)
   sizes <- lengths(dots, use.names = FALSE)
@@ -14,7 +14,7 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
     as.call(c(quote(FUN), structure(arguments, names = names(dots))))
   }
   job <- mapply_job(FUN, dots, sizes, as.list(MoreArgs))
-  results <- run_job(job, FUN, items, own_arguments(), item_call)
+  results <- run_job(job, FUN, items, own_arguments(), item_call, cut = cut_dots(environment(job), sizes))
   for (size in sizes[items %% sizes != 0]) {
     warning(gettext("longer argument not a multiple of length of shorter", domain = "R"), domain = NA)
   }
@@ -45,6 +45,12 @@ mapply_job <- function(FUN, dots, sizes, more) {
     if (!is.name(more[[k]]) && !is.call(more[[k]])) more[[k]] <- variable("more", k, more[[k]])
   }
   eval(call("function", only_item, as.call(c(quote(FUN), dots, more))), variables)
+}
+
+# An argument that is recycled begins where the shard's first item reads it.
+cut_dots <- function(variables, sizes) {
+  dots <- mget(paste0("dots", seq_along(sizes)), variables)
+  cut_by(function(items) Map(function(one, size) one[(utils::head(items, size) - 1) %% size + 1], dots, sizes))
 }
 
 only_item <- formals(function(i) NULL)

@@ -1,7 +1,7 @@
 gpuOuter <- function(X, Y, FUN = "*", ...,
                      .device = getOption("gpuapply.device"), .seed = NULL,
                      .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-                     .precision = getOption("gpuapply.precision", "double")) {
+                     .precision = getOption("gpuapply.precision", "double"), .future = FALSE) {
   is_product <- identical(FUN, "*")
   FUN <- match.fun(FUN)
   given <- if (is_product) "*" else FUN
@@ -19,7 +19,8 @@ gpuOuter <- function(X, Y, FUN = "*", ...,
     function(i) FUN(X[[(i - 1L) %% nx + 1L]], Y[[(i - 1L) %/% nx + 1L]])
   }
   item_call <- function(i) bquote(FUN(X[.((i - 1) %% nx + 1)], Y[.((i - 1) %/% nx + 1)]))
-  results <- run_job(job, FUN, items, own_arguments(), item_call, in_base = if (is.null(scalar)) in_base)
+  cut <- cut_by(function(items) list(Y = environment(job)$Y[grains_of(items, nx)]), grain = nx)
+  results <- run_job(job, FUN, items, own_arguments(), item_call, in_base = if (is.null(scalar)) in_base, cut = cut)
   if (!is.null(results$whole)) return(kept(results$whole[[1L]], .keep, results))
 
   values <- if (is.null(scalar)) joined_cells(results) else simplified(results, NULL, TRUE)

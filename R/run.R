@@ -8,29 +8,27 @@
 #   kinds       NULL, or each item's type (0 logical, 1 integer, 2 double), where some are lower than that of `values`
 #   replay      NULL, or the `items` that R must evaluate (NULL for all), their `sites`, and the `environments` in reach
 #   device      with `.keep`, where `values` is, or is to go
-#   items, seed, replayed, report, show_progress
+#   first_item  on a worker, the number in the whole job of its first item
+#   items, seed, draws, replayed, report, show_progress
 
 # `own` is the twin's `own_arguments()`. `item_call(i)` is the call that names an item in a condition. With a
 # `template`, work ends at the first value that does not fit it. `in_base()` replaces the job in a fallback, and its
-# value becomes `whole`.
-run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = NULL) {
-  if (inherits(own$.device, "gpuapply_explain")) {
-    request <- own$.device
-    request$device <- replace(own, ".device", list(request$device))
-    return(explain_job(job, FUN, items, request))
-  }
+# value becomes `whole`. `cut` says how workers can share the job.
+run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = NULL, cut = cut_by(),
+                    call = sys.call(sys.parent())) {
+  if (inherits(own$.device, "gpuapply_intercept")) return(own$.device(job, FUN, items, own, item_call, template, cut))
   check_flag(own$.fallback, ".fallback")
+  check_flag(own$.future, ".future")
   if (!is.null(own$.seed)) check_seed(own$.seed, items)
   results <- new.env(hash = FALSE, parent = emptyenv())
   results$items <- items
   results$seed <- own$.seed
-  fault <- run_here(job, FUN, own, results)
+  fault <- if (own$.future) run_on_workers(job, FUN, own, results, cut) else run_here(job, FUN, own, results)
   if (is.null(fault) && is.null(results$replay)) {
     state$last_run <- list(items, 0, results$report)
     return(results)
   }
 
-  call <- sys.call(sys.parent())
   if (!is.null(fault) && !(own$.fallback && fault$kind == "refused")) stop_fault(fault, call)
   results$replayed <- 0
   on.exit(state$last_run <- list(items, results$replayed, results$report))

@@ -1,11 +1,11 @@
 # Our own arguments and options, checked and put in the order that the bridge reads them.
 
-own_names <- c(".device", ".seed", ".fallback", ".keep", ".precision")
+own_names <- c(".device", ".seed", ".fallback", ".keep", ".precision", ".future")
 precisions <- c("double", "single", "fast")
 
 # The arguments that the calling twin has beyond base R's, as a named list.
 own_arguments <- function(frame = parent.frame()) {
-  c(mget(own_names, frame), follows_data = eval(quote(missing(.device)), frame))
+  c(mget(own_names, frame, ifnotfound = list(FALSE)), follows_data = eval(quote(missing(.device)), frame))
 }
 
 job_settings <- function(own) {

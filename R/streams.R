@@ -30,6 +30,7 @@ are_states <- function(states) {
 
 # The bridge calls this for a FUN that draws. Gives six words for the first item or for each one, or a refusal.
 device_states <- function(results) {
+  results$draws <- TRUE
   seed <- results$seed
   is_default <- if (is.list(seed)) {
     all(vapply(seed, `[[`, 0L, 1L) == default_lecuyer_code)
@@ -43,8 +44,20 @@ device_states <- function(results) {
     ))
   }
   if (is.list(seed)) return(matrix(unlist(seed, use.names = FALSE), 7L)[-1L, ])
-  if (is.null(seed)) results$seed <- sample.int(.Machine$integer.max, 1L)
-  first_state(results$seed)[-1L]
+  if (is.null(seed)) results$seed <- draw_seed()
+  item_streams(results$seed)(max(results$first_item, 1))[-1L]
+}
+
+draw_seed <- function() {
+  sample.int(.Machine$integer.max, 1L)
+}
+
+# What `draw_seed()` will give. Before the first draw of a session, that needs a state.
+coming_seed <- function() {
+  if (is.null(globalenv()$.Random.seed)) set.seed(NULL)
+  generator <- save_generator()
+  on.exit(restore_generator(generator))
+  draw_seed()
 }
 
 first_state <- function(seed) {

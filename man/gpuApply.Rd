@@ -16,37 +16,44 @@
 gpuApply(X, MARGIN, FUN, ..., simplify = TRUE,
          .device = getOption("gpuapply.device"), .seed = NULL,
          .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-         .precision = getOption("gpuapply.precision", "double"))
+         .precision = getOption("gpuapply.precision", "double"),
+         .future = FALSE)
 
 gpuLapply(X, FUN, ...,
           .device = getOption("gpuapply.device"), .seed = NULL,
           .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-          .precision = getOption("gpuapply.precision", "double"))
+          .precision = getOption("gpuapply.precision", "double"),
+          .future = FALSE)
 
 gpuSapply(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
           .device = getOption("gpuapply.device"), .seed = NULL,
           .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-          .precision = getOption("gpuapply.precision", "double"))
+          .precision = getOption("gpuapply.precision", "double"),
+          .future = FALSE)
 
 gpuVapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
           .device = getOption("gpuapply.device"), .seed = NULL,
           .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-          .precision = getOption("gpuapply.precision", "double"))
+          .precision = getOption("gpuapply.precision", "double"),
+          .future = FALSE)
 
 gpuMapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
           .device = getOption("gpuapply.device"), .seed = NULL,
           .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-          .precision = getOption("gpuapply.precision", "double"))
+          .precision = getOption("gpuapply.precision", "double"),
+          .future = FALSE)
 
 gpuReplicate(n, expr, simplify = "array", ...,
              .device = getOption("gpuapply.device"), .seed = NULL,
              .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-             .precision = getOption("gpuapply.precision", "double"))
+             .precision = getOption("gpuapply.precision", "double"),
+             .future = FALSE)
 
 gpuOuter(X, Y, FUN = "*", ...,
          .device = getOption("gpuapply.device"), .seed = NULL,
          .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
-         .precision = getOption("gpuapply.precision", "double"))
+         .precision = getOption("gpuapply.precision", "double"),
+         .future = FALSE)
 }
 \arguments{
   \item{X, Y, MARGIN, FUN, FUN.VALUE, MoreArgs, simplify, SIMPLIFY, USE.NAMES, n, expr}{As in the base R twin.}
@@ -61,6 +68,8 @@ gpuOuter(X, Y, FUN = "*", ...,
   \item{.precision}{\code{"double"} computes as R does. \code{"single"} keeps about 7 digits, for GPUs whose double
     precision is slow or missing. \code{"fast"} is single precision that may also fuse a product with a sum and use
     the device's own approximate functions. \code{NA} works in all three.}
+  \item{.future}{If \code{TRUE}, the workers of the current \code{future::plan()} share the items. See \sQuote{Several
+    machines}.}
 }
 \details{
   The outcome is base R's: values, types, names, dimensions, missing values, errors, and each distinct warning at least
@@ -81,6 +90,15 @@ gpuOuter(X, Y, FUN = "*", ...,
   \code{parallel::nextRNGStream()} of the one before. Without \code{.seed}, a \code{FUN} that draws takes its seed from
   R's generator, so \code{\link{set.seed}} reproduces it; \code{.Random.seed} is otherwise left alone. Only the default
   \code{normal.kind} and \code{sample.kind} are supported.
+}
+\section{Several machines}{
+  With \code{.future = TRUE}, each worker of the plan gets one run of the items, its own slice of the data, and one copy
+  of the other values that \code{FUN} uses. Workers may be local processes, hosts reached by SSH or jobs of a scheduler,
+  and each needs gpuapply and a device. Those on one host take different GPUs, unless \code{.device} names devices.
+
+  Values, random numbers, warnings and the first error are those of a local run. Replay and fallback happen in the
+  calling process, and all of \code{...} is evaluated there beforehand. If a worker fails, the call ends with an error of
+  class \code{gpuapply_worker_error} that names its items. \code{.keep} is not available.
 }
 \value{
   What the base R twin returns.

@@ -26,6 +26,8 @@
     \item{\code{gpuapply_no_device}}{There is no OpenCL loader, or no usable device that fits \code{.device}.}
     \item{\code{gpuapply_out_of_memory}}{A shared value, or a single item, does not fit on the device.}
     \item{\code{gpuapply_forked}}{The process was forked after its parent had used OpenCL.}
+    \item{\code{gpuapply_worker_error}}{A worker of \code{.future = TRUE} failed. The field \code{items} has a range
+      for each such worker.}
     \item{\code{gpuapply_driver_error}}{A call of the OpenCL driver failed.}
     \item{\code{gpuapply_build_error}}{The driver could not build a kernel. The field \code{log} has its output.}
     \item{\code{gpuapply_bug}}{The package broke one of its own rules.}

@@ -1,0 +1,137 @@
+# `.future = TRUE` gives each worker of the user's plan a shard of the items. Workers do only the device's part: this
+# process joins their results and replays what they leave, so conditions are those of a local run.
+
+# How a job is cut. `variables(items)` replaces those of the job's own variables that run over the items, so that it
+# does just `items`, counting them from 1. A shard has a multiple of `grain` items.
+cut_by <- function(variables = function(items) list(), grain = 1) {
+  list(variables = variables, grain = grain)
+}
+
+grains_of <- function(items, grain) {
+  ceiling(items[[1L]] / grain):(items[[length(items)]] / grain)
+}
+
+# For a scheduler that takes any number of jobs.
+most_shards <- 100
+
+worker_options <- c("gpuapply.memory", "gpuapply.lanes", "gpuapply.cache_dir")
+
+# Fills `results`, and returns NULL or a fault, as `run_here()` does.
+run_on_workers <- function(job, FUN, own, results, cut) {
+  if (!requireNamespace("future", quietly = TRUE)) stop_argument("`.future = TRUE` needs the package future.")
+  job_settings(own)
+  if (own$.keep) stop_argument("`.keep` cannot leave a result on the workers of `.future = TRUE`.")
+  shards <- shards_of(results$items, cut$grain, min(future::nbrOfWorkers(), most_shards))
+  call_id <- paste(Sys.info()[["nodename"]], basename(tempfile()), sep = "-")
+  futures <- vector("list", length(shards))
+  for (k in seq_along(shards)) {
+    parcel <- pack_job(job, FUN, cut$variables(shards[[k]]))
+    order <- list(parcel = parcel, own = own, items = length(shards[[k]]), first = shards[[k]][[1L]], call_id = call_id)
+    order$seed <- if (is.list(own$.seed)) own$.seed[shards[[k]]] else c(own$.seed, coming_seed())[[1L]]
+    order$own$.seed <- NULL
+    futures[[k]] <- tryCatch(start_shard(order), error = identity)
+  }
+  parts <- collect_shards(futures, shards)
+  for (part in parts) if (!is.null(part$fault)) return(part$fault)
+  # The seed that the workers used is now drawn in earnest.
+  states <- if (any(vapply(parts, function(part) isTRUE(part$draws), NA))) device_states(results)
+  if (is.list(states)) return(states)
+  join_values(results, parts)
+  results$replay <- joined_replay(parts, shards, parcel$environments)
+  results$report <- joined_report(lapply(parts, `[[`, "report"))
+  NULL
+}
+
+# A list of ranges of items.
+shards_of <- function(items, grain, workers) {
+  count <- min(workers, items / grain)
+  ends <- floor(items / grain * (0:count) / count) * grain
+  Map(`:`, ends[-length(ends)] + 1, ends[-1L])
+}
+
+start_shard <- function(order) {
+  globals <- order$parcel$globals
+  order$parcel[c("globals", "environments")] <- NULL
+  order$options <- options()[intersect(worker_options, names(options()))]
+  # Large data is the point here, so only a limit of the user's own applies.
+  previous <- options(future.globals.maxSize = getOption("future.globals.maxSize", Inf))
+  on.exit(options(previous))
+  globals$.gpuapply <- list(run = run_shard, order = order)
+  future::future(quote(.gpuapply$run(.gpuapply$order)), substitute = FALSE, globals = globals, seed = NULL)
+}
+
+# Runs on a worker.
+run_shard <- function(order) {
+  previous <- options(order$options)
+  on.exit(options(previous))
+  lapply(order$parcel$namespaces, loadNamespace)
+  own <- order$own
+  if (is.null(own$.device) || identical(own$.device, "gpu")) {
+    seat <- take_seat(order$call_id)
+    on.exit(unlink(seat$path, recursive = TRUE), add = TRUE)
+    own[".device"] <- list(device_for_seat(seat$number, gpuDevices(), own$.device))
+  }
+  results <- list2env(list(items = order$items, seed = order$seed, first_item = order$first), parent = emptyenv())
+  results$fault <- run_here(order$parcel$job, order$parcel$FUN, own, results)
+  results$seed <- results$show_progress <- results$replay$environments <- NULL
+  results
+}
+
+# The workers of one call on one host each hold a seat: the first whose folder they can make.
+take_seat <- function(call_id) {
+  for (number in seq_len(most_shards)) {
+    path <- file.path(dirname(tempdir()), paste("gpuapply", call_id, Sys.info()[["nodename"]], number, sep = "-"))
+    if (dir.create(path, showWarnings = FALSE)) return(list(number = number, path = path))
+  }
+  list(number = 1L, path = character())
+}
+
+device_for_seat <- function(number, devices, otherwise) {
+  gpus <- devices$index[devices$type == "gpu" & devices$doubles]
+  if (length(gpus) > 1L) gpus[[(number - 1L) %% length(gpus) + 1L]] else otherwise
+}
+
+# Waits for every worker, so that none is left busy, and then gives all the parts or none.
+collect_shards <- function(futures, shards) {
+  collect <- function(one) if (inherits(one, "error")) one else tryCatch(future::value(one), error = identity)
+  parts <- lapply(futures, collect)
+  failed <- vapply(parts, inherits, NA, "error")
+  if (!any(failed)) return(parts)
+  lost <- vapply(shards[failed], function(items) sprintf("%.0f to %.0f", items[[1L]], items[[length(items)]]), "")
+  lines <- c(
+    "A worker failed, so this call has no result.",
+    paste0("* Items ", lost, ": ", vapply(parts[failed], conditionMessage, "")),
+    "Each worker needs gpuapply, and memory for its items. Call future::plan() again to replace one that died."
+  )
+  stop_gpuapply("gpuapply_worker_error", lines, items = shards[failed])
+}
+
+join_values <- function(results, parts) {
+  forms <- unique(lapply(parts, function(part) list(part$width, part$attributes)))
+  if (length(forms) > 1L || is.null(parts[[1L]]$width)) {
+    listed <- function(part) if (is.null(part$values)) vector("list", part$items) else take_list(part)
+    results$values <- do.call(c, lapply(parts, listed))
+    return(invisible())
+  }
+  stored <- vapply(parts, function(part) match(typeof(part$values), kind_names) - 1L, 0L)
+  if (any(stored != stored[[1L]]) || any(vapply(parts, function(part) !is.null(part$kinds), NA))) {
+    kinds_of <- function(part, kind) if (is.null(part$kinds)) rep.int(kind, part$items) else part$kinds
+    results$kinds <- unlist(Map(kinds_of, parts, stored))
+  }
+  results$values <- unlist(lapply(parts, `[[`, "values"), use.names = FALSE)
+  results$width <- parts[[1L]]$width
+  results$attributes <- parts[[1L]]$attributes
+}
+
+joined_replay <- function(parts, shards, environments) {
+  replays <- lapply(parts, `[[`, "replay")
+  items_of <- function(replay, shard) if (is.null(replay$items) && !is.null(replay)) shard else shard[replay$items]
+  items <- as.double(unlist(Map(items_of, replays, shards)))
+  sites <- do.call(c, lapply(replays, `[[`, "sites"))
+  if (length(items) > 0L) list(items = items, sites = sites, environments = environments)
+}
+
+joined_report <- function(reports) {
+  part <- function(k) lapply(reports, `[[`, k)
+  list(unlist(part(1L)), intersect(c("miss", "disk", "memory"), unlist(part(2L)))[[1L]], Reduce(`+`, part(3L)))
+}

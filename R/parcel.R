@@ -1,0 +1,138 @@
+# Packs a job for another process. A closure would take along every variable around it, all of X included, and nothing
+# of the workspace. So each frame in reach is copied with only the variables that are used.
+#
+# A parcel has the `job` and `FUN`; the `globals` that they use of the workspace and of attached packages; the
+# `namespaces` that have methods for their objects; and the `environments`, in this process, that they reach.
+
+# `variables` stand in for those of the job's own frame.
+pack_job <- function(job, FUN, variables) {
+  packing <- new.env(parent = emptyenv())
+  packing$copies <- utils::hashtab("address")
+  packing$globals <- new.env(parent = emptyenv())
+  frame <- copy_of_frame(environment(job), packing)
+  for (name in names(variables)) frame[[name]] <- pack_value(variables[[name]], packing)
+  parcel <- list(job = pack_value(job, packing), FUN = pack_value(FUN, packing))
+  pack_methods(packing)
+  c(parcel, list(
+    globals = as.list(packing$globals, all.names = TRUE),
+    namespaces = Filter(function(name) has_methods(name, packing$classes), setdiff(loadedNamespaces(), "base")),
+    environments = packing$environments
+  ))
+}
+
+# The workspace, a package or a namespace, which R sends by name.
+is_named_frame <- function(frame) {
+  isNamespace(frame) || identical(frame, emptyenv()) || is_attached(frame)
+}
+
+is_attached <- function(frame) {
+  any(vapply(seq_along(search()), function(place) identical(as.environment(place), frame), NA))
+}
+
+copy_of_frame <- function(frame, packing) {
+  copy <- packing$copies[[frame]]
+  if (!is.null(copy)) return(copy)
+  packing$environments <- c(packing$environments, frame)
+  copy <- if (is_named_frame(frame)) frame else new.env(parent = copy_of_frame(parent.env(frame), packing))
+  utils::sethash(packing$copies, frame, copy)
+}
+
+pack_value <- function(value, packing) {
+  if (is.object(value)) packing$classes <- union(packing$classes, class(value))
+  if (typeof(value) == "list") {
+    plain <- unclass(value)
+    is_deep <- vapply(plain, is.recursive, NA) | vapply(plain, is.object, NA)
+    plain[is_deep] <- lapply(plain[is_deep], pack_value, packing)
+    return(if (is.object(value)) `oldClass<-`(plain, oldClass(value)) else plain)
+  }
+  home <- if (is.function(value) || inherits(value, "formula")) environment(value)
+  if (is.null(home) || isNamespace(home)) return(value)
+  environment(value) <- copy_of_frame(home, packing)
+  for (name in used_names(value, home)) pack_variable(name, home, packing)
+  value
+}
+
+# A string may name a function, as in `sapply(x, "helper")`.
+used_names <- function(code, home) {
+  if (!is.function(code)) return(all.names(code))
+  strings <- strings_in(body(code))
+  c(globals::findGlobals(code, dotdotdot = "return"), strings[vapply(strings, exists, NA, home, mode = "function")])
+}
+
+strings_in <- function(code) {
+  if (is.call(code)) return(as.character(unlist(lapply(code, strings_in))))
+  if (is.character(code)) code[!is.na(code) & nzchar(code) & nchar(code, "bytes") < 256L] else character()
+}
+
+# A call skips what is not a function, so each binding is packed up to the first function.
+pack_variable <- function(name, frame, packing) {
+  if (grepl("^\\.\\.[0-9]+$", name)) name <- "..."
+  is_shadowed <- in_package <- FALSE
+  while (!identical(frame, baseenv()) && !identical(frame, emptyenv())) {
+    # A namespace and its imports lie before the workspace.
+    in_package <- (in_package || isNamespace(frame)) && !identical(frame, globalenv())
+    if (exists(name, frame, inherits = FALSE)) {
+      if (name == "...") return(pack_dots(frame, packing))
+      if (in_package || pack_binding(name, frame, is_shadowed, packing)) break
+      is_shadowed <- TRUE
+    }
+    frame <- parent.env(frame)
+  }
+}
+
+# Says whether the binding is a function. One that is active, or fails, is left out, so the items that read it are
+# replayed in this process.
+pack_binding <- function(name, frame, wants_function, packing) {
+  copy <- if (is_attached(frame)) packing$globals else copy_of_frame(frame, packing)
+  if (exists(name, copy, inherits = FALSE)) return(is.function(copy[[name]]))
+  value <- if (!bindingIsActive(name, frame)) attempt(as.name(name), frame)
+  if (is.null(value) || (wants_function && !is.function(value[[1L]]))) return(FALSE)
+  # This first value ends the search of a function that calls itself.
+  copy[[name]] <- value[[1L]]
+  copy[[name]] <- pack_value(value[[1L]], packing)
+  is.function(value[[1L]])
+}
+
+# The arguments are passed as variables, since a promise is sent with its code as well as its value.
+pack_dots <- function(frame, packing) {
+  copy <- copy_of_frame(frame, packing)
+  if (exists("...", copy, inherits = FALSE)) return()
+  copy[["..."]] <- NULL
+  values <- eval(list_of_dots, frame)
+  variables <- structure(pack_value(values, packing), names = sprintf("dot%d", seq_along(values)))
+  arguments <- structure(lapply(names(variables), as.name), names = names(values))
+  copy[["..."]] <- eval(as.call(c(frame_of_dots, arguments)), variables, emptyenv())[["..."]]
+}
+
+frame_of_dots <- function(...) {
+  list(...)
+  environment()
+}
+
+# No code names the user's S3 methods, and those that are packed may reach more.
+pack_methods <- function(packing) {
+  done <- 0L
+  while (done < length(packing$environments)) {
+    done <- done + 1L
+    frame <- packing$environments[[done]]
+    if (identical(frame, globalenv()) || !is_named_frame(frame)) {
+      for (name in Filter(function(name) is_method(name, frame), ls(frame))) pack_variable(name, frame, packing)
+    }
+  }
+}
+
+# The name alone is tested first, so that no other argument is forced.
+is_method <- function(name, frame) {
+  dots <- setdiff(gregexpr(".", name, fixed = TRUE)[[1L]], c(-1L, 1L))
+  generics <- substr(rep(name, length(dots)), 1L, dots - 1L)
+  is_generic <- generics %in% c("Math", "Ops", "Summary") | vapply(generics, exists, NA, globalenv()) |
+    vapply(generics, exists, NA, frame)
+  any(is_generic) && !bindingIsActive(name, frame) && is.function(attempt(as.name(name), frame)[[1L]])
+}
+
+has_methods <- function(namespace, classes) {
+  any(getNamespaceInfo(namespace, "S3methods")[, 2L] %in% setdiff(classes, own_classes))
+}
+
+# Many packages have methods for these, and none of them changes what R's own functions do.
+own_classes <- c("data.frame", "Date", "factor", "formula", "function", "ordered", "POSIXct", "POSIXt", "table", "ts")

@@ -1,0 +1,111 @@
+# Two real worker processes, which the tests of this file share.
+if (requireNamespace("future", quietly = TRUE) && any(gpuDevices()$default)) {
+  withr::local_options(parallelly.makeNodePSOCK.setup_strategy = "sequential")
+  future::plan(future::multisession, workers = 2)
+  withr::defer(future::plan(future::sequential))
+}
+
+skip_without_workers <- function() {
+  skip_if_not_installed("future")
+  skip_without_device()
+}
+
+# The value, the conditions with their calls, and the state of R's generator afterwards.
+outcome_with <- function(call, env) {
+  set.seed(7)
+  seen <- list()
+  note <- function(condition) {
+    seen[[length(seen) + 1L]] <<- list(conditionMessage(condition), class(condition))
+    if (!inherits(condition, c("gpuapply_error", "gpuapply_notice"))) seen <<- c(seen, conditionCall(condition))
+    tryInvokeRestart(if (inherits(condition, "warning")) "muffleWarning" else "muffleMessage")
+  }
+  value <- try(withCallingHandlers(eval(call, env), warning = note, message = note, error = note), silent = TRUE)
+  list(if (!inherits(value, "try-error")) value, seen, globalenv()$.Random.seed)
+}
+
+expect_as_local <- function(call, replayed = 0, fails = FALSE) {
+  skip_without_workers()
+  call <- substitute(call)
+  call$.future <- quote(on_workers)
+  env <- list2env(list(on_workers = FALSE), parent = parent.frame())
+  local <- outcome_with(call, env)
+  expect_identical(is.null(local[[1L]]), fails)
+  env$on_workers <- TRUE
+  expect_identical(outcome_with(call, env), local)
+  if (!is.null(replayed)) expect_identical(gpuLastRun()$replayed, replayed)
+}
+
+test_that("a bootstrap on two workers is identical to a local one, however it is seeded", {
+  x <- c(2.5, 1, 7, 4, 4.25, 9)
+  expect_as_local(gpuReplicate(101, mean(sample(x, replace = TRUE)), .seed = 3))
+  expect_length(gpuLastRun()$device, 2L)
+  expect_as_local(gpuReplicate(101, mean(sample(x, replace = TRUE))))
+  states <- lapply(5:1, first_state)
+  expect_as_local(gpuReplicate(5, mean(sample(x, replace = TRUE)), .seed = states))
+})
+
+test_that("each twin's items are cut and joined again", {
+  cube <- array(as.double(1:30), c(2, 3, 5), list(a = c("p", "q"), b = NULL, c = letters[1:5]))
+  expect_as_local(gpuApply(cube, c(3, 2), function(x, w) x * w, w = 2))
+  expect_as_local(gpuSapply(c(a = 1, b = 2, c = 3), function(x) if (x > 1) x else NA))
+  expect_as_local(gpuLapply(1:5, seq_len))
+  expect_as_local(gpuMapply(function(x, y, z, w) x * y + z + w, 1:9, c(2, 3), 5, MoreArgs = list(w = 1)))
+  expect_as_local(gpuOuter(c(a = 1, b = 2), 1:5))
+  expect_as_local(gpuVapply(9, sqrt, 0))
+})
+
+test_that("replays, errors and refusals are those of a local run", {
+  picky <- function(x, limit) if (x > limit) stop("too large: ", x) else sqrt(4 - x)
+  expect_as_local(gpuSapply(c(1, 2, 3, 5), picky, 9), replayed = 1)
+  expect_as_local(gpuSapply(c(1, 2, 3, 4), picky, 2), replayed = 1, fails = TRUE)
+  expect_as_local(gpuSapply(c(1, 3, 1, 4), picky, 2), replayed = 1, fails = TRUE)
+  total <- 0
+  expect_as_local(gpuSapply(1:4, function(i) total <<- i), replayed = NULL, fails = TRUE)
+  expect_as_local(gpuSapply(1:4, function(i) strsplit(format(i), "")[[1]], .fallback = TRUE), replayed = 4)
+  expect_error(gpuSapply(1:4, sqrt, .future = TRUE, .keep = TRUE), class = "gpuapply_bad_argument")
+  expect_error(gpuSapply(1:4, sqrt, .future = NA), class = "gpuapply_bad_argument")
+})
+
+test_that("workers get the workspace's variables and helpers", {
+  skip_without_workers()
+  withr::defer(rm("shift_", "shifted_", envir = globalenv()))
+  evalq(envir = globalenv(), {
+    shift_ <- 10
+    shifted_ <- function(x) x + shift_
+  })
+  expect_as_local(gpuSapply(1:4, function(i) sum(sapply(c(i, 1), "shifted_"))))
+})
+
+test_that("a parcel has its own slice, what FUN uses once, and nothing else", {
+  skip_if_not_installed("globals")
+  twin <- function(X, FUN, ...) function(i) FUN(X[[i]], ...)
+  environment(twin) <- environment(pack_job)
+  job <- local(envir = new.env(parent = globalenv()), {
+    x <- runif(1e6)
+    used <- runif(1e5)
+    length.kept <- function(x) 0L
+    function(twin) twin(x, function(x, w) x + used[[1]] + w[[1]], w = runif(1e5))
+  })(twin)
+  parcel <- pack_job(job, environment(job)$FUN, list(X = environment(job)$X[5:6]))
+  bytes <- serialize(parcel$job, NULL)
+  expect_identical(length(bytes) %/% 8e5, 2)
+  expect_identical(unserialize(bytes)(1), job(5))
+  expect_true(exists("length.kept", environment(parcel$FUN)))
+})
+
+test_that("workers on one host take different GPUs", {
+  call_id <- basename(tempfile())
+  seats <- replicate(3, take_seat(call_id), simplify = FALSE)
+  withr::defer(unlink(vapply(seats, `[[`, "", "path"), recursive = TRUE))
+  devices <- data.frame(index = 1:4, type = c("cpu", "gpu", "gpu", "gpu"), doubles = c(TRUE, TRUE, FALSE, TRUE))
+  expect_identical(vapply(seats, function(seat) device_for_seat(seat$number, devices, NULL), 0L), c(2L, 4L, 2L))
+  expect_null(device_for_seat(2, devices[1, ], NULL))
+})
+
+test_that("a worker that dies gives an error that names its items", {
+  skip_without_workers()
+  workers <- lapply(1:2, function(k) future::future(c(Sys.sleep(0.2), Sys.getpid())))
+  tools::pskill(future::value(workers)[[2L]], tools::SIGKILL)
+  failure <- expect_error(gpuSapply(1:10, sqrt, .future = TRUE), "Items 6 to 10", class = "gpuapply_worker_error")
+  expect_identical(failure$items, list(6:10))
+})
