@@ -12,6 +12,7 @@ pack_job <- function(job, FUN, variables) {
   frame <- copy_of_frame(environment(job), packing)
   for (name in names(variables)) frame[[name]] <- pack_value(variables[[name]], packing)
   parcel <- list(job = pack_value(job, packing), FUN = pack_value(FUN, packing))
+  pack_registered_methods(packing)
   pack_methods(packing)
   c(parcel, list(
     globals = as.list(packing$globals, all.names = TRUE),
@@ -48,36 +49,32 @@ pack_value <- function(value, packing) {
   home <- if (is.function(value) || inherits(value, "formula")) environment(value)
   if (is.null(home) || isNamespace(home)) return(value)
   environment(value) <- copy_of_frame(home, packing)
-  for (name in used_names(value, home)) pack_variable(name, home, packing)
+  code <- if (is.function(value)) call("function", formals(value), body(value)) else unclass(value)
+  # A string may name a class, or a function, as in `sapply(x, "helper")`.
+  strings <- strings_in(code)
+  packing$classes <- union(packing$classes, strings)
+  named <- strings[vapply(strings, exists, NA, home, mode = "function")]
+  for (name in union(outer_names(code), named)) pack_variable(name, home, packing)
   value
 }
 
-# A string may name a function, as in `sapply(x, "helper")`.
-used_names <- function(code, home) {
-  if (!is.function(code)) return(all.names(code))
-  strings <- strings_in(body(code))
-  c(globals::findGlobals(code, dotdotdot = "return"), strings[vapply(strings, exists, NA, home, mode = "function")])
-}
-
-strings_in <- function(code) {
-  if (is.call(code)) return(as.character(unlist(lapply(code, strings_in))))
-  if (is.character(code)) code[!is.na(code) & nzchar(code) & nchar(code, "bytes") < 256L] else character()
-}
-
 # A call skips what is not a function, so each binding is packed up to the first function.
-pack_variable <- function(name, frame, packing) {
-  if (grepl("^\\.\\.[0-9]+$", name)) name <- "..."
-  is_shadowed <- in_package <- FALSE
-  while (!identical(frame, baseenv()) && !identical(frame, emptyenv())) {
-    # A namespace and its imports lie before the workspace.
-    in_package <- (in_package || isNamespace(frame)) && !identical(frame, globalenv())
-    if (exists(name, frame, inherits = FALSE)) {
-      if (name == "...") return(pack_dots(frame, packing))
-      if (in_package || pack_binding(name, frame, is_shadowed, packing)) break
-      is_shadowed <- TRUE
-    }
-    frame <- parent.env(frame)
+pack_variable <- function(name, home, packing) {
+  name <- sub("^\\.\\.[0-9]+$", "...", name)
+  frames <- frames_that_bind(name, home)
+  for (k in seq_along(frames)) {
+    if (name == "...") return(pack_dots(frames[[k]], packing))
+    if (pack_binding(name, frames[[k]], k > 1L, packing)) break
   }
+}
+
+# Up to the first that a worker has as well: a namespace, its imports, or base.
+frames_that_bind <- function(name, frame, in_package = FALSE) {
+  if (identical(frame, baseenv()) || identical(frame, emptyenv())) return(list())
+  in_package <- (in_package || isNamespace(frame)) && !identical(frame, globalenv())
+  binds <- exists(name, frame, inherits = FALSE)
+  if (binds && in_package) return(list())
+  c(if (binds) frame, frames_that_bind(name, parent.env(frame), in_package))
 }
 
 # Says whether the binding is a function. One that is active, or fails, is left out, so the items that read it are
@@ -107,6 +104,18 @@ pack_dots <- function(frame, packing) {
 frame_of_dots <- function(...) {
   list(...)
   environment()
+}
+
+# Those that the user, and no package, has registered for R's generics. A worker finds them in its workspace.
+pack_registered_methods <- function(packing) {
+  tables <- lapply(c("base", "stats", "utils"), function(package) asNamespace(package)$.__S3MethodsTable__.)
+  declared <- lapply(setdiff(loadedNamespaces(), "base"), getNamespaceInfo, "S3methods")
+  of_packages <- c(ls(baseenv()), unlist(lapply(declared, function(rows) paste(rows[, 1L], rows[, 2L], sep = "."))))
+  for (table in tables) {
+    for (name in setdiff(ls(table, sorted = FALSE), of_packages)) {
+      if (!isNamespace(environment(table[[name]]))) packing$globals[[name]] <- pack_value(table[[name]], packing)
+    }
+  }
 }
 
 # No code names the user's S3 methods, and those that are packed may reach more.

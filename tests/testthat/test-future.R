@@ -76,8 +76,25 @@ test_that("workers get the workspace's variables and helpers", {
   expect_as_local(gpuSapply(1:4, function(i) sum(sapply(c(i, 1), "shifted_"))))
 })
 
+test_that("a variable is sent unless it is surely the function's own", {
+  code <- quote(function(a, b = c1) {
+    d <- a + e$f
+    if (b) g <- 1
+    for (h in i) size(j)[k] <- d * g * h
+    function(l) a(l, m)
+  })
+  found <- setdiff(outer_names(code), ls(baseenv()))
+  expect_setequal(found, c("c1", "e", "g", "i", "size", "size<-", "j", "k", "a", "m"))
+})
+
+test_that("a method that the user registered counts on a worker too", {
+  .S3method("sqrt", "furlongs", function(x) -1)
+  withr::defer(rm("sqrt.furlongs", envir = .BaseNamespaceEnv$.__S3MethodsTable__.))
+  distances <- list(structure(4, class = "furlongs"), structure(9, class = "furlongs"))
+  expect_as_local(gpuSapply(distances, function(x) sqrt(x), .fallback = TRUE), replayed = 2)
+})
+
 test_that("a parcel has its own slice, what FUN uses once, and nothing else", {
-  skip_if_not_installed("globals")
   twin <- function(X, FUN, ...) function(i) FUN(X[[i]], ...)
   environment(twin) <- environment(pack_job)
   job <- local(envir = new.env(parent = globalenv()), {
