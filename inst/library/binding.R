@@ -1,4 +1,4 @@
-# cbind() and rbind(). Rows are bound as the columns of the transpose.
+# Binding columns and rows. Rows are bound as the columns of the transpose.
 
 # The height of the result: that of the matrices, or else the greatest length.
 .bound_height <- function(parts, models) {
@@ -64,15 +64,20 @@
 .turned <- function(part) if (is.matrix(part)) t(part) else part
 
 cbind <- function(..., deparse.level = 1) {
+  for (part in list(...)) if (is.data.frame(part)) return(cbind.data.frame(...))
   parts <- unname(list(...))
   .bind(parts, .bind_labels(.static(deparse.level), ...), parts)
 }
 
 rbind <- function(..., deparse.level = 1) {
+  for (part in list(...)) if (is.data.frame(part)) return(rbind.data.frame(...))
   parts <- lapply(unname(list(...)), .turned)
   .turned(.bind(parts, .bind_labels(.static(deparse.level), ...), parts))
 }
 
 .bind_columns <- function(parts) if (.usually(length(parts) > 0L)) .bind(unname(parts), names(parts), list(parts[[1L]]))
 
-.bind_rows <- function(parts) .turned(.bind_columns(lapply(parts, .turned)))
+.bind_rows <- function(parts) {
+  if (!.usually(length(parts) > 0L)) return(NULL)
+  if (is.data.frame(parts[[1L]])) .stacked_frames(parts) else .turned(.bind_columns(lapply(parts, .turned)))
+}

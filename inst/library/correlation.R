@@ -94,6 +94,7 @@ cov2cor <- function(V) {
 
 dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   method <- match.arg(method, c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski"))
+  if (method == "minkowski" && (!is.finite(p) || p <= 0)) stop("distance(): invalid p")
   x <- as.matrix(x)
   points <- .double_matrix(x)
   if (length(points) == 0L || !all(is.finite(points))) .unsupported("distances with missing or infinite coordinates")
@@ -104,6 +105,7 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
       euclidean = sqrt(sum(gaps^2)),
       maximum = max(gaps),
       manhattan = sum(gaps),
+      minkowski = sum(gaps^p)^(1 / p),
       .unsupported("this `method`")
     )
   })
@@ -125,4 +127,12 @@ as.matrix.dist <- function(x, ...) {
     if (i == j) 0 else packed[(low - 1L) * n - (low * (low - 1L)) %/% 2L + abs(i - j)]
   })
   .with_dimnames(result, labels, labels)
+}
+
+as.dist <- function(m, diag = FALSE, upper = FALSE) {
+  if (!is.matrix(m) || nrow(m) != ncol(m)) .unsupported("as.dist() takes a square matrix")
+  labels <- if (is.null(rownames(m))) colnames(m) else rownames(m)
+  result <- structure(.bare(m)[lower.tri(m)], Labels = labels, Size = nrow(m))
+  attr(result, "call") <- .later(function() .unsupported("the call in a dist object; return as.vector() of it"))
+  structure(result, class = "dist", Diag = diag, Upper = upper)
 }

@@ -13,7 +13,9 @@
   columns
 }
 
-.check_plain_frame <- function(x) if (length(class(x)) != 1L) .unsupported("a subclass of data.frame")
+.check_plain_frame <- function(x) {
+  if (length(class(x)) != 1L) .unsupported("this use of a subclass of data.frame; convert it with as.data.frame()")
+}
 
 .take_rows <- function(column, rows) {
   if (is.factor(column)) return(`[.factor`(column, rows))
@@ -51,9 +53,21 @@
   if (isTRUE(drop)) .unsupported("`drop = TRUE` on several columns")
   .frame_of(columns, function() {
     if (is.null(rows)) return(attr(x, "row.names"))
-    if (anyNA(rows) || anyDuplicated(rows) > 0L) .unsupported("the names of repeated or missing rows")
-    attr(x, "row.names")[rows]
+    if (anyNA(rows)) .unsupported("the names of missing rows")
+    labels <- attr(x, "row.names")
+    if (.usually(all(tabulate(rows, length(labels)) <= 1L))) labels[rows] else .repeated_labels(labels, rows)
   })
+}
+
+# make.unique(labels[rows])
+.repeated_labels <- function(labels, rows) {
+  if (!.is_shared(labels)) .unsupported("the names of repeated rows of a data frame that differs by item")
+  numbered <- .numbered_labels(labels)
+  seen <- integer(length(labels))
+  occurrence <- integer(length(rows))
+  for (k in seq_along(rows)) occurrence[k] <- seen[rows[k]] <- seen[rows[k]] + 1L
+  if (any(seen > ncol(numbered))) .unsupported("the names of a row that is repeated this often")
+  numbered[(occurrence - 1L) * length(labels) + rows]
 }
 
 `[.data.frame` <- function(x, ..., drop = NULL) {
@@ -110,10 +124,26 @@
   `[[<-.data.frame`(x, j, column)
 }
 
+# The arguments of data.frame() as named columns. A data frame or a matrix with no tag gives its own.
+.spread_columns <- function(parts, labels) {
+  columns <- list()
+  for (k in seq_along(parts)) {
+    part <- parts[[.static(k)]]
+    if (is.data.frame(part) || (is.matrix(part) && !is.null(colnames(part)) && is.null(oldClass(part)))) {
+      if (!is.null(names(parts)) && names(parts)[k] != "") .unsupported("a named data frame or matrix as a column")
+      columns <- c(columns, .frame_columns(if (is.matrix(part)) as.data.frame(part) else part))
+    } else {
+      columns <- c(columns, .named(list(part), labels[k]))
+    }
+  }
+  .named(columns, .static(names(columns)))
+}
+
 data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = TRUE, fix.empty.names = TRUE,
                        stringsAsFactors = FALSE) {
-  columns <- list(...)
-  labels <- .labels(...)
+  given <- list(...)
+  columns <- .spread_columns(given, .labels(...))
+  labels <- names(columns)
   if (length(columns) == 0L || any(labels == "")) .unsupported("a column without a name")
   if (!is.null(row.names) || check.rows) .unsupported("`row.names` or `check.rows`")
   for (column in columns) {
@@ -127,11 +157,12 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   numbered <- !missing(row.names)
   .frame_of(built, function() {
     if (numbered) return(seq_len(height))
-    for (column in columns) {
-      given <- names(unclass(column))
-      if (is.null(given) || anyDuplicated(given) > 0L || all(given == "")) next
-      if (length(given) != height) .unsupported("row names from a short column")
-      return(given)
+    for (part in given) {
+      own <- if (is.data.frame(part)) attr(part, "row.names") else if (is.matrix(part)) rownames(part) else names(part)
+      if (is.null(own) || anyDuplicated(own) > 0L) next
+      if (if (is.character(own)) all(own == "") else all(own == seq_along(own))) next
+      if (length(own) != height) .unsupported("row names from a short column")
+      return(own)
     }
     seq_len(height)
   })
@@ -181,4 +212,108 @@ tail.data.frame <- function(x, n = 6L, ...) .frame_cells(x, tail(seq_len(.frame_
 
 split.data.frame <- function(x, f, drop = FALSE) {
   .split_by(.frame_height(x), f, drop, function(rows) .frame_cells(x, rows, drop = FALSE))
+}
+
+subset <- function(x, subset, ...) {
+  if (!is.logical(subset)) stop("'subset' must be logical")
+  if (!is.null(dim(x))) .unsupported("a subset of a matrix")
+  x[subset & !is.na(subset)]
+}
+
+subset.data.frame <- function(x, subset, select, drop = FALSE, ...) {
+  .check_plain_frame(x)
+  places <- as.list(.named(seq_along(x), names(x)))
+  columns <- if (missing(select)) seq_along(x) else .within(places, select)
+  if (missing(subset)) return(.frame_cells(x, seq_len(.frame_height(x)), columns, drop))
+  keep <- .within(x, subset)
+  if (!is.logical(keep)) stop("'subset' must be logical")
+  .frame_cells(x, keep & !is.na(keep), columns, drop)
+}
+
+transform <- function(`_data`, ...) .unsupported("transform() takes a data frame")
+
+transform.data.frame <- function(`_data`, ...) {
+  values <- .each_within(`_data`, ...)
+  if (length(names(values)) != length(values) || any(names(values) == "")) .unsupported("a column without a name")
+  result <- `_data`
+  for (name in names(values)) result[[name]] <- values[[name]]
+  result
+}
+
+na.omit.data.frame <- function(object, ...) {
+  complete <- complete.cases(object)
+  kept <- .frame_cells(object, which(complete), drop = FALSE)
+  if (.usually(all(complete))) return(kept)
+  attr(kept, "na.action") <- .later(function() {
+    structure(which(!complete), names = as.character(attr(object, "row.names"))[!complete], class = "omit")
+  })
+  kept
+}
+
+is.na.data.frame <- function(x) {
+  as.matrix.data.frame(.frame_of(lapply(.frame_columns(x), is.na), function() attr(x, "row.names")))
+}
+
+as.data.frame <- function(x, ...) {
+  if (...length() > 0L) .unsupported("further arguments to as.data.frame()")
+  if (is.list(x)) return(do.call(data.frame, x))
+  if (!is.matrix(x)) .unsupported("as.data.frame() of a vector")
+  width <- .static(ncol(x))
+  labels <- if (is.null(colnames(x))) paste0("V", seq_len(width)) else .static(colnames(x))
+  if (any(labels == "")) .unsupported("a column without a name")
+  columns <- lapply(.named(seq_len(width), labels), function(j) .bare(x[, .static(j)]))
+  .frame_of(columns, function() {
+    if (is.null(rownames(x))) return(seq_len(nrow(x)))
+    if (anyDuplicated(rownames(x)) > 0L) .unsupported("repeated row names")
+    rownames(x)
+  })
+}
+
+as.data.frame.data.frame <- function(x, ...) {
+  .check_plain_frame(x)
+  if (...length() > 0L) .unsupported("further arguments to as.data.frame()")
+  x
+}
+
+row.names <- function(x) rownames(x)
+
+row.names.data.frame <- function(x) rownames.data.frame(x)
+
+`names<-.data.frame` <- function(x, value) `attr<-`(x, "names", value)
+
+`colnames<-.data.frame` <- function(x, value) `attr<-`(x, "names", value)
+
+dimnames.data.frame <- function(x) list(rownames.data.frame(x), attr(x, "names"))
+
+cbind.data.frame <- function(...) data.frame(..., check.names = FALSE)
+
+rbind.data.frame <- function(...) {
+  frames <- list(...)
+  .stacked_frames(if (length(frames) > 1L && length(..1) == 0L) frames[-1L] else frames)
+}
+
+# Frames with the same columns, one below the other.
+.stacked_frames <- function(frames) {
+  if (!is.null(names(frames))) .unsupported("rbind() of named data frames")
+  first <- frames[[1L]]
+  columns <- lapply(.named(seq_along(first), names(first)), function(j) {
+    model <- first[[j]]
+    .stacked_column(model, lapply(frames, function(frame) {
+      if (!is.data.frame(frame) || !identical(names(frame), names(first))) .unsupported("rbind() of unlike data frames")
+      if (!identical(attributes(frame[[j]]), attributes(model))) .unsupported("rbind() of unlike columns")
+      .bare(frame[[j]])
+    }))
+  })
+  .frame_of(columns, function() {
+    for (frame in frames) {
+      labels <- attr(frame, "row.names")
+      if (!is.integer(labels) || any(labels != seq_along(labels))) .unsupported("the names of rows that were picked")
+    }
+    seq_len(length(unclass(columns[[1L]])))
+  })
+}
+
+.stacked_column <- function(model, parts) {
+  if (!is.null(dim(model)) || is.list(model)) .unsupported("rbind() of columns that are not vectors")
+  .shaped_like(.flattened(parts), model)
 }

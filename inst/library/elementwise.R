@@ -11,10 +11,13 @@ ifelse <- function(test, yes, no) {
     # R evaluates a branch only if some element takes it, and only then does its type count.
     a <- if (.usually(any(flags, na.rm = TRUE))) branch(yes) else NA
     b <- if (.usually(!all(flags, na.rm = TRUE))) branch(no) else NA
-    values <- .tabulate(length(flags), function(i) {
-      flag <- .cycle(flags, i)
-      .pick(flag, .cycle(a, i), .pick(!flag, .cycle(b, i), NA))
-    })
+    pick <- function(a, b) {
+      .tabulate(length(flags), function(i) {
+        flag <- .cycle(flags, i)
+        .pick(flag, .cycle(a, i), .pick(!flag, .cycle(b, i), NA))
+      })
+    }
+    values <- if (is.character(a) || is.character(b)) pick(as.character(a), as.character(b)) else pick(a, b)
   } else {
     values <- if (!.usually(!is.na(flags))) NA else if (flags) .cycle(branch(yes), 1L) else .cycle(branch(no), 1L)
   }

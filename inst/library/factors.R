@@ -44,7 +44,8 @@ factor <- function(x = character(), levels, labels = levels, exclude = NA, order
   codes <- .named(match(x, known), names(unclass(x)))
   if (missing(labels)) {
     if (!missing(levels) && anyDuplicated(known) > 0L) stop("factor level is duplicated")
-    return(.factor_of(codes, .level_labels(known), ordered))
+    is_costly <- is.double(known) && !.is_shared(known)
+    return(.factor_of(codes, if (is_costly) .later(function() .level_labels(known)) else .level_labels(known), ordered))
   }
   if (length(labels) != length(known)) {
     if (length(labels) != 1L) stop("invalid 'labels'")
@@ -142,4 +143,17 @@ cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, 
   }
   if (length(labels) != length(edges) - 1L) stop("number of intervals and length of 'labels' differ")
   factor(codes, seq_along(labels), labels, ordered = ordered_result)
+}
+
+ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
+
+droplevels <- function(x, ...) .unsupported("droplevels() takes a factor")
+
+c.factor <- function(...) {
+  parts <- unname(list(...))
+  for (part in parts) {
+    if (!is.factor(part) || is.ordered(part)) .unsupported("combining factors with other values, or ordered ones")
+  }
+  known <- unique(unlist(lapply(parts, levels)))
+  .factor_of(unlist(lapply(parts, function(part) .named(match(part, known), names(unclass(part))))), known)
 }

@@ -1,11 +1,11 @@
-# Apply calls inside FUN, on top of lapply() and unlist().
+# Apply calls and other functionals. They are built on lapply() and unlist().
 
 identity <- function(x) x
 
-match.fun <- function(FUN, descend = TRUE) {
-  if (is.function(FUN)) return(FUN)
-  if (!is.character(FUN) || length(FUN) != 1L) stop("not a function, character or symbol")
-  function(...) do.call(FUN, list(...))
+# The function that an item's own string names.
+.function_named <- function(name) {
+  for (known in .static(.pool(name))) if (!is.na(known) && known != "" && name == known) return(match.fun(known))
+  stop("not a function")
 }
 
 Negate <- function(f) {
@@ -166,4 +166,53 @@ Position <- function(f, x, right = FALSE, nomatch = NA_integer_) {
 Find <- function(f, x, right = FALSE, nomatch = NULL) {
   at <- Position(f, x, right, nomatch = 0L)
   if (at > 0L) x[[at]] else nomatch
+}
+
+Vectorize <- function(FUN, vectorize.args, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
+  FUN <- match.fun(FUN)
+  every <- missing(vectorize.args)
+  function(...) {
+    given <- .matched_arguments(FUN, ...)
+    varies <- if (every) rep(TRUE, length(given)) else names(given) %in% vectorize.args
+    options <- list(MoreArgs = given[!varies], SIMPLIFY = SIMPLIFY, USE.NAMES = USE.NAMES)
+    do.call(mapply, c(list(FUN = FUN), given[varies], options))
+  }
+}
+
+modifyList <- function(x, val, keep.null = FALSE) {
+  if (!is.list(x) || !is.list(val)) stop("both arguments must be lists")
+  if (keep.null) .unsupported("`keep.null = TRUE`")
+  for (name in names(val)) {
+    if (name == "") next
+    x[[name]] <- if (is.list(x[[name]]) && is.list(val[[name]])) modifyList(x[[name]], val[[name]]) else val[[name]]
+  }
+  x
+}
+
+# The places of each choice of m among n, in lexical order, one choice to a column.
+.combinations <- function(n, m) {
+  chosen <- seq_len(m)
+  all <- matrix(0L, m, round(choose(n, m)))
+  for (column in seq_len(ncol(all))) {
+    all[, column] <- chosen
+    last <- sum(chosen < n - m + seq_len(m))
+    if (last > 0L) chosen[last:m] <- chosen[last] + seq_len(m - last + 1L)
+  }
+  all
+}
+
+combn <- function(x, m, FUN = NULL, simplify = TRUE, ...) {
+  if (length(m) != 1L || !is.numeric(m) || m < 0) stop("invalid 'm'")
+  if (is.list(x) || m < 1) .unsupported("combn() of a list, or of no elements")
+  if (is.numeric(x) && !.usually(length(x) != 1L) && x > 0 && x == trunc(x)) x <- seq_len(x)
+  if (length(x) < m) stop("n < m")
+  size <- as.integer(m)
+  places <- if (.is_shared(length(x)) && .is_shared(m)) combn(length(x), m) else .combinations(length(x), size)
+  if (is.null(FUN) && simplify) return(.with_dim(.bare(x)[.bare(places)], dim(places)))
+  f <- if (is.null(FUN)) identity else match.fun(FUN)
+  parts <- lapply(seq_len(ncol(places)), function(k) f(x[places[, k]], ...))
+  if (!simplify) return(parts)
+  first <- parts[[1L]]
+  if (is.list(first) || !isTRUE(.common_length(parts) > 0L)) .unsupported("values of FUN that do not make an array")
+  .with_dim(.flattened(parts), c(if (.usually(length(first) == 1L)) dim(first) else .extents_of(first), ncol(places)))
 }

@@ -127,6 +127,7 @@
     slope <- family$slope(eta)
     weights <- data$weights * slope^2 / family$variance(mu)
     step <- .weighted_least_squares(x, eta - offset + (data$y - mu) / slope, weights, min(1e-7, control$epsilon / 1000))
+    step$residuals <- NULL
     eta <- .linear_predictor(x, step$coefficients) + offset
     mu <- family$mean(eta)
     before <- deviance
@@ -162,7 +163,7 @@
 glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.action, start = NULL, etastart, mustart,
                 offset, control = list(...), model = TRUE, method = "glm.fit", x = FALSE, y = TRUE,
                 singular.ok = TRUE, contrasts = NULL, ...) {
-  .check_model_arguments(!missing(subset), !missing(na.action), contrasts, x)
+  .check_model_arguments( !missing(na.action), contrasts, x)
   .check_fit_method(method, "glm.fit", 0L)
   if (!missing(etastart) || !missing(mustart)) .unsupported("glm() takes starting values only as `start`")
   if (!.static(y)) .unsupported("glm() always keeps its response")
@@ -173,8 +174,9 @@ glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.a
   family <- .glm_family(labels[1L], labels[2L])
   frame <- .model_frame(
     formula, data,
-    if (!missing(weights)) .model_argument(weights, data),
-    if (!missing(offset)) .model_argument(offset, data)
+    if (!missing(weights)) .model_argument(weights, data, formula),
+    if (!missing(offset)) .model_argument(offset, data, formula),
+    if (!missing(subset)) .within(data, subset, formula)
   )
   n <- nrow(frame$x)
   if (!is.null(frame$weights) && any(frame$weights < 0)) stop("negative weights not allowed")
@@ -211,6 +213,9 @@ glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.a
   ), .refused_fields(if (.static(model)) "model"), frame$na_action,
   .refused_fields(c("call", "formula", "terms", "data")),
   list(offset = frame$offset, control = control, method = method), .refused_fields(c("contrasts", "xlevels")))
-  plain <- list(qr = fit$qr, y = observed$y, weights = observed$weights, eta = fit$eta, working_weights = fit$weights)
+  plain <- list(
+    qr = fit$qr, y = observed$y, weights = observed$weights, eta = fit$eta, working_weights = fit$weights,
+    frame = .later(function() frame)
+  )
   .fitted_model(fields, plain, c("glm", "lm"))
 }

@@ -106,3 +106,17 @@ rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   })
   .with_dim(totals, dim(totals), list(.later(groups$labels), colnames(values)))
 }
+
+`[.table` <- function(x, ..., drop = TRUE) {
+  picked <- unclass(x)[..., drop = drop]
+  if (is.null(dim(picked))) picked else .with_class(picked, "table")
+}
+
+unsplit <- function(value, f, drop = FALSE) {
+  if (is.list(f) || is.list(value[[1L]])) .unsupported("unsplit() of data frames, or by a list")
+  groups <- .grouping(if (drop) factor(f) else f)
+  members <- .members(groups$codes, groups$count)
+  result <- value[[1L]][rep(NA_integer_, length(f))]
+  for (k in seq_len(groups$count)) result[members(k)] <- value[[(k - 1L) %% length(value) + 1L]]
+  result
+}

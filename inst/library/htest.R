@@ -1,4 +1,4 @@
-# What the hypothesis tests have in common, and the tests of means and variances.
+# Tests of means and variances. Also what all hypothesis tests have in common.
 
 # A flag that is a constant where all items share it, so that only one branch is compiled.
 .decided <- function(flag) if (.is_shared(flag)) .static(flag) else flag

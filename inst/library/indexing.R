@@ -41,6 +41,8 @@
   cells
 }
 
+.lost <- function() .unsupported("this part of a value cannot be kept from one turn of a loop to the next")
+
 .later_labels <- function(labels, index) .later(function() .now(labels)[index])
 
 # The dimnames of the axes that stay, or the names of a single cell: those of its only labelled axis.
@@ -98,7 +100,7 @@
 # The names that c() gives the n elements of an argument.
 .tagged_names <- function(tag, labels, n) {
   labels <- .now(labels)
-  if (is.null(labels) && tag == "") return(.tabulate(n, function(i) ""))
+  if (tag == "") return(if (is.null(labels)) .tabulate(n, function(i) "") else labels)
   if (.is_shared(labels) && .is_shared(n) && .is_shared(tag)) return(.shared_tagged_names(tag, labels, n))
   if (is.null(labels) && .usually(n == 1L)) return(tag)
   if (!.is_shared(tag)) .unsupported("numbering names that differ by item")
@@ -119,8 +121,8 @@
     else names(part)
   })
   values <- unlist(parts, use.names = FALSE)
-  is_named <- !is.null(tags) || any(unlist(lapply(parts, function(part) !is.null(names(unlist(part))))))
-  if (is_named && length(values) > 0L) names(values) <- unlist(labels)
+  is_named <- !is.null(tags) || any(.flattened(lapply(parts, function(part) !is.null(names(unlist(part))))))
+  if (is_named && length(values) > 0L) names(values) <- .flattened(labels)
   values
 }
 
@@ -150,6 +152,7 @@
 .unpacked <- function(packed, i) {
   form <- .static(packed$form)
   if (form == "constant") return(packed$value)
+  if (form == "extents") return(.static(packed$value))
   if (form == "mixed") {
     return(if (packed$is_first[[i]]) .unpacked(packed$first, packed$place[[i]]) else .unpacked(packed$rest, packed$place[[i]]))
   }
@@ -167,11 +170,4 @@
   }
   for (name in names(packed$attributes)) attr(x, .static(name)) <- .unpacked(packed$attributes[[name]], i)
   x
-}
-
-`[.ts` <- function(x, i, ...) {
-  if (missing(i)) .unsupported("whole columns of a time series")
-  attr(x, "tsp") <- NULL
-  x <- unclass(x)
-  x[i, ...]
 }

@@ -1,4 +1,4 @@
-# Adaptive Gauss-Kronrod quadrature with Wynn's extrapolation: the methods QAGS and QAGI of Piessens and others,
+# Integration. It is adaptive Gauss-Kronrod quadrature with extrapolation, the QAGS and QAGI of Piessens and others,
 # QUADPACK, 1983.
 
 # A rule on [-1, 1] from its centre and its positive nodes, in the order in which R passes them to the integrand.

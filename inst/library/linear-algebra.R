@@ -1,4 +1,4 @@
-# Small dense systems, one for each item.
+# Linear algebra. The systems are small and dense, one for each item.
 
 # Gaussian elimination with partial pivoting. `factors` holds L below its diagonal and U on and above it, for
 # the rows of `a` in the order `rows`. Only the pivot row is read at a computed place, which suits registers.

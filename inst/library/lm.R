@@ -93,21 +93,22 @@ lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok 
   .with_class(fields, class)
 }
 
-.check_model_arguments <- function(has_subset, has_na_action, contrasts, keeps_matrix) {
-  if (has_subset || has_na_action) .unsupported("`subset` and `na.action` are not supported")
+.check_model_arguments <- function(has_na_action, contrasts, keeps_matrix) {
+  if (has_na_action) .unsupported("`na.action` is not supported")
   if (!is.null(contrasts)) .unsupported("only treatment contrasts are supported")
   if (.static(keeps_matrix)) .unsupported("a fit cannot keep its model matrix")
 }
 
 lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", model = TRUE, x = FALSE, y = FALSE,
                qr = TRUE, singular.ok = TRUE, contrasts = NULL, offset, ...) {
-  .check_model_arguments(!missing(subset), !missing(na.action), contrasts, x || y)
+  .check_model_arguments( !missing(na.action), contrasts, x || y)
   .check_fit_method(method, "qr", ...length())
   if (!.static(qr)) .unsupported("lm() always keeps its decomposition")
   frame <- .model_frame(
     formula, data,
-    if (!missing(weights)) .model_argument(weights, data),
-    if (!missing(offset)) .model_argument(offset, data)
+    if (!missing(weights)) .model_argument(weights, data, formula),
+    if (!missing(offset)) .model_argument(offset, data, formula),
+    if (!missing(subset)) .within(data, subset, formula)
   )
   if (frame$response$drops_levels || .static(ncol(frame$response$values)) != 1L) {
     .unsupported("lm() takes one numeric response")
@@ -142,6 +143,9 @@ lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", 
     .refused_fields(c(if (frame$has_factors) "contrasts", if (frame$has_predictors) "xlevels", "call", "terms")),
     .refused_fields(if (.static(model)) "model")
   )
-  plain <- list(qr = fit$qr, intercept = frame$intercept, response = response, residuals = .later(residuals))
+  plain <- list(
+    qr = fit$qr, intercept = frame$intercept, response = response, residuals = .later(residuals),
+    frame = .later(function() frame)
+  )
   .fitted_model(fields, plain, "lm")
 }

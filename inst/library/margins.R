@@ -16,7 +16,8 @@
     values <- .tabulate(columns, function(j) summarise(cells[, j]))
   }
   kept <- if (by_row) front else seq_along(extents)[-front]
-  if (length(kept) == 1L) .named(values, dimnames(x)[[kept]]) else .with_dim(values, extents[kept], dimnames(x)[kept])
+  if (length(kept) == 1L) return(.named(values, .axis_labels(x, kept)))
+  .with_dim(values, extents[kept], dimnames(x)[kept])
 }
 
 .margin_mean <- function(v, na.rm) if (na.rm) .mean(v[!is.na(v)]) else .mean(v)
@@ -114,3 +115,13 @@ kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
 }
 
 `%x%` <- function(X, Y) kronecker(X, Y)
+
+marginSums <- function(x, margin = NULL) {
+  if (!is.array(x)) stop("'x' is not an array")
+  if (length(margin) == 0L) return(sum(x))
+  axes <- .axes(x, margin)
+  sums <- .with_dim(.bare(apply(unclass(x), axes, sum)), dim(x)[axes], dimnames(x)[axes])
+  if (inherits(x, "table")) .with_class(sums, "table") else sums
+}
+
+margin.table <- function(x, margin = NULL) marginSums(x, margin)

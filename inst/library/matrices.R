@@ -66,10 +66,9 @@ t <- function(x) {
   }
   if (is.list(x)) .unsupported("t() of a list matrix")
   rows <- nrow(x)
-  result <- .grid(ncol(x), rows, function(i, j) .cycle(x, j + (i - 1L) * rows))
-  if (!is.null(dimnames(x))) dimnames(result) <- dimnames(x)[2:1]
-  for (name in setdiff(names(attributes(x)), c("dim", "dimnames", "names"))) attr(result, name) <- attr(x, name)
-  result
+  cells <- .grid(ncol(x), rows, function(i, j) .cycle(x, j + (i - 1L) * rows))
+  others <- `attr<-`(`attr<-`(x, "dim", NULL), "names", NULL)
+  .with_dim(.shaped_like(cells, others), dim(cells), attr(x, "dimnames")[2:1])
 }
 
 aperm <- function(a, perm = NULL, resize = TRUE, ...) {

@@ -1,4 +1,4 @@
-# From a formula and data to a response and a model matrix. Only ordinary R functions build the matrix, so set-up
+# Terms of a formula. They become a response and a model matrix by ordinary R functions, so set-up
 # makes it once where all items share the predictors.
 
 offset <- function(object) object
@@ -56,23 +56,24 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
     right[, rep(seq_len(ncol(right)), each = ncol(left)), drop = FALSE]
 }
 
-.term_columns <- function(term, variables) {
+.term_columns <- function(term, variables, fitted) {
   positions <- .static(term$variables)
   contrasted <- .static(term$contrasted)
   block <- function(k) .variable_columns(variables[[positions[k]]]) + 0
-  in_use <- function(k) matrix(.columns_in_use(variables[[positions[k]]], contrasted[k]), 1L)
+  in_use <- function(k) matrix(.columns_in_use(fitted[[positions[k]]], contrasted[k]), 1L)
   list(
     values = as.vector(Reduce(.column_products, lapply(seq_along(positions), block))),
     in_use = as.vector(Reduce(.column_products, lapply(seq_along(positions), in_use))) > 0
   )
 }
 
-.model_matrix <- function(formula, variables, n) {
+# `fitted` are the variables that say which levels are in use.
+.model_matrix <- function(formula, variables, n, fitted = variables) {
   is_factor <- unlist(lapply(variables, function(variable) variable$is_factor))
   layout <- .formula_columns(formula, is_factor, lapply(variables, function(variable) variable$suffixes))
   if (!.static(layout$supported)) .unsupported("a model needs a term, and its response cannot be one")
   intercept <- .static(layout$intercept)
-  terms <- lapply(seq_len(.static(length(layout$terms))), function(k) .term_columns(layout$terms[[k]], variables))
+  terms <- lapply(layout$terms, .term_columns, variables, fitted)
   values <- c(if (intercept) rep(1, n), unlist(lapply(terms, function(term) term$values)))
   x <- matrix(values, n, .static(length(layout$names)))
   if (!.static(any(is_factor[-1L]))) {
@@ -97,10 +98,10 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   labels
 }
 
-# `weights` and `offset` are NULL or vectors. The frame's `by_row()` names a value for each row that it keeps.
-.model_frame <- function(formula, data, weights, offset) {
+# The last three are NULL or vectors. The frame's `by_row()` names a value for each row that it keeps.
+.model_frame <- function(formula, data, weights, offset, subset) {
   if (!.is_shared(formula) || !inherits(formula, "formula")) .unsupported("all items must share one formula")
-  if (!.static(.has_default_model_options())) .unsupported("the options `contrasts` and `na.action` must be R's own")
+  if (!.static(.has_default_model_options(formula))) .unsupported("options `contrasts` or `na.action` are changed")
   if (.static(.has_dot(formula))) formula <- .expand_dot(formula, names(data))
   roles <- .formula_variables(formula)
   if (.static(roles$response) != 1L) .unsupported("a model needs a response")
@@ -110,7 +111,11 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   columns <- c(lapply(variables, function(variable) variable$values), list(weights, offset))
   complete <- Reduce(`&`, lapply(columns, function(column) .complete_rows(column, n)))
   all_complete <- .usually(all(complete))
-  if (!all_complete) {
+  if (!is.null(subset)) {
+    if (!is.logical(subset) || length(subset) != n) .unsupported("`subset` must be a condition on each row")
+    complete <- complete & as.vector(subset & !is.na(subset))
+  }
+  if (!all_complete || !is.null(subset)) {
     variables <- lapply(variables, function(variable) {
       variable$values <- variable$values[complete, , drop = FALSE]
       variable
@@ -124,6 +129,9 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   )
   row_names <- function() .model_row_names(unclass(given[[1L]]), data)
   c(.model_matrix(formula, variables, n), list(
+    formula = formula,
+    variables = variables,
+    term_labels = roles$terms,
     response = variables[[1L]],
     has_predictors = length(variables) > 1L,
     has_factors = any(unlist(lapply(variables[-1L], function(variable) variable$is_factor))),
@@ -133,6 +141,7 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
       .with_names(values, .later(function() .distinct_row_names(.rows_kept(row_names(), complete), data)))
     },
     na_action = .fields_if(!all_complete, list(na.action = .later(function() {
+      if (!is.null(subset)) .unsupported("the rows that a subset leaves out")
       if (!all_complete) .with_class(which(.with_names(!complete, row_names())), "omit")
     })))
   ))
@@ -144,9 +153,33 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   if (.decided(NCOL(column) == 1L)) !is.na(as.vector(column)) else rowSums(is.na(column)) == 0
 }
 
-# R looks for `weights` and `offset` among the columns of `data` first, which takes the text of the argument.
-.model_argument <- function(value, data) {
-  if (!is.null(data)) .unsupported("`weights` and `offset` are supported only without `data`")
+# R looks for `weights` and `offset` among the columns of `data`, and then where the formula was written.
+.model_argument <- function(value, data, formula) {
+  value <- .within(data, value, formula)
   if (!is.null(value) && !is.numeric(value)) stop("must be a numeric vector")
   value
+}
+
+# The model matrix of a fit for other data, whose factors are coded by the fit's levels.
+.new_model_matrix <- function(frame, data) {
+  roles <- .formula_variables(frame$formula)
+  if (.static(length(roles$offsets)) > 0L || !is.null(frame$offset)) .unsupported("predictions with an offset")
+  count <- .static(length(roles$labels))
+  if (count < 2L) .unsupported("predictions from a model with no predictor")
+  predictors <- lapply(2:count, function(k) {
+    old <- frame$variables[[k]]
+    value <- .variable(frame$formula, k, data)
+    if (old$drops_levels) {
+      codes <- match(value, old$suffixes)
+      if (anyNA(codes) || !all(codes %in% old$values)) .unsupported("a new or missing level in `newdata`")
+      value <- .factor_of(codes, old$suffixes)
+    }
+    new <- .model_variable(value)
+    if (new$is_factor != old$is_factor || ncol(new$values) != ncol(old$values)) stop("variable of another type")
+    new
+  })
+  n <- nrow(predictors[[1L]]$values)
+  if (is.data.frame(data) && nrow(data) != n) .unsupported("`newdata` lacks a variable of the model")
+  for (variable in predictors) if (nrow(variable$values) != n) stop("variable lengths differ")
+  .model_matrix(frame$formula, c(frame$variables[1L], predictors), n, frame$variables)$x
 }

@@ -15,6 +15,30 @@ fitted.lm <- function(object, ...) unclass(object)$fitted.values
 df.residual <- function(object, ...) object$df.residual
 df.residual.lm <- function(object, ...) unclass(object)$df.residual
 
+deviance <- function(object, ...) object$deviance
+
+.needs_a_model <- function() .unsupported("this takes a fit from lm() or glm()")
+
+nobs <- function(object, ...) .needs_a_model()
+
+sigma <- function(object, ...) .needs_a_model()
+
+vcov <- function(object, ...) .needs_a_model()
+
+confint <- function(object, ...) .needs_a_model()
+
+logLik <- function(object, ...) .needs_a_model()
+
+AIC <- function(object, ...) .needs_a_model()
+
+BIC <- function(object, ...) .needs_a_model()
+
+predict <- function(object, ...) .needs_a_model()
+
+anova <- function(object, ...) .needs_a_model()
+
+hatvalues <- function(model, ...) .needs_a_model()
+
 coefficients <- function(object, ...) coef(object, ...)
 coefficients.lm <- function(object, ...) coef.lm(object, ...)
 coefficients.summary.lm <- function(object, ...) coef.summary.lm(object)
@@ -214,11 +238,18 @@ vcov.glm <- function(object, complete = TRUE, ...) {
 }
 
 confint.lm <- function(object, parm, level = 0.95, ...) {
-  if (inherits(object, "glm")) .unsupported("confint() cannot profile a glm")
+  .wald_intervals(object, parm, level, function(p) qt(p, unclass(object)$df.residual))
+}
+
+confint.glm <- function(object, ...) .unsupported("confint() cannot profile a glm; confint.default() needs no profile")
+
+confint.default <- function(object, parm, level = 0.95, ...) .wald_intervals(object, parm, level, qnorm)
+
+.wald_intervals <- function(object, parm, level, quantile) {
   fit <- unclass(object)
   tails <- c(1 - level, 1 + level) / 2
-  covariance <- vcov.lm(object)
-  quantiles <- qt(tails, fit$df.residual)
+  covariance <- vcov(object)
+  quantiles <- quantile(tails)
   limits <- .grid(nrow(covariance), 2L, function(i, j) fit$coefficients[[i]] + sqrt(covariance[i, i]) * quantiles[j])
   percents <- paste(format(100 * .static(tails), trim = TRUE, scientific = FALSE, digits = 3), "%")
   dimnames(limits) <- list(names(fit$coefficients), percents)
@@ -227,3 +258,5 @@ confint.lm <- function(object, parm, level = 0.95, ...) {
   if (anyNA(rows)) .unsupported("confint() was asked for a coefficient that the model lacks")
   limits[rows, , drop = FALSE]
 }
+
+nobs.glm <- function(object, ...) nobs.lm(object)

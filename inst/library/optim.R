@@ -1,4 +1,4 @@
-# optim() by the simplex and variable metric methods (Nash, Compact Numerical Methods for Computers, 1990).
+# Optimisation. It is by the simplex and variable metric methods (Nash, Compact Numerical Methods for Computers, 1990).
 # Both minimise `objective`, a function of the scaled parameters that gives one double.
 
 # The first simplex: `start`, and a step from it along each axis.

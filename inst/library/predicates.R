@@ -52,3 +52,45 @@ identical <- function(x, y, ...) {
   same_leaf <- function(a, b) .same_elements(a, b) && .same_attributes(a, b)
   .same_contents(unclass(x), unclass(y), same_leaf) && .same_attributes(x, y)
 }
+
+# TRUE, or else a text that only R can make. So it serves in isTRUE(all.equal(...)).
+all.equal <- function(target, current, tolerance = sqrt(.Machine$double.eps), ..., check.attributes = TRUE,
+                      check.names = TRUE) {
+  if (...length() > 0L || !is.numeric(target) || !is.numeric(current) || is.matrix(target) != is.matrix(current)) {
+    .unsupported("all.equal() compares two vectors or two matrices of numbers, with a `tolerance`")
+  }
+  if (check.attributes && !.same_attributes(target, current)) {
+    if (!check.names || !is.null(dim(target))) .unsupported("all.equal() of values whose attributes differ")
+    return(.text_of_r())
+  }
+  if (length(target) != length(current) || any(is.na(target) != is.na(current))) return(.text_of_r())
+  differing <- which(.bare(target) != .bare(current))
+  if (length(differing) == 0L) return(TRUE)
+  size <- .mean(abs(target[differing]))
+  gap <- .mean(abs(as.double(target[differing]) - current[differing]))
+  if (is.finite(size) && size > tolerance) gap <- gap / size
+  if (is.na(gap) || gap > tolerance) .text_of_r() else TRUE
+}
+
+isSymmetric <- function(object, tol = 100 * .Machine$double.eps, ...) {
+  if (!is.matrix(object)) stop("no applicable method for 'isSymmetric'")
+  if (...length() > 0L || !is.numeric(object)) .unsupported("isSymmetric() takes a numeric matrix and `tol`")
+  if (nrow(object) != ncol(object) || !identical(rownames(object), colnames(object))) return(FALSE)
+  cells <- .double_matrix(object)
+  n <- nrow(cells)
+  is_close <- function(a, b, tolerance) isTRUE(all.equal(a, b, tolerance))
+  for (i in c(1L, 2L, n - 1L, n)) if (n > 1L && !is_close(cells[i, ], cells[, i], 8 * tol)) return(FALSE)
+  is_close(cells, t(cells), tol)
+}
+
+oldClass <- function(x) attr(x, "class")
+
+storage.mode <- function(x) if (is.function(x)) "function" else typeof(x)
+
+mode <- function(x) if (is.double(x) || is.integer(x)) "numeric" else storage.mode(x)
+
+`storage.mode<-` <- function(x, value) .shaped_like(as.vector(x, value), x)
+
+`mode<-` <- function(x, value) if (mode(x) == value) x else `storage.mode<-`(x, value)
+
+`is.na<-` <- function(x, value) replace(x, value, NA)

@@ -1,4 +1,4 @@
-# Householder QR with LINPACK's storage: R in the upper triangle, the reflections below it and in `qraux`.
+# The QR decomposition. Storage is as in LINPACK: R in the upper triangle, the reflections below it and in `qraux`.
 
 .euclidean_norm <- function(x) {
   squares <- .dot(x, x)
@@ -156,7 +156,6 @@ qr.solve <- function(a, b, tol = 1e-7) {
   if (missing(b)) {
     if (nrow(packed) != ncol(packed)) stop("only square matrices can be inverted")
     b <- .identity_columns(nrow(packed), nrow(packed))
-    if (!is.null(rownames(packed))) colnames(b) <- rownames(packed)
   }
   solution <- qr.coef(a, b)
   solution[is.na(solution)] <- 0

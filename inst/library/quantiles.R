@@ -86,3 +86,30 @@ ecdf <- function(x) {
   if (length(sorted) < 1L) stop("'x' must have 1 or more non-missing values")
   function(v) findInterval(v, sorted) / length(sorted)
 }
+
+summary <- function(object, ..., digits, quantile.type = 7) {
+  if (!is.numeric(object) || length(dim(object)) > 1L) .unsupported("summary() takes a vector of numbers, or a model")
+  known <- .without_na(as.double(object))
+  quartiles <- quantile(known, names = FALSE, type = quantile.type)
+  values <- c(quartiles[1:3], .mean(known), quartiles[4:5])
+  if (!missing(digits)) values <- signif(values, digits)
+  names(values) <- c("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
+  if (!.usually(!anyNA(object))) values <- c(values, "NA's" = sum(is.na(object)))
+  .with_class(values, c("summaryDefault", "table"))
+}
+
+# Which class a part keeps depends on the version of R, so R is asked.
+`[.summaryDefault` <- function(x, ...) .with_class(unclass(x)[...], oldClass(summary(0)[1L]))
+
+bw.nrd0 <- function(x) {
+  if (length(x) < 2L) stop("need at least 2 data points")
+  spread <- sd(x)
+  scale <- min(spread, IQR(x) / 1.34)
+  if (scale == 0) scale <- if (spread != 0) spread else if (x[[1L]] != 0) abs(x[[1L]]) else 1
+  0.9 * scale * length(x)^-0.2
+}
+
+ppoints <- function(n, a = if (n <= 10) 3 / 8 else 1 / 2) {
+  if (length(n) > 1L) n <- length(n)
+  (seq_len(n) - a) / (n + 1 - 2 * a)
+}

@@ -1,4 +1,4 @@
-# Sampling, as under sample.kind = "Rejection". `.draw("index", size, n)` is uniform on 0, ..., n - 1,
+# Sampling. It is as under sample.kind = "Rejection". `.draw("index", size, n)` is uniform on 0, ..., n - 1,
 # and `.draw("place", size, n)` is the same plus one, in integers.
 # Totals of weights are plain loops: sum() and cumsum() are more accurate than R is here, and would pick differently.
 

@@ -39,7 +39,11 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
   if (is.null(x)) return(NULL)
   if (is.list(x)) stop("'x' must be atomic")
   if (!is.logical(decreasing) || length(decreasing) != 1L) stop("'decreasing' must be a length-1 logical vector")
-  if (!is.null(partial)) .unsupported("`partial`, whose order is R's own; `sort(x)[k]` is as fast")
+  if (!is.null(partial)) {
+    if (decreasing || index.return) stop("unsupported options for partial sorting")
+    if (length(partial) != 1L || !is.na(na.last) || is.character(x)) .unsupported("this use of `partial`")
+    return(.partially_sorted(.without_na(.bare(x)), as.integer(partial)))
+  }
   if (method == "quick" && (index.return || !is.null(names(x)))) .unsupported("the order of ties under quicksort")
   if (index.return) {
     if (anyNA(x)) .unsupported("`index.return` with missing values")
@@ -52,6 +56,29 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
   }
   sorted <- .sort(.without_na(.bare(x)))
   if (decreasing) rev(sorted) else sorted
+}
+
+# Hoare's FIND (1961), which leaves the other elements in R's order too.
+.partially_sorted <- function(x, k) {
+  low <- 1L
+  high <- length(x)
+  if (k < low || k > high) stop("index outside bounds")
+  while (low < high) {
+    pivot <- x[k]
+    i <- low
+    j <- high
+    while (i <= j) {
+      while (x[i] < pivot) i <- i + 1L
+      while (pivot < x[j]) j <- j - 1L
+      if (i > j) break
+      x[c(i, j)] <- x[c(j, i)]
+      i <- i + 1L
+      j <- j - 1L
+    }
+    if (j < k) low <- i
+    if (k < i) high <- j
+  }
+  x
 }
 
 is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {

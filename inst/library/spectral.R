@@ -1,4 +1,4 @@
-# Eigenvalues and singular values by Jacobi's rotations, which suit small matrices and need little code.
+# Eigenvalues and singular values. Jacobi rotations suit small matrices and need little code.
 
 # Columns p and q of `a`, turned through the angle whose cosine and sine are `turn`.
 .turn_columns <- function(a, p, q, turn) {

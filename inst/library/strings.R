@@ -1,4 +1,4 @@
-# Strings cannot be built on the device. R works on every value that an item can hold, and the item picks its own.
+# Text. Strings cannot be built on the device. R works on every value that an item can hold, and the item picks its own.
 
 # A shared vector `values` and the place of each element of x in it.
 .enumerated <- function(x) {
@@ -73,4 +73,33 @@ paste <- function(..., sep = " ", collapse = NULL, recycle0 = FALSE) {
 
 paste0 <- function(..., collapse = NULL, recycle0 = FALSE) {
   paste(..., sep = "", collapse = collapse, recycle0 = recycle0)
+}
+
+# Numbers or logicals read from strings.
+.parsed <- function(x, mode) {
+  choices <- .enumerated(x)
+  if (any(.is_unreadable(choices$values, mode)[choices$places])) warning("NAs introduced by coercion")
+  .read_quietly(choices$values, mode)[choices$places]
+}
+
+# Numbers that compare as the strings of x and y do.
+.collation_keys <- function(x, y) {
+  ranks <- function(v) .shaped_like(.collation_ranks(.pool(v), .pool(x), .pool(y))[match(v, .pool(v))], v)
+  list(ranks(x), ranks(y))
+}
+
+nzchar <- function(x, keepNA = FALSE) {
+  .check_shared(keepNA)
+  .shaped_like(.via_pool(x, function(v) nzchar(v, keepNA)), x)
+}
+
+trimws <- function(x, ...) {
+  .check_shared(...)
+  .text_like(x, function(v) trimws(v, ...))
+}
+
+sprintf <- function(fmt, ...) {
+  if (...length() != 1L) .unsupported("text work on more than one argument that differs by item")
+  .check_shared(fmt)
+  .via_pool(..1, function(v) sprintf(fmt, v))
 }

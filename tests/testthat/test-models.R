@@ -66,7 +66,7 @@ test_that("what a model cannot honour is refused", {
   skip_without_device()
   refused <- function(f) expect_error(gpuLapply(responses, f), class = "gpuapply_unsupported")
   refused(function(y) lm(y ~ x, trial))
-  refused(function(y) coef(lm(y ~ x, trial, subset = smoker)))
+  refused(function(y) coef(lm(y ~ x, trial, na.action = na.exclude)))
   refused(function(y) coef(lm(y ~ ordered(arm), trial)))
   refused(function(y) coef(glm(y^2 ~ x, Gamma, trial)))
 })

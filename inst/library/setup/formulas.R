@@ -18,12 +18,14 @@
   variables <- as.list(attr(terms, "variables"))[-1L]
   list(
     labels = vapply(variables, deparse1, "", backtick = TRUE),
+    terms = attr(terms, "term.labels"),
     response = attr(terms, "response"),
     offsets = as.integer(attr(terms, "offset"))
   )
 }
 
-.has_default_model_options <- function() {
+# It takes the formula so as to be asked again in every call.
+.has_default_model_options <- function(formula) {
   identical(getOption("contrasts")[[1L]], "contr.treatment") && identical(getOption("na.action"), "na.omit")
 }
 

@@ -3,9 +3,11 @@
 # The length (axis 0) or an extent, with no dispatch.
 .extent <- function(x, axis) if (axis == 0L) length(unclass(x)) else attr(x, "dim")[[axis]]
 
-.is_registered_method <- function(name) {
-  tables <- lapply(c("base", "stats", "utils"), function(package) asNamespace(package)$.__S3MethodsTable__.)
-  exists(name, baseenv(), inherits = FALSE) || any(vapply(tables, function(table) exists(name, table, inherits = FALSE), NA))
+.is_registered_method <- function(name, generic) {
+  for (home in list(baseenv(), asNamespace("stats"), asNamespace("utils"), topenv(environment(generic)))) {
+    if (!is.null(home$.__S3MethodsTable__.[[name]])) return(TRUE)
+  }
+  !is.null(baseenv()[[name]])
 }
 
 .shared_places <- function(index, n) {
@@ -34,4 +36,40 @@
 # A function of no arguments whose body is a variable of the formula.
 .variable_getter <- function(formula, k) {
   as.function(list(attr(terms(formula), "variables")[[k + 1L]]), environment(formula))
+}
+
+.read_quietly <- function(strings, mode) suppressWarnings(as.vector(strings, mode))
+
+.is_unreadable <- function(strings, mode) {
+  warns <- function(string) inherits(tryCatch(as.vector(string, mode), warning = identity), "warning")
+  suspects <- which(is.na(.read_quietly(strings, mode)))
+  replace(logical(length(strings)), suspects, vapply(strings[suspects], warns, NA))
+}
+
+.collation_ranks <- function(strings, ...) {
+  all <- unique(c(...))
+  rank(all, na.last = "keep", ties.method = "min")[match(strings, all)]
+}
+
+# What make.unique() calls each occurrence of each label: a row for each label, and a column for each occurrence.
+.numbered_labels <- function(labels) {
+  copies <- max(16L, 20000L %/% max(length(labels), 1L))
+  numbered <- outer(as.character(labels), c("", paste0(".", seq_len(copies - 1L))), paste0)
+  if (anyDuplicated(c(numbered)) > 0L) numbered[, 1L, drop = FALSE] else numbered
+}
+
+.has_automatic_row_names <- function(x) .row_names_info(x) <= 0L
+
+# The function that an S4 generic stands for, unless it has methods for values that are not S4 objects.
+.default_of_generic <- function(generic) {
+  is_for_s4 <- function(class) {
+    definition <- methods::getClassDef(class)
+    !is.null(definition) && definition@package != "methods" && !methods::isClassUnion(definition) &&
+      !methods::extends(definition, "oldClass")
+  }
+  is_r_own <- function(f) environmentName(topenv(environment(f))) %in% c("base", "stats", "utils", "methods")
+  for (method in as.list(environment(generic)$.MTable)) {
+    if (!is_r_own(method) && !any(vapply(method@defined, is_for_s4, NA))) return(NULL)
+  }
+  if (!is.null(generic@default)) get0(generic@generic, environment(.default_of_generic), mode = "function")
 }

@@ -49,6 +49,7 @@
   names <- as.character(names(attributes(elements[[1L]])))
   sapply(names[order(names != "dim")], simplify = FALSE, function(name) {
     values <- lapply(elements, attr, name, exact = TRUE)
-    if (all(vapply(values, identical, NA, values[[1L]]))) list(form = "constant", value = values[[1L]]) else .pack(values)
+    if (!all(vapply(values, identical, NA, values[[1L]]))) return(.pack(values))
+    list(form = if (name == "dim" && all(values[[1L]] <= 128L)) "extents" else "constant", value = values[[1L]])
   })
 }

@@ -253,10 +253,15 @@ fn compare(
     let vectors = match (strings(&args["e1"]), strings(&args["e2"])) {
         (Some(a), Some(b)) if takes_strings => vec![a, b],
         (Some(_), Some(_)) => {
-            return cx.unsupported("a device can tell whether strings are equal, but not their order");
+            let keys = cx.call_named(".collation_keys", &[args["e1"].clone(), args["e2"].clone()])?;
+            keys.parts().into_iter().map(|key| cx.numbers(key)).collect::<Eval<_>>()?
         }
         (Some(only), None) | (None, Some(only)) if [&args["e1"], &args["e2"]].contains(&&Value::Null) => {
             vec![only, cx.numbers(&Value::Null)?]
+        }
+        (Some(_), None) | (None, Some(_)) if takes_strings => {
+            let texts = super::combine::as_strings_if_any(cx, vec![args["e1"].clone(), args["e2"].clone()])?;
+            texts.iter().map(|text| strings(text).map_or_else(|| cx.numbers(text), Ok)).collect::<Eval<_>>()?
         }
         _ => vec![cx.numbers(&args["e1"])?, cx.numbers(&args["e2"])?],
     };

@@ -3,7 +3,7 @@
 use super::Builtin;
 use super::control::part;
 use crate::profile::state::{Env, Id, Slot};
-use crate::profile::value::{Arg, Value};
+use crate::profile::value::{Arg, Code, Value};
 use crate::profile::{Eval, Profiler};
 use crate::syntax::{Call, Expr};
 
@@ -39,6 +39,11 @@ fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Val
         }
         _ => value.clone(),
     };
+    let is_carried = cx.rolled_loops() > 0
+        && cx.state.frame(home).code != Code::Library
+        && (cx.is_tracked(home, &name)
+            || !matches!(cx.state.get(&Slot::Variable(home, name.clone())), Value::Poison | Value::Unbound));
+    let replaced = if is_carried { cx.outlasting_turn(&replaced)? } else { replaced };
     cx.assign(&name, home, replaced);
     Ok(value)
 }

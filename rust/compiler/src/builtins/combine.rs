@@ -70,6 +70,7 @@ fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_name
     }
     let names = if uses_names { combined_names(cx, &parts)? } else { Value::Null };
     let values: Vec<_> = parts.into_iter().map(|part| part.value).filter(|value| *value != Value::Null).collect();
+    let values = as_strings_if_any(cx, values)?;
     let vectors = values.iter().map(|value| if let Value::Vector(it) = value { Some(it.clone()) } else { None });
     let combined = match vectors.collect::<Option<Vec<_>>>() {
         Some(vectors) if vectors.is_empty() => return Ok(Value::Null),
@@ -82,6 +83,22 @@ fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_name
         |_, has_elements| Ok(if has_elements { names.clone() } else { Value::Null }),
     )?;
     Ok(combined.with_attributes(Attributes::default().with("names", names)))
+}
+
+/// Numbers among strings become strings.
+pub fn as_strings_if_any(cx: &mut Profiler, values: Vec<Value>) -> Eval<Vec<Value>> {
+    let is_text = |value: &Value| matches!(value, Value::Vector(it) if it.kind == Kind::Character);
+    if !values.iter().any(is_text) || !values.iter().all(|value| matches!(value, Value::Vector(_))) {
+        return Ok(values);
+    }
+    let as_text = |value: Value| match &value {
+        Value::Vector(it) if !is_text(&value) && cx.ir.as_whole(it.len) != Some(0) => {
+            let text = cx.call_named("as.character", &[it.with_attributes(Attributes::default()).into()])?;
+            Ok(text.with_attributes(it.attributes.clone()))
+        }
+        _ => Ok(value),
+    };
+    values.into_iter().map(as_text).collect()
 }
 
 fn combined_names(cx: &mut Profiler, parts: &[Arg]) -> Eval<Value> {

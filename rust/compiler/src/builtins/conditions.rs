@@ -14,6 +14,8 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::lazy("suppressWarnings", &["expr"], |cx, args| {
         handling(cx, &[Handler { signal: Signal::Warning, target: None }], |cx| cx.force(&args["expr"]))
     }),
+    // An item that sends a message is replayed, and then meets this in R.
+    Builtin::lazy("suppressMessages", &["expr"], |cx, args| cx.force(&args["expr"])),
     Builtin::lazy("tryCatch", &["expr", "...", "finally"], try_catch),
     Builtin::lazy("try", &["expr", "silent"], |cx, args| {
         catch(cx, &[&[Signal::Error]], &args["expr"], &mut |_, _| Ok(Value::Opaque(["try-error".into()].into())))

@@ -3,7 +3,7 @@
 use super::control::part;
 use super::{Args, Builtin, Takes};
 use crate::host::Kind;
-use crate::profile::state::{Env, Frame, Id, Slot};
+use crate::profile::state::{Env, Id, Slot};
 use crate::profile::value::*;
 use crate::profile::{Eval, Profiler};
 use crate::syntax::{Call, Expr, Formal, Function, Literal};
@@ -12,37 +12,36 @@ use std::rc::Rc;
 pub const BUILTINS: &[Builtin] = &[
     Builtin::lazy("lapply", &["X", "FUN", "..."], lapply),
     Builtin::syntax("replicate", replicate),
-    Builtin::strict("do.call", &["what", "args"], do_call).takes(Takes::AnyClass),
-    Builtin::syntax("with", |cx, call, frame| match call.arguments.as_slice() {
-        [_, expr] if expr.name.is_none() => {
-            let data = part(cx, call, 0, frame)?;
-            within_data(cx, &data, &expr.value, frame)
-        }
-        _ => cx.unsupported("`with()` takes the data and then the expression"),
-    }),
+    Builtin::strict("do.call", &["what", "args", "quote"], do_call).takes(Takes::AnyClass),
     Builtin::syntax("missing", |cx, call, frame| {
         let Some(name) = call.assigned_name() else { return cx.fail("`missing()` takes an argument's name") };
         let slot = Slot::Variable(frame, name.clone());
         cx.each(&cx.state.get(&slot), &mut |cx, held| {
             cx.state.set(slot.clone(), held.clone());
-            let is_missing = cx.is_missing_argument(&name, frame, true);
+            // A default counts as missing here, but not in a function that it is passed on to.
+            let is_missing =
+                matches!(held, Value::Promise(it) if it.is_default) || cx.is_missing_argument(&name, frame, false);
             Ok(cx.boolean(is_missing))
         })
     }),
     Builtin::syntax("match.arg", match_arg),
+    Builtin::strict(".matched_arguments", &[".f", "..."], matched_arguments).takes(Takes::Anything),
+    Builtin::strict("match.fun", &["FUN", "descend"], |cx, args| as_function(cx, &args["FUN"])),
     Builtin::syntax("...length", |cx, _, frame| {
         let count = cx.dots(Env::Frame(frame))?.len();
         Ok(cx.scalar(Kind::Integer, cx.ir.of(count as i32)))
     }),
+    Builtin::syntax("...elt", |cx, call, frame| {
+        let place = part(cx, call, 0, frame)?;
+        let (place, dots) = (cx.count(&place)?, cx.dots(Env::Frame(frame))?);
+        cx.prefer_constant(place)?;
+        cx.switch(place, dots.len() + 2, &mut |cx, at| match dots.get(at.wrapping_sub(1)) {
+            Some(arg) => cx.force(&arg.value),
+            None => cx.fail("`...` has too few arguments"),
+        })
+    }),
     Builtin::syntax("::", namespaced),
     Builtin::syntax(":::", namespaced),
-    Builtin::syntax("~", |cx, call, frame| {
-        let quoted = cx.syntax_object(call.node, frame)?;
-        let formula = cx.call_host(".as_formula", &[quoted])?;
-        cx.formulas.extend(cx.origin_of(&formula).map(|object| (object, frame)));
-        Ok(formula)
-    }),
-    Builtin::strict(".variable", &["formula", "k", "data"], variable).takes(Takes::AnyClass),
 ];
 
 fn namespaced(cx: &mut Profiler, call: &Call, _: Id) -> Eval<Value> {
@@ -59,7 +58,14 @@ fn namespaced(cx: &mut Profiler, call: &Call, _: Id) -> Eval<Value> {
 
 /// A function, or the one that a string names for the user.
 fn as_function(cx: &mut Profiler, value: &Value) -> Eval<Value> {
-    if value.is_function() { Ok(value.clone()) } else { cx.lookup(&cx.static_string(value)?, cx.user_env(), true) }
+    match value {
+        _ if value.is_function() => Ok(value.clone()),
+        Value::Vector(name) if name.kind == Kind::Character && cx.origin_of(value).is_none() => {
+            cx.prefer_constant(name.data)?;
+            cx.call_named(".function_named", std::slice::from_ref(value))
+        }
+        _ => cx.lookup(&cx.static_string(value)?, cx.user_env(), true),
+    }
 }
 
 fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
@@ -67,9 +73,10 @@ fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let sequence = cx.force(&args["X"])?;
     cx.each(&sequence, &mut |cx, sequence| {
         let classes = cx.classes(sequence);
-        let names = cx.attribute(sequence, "names")?;
+        let (names, loops) = (cx.attribute(sequence, "names")?, cx.rolled_loops());
         let mut apply = |cx: &mut Profiler, element| {
-            cx.call(&function, [Arg::plain(element)].into_iter().chain(args.dots.clone()).collect())
+            let value = cx.call(&function, [Arg::plain(element)].into_iter().chain(args.dots.clone()).collect())?;
+            if cx.rolled_loops() > loops { cx.outlasting_turn(&value) } else { Ok(value) }
         };
         let results = match sequence {
             Value::Vector(vector) if classes.iter().any(|class| matches!(&**class, "factor" | "Date")) => {
@@ -128,6 +135,24 @@ fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     }
 }
 
+/// The arguments as a list, in the order of a function's formals and under their names.
+fn matched_arguments(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let function = match &args[".f"] {
+        Value::Closure(closure) => Some(closure.function.clone()),
+        Value::Known(name) => cx.library(name),
+        _ => None,
+    };
+    let Some(function) = function else { return cx.unsupported("a device does not know this function's arguments") };
+    let formals: Vec<_> = function.formals.iter().map(|formal| &*formal.name).collect();
+    let matched =
+        crate::profile::calls::match_arguments(&formals, args.dots.clone()).or_else(|reason| cx.fail(reason))?;
+    if !matched.dots.is_empty() {
+        return cx.unsupported("`Vectorize()` passes nothing through `...` on a device");
+    }
+    let given = formals.iter().zip(matched.values).filter(|(_, value)| !value.is_missing());
+    cx.call(&Value::Known("list".into()), given.map(|(name, value)| Arg::named(name, value)).collect())
+}
+
 fn match_arg(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     let choices = match (call.arguments.as_slice(), call.assigned_name()) {
         ([_], Some(name)) => {
@@ -151,37 +176,4 @@ fn match_arg(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
         Some(choice) => Ok(cx.literal(&Literal::Character(vec![choice.clone()]))),
         None => cx.fail("`match.arg()` finds no such choice"),
     }
-}
-
-/// Evaluates `expr` with the fields of `data` that it names in front of the variables of `parent`.
-fn within_data(cx: &mut Profiler, data: &Value, expr: &Expr, parent: Id) -> Eval<Value> {
-    let outer = cx.state.frame(parent).clone();
-    let frame = cx.state.new_frame(Frame { parent: Env::Frame(parent), caller: Some(parent), ..outer });
-    cx.each(data, &mut |cx, data| {
-        let data = match data {
-            Value::Vector(_) => return cx.unsupported("the data must be a list or a data frame"),
-            Value::Null => Value::list(vec![]),
-            list => cx.open(list)?,
-        };
-        for Arg { name, value } in cx.as_arguments(&data)?.into_iter().rev() {
-            name.into_iter().for_each(|name| cx.state.set(Slot::Variable(frame, name), value.clone()));
-        }
-        cx.with_target(frame, |cx| cx.eval(expr, frame))
-    })
-}
-
-/// A variable of a model formula, as `model.frame()` finds it.
-fn variable(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let getter = cx.call_host(".variable_getter", &[args["formula"].clone(), args["k"].clone()])?;
-    let Value::Closure(getter) = getter else { return cx.unsupported("this formula") };
-    // A formula that the library made of the item's own has the same home.
-    let mut sources = cx.origin_of(&args["formula"]).into_iter().collect::<Vec<_>>();
-    let mut home = None;
-    while let Some(source) = sources.pop().filter(|_| home.is_none()) {
-        home = cx.formulas.get(&source).copied();
-        sources.extend(cx.query_of(source).objects());
-    }
-    let closure = Closure { env: home.map_or(getter.env, Env::Frame), ..(*getter).clone() };
-    let frame = cx.enter_frame(&closure, vec![])?;
-    within_data(cx, &args["data"], &closure.function.body, frame)
 }

@@ -14,12 +14,26 @@ impl<'a> Profiler<'a> {
             Value::Vector(it) => it.len,
             Value::List(it) => self.ir.of(it.elements.len() as i32),
             Value::Table(it) => it.len,
-            Value::Object(it) if value.is_list() => self.size(it.id, Parameter::Length(it.id)),
+            Value::Object(it) if value.is_list() => {
+                let len = self.size(it.id, Parameter::Length(it.id));
+                let job = self.object(Query::Job);
+                let holds_items = matches!(self.query_of(it.id), Query::Variable { closure, .. } if closure == job);
+                if holds_items { len } else { self.constant_if_small(len) }
+            }
             Value::Closure(_) | Value::Known(_) => self.ir.of(1),
             Value::Opaque(classes) if !classes.is_empty() => self.ir.of(1),
             Value::Missing => return self.fail("an argument is missing"),
             other => return self.unsupported(format!("a device cannot take the length of {}", self.describe(other))),
         })
+    }
+
+    /// A shared size as a constant, which the plan is then specialised on, where it decides structure.
+    pub fn constant_if_small(&self, size: ValueId) -> ValueId {
+        if self.ir.as_const(size).is_some() || !self.ir.is_uniform(size) {
+            return size;
+        }
+        let now = self.ir.constant(self.sample(size));
+        if self.ir.as_small(now).is_some() && self.decide(self.ir.eq(size, now)) { now } else { size }
     }
 
     pub fn is_null(&self, value: &Value) -> ValueId {
@@ -36,6 +50,11 @@ impl<'a> Profiler<'a> {
     /// The element at a position that is within the sequence. One that was put off stays so.
     pub fn element(&mut self, sequence: &Value, position: ValueId) -> Eval<Value> {
         let ir = self.ir;
+        let position = if matches!(sequence, Value::List(_) | Value::Object(_)) {
+            self.constant_if_small(position)
+        } else {
+            position
+        };
         match (sequence, ir.as_whole(position)) {
             (Value::Vector(it), at) => {
                 let element = it.with_data(ir.of(1), ir.pack(it.kind.scalar(), vec![ir.get(it.data, position)]));
@@ -83,6 +102,7 @@ impl<'a> Profiler<'a> {
             Value::Vector(it) => it.kind == Kind::Character && it.origin.is_some(),
             other => !matches!(other, Value::Table(_)),
         };
+        let count = if is_varied { self.constant_if_small(count) } else { count };
         match self.ir.as_whole(count) {
             Some(count) if is_varied && (count as usize <= SMALL || matches!(sequence, Value::List(_))) => {
                 self.unroll(count as usize, &mut turn)
@@ -95,7 +115,7 @@ impl<'a> Profiler<'a> {
     pub fn as_short_list(&mut self, list: &Value) -> Eval<Value> {
         match list {
             Value::Null => Ok(Value::list(vec![])),
-            Value::Table(table) => match self.ir.as_small(table.len) {
+            Value::Table(table) => match self.ir.as_small(self.constant_if_small(table.len)) {
                 Some(len) => {
                     let elements = (0..len as i32).map(|at| self.table_element(table, self.ir.of(at))).collect();
                     Ok(List { elements, attributes: table.attributes.clone(), origin: None }.into())

@@ -9,11 +9,13 @@ mod control;
 mod functionals;
 mod lists;
 mod math;
+mod methods;
 mod positions;
 mod primitives;
 mod products;
 mod recycling;
 mod replacement;
+mod scopes;
 mod sequences;
 mod subset;
 mod summaries;
@@ -36,6 +38,8 @@ pub const FAMILIES: &[(&str, &[Builtin])] = &[
     ("Assignment", assignment::BUILTINS),
     ("Conditions", conditions::BUILTINS),
     ("Calling functions", functionals::BUILTINS),
+    ("Scopes", scopes::BUILTINS),
+    ("Methods", methods::BUILTINS),
     ("Operators", arithmetic::BUILTINS),
     ("Mathematics", math::BUILTINS),
     ("Summaries", summaries::BUILTINS),

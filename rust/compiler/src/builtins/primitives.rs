@@ -99,6 +99,15 @@ pub const BUILTINS: &[Builtin] = &[
     .takes(Takes::AnyClass),
     Builtin::strict(".later", &["f"], |_, args| Ok(Value::Later(Rc::new(args["f"].clone())))),
     Builtin::strict(".now", &["x"], |cx, args| cx.demand(&args["x"])).takes(Takes::Anything),
+    Builtin::strict(".text_of_r", &[], |_, _| Ok(Value::Opaque(["character".into()].into()))),
+    Builtin::strict(".axis_labels", &["x", "axis"], |cx, args| {
+        let axis = cx.only_element(&args["axis"], "an axis").map(|axis| position_of(cx, axis))?;
+        let labels = cx.attribute(&args["x"], "dimnames")?;
+        cx.each(&labels, &mut |cx, labels| {
+            if *labels == Value::Null { Ok(Value::Null) } else { cx.element(labels, axis) }
+        })
+    })
+    .takes(Takes::AnyClass),
     Builtin::strict(".unsupported", &["reason"], |cx, args| cx.unsupported(&*cx.static_string(&args["reason"])?)),
     Builtin::lazy(".labels", &["..."], |cx, args| {
         Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or(arg.symbol()).unwrap_or_default())))

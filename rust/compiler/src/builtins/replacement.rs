@@ -1,6 +1,6 @@
 //! `[<-`, `[[<-` and `$<-`.
 
-use super::combine::common_type;
+use super::combine::{as_strings_if_any, common_type};
 use super::positions::{Positions, holds_for_all};
 use super::subset::{as_plain_index, positions_by_axis, selected_cell, single_position, static_position};
 use super::{Builtin, Takes};
@@ -60,7 +60,8 @@ fn replace_element(cx: &mut Profiler, x: &Value, indices: &[Value], value: &Valu
 
 /// Both vectors, in the type that holds both.
 fn promote(cx: &mut Profiler, x: &Value, value: &Value) -> Eval<(Vector, Vector)> {
-    let pair = [as_vector(cx, x)?, as_vector(cx, value)?];
+    let pair = as_strings_if_any(cx, vec![x.clone(), value.clone()])?;
+    let pair = [as_vector(cx, &pair[0])?, as_vector(cx, &pair[1])?];
     let model = common_type(cx, &pair)?;
     let [x, value] =
         pair.map(|it| model.with_data(it.len, cx.stored_as(&it, model.kind)).with_attributes(it.attributes.clone()));

@@ -89,18 +89,28 @@ pub fn as_plain_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value
 fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> {
     let (ir, index) = (cx.ir, as_plain_index(cx, x, index)?);
     let (len, names) = (cx.length(x)?, cx.attribute(x, "names")?);
+    let index = match &index {
+        // Which elements of a list are picked decides the structure of the result.
+        Value::Vector(it)
+            if x.is_list() && cx.origin_of(&index).is_some() && ir.as_small(cx.constant_if_small(it.len)).is_some() =>
+        {
+            cx.literal(&cx.static_contents(&index)?)
+        }
+        _ => index,
+    };
     let positions = Positions::new(cx, &index, len, &names)?;
     let names = pick_labels(cx, &names, &index, positions)?;
     let picked: Value = match x {
         Value::Vector(vector) => gather(cx, vector, positions).into(),
         list if list.is_list() => {
             let places = positions.as_index(cx, None);
+
             let pick = |cx: &mut Profiler, position| {
                 cx.branch(cx.is_within(position, len), |cx, is_within| {
                     if is_within { cx.element(list, position) } else { Ok(Value::Null) }
                 })
             };
-            match ir.as_small(positions.count) {
+            match ir.as_small(cx.constant_if_small(positions.count)) {
                 Some(count) => cx.unroll(count, &mut |cx, at| pick(cx, positions.at(cx, at)))?,
                 None => cx.over_elements(&places, &[], false, &mut |cx, place| {
                     cx.only_element(&place, "it").and_then(|it| pick(cx, position_of(cx, it)))

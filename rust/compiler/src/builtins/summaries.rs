@@ -178,7 +178,12 @@ fn quantify(cx: &mut Profiler, args: &Args, sought: bool) -> Eval<Value> {
 /// Places from 1, under the names that they have in `x`.
 fn named_places(cx: &mut Profiler, x: &Value, places: Vector) -> Eval<Value> {
     let names = cx.attribute(x, "names")?;
-    let names = cx.call_named("[", &[names, places.clone().into()])?;
+    let names = cx.each(&names, &mut |cx, names| {
+        cx.call_named(
+            if matches!(names, Value::Later(_)) { ".later_labels" } else { "[" },
+            &[names.clone(), places.clone().into()],
+        )
+    })?;
     Ok(places.with_attributes(Attributes::default().with("names", names)).into())
 }
 

@@ -39,7 +39,13 @@ const COMPUTED: &str = "[ c unlist sum prod min max any all range which which.mi
     nzchar strtoi utf8ToInt chartr as.Date approx filter convolve poly p.adjust ppoints bw.nrd0 besselI besselJ besselK
     besselY ptukey qtukey psignrank qsignrank pwilcox qwilcox psigamma zapsmall rev.default binomial poisson gaussian
     quasibinomial quasipoisson Gamma as.formula reformulate all.vars mode storage.mode pmatch make.unique make.names
-    glm.control";
+    glm.control coef coefficients residuals resid fitted fitted.values vcov sigma deviance nobs logLik AIC BIC df.residual
+    hatvalues summary as.dist acf marginSums margin.table addmargins as.table unsplit ordered relevel 
+    diffinv cov.wt isSymmetric kappa rcond eigen svd qr qr.Q qr.R qr.coef qr.qty qr.qy qr.resid qr.fitted lm.fit .lm.fit
+    ts as.ts time frequency start end window lag cycle is.ts spline runmed lowess dmultinom row.names pmin.int pmax.int
+    oldClass storage.mode<- mode<- levels<- is.na<- as.difftime difftime weekdays months intToBits pretty
+    asplit merge xtfrm strrep toString casefold intToUtf8 contr.treatment contr.sum contr.helmert
+    Re Im Mod Arg Conj fft nextn polyroot slice.index cmdscale dsignrank dwilcox";
 
 name_sets! {
     /// Functions whose result depends on their arguments alone, so that R may work them out once, as set-up.
@@ -52,14 +58,27 @@ name_sets! {
     is_elementwise: ELEMENTWISE, "mapply sapply vapply";
     /// Functions that name their results after the symbols that they are called with.
     reads_symbols: "cbind rbind data.frame table";
+    /// Functions that call `UseMethod()`, and so dispatch on a type too.
+    is_generic: "mean median quantile weighted.mean sort rev unique duplicated anyDuplicated diff seq head tail t aperm cut
+        split scale solve chol qr determinant as.matrix as.list as.data.frame rowsum levels droplevels na.omit all.equal
+        subset transform summary print format toString plot predict coef residuals fitted deviance nobs sigma vcov confint
+        logLik AIC BIC anova update simulate density t.test var.test wilcox.test cor.test kruskal.test isSymmetric";
+    /// Functions in no group that dispatch from within R, and so only on a class that is set.
+    is_internal_generic: "[ [[ $ [<- [[<- $<- length length<- names names<- dim dim<- dimnames dimnames<- levels<- c unlist
+        cbind rbind rep rep_len as.vector as.character as.double as.numeric as.integer as.logical is.na anyNA is.nan is.finite
+        is.infinite is.numeric is.matrix is.array nchar lengths range gamma lgamma digamma trigamma";
     /// Functions of the library that, as in R, look at another argument first.
     forces_first_argument_late: "cor cov var sapply vapply mapply Map apply Reduce Filter Position Find outer tapply";
     /// Functions of the library that ask nothing of their first argument but what its class answers.
     takes_any_class: "is.numeric is.matrix is.array is.factor is.ordered is.data.frame is.atomic is.vector identity isTRUE
-        isFALSE structure setNames unname sapply vapply identical";
+        isFALSE structure setNames unname sapply vapply identical oldClass";
     /// Classes of R's own, whose methods have no effects.
     has_pure_methods: "factor ordered Date difftime data.frame tbl_df tbl ts mts matrix array table AsIs formula family dist
-        rle qr lm glm summary.lm summary.glm logLik htest integrate eigen det";
+        rle qr lm glm summary.lm summary.glm logLik htest integrate eigen det summaryDefault acf anova omit prcomp histogram";
     writes_outside: "assign delayedAssign makeActiveBinding rm remove list2env set.seed RNGkind options Sys.setenv library
         require source";
+}
+
+pub fn pure_functions() -> impl Iterator<Item = &'static str> {
+    [ELEMENTWISE, STRUCTURAL, COMPUTED].into_iter().flat_map(str::split_whitespace)
 }

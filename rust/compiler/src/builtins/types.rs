@@ -89,6 +89,9 @@ fn convert(cx: &mut Profiler, x: &Value, kind: Kind) -> Eval<Value> {
         let flattened = cx.call_named(".scalars_of_list", std::slice::from_ref(x))?;
         return cx.each(&flattened, &mut |cx, x| convert(cx, x, kind));
     }
+    if matches!(x, Value::Vector(it) if it.kind == Kind::Character) {
+        return cx.call_named(".parsed", &[x.clone(), cx.strings([kind.type_name()])]);
+    }
     let x = cx.numbers(x)?;
     let data = match kind {
         Kind::Logical if x.kind != kind => cx.map(x.len, |index| cx.logical(cx.truth(cx.ir.get(x.data, index)))),

@@ -1,51 +1,76 @@
 //! After a refusal, goes through the text of the user's functions for the other calls that a device does not have, so
 //! that the user learns of them all at once.
 
-use super::sites::Rare;
+use super::sites::{Position, Rare};
 use super::state::Env;
+use super::value::Code;
 use super::{Profiler, Stop};
 use crate::builtins;
 use crate::host::{Description, Query};
-use crate::syntax::{Call, Expr, Name};
+use crate::rules::ObjectId;
+use crate::syntax::{Expr, Function, Name, NodeId};
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
-/// The calls within an expression, but not those that only make a message.
-fn calls<'a>(expr: &'a Expr, found: &mut Vec<&'a Rc<Call>>) {
-    match expr {
-        Expr::Function(function) => calls(&function.body, found),
-        Expr::Call(call) if !call.is("stop") && !call.is("warning") && !call.is("~") => {
-            found.push(call);
-            call.arguments.iter().for_each(|argument| calls(&argument.value, found));
+/// Functions of other packages lead on to more code than anyone would read about.
+const MOST_FUNCTIONS: usize = 40;
+
+/// What a function and those within it call, and the names that they bind.
+#[derive(Default)]
+struct Text {
+    calls: Vec<(Name, NodeId)>,
+    locals: FxHashSet<Name>,
+}
+
+impl Text {
+    fn read_function(&mut self, function: &Function) {
+        self.locals.extend(function.body.assigned_names());
+        self.locals.extend(function.formals.iter().map(|formal| formal.name.clone()));
+        self.read(&function.body);
+    }
+
+    /// Calls that only make a message are left to R.
+    fn read(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Function(function) => self.read_function(function),
+            Expr::Call(call) if !call.is("stop") && !call.is("warning") && !call.is("~") => {
+                self.calls.extend(call.callee.as_name().map(|name| (name, call.node)));
+                call.arguments.iter().for_each(|argument| self.read(&argument.value));
+            }
+            _ => {}
         }
-        _ => {}
     }
 }
 
 impl Profiler<'_> {
     pub fn other_unsupported_calls(&mut self, first: &Rare) -> Vec<Rare> {
+        let entered = self.entered.iter().map(|&frame| self.state.frame(frame));
+        let mut closures: Vec<ObjectId> = entered
+            .filter_map(|frame| match (frame.parent, frame.code) {
+                (Env::Host(_), Code::User { closure, .. }) => Some(closure),
+                _ => None,
+            })
+            .collect();
         let mut others: Vec<Rare> = Vec::new();
-        for frame in self.entered.clone() {
-            let (function, Env::Host(closure)) =
-                (self.state.frame(frame).function.clone(), self.state.frame(frame).parent)
-            else {
-                continue;
-            };
-            let (mut found, mut locals) = (Vec::new(), function.body.assigned_names());
-            locals.extend(function.formals.iter().map(|formal| formal.name.clone()));
-            calls(&function.body, &mut found);
-            for call in found {
-                let Some(name) = call.callee.as_name().filter(|name| !locals.contains(name)) else { continue };
-                let Description::Known { name } =
-                    self.ask(self.object(Query::Variable { closure, name, callable: true })).description
-                else {
-                    continue;
-                };
-                if !self.has_function(&name)
-                    && let Err(Stop::Rare(rare) | Stop::Refused(rare)) =
-                        self.at_call(call, frame, |cx| cx.unknown_function(&name))
-                    && [first].into_iter().chain(&others).all(|known| known.reason != rare.reason)
-                {
-                    others.extend(Rc::into_inner(rare));
+        let mut read = FxHashSet::default();
+        let mut next = 0..MOST_FUNCTIONS;
+        while let Some(&closure) = next.next().and_then(|at| closures.get(at)) {
+            let handle = self.ask(closure).handle;
+            let mut text = Text::default();
+            text.read_function(&self.setup.borrow_mut().host.code(handle));
+            for (name, node) in text.calls.into_iter().filter(|(name, _)| !text.locals.contains(name)) {
+                let callee = self.object(Query::Variable { closure, name, callable: true });
+                match self.ask(callee).description {
+                    Description::Closure { fingerprint } if read.insert(fingerprint) => closures.push(callee),
+                    Description::Known { name } if !self.has_function(&name) => {
+                        self.position = Position { user: Some((closure, node)), ..self.position };
+                        if let Err(Stop::Rare(rare) | Stop::Refused(rare)) = self.unknown_function(&name)
+                            && [first].into_iter().chain(&others).all(|known| known.reason != rare.reason)
+                        {
+                            others.extend(Rc::into_inner(rare));
+                        }
+                    }
+                    _ => {}
                 }
             }
         }

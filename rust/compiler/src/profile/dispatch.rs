@@ -5,7 +5,7 @@ use super::state::Env;
 use super::value::*;
 use super::{Eval, Profiler, Stop};
 use crate::builtins::{self, Args, Builtin, Lowering, Takes, traits};
-use crate::host::{Description, Query};
+use crate::host::{Description, Kind, Query};
 use crate::rules::ObjectId;
 use crate::syntax::{Expr, Literal, Name};
 use std::rc::Rc;
@@ -21,14 +21,28 @@ impl Profiler<'_> {
             }
             Some(Lowering::Strict(_)) => args = self.force_all(args)?,
             None if self.library(name).is_none() && !self.is_set_up_function(name) => {
-                return self.unknown_function(name);
+                return self.call_unknown(name, args);
             }
             None if self.library(name).is_none() || (self.has_cells && traits::is_elementwise(name)) => {
                 args = self.force_all(args)?
             }
-            None => self.force_harmlessly(name, &mut args)?,
+            None => {
+                self.put_object_first(name, &mut args);
+                self.force_harmlessly(name, &mut args)?
+            }
         }
         self.call_forced(name, builtin, args)
+    }
+
+    /// A generic that a device has not may still have a method of the user's.
+    fn call_unknown(&mut self, name: &Name, args: Vec<Arg>) -> Eval<Value> {
+        if let Some(first) = args.first().filter(|first| first.name.is_none() && traits::is_generic(name)) {
+            let object = self.force(&first.value)?;
+            if let Some(method) = self.user_method(name, None, &[object])? {
+                return self.call_closure(&method, args, Some(name));
+            }
+        }
+        self.unknown_function(name)
     }
 
     pub(super) fn unknown_function(&self, name: &str) -> Eval<Value> {
@@ -43,7 +57,7 @@ impl Profiler<'_> {
         builtins::is_pure(name) || (name.starts_with('.') && self.is_in_library() && is_defined())
     }
 
-    fn is_in_library(&self) -> bool {
+    pub fn is_in_library(&self) -> bool {
         self.caller.is_none_or(|caller| self.state.frame(caller).code == Code::Library)
     }
 
@@ -110,13 +124,20 @@ impl Profiler<'_> {
         if values.iter().any(|value| matches!(value, Value::Cell(_))) && takes != Takes::Anything {
             return self.call_on_cells(name, args);
         }
-        // The library splits a choice itself, unless its alternatives have classes.
-        let must_split = |value: &Value| matches!(value, Value::Choice(it) if builtin.is_some() || it.alternatives.iter().any(|it| !self.classes(it).is_empty()));
+        // The library splits a choice itself, unless its alternatives have classes or some are strings.
+        let is_special = |value: &Value| {
+            !self.classes(value).is_empty() || matches!(value, Value::Vector(it) if it.kind == Kind::Character)
+        };
+        let must_split = |value: &Value| matches!(value, Value::Choice(it) if builtin.is_some() || it.alternatives.iter().any(is_special));
         if let Some(at) = values[..inspected].iter().position(must_split) {
             return self.each(&values[at], &mut |cx, alternative| {
                 args[at].value = alternative.clone();
                 cx.call_forced(name, builtin, args.clone())
             });
+        }
+
+        if let Some(method) = self.user_method(name, builtin, &values[..inspected])? {
+            return self.call_closure(&method, args, Some(name));
         }
 
         let recipe = self.recipe(name, &args, &values);
@@ -128,7 +149,7 @@ impl Profiler<'_> {
                 && !has_class
                 && (builtin.is_some() || traits::builds_from_short_vectors(name)));
         match recipe {
-            Some(recipe) if !is_native || !prefers_device => self.import(recipe),
+            Some(recipe) if !is_native || !prefers_device || self.is_called_by_itself(name) => self.import(recipe),
             Some(recipe) => {
                 let attempt = self.arm(|cx| cx.call_native(name, builtin, args, &values[..inspected]));
                 match &attempt.outcome {
@@ -138,11 +159,27 @@ impl Profiler<'_> {
             }
             None if is_native => self.call_native(name, builtin, args, &values[..inspected]),
             None => {
-                values.iter().try_for_each(|value| {
-                    if let Value::Vector(it) = value { self.prefer_constant(it.data) } else { Ok(()) }
-                })?;
+                self.prefer_constants(&values)?;
                 self.unsupported(format!("`{name}()` runs only on values that are the same for all items"))
             }
+        }
+    }
+
+    /// A function of the library calls itself on shared values to have R's own do the work.
+    fn is_called_by_itself(&self, name: &str) -> bool {
+        self.caller
+            .zip(self.library(name))
+            .is_some_and(|(caller, own)| Rc::ptr_eq(&self.state.frame(caller).function, &own))
+    }
+
+    /// Moves the argument that a function of the library dispatches on to the front, which changes no match.
+    fn put_object_first(&self, name: &str, args: &mut [Arg]) {
+        let first = self.library(name).and_then(|function| Some(function.formals.first()?.name.clone()));
+        let Some(first) = first.filter(|first| &**first != "...") else { return };
+        let named = args.iter().position(|arg| arg.name.as_ref() == Some(&first));
+        let may_be_partial = args.iter().flat_map(|arg| &arg.name).any(|name| first.starts_with(&**name));
+        if let Some(at) = named.or(args.iter().position(|arg| arg.name.is_none() && !may_be_partial)) {
+            args[..=at].rotate_right(1);
         }
     }
 
@@ -171,19 +208,6 @@ impl Profiler<'_> {
         Some(self.call_object(name, args.iter().zip(values).map(argument).collect::<Option<_>>()?))
     }
 
-    pub fn classes(&self, value: &Value) -> Vec<Name> {
-        match value {
-            Value::Object(object) => object.outline.class.clone(),
-            Value::Opaque(classes) => classes.to_vec(),
-            value => match value.attributes().map(|it| it.get("class")) {
-                Some(class @ Value::Vector(_)) => {
-                    self.static_strings(&class).unwrap_or_default().into_iter().flatten().collect()
-                }
-                _ => vec![],
-            },
-        }
-    }
-
     /// `inspected` are the arguments whose classes matter.
     fn call_native(
         &mut self,
@@ -192,33 +216,8 @@ impl Profiler<'_> {
         args: Vec<Arg>,
         inspected: &[Value],
     ) -> Eval<Value> {
-        let group = builtin.and_then(|builtin| builtin.group);
-        let dispatched = match (group, builtin.map(|builtin| builtin.takes)) {
-            (_, Some(Takes::AnyClass)) => 0,
-            (Some("Ops"), _) => 2,
-            _ => 1,
-        };
-        for value in inspected.iter().take(dispatched) {
-            let classes = self.classes(value);
-            let generics = || [Some(&**name), group].into_iter().flatten();
-            let mut methods =
-                classes.iter().flat_map(|class| generics().map(move |generic| format!("{generic}.{class}")));
-            if let Some(function) = methods.find_map(|method| self.library(&method)) {
-                self.refuse_other_methods(name, group, &classes, true)?;
-                return self.call_closure(
-                    &Closure { function, env: Env::Library, code: Code::Library },
-                    args,
-                    Some(name),
-                );
-            } else if !classes.is_empty() && (builtin.is_some() || !traits::takes_any_class(name)) {
-                if builtin.is_none() && !classes.iter().all(|class| traits::has_pure_methods(class)) {
-                    return self.unsupported(format!(
-                        "`{name}()` does not take an object of class \"{}\" on a device",
-                        classes[0]
-                    ));
-                }
-                self.refuse_other_methods(name, group, &classes, false)?;
-            }
+        if let Some(method) = self.library_method(name, builtin, inspected)? {
+            return self.call_closure(&method, args, Some(name));
         }
         match builtin.map(|builtin| (builtin, builtin.lowering)) {
             Some((builtin, Lowering::Strict(lower))) => {
@@ -231,27 +230,6 @@ impl Profiler<'_> {
                 self.call_closure(&Closure { function, env: Env::Library, code: Code::Library }, args, None)
             }
         }
-    }
-
-    /// Refuses a call that R would dispatch to a method which the library does not stand in for.
-    fn refuse_other_methods(&mut self, name: &Name, group: Option<&str>, classes: &[Name], has_own: bool) -> Eval<()> {
-        let is_covered = |class: &Name| has_own && traits::has_pure_methods(class);
-        for class in classes.iter().filter(|class| !is_covered(class)) {
-            for generic in [Some(&**name), group].into_iter().flatten() {
-                let method: Name = format!("{generic}.{class}").into();
-                let registered = self.call_host(".is_registered_method", &[self.strings([method.clone()])])?;
-                let mut is_found = self.static_contents(&registered)? != Literal::Logical(vec![0]);
-                if let Some((closure, _)) = self.position.user {
-                    let variable = self.object(Query::Variable { closure, name: method.clone(), callable: true });
-                    is_found |= self.ask(variable).description != Description::Failed;
-                }
-                if is_found {
-                    return self
-                        .unsupported(format!("R would call the method `{method}`, which a device does not have"));
-                }
-            }
-        }
-        Ok(())
     }
 
     pub fn match_builtin(&mut self, builtin: &'static Builtin, args: Vec<Arg>) -> Eval<Args> {

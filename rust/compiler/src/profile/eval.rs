@@ -76,6 +76,12 @@ impl Profiler<'_> {
                 let variable = self.object(Query::Variable { closure, name: name.clone(), callable });
                 return match self.ask(variable).description {
                     Description::Failed => self.fail(format!("`{name}` is not found")),
+                    Description::Other { class, .. } if class.iter().any(|it| &**it == "standardGeneric") => match self
+                        .import(self.call_object(".default_of_generic", vec![(None, variable)]))?
+                    {
+                        Value::Null => self.unsupported(format!("`{name}` is an S4 generic with methods of its own")),
+                        default => Ok(default),
+                    },
                     _ => self.import(variable),
                 };
             }
@@ -159,6 +165,40 @@ impl Profiler<'_> {
             }
             other => Ok(other.clone()),
         }
+    }
+
+    pub fn rolled_loops(&self) -> usize {
+        self.rolled.len()
+    }
+
+    /// The value with all that was put off computed now, since the next turn of a loop overwrites what that reads.
+    pub fn outlasting_turn(&mut self, value: &Value) -> Eval<Value> {
+        fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
+            test(value) || value.parts().into_iter().any(|part| holds(part, test))
+        }
+        let mut result = match value {
+            _ if !holds(value, |it| matches!(it, Value::Later(_))) => return Ok(value.clone()),
+            Value::Choice(_) => return self.each(value, &mut |cx, alternative| cx.outlasting_turn(alternative)),
+            Value::Later(_) => {
+                let attempt = self.arm(|cx| cx.demand(value).and_then(|it| cx.outlasting_turn(&it)));
+                return match &attempt.outcome {
+                    Ok(computed) if !holds(computed, |it| matches!(it, Value::Closure(_))) => self.accept(attempt),
+                    Err(stop) if stop.ends_profile() => attempt.outcome,
+                    _ => Ok(Value::Later(Rc::new(Value::Known(".lost".into())))),
+                };
+            }
+            Value::List(list) => {
+                Value::list(list.elements.iter().map(|it| self.outlasting_turn(it)).collect::<Eval<_>>()?)
+            }
+            other => other.clone(),
+        };
+        if let Some(mut attributes) = value.attributes().cloned() {
+            for (_, attribute) in &mut attributes.others {
+                *attribute = self.outlasting_turn(attribute)?;
+            }
+            result = result.with_attributes(attributes);
+        }
+        Ok(result)
     }
 
     pub fn assign(&mut self, name: &Name, frame: Id, value: Value) {

@@ -128,8 +128,18 @@ impl Profiler<'_> {
         let origins = arguments.iter().map(|value| Some((None, self.origin_of(value)?))).collect::<Option<_>>();
         match origins {
             Some(origins) => self.import(self.call_object(function, origins)),
-            None => self.unsupported("this must be the same for all items"),
+            None => {
+                self.prefer_constants(arguments)?;
+                self.unsupported("this must be the same for all items")
+            }
         }
+    }
+
+    /// `prefer_constant`, for the elements of vectors.
+    pub fn prefer_constants(&self, values: &[Value]) -> Eval<()> {
+        values
+            .iter()
+            .try_for_each(|value| if let Value::Vector(it) = value { self.prefer_constant(it.data) } else { Ok(()) })
     }
 
     /// An atomic object's elements, which the plan is then specialised on.
