@@ -54,7 +54,7 @@ gpuReplicate <- function(n, expr, simplify = "array", ...,
                          .device = getOption("gpuapply.device"), .seed = NULL,
                          .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
                          .precision = getOption("gpuapply.precision", "double"), .future = FALSE) {
-  if (...length() > 0L) stop_argument("gpuReplicate() takes no further arguments but its own, such as `.seed`.")
+  if (...length() > 0L) stop_argument("An argument is unused. gpuReplicate()'s own start with a dot, as in `.seed`.")
   items <- if (is.numeric(n) && isTRUE(n >= 0 & n < 2^52)) trunc(as.vector(n)) else length(integer(n))
   if (items == 0) return(without_items(list()))
   FUN <- eval(call("function", only_dots, substitute(expr)), parent.frame())

@@ -99,7 +99,7 @@ print.gpuapply_sitrep <- function(x, ...) {
     devices$compute_units, devices$memory_bytes / 2^30, ifelse(devices$doubles, "doubles", "no doubles")
   ))
   section("Chosen device", sprintf("%s, since %s", toString(x$chosen), x$why))
-  section("A tiny kernel", if (is.null(x$failure)) "gave R's answer" else c("failed", strsplit(x$failure, "\n")[[1L]]))
+  section("A tiny kernel", if (is.null(x$failure)) "gave R's answer" else paste("failed.", sub("\n.*", "", x$failure)))
   files <- x$cache$files
   section("Disk cache", sprintf("%s (%d files, %.1f MiB)", x$cache$folder, nrow(files), sum(files$bytes) / 2^20))
   for (cure in x$cures) section("To do", cure)

@@ -80,6 +80,8 @@ test_that("gpuExplain() compiles without running", {
   expect_identical(gpuLastRun(), before)
   expect_match(explanation$source, "kernel")
   expect_output(print(explanation), "May be replayed in R:\n.*stop")
+  expect_match(explanation$variables, "^row: double", all = FALSE)
+  expect_true(all(c("items <= dim(X)[1]", "!is.na(MARGIN)") %in% explanation$rules))
   expect_identical(gpuExplain(apply(x, 1, f))$source, explanation$source)
   expect_error(gpuExplain(sum(x)), class = "gpuapply_bad_argument")
   expect_error(gpuExplain(gpuSapply(NULL, f)), "no items")

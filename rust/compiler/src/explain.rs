@@ -40,10 +40,21 @@ fn object_name(object: ObjectId, queries: Queries, depth: u32) -> String {
                 .iter()
                 .map(|(tag, it)| tag.as_ref().map_or(String::new(), |tag| format!("{tag} = ")) + &name(*it));
             let function = object_name(function, queries, 0);
-            let quote = if function.starts_with(|c: char| c.is_alphabetic() || c == '.') { "" } else { "`" };
-            format!("{quote}{function}{quote}({})", arguments.collect::<Vec<_>>().join(", "))
+            call_text(&function, &arguments.collect::<Vec<_>>())
         }
         _ => "the call".into(),
+    }
+}
+
+fn call_text(function: &str, arguments: &[String]) -> String {
+    match arguments {
+        _ if function.starts_with(|c: char| c.is_alphabetic() || c == '.') => {
+            format!("{function}({})", arguments.join(", "))
+        }
+        [whole, indices @ ..] if function == "[" => format!("{whole}[{}]", indices.join(", ")),
+        [whole, indices @ ..] if function == "[[" => format!("{whole}[[{}]]", indices.join(", ")),
+        [left, right] if !function.ends_with("<-") => format!("({left} {function} {right})"),
+        _ => format!("`{function}`({})", arguments.join(", ")),
     }
 }
 

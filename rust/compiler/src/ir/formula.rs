@@ -3,8 +3,11 @@
 use super::reduction::{Arithmetic, Folding};
 use super::{Const, Def, Prim, Scalar, ValueId, Values};
 use crate::rules::Parameter;
+use crate::syntax::NA_INTEGER;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+
+const DESCRIBED_DEPTH: u32 = 6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Step {
@@ -57,7 +60,43 @@ impl Formula {
 
     /// In R's notation, as far as it has one.
     pub fn describe(&self, name: &impl Fn(Parameter) -> String) -> String {
-        self.describe_step(self.0.len() - 1, 6, name)
+        let last = self.0.len() - 1;
+        match &self.0[last] {
+            Step::Prim(Prim::LessEqual, sides) if self.whole_at(sides[0]) == Some(0) => {
+                self.describe_bound(sides[1], name)
+            }
+            _ => self.describe_step(last, DESCRIBED_DEPTH, name),
+        }
+    }
+
+    fn whole_at(&self, at: usize) -> Option<i64> {
+        if let Step::Const(constant) = self.0[at] { constant.as_whole() } else { None }
+    }
+
+    /// `0 <= a + b * -1` reads better as `b <= a`.
+    fn describe_bound(&self, sum: usize, name: &impl Fn(Parameter) -> String) -> String {
+        let mut sides = [Vec::new(), Vec::new()];
+        for (at, factor) in self.terms(sum, DESCRIBED_DEPTH) {
+            let term = || self.describe_step(at, DESCRIBED_DEPTH, name);
+            let (sign, text) = match self.whole_at(at) {
+                Some(constant) => (constant.signum(), constant.unsigned_abs().to_string()),
+                None if factor.unsigned_abs() == 1 => (factor, term()),
+                None => (factor, format!("{} * {}", factor.unsigned_abs(), term())),
+            };
+            sides[usize::from(sign > 0)].push(text);
+        }
+        sides.map(|terms| if terms.is_empty() { "0".into() } else { terms.join(" + ") }).join(" <= ")
+    }
+
+    /// The steps that a sum adds, each with its factor.
+    fn terms(&self, at: usize, depth: u32) -> Vec<(usize, i64)> {
+        match &self.0[at] {
+            Step::Prim(Prim::Add, parts) if depth > 0 => {
+                parts.iter().flat_map(|&it| self.terms(it, depth - 1)).collect()
+            }
+            Step::Prim(Prim::Mul, parts) => vec![self.whole_at(parts[1]).map_or((at, 1), |factor| (parts[0], factor))],
+            _ => vec![(at, 1)],
+        }
     }
 
     fn describe_step(&self, at: usize, depth: u32, name: &impl Fn(Parameter) -> String) -> String {
@@ -70,6 +109,9 @@ impl Formula {
         let parts: Vec<_> = operands.iter().map(|&at| self.describe_step(at, depth - 1, name)).collect();
         match prim.operator() {
             _ if matches!(prim, Prim::Convert(_)) => parts.concat(),
+            _ if prim == Prim::Equal && self.0[operands[1]] == Step::Const(Const::Int(NA_INTEGER)) => {
+                format!("is.na({})", parts[0])
+            }
             Some(operator) if parts.len() == 1 => format!("{operator}{}", parts[0]),
             Some(operator) if at + 1 == self.0.len() => parts.join(&format!(" {operator} ")),
             Some(operator) => format!("({})", parts.join(&format!(" {operator} "))),

@@ -98,7 +98,7 @@ impl Profiler<'_> {
             Value::Poison => cx.track(&slot),
             Value::Missing => cx.fail(format!("the argument `{name}` is missing")),
             Value::Dots(_) => cx.fail("`...` is used where it cannot be"),
-            held => match cx.force(held)? {
+            held => match cx.force_variable(name, frame, held)? {
                 value if !callable || value.is_function() => Ok(value),
                 Value::Choice(choice) if choice.alternatives.iter().any(Value::is_function) => {
                     cx.each(&Value::Choice(choice), &mut |cx, it| {
@@ -202,16 +202,29 @@ impl Profiler<'_> {
     }
 
     pub fn assign(&mut self, name: &Name, frame: Id, value: Value) {
+        self.note_variable(name, frame, &value);
+        self.state.set(Slot::Variable(frame, name.clone()), value);
+    }
+
+    fn force_variable(&mut self, name: &Name, frame: Id, held: &Value) -> Eval<Value> {
+        let value = self.force(held)?;
+        if matches!(held, Value::Promise(_)) {
+            self.note_variable(name, frame, &value);
+        }
+        Ok(value)
+    }
+
+    /// For `gpuExplain()`.
+    fn note_variable(&mut self, name: &Name, frame: Id, value: &Value) {
         if let Code::User { closure, .. } = self.state.frame(frame).code
             && closure != self.job
         {
-            let described = self.describe(&value);
+            let described = self.describe(value);
             match self.variables.iter_mut().rev().take(200).find(|(known, _)| known == name) {
                 Some(variable) => variable.1 = described,
                 None => self.variables.push((name.clone(), described)),
             }
         }
-        self.state.set(Slot::Variable(frame, name.clone()), value);
     }
 
     fn tracking_key(&self, frame: Id, name: &Name) -> u64 {
