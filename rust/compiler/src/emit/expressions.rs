@@ -55,6 +55,8 @@ impl Emitter<'_> {
             (Prim::Unordered, _) if a == b => format!("{a} != {a}"),
             (Prim::Unordered, _) => format!("({a} != {a}) | ({b} != {b})"),
             (Prim::IsNa, _) => format!("({a} != {a}) & ((int)as_long({a}) == 1954)"),
+            (Prim::Word(at), _) => format!("as_int({a}.s{at})"),
+            (Prim::Stream, _) => format!("as_uint8((int8)({}, 0, 0))", parts.join(", ")),
             (Prim::Flat, _) => format!("{a} + {b} * {c}"),
             (Prim::Convert(to), Scalar::Double) => format!("convert_{to}_sat({a})"),
             (Prim::Convert(to), _) => format!("({to}){a}"),

@@ -136,6 +136,9 @@ pub enum Prim {
     Exponent,
     /// `x * 2^k`.
     Scale,
+    /// One of the six words of a stream, and the stream of six words.
+    Word(u8),
+    Stream,
     Routine(Routine),
 }
 
@@ -162,7 +165,8 @@ impl Prim {
             (Prim::Fma, [Double, Double, Double]) | (Prim::Math(_), [Double]) | (Prim::Scale, [Double, Int]) => {
                 Some(Double)
             }
-            (Prim::Exponent, [Double]) => Some(Int),
+            (Prim::Exponent, [Double]) | (Prim::Word(_), [Scalar::Stream]) => Some(Int),
+            (Prim::Stream, [Int, Int, Int, Int, Int, Int]) => Some(Scalar::Stream),
             (Prim::Convert(to @ (Int | Long | Double)), [Bool | Int | Long | Double]) => Some(to),
             (Prim::Routine(routine), _) => (routine.parameters() == operands).then_some(Double),
             _ => None,
@@ -187,6 +191,10 @@ impl Prim {
             (Prim::Select, &[Const::Bool(test), a, b]) => Some(if test { a } else { b }),
             (Prim::Not, &[Const::Bool(a)]) => Some(Const::Bool(!a)),
             (Prim::Scale, &[x, Const::Int(k)]) => Some(Const::double(scale(x.as_double()?, k))),
+            (Prim::Word(at), [Const::Stream(words)]) => Some(Const::Int(words[usize::from(at)] as i32)),
+            (Prim::Stream, _) => {
+                Some(Const::Stream(std::array::from_fn(|at| operands[at].as_whole().unwrap_or(0) as u32)))
+            }
             (_, [Const::Double(_), ..]) => {
                 self.fold_doubles(&operands.iter().map(|operand| operand.as_double()).collect::<Option<Vec<_>>>()?)
             }

@@ -2,7 +2,7 @@
 
 use super::state::{Env, Frame, Id, Slot};
 use super::value::*;
-use super::{Eval, Profiler};
+use super::{Eval, Profiler, Stop};
 use crate::builtins::{self, Lowering};
 use crate::syntax::{Call, Expr, Function, Name};
 use std::rc::Rc;
@@ -153,21 +153,35 @@ impl Profiler<'_> {
     }
 
     /// The frames of this function that the present call comes from, innermost first.
-    pub fn activations(&self, closure: &Closure) -> Vec<Id> {
+    fn activations(&self, closure: &Closure) -> Vec<Id> {
         let callers = std::iter::successors(self.caller, |&frame| self.state.frame(frame).caller);
-        callers.filter(|&frame| Rc::ptr_eq(&self.state.frame(frame).function, &closure.function)).collect()
+        let is_same = |frame: &Frame| match (frame.code, closure.code) {
+            (Code::User { fingerprint: a, .. }, Code::User { fingerprint: b, .. }) => {
+                a == b && frame.function.node == closure.function.node
+            }
+            _ => Rc::ptr_eq(&frame.function, &closure.function),
+        };
+        callers.filter(|&frame| is_same(self.state.frame(frame))).collect()
     }
 
-    fn limit_recursion(&self, closure: &Closure) -> Eval<()> {
+    /// A function is put within itself only so often. Past that, it gets a stack.
+    fn limit_recursion(&mut self, closure: &Closure) -> Eval<()> {
         let activations = self.activations(closure);
         let mut depths: Vec<_> = activations.iter().map(|&frame| self.state.frame(frame).depth).collect();
         depths.dedup();
-        let is_user = closure.code != Code::Library;
-        if activations.len() > STATIC_RECURSION || (is_user && depths.len() > CONDITIONAL_RECURSION) {
-            return self
-                .refuse("this function calls itself in a way that a device cannot follow", "rewrite it as a loop");
+        let is_deep = activations.len() > STATIC_RECURSION;
+        match super::recursion::code_key(closure) {
+            None if is_deep => self.unsupported("this is nested too deeply"),
+            Some(key) if activations.len() > CONDITIONAL_RECURSION => {
+                self.inner_calls += 1;
+                if is_deep || depths.len() > CONDITIONAL_RECURSION || self.inner_calls > STATIC_RECURSION {
+                    self.lessons.recursive.insert(key);
+                    return Err(Stop::Restart);
+                }
+                Ok(())
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// Whether `missing(name)` holds in `frame`.

@@ -16,6 +16,7 @@ mod result;
 mod setup;
 pub mod shape;
 pub mod sites;
+mod stacks;
 pub mod state;
 mod tables;
 pub mod value;
@@ -110,6 +111,8 @@ pub struct Profiler<'a> {
     rolled: Vec<Option<ValueId>>,
     allowance: Option<loops::Allowance>,
     recursions: Vec<recursion::Recursion>,
+    /// How many calls of functions within themselves have been put in place.
+    inner_calls: usize,
     /// The positions that a mask picks from a length, so that equal selections are known to be equally long.
     pub selections: FxHashMap<[ValueId; 3], [ValueId; 2]>,
     /// Arrays that a unary minus made, which as indices most likely leave elements out.
@@ -153,6 +156,7 @@ impl<'a> Profiler<'a> {
             rolled: Vec::new(),
             allowance: None,
             recursions: Vec::new(),
+            inner_calls: 0,
             selections: FxHashMap::default(),
             negated: FxHashSet::default(),
             formulas: FxHashMap::default(),

@@ -104,6 +104,11 @@ impl Profiler<'_> {
         self.promises.forcings[&promise].reads.iter().all(|(slot, value)| read(slot) == *value)
     }
 
+    /// Whether the promise read one of these variables when it was last forced.
+    pub(super) fn has_read_any(&self, promise: Id, slots: &[Slot]) -> bool {
+        self.promises.forcings.get(&promise).is_some_and(|it| it.reads.iter().any(|(slot, _)| slots.contains(slot)))
+    }
+
     /// The promise, if it may be forced sooner or more often than R would.
     pub fn movable(&self, promise: Id) -> Option<Rc<Promise>> {
         let forcing = self.promises.forcings.get(&promise)?;
