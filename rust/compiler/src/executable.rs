@@ -73,15 +73,11 @@ impl Executable {
                 widths: &widths,
             };
             let lower::Lowered { mut kernel, reservations } = lower::lower(job);
-            kernel::verify::check(&kernel, "lower")?;
-            kernel::memory::run(&mut kernel);
-            kernel::verify::check(&kernel, "memory")?;
-            kernel::barriers::run(&mut kernel);
-            text += &emit::kernel(&kernel::verify::check(&kernel, "barriers")?);
+            text += &emit::kernel(&kernel::finish(&mut kernel, mapping)?);
             text.extend(batches.get(at).map(|(batch, _)| tiling.kernel(&format!("product_{at}"), batch.transposed)));
             stages.push(ItemStage { mapping, program, ports: kernel.ports(), kernel, reservations });
         }
-        Ok(Executable { source: emit::program(&text).into(), stages, batches, accesses, tiling })
+        Ok(Executable { source: emit::program(&text, target).into(), stages, batches, accesses, tiling })
     }
 
     /// First guesses at the integers and the doubles that an arena needs.
@@ -111,9 +107,9 @@ impl Executable {
         let mut binder = Binder { executable: self, plan, host, binding, buffers: Vec::new() };
         let mut stages = Vec::new();
         for (at, stage) in self.stages.iter().enumerate() {
-            let Mapping { group_size, lanes, .. } = stage.mapping;
-            let grid =
-                Grid::Workers { group_size, items_per_group: group_size / lanes, arenas_per_group: group_size / lanes };
+            let (group_size, items_per_group) =
+                (stage.kernel.group_size, stage.mapping.group_size / stage.mapping.lanes);
+            let grid = Grid::Workers { group_size, items_per_group, arenas_per_group: items_per_group };
             let arguments = stage.ports.iter().map(|&port| binder.argument(port)).collect::<Result<_, _>>()?;
             stages.push(Stage { kernel: stage.kernel.name.clone(), grid, arguments });
             if let Some((batch, sizes)) = self.batches.get(at) {

@@ -102,8 +102,8 @@ pub mod report {
 
 #[derive(Clone, Debug)]
 pub enum Grid {
-    /// A range of one dimension. Any number of work-groups does the whole chunk, since groups stride over it; more
-    /// than one for every `items_per_group` items is of no use.
+    /// A range of one dimension. More than one work-group for every `items_per_group` items is of no use. Fewer do the
+    /// whole chunk, since groups stride over it, except that a GPU must run them all if a group has many items and no scratch.
     Workers { group_size: u32, items_per_group: u32, arenas_per_group: u32 },
     /// A range of two dimensions, with groups of `group_size` by 1: `across` groups by one for every `items_per_group`.
     Tiles { group_size: u32, across: u64, items_per_group: u32 },

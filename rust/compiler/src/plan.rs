@@ -22,6 +22,8 @@ use std::rc::Rc;
 /// A product is batched when the shared matrix has at least this many rows and columns, and there are this many items.
 const BATCHED_EXTENT: f64 = 24.0;
 const BATCHED_ITEMS: u64 = 16;
+/// A schedule that is built already serves on, unless another would save so many seconds on a CPU, or on a GPU.
+const WORTH_BUILDING: [f64; 2] = [2e-3, 5e-5];
 
 /// Something that nearly always holds, such as "this index is positive", named by where it is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -177,7 +179,19 @@ impl Plan {
             .iter()
             .map(|it| schedule::mapping(it, &Sizes::new(&it.values, parameter), items, target))
             .collect();
-        let key = (chosen, mappings, target.clone());
+        let seconds = |mappings: &[Mapping]| -> f64 {
+            let stages = std::iter::zip(programs, mappings);
+            stages
+                .map(|(it, &mapping)| schedule::seconds(it, &Sizes::new(&it.values, parameter), mapping, items, target))
+                .sum()
+        };
+        let key: (_, Vec<_>, _) = (chosen, mappings, target.clone());
+        let built = self.schedules.executables.keys().filter(|it| it.0 == key.0 && it.2 == key.2);
+        let worth_building = WORTH_BUILDING[usize::from(target.is_gpu)];
+        let limit = (seconds(&key.1) * 1.2).max(seconds(&key.1) + worth_building);
+        let nearest =
+            built.map(|it| (seconds(&it.1), it)).filter(|it| it.0 <= limit).min_by(|a, b| a.0.total_cmp(&b.0));
+        let key = nearest.map_or_else(|| key.clone(), |it| it.1.clone());
         if let Some(known) = self.schedules.executables.get(&key) {
             return Ok(known.clone());
         }

@@ -1,6 +1,7 @@
 //! The OpenCL C in `routines/`: special functions, distributions, generators and sorting.
 //!
-//! The files are split into top-level definitions, and a kernel gets only those that it reaches.
+//! The files are split into top-level definitions, and a kernel gets only those that it reaches. Those in
+//! `any_width` stand for two each: `doubleN exp_N` is `double exp_1` and `double8 exp_8`.
 
 use crate::arena::index_type;
 use crate::ir::Scalar;
@@ -46,6 +47,12 @@ fn split(file: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+fn for_width(file: &str, width: u32) -> &'static str {
+    let size = if width == 1 { String::new() } else { width.to_string() };
+    let file = file.replace("_N(", &format!("_{width}("));
+    file.replace("doubleN", &format!("double{size}")).replace("longN", &format!("long{size}")).leak()
+}
+
 impl Definition {
     fn parse(text: &'static str) -> Definition {
         let scalar = |declaration: &str| match identifiers(declaration).next() {
@@ -80,7 +87,12 @@ impl Library {
     }
 
     fn read_folder(&mut self, folder: &'static Dir) {
-        for text in folder.files().filter_map(|file| file.contents_utf8()).flat_map(split) {
+        let files = folder.files().filter_map(|file| file.contents_utf8());
+        let files: Vec<_> = match folder.path().ends_with("any_width") {
+            true => files.flat_map(|file| [1, 8].map(|width| for_width(file, width))).collect(),
+            false => files.collect(),
+        };
+        for text in files.into_iter().flat_map(split) {
             let definition = Definition::parse(text);
             let earlier = self.by_name.insert(definition.name, Routine::new(self.definitions.len()));
             assert!(earlier.is_none(), "{} is defined twice", definition.name);
@@ -117,18 +129,26 @@ impl Routine {
     }
 }
 
-/// The definitions that `code` reaches, each after those that it uses.
-pub fn link(code: &str) -> String {
-    fn visit(code: &str, seen: &mut FxHashSet<Routine>, linked: &mut String) {
-        for routine in identifiers(code).filter_map(Routine::find) {
-            if seen.insert(routine) {
-                visit(routine.definition().text, seen, linked);
-                linked.push_str(routine.definition().text);
-                linked.push_str("\n\n");
-            }
+/// The definitions that `code` reaches, each after those that it uses. Ours take the place of the `replaced` functions
+/// of OpenCL's.
+pub fn link(code: &str, replaced: &[&str]) -> String {
+    fn visit<'a>(code: &'a str, replaced: &[&str], seen: &mut FxHashSet<&'a str>, linked: &mut String) {
+        for name in identifiers(code) {
+            let text = match Routine::find(name) {
+                Some(routine) if seen.insert(name) => routine.definition().text,
+                None if replaced.contains(&name) && seen.insert(name) => {
+                    visit(Routine::named(&format!("{name}_1")).name(), replaced, seen, linked);
+                    linked.push_str(&format!("#undef {name}\n#define {name} {name}_1\n\n"));
+                    continue;
+                }
+                _ => continue,
+            };
+            visit(text, replaced, seen, linked);
+            linked.push_str(text);
+            linked.push_str("\n\n");
         }
     }
     let mut linked = String::new();
-    visit(code, &mut FxHashSet::default(), &mut linked);
+    visit(code, replaced, &mut FxHashSet::default(), &mut linked);
     linked
 }

@@ -203,6 +203,10 @@ fn concatenate_lists(cx: &mut Profiler, values: &[Value]) -> Eval<Value> {
 fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names: bool) -> Eval<Value> {
     let ir = cx.ir;
     let whole: Value = table.clone().into();
+    if let Shape::Fixed(Value::Vector(_)) = table.shape {
+        let spelled_out = cx.as_table(&whole, &cx.opened(&table.shape));
+        return unlist_table(cx, &spelled_out, is_recursive, uses_names);
+    }
     let has_lists = table.shape.alternatives().iter().any(|shape| matches!(shape, Shape::List(..) | Shape::Table(..)));
     let model = cx.rebuild(
         &table.shape,

@@ -101,7 +101,9 @@ fn elementary(cx: &Profiler, function: Math, x: ValueId) -> ValueId {
     let ir = cx.ir;
     cx.warn_if(is_outside_domain(ir, function, x), MAKES_NAN);
     match function {
-        Math::Floor | Math::Ceiling | Math::Trunc | Math::Round | Math::Sqrt => ir.math(function, x),
+        Math::Floor | Math::Ceiling | Math::Trunc | Math::Round | Math::Sqrt | Math::Exp | Math::Log => {
+            ir.math(function, x)
+        }
         // A device's own function may turn NA into NaN.
         _ => ir.select(ir.is_nan(x), x, ir.math(function, x)),
     }

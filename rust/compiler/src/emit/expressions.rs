@@ -5,9 +5,11 @@ use crate::ir::{Const, Prim, Scalar};
 use crate::kernel::{Atom, VarType};
 
 pub fn type_name(ty: VarType) -> String {
-    match ty.scalar {
-        Scalar::Stream => "uint8".into(),
-        scalar => scalar.to_string(),
+    match (ty.scalar, ty.width) {
+        (Scalar::Stream, 1) => "uint8".into(),
+        (scalar, 1) => scalar.to_string(),
+        (Scalar::Bool, width) => format!("int{width}"),
+        (scalar, width) => format!("{scalar}{width}"),
     }
 }
 
@@ -32,7 +34,10 @@ pub fn literal(constant: Const) -> String {
 impl Emitter<'_> {
     pub(super) fn expression(&self, prim: Prim, operands: &[Atom], result: VarType) -> String {
         let from = self.kernel.type_of(operands[0]).scalar;
-        let parts: Vec<_> = operands.iter().map(|&operand| self.atom(operand)).collect();
+        let parts: Vec<_> = operands.iter().map(|&operand| self.widened(operand, result.width)).collect();
+        if let Some(text) = (result.width > 1).then(|| self.vector_expression(prim, from, &parts, result)).flatten() {
+            return text;
+        }
         let call = |function: &str| format!("{function}({})", parts.join(", "));
         let (a, b, c) = (&parts[0], parts.get(1).map_or("", String::as_str), parts.get(2).map_or("", String::as_str));
         match (prim, from) {

@@ -2,18 +2,25 @@
 
 mod expressions;
 pub mod products;
+mod vectors;
 
 use crate::ir::{Const, Scalar};
 use crate::kernel::verify::Verified;
 use crate::kernel::*;
+use crate::launch::Target;
+use crate::routines::link;
 use expressions::{literal, type_name};
 use std::fmt::Write;
 
 const PREAMBLE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n\n";
 
 /// A whole program: the kernels' text, after the routines that it reaches.
-pub fn program(kernels: &str) -> String {
-    format!("{PREAMBLE}{}{kernels}", crate::routines::link(kernels))
+pub fn program(kernels: &str, target: &Target) -> String {
+    let Some(capability) = target.nvidia_capability else {
+        // Other drivers' functions may be slow, or lose NA.
+        return format!("{PREAMBLE}{}{kernels}", link(kernels, &["exp", "log"]));
+    };
+    format!("{PREAMBLE}#define NVIDIA_CAPABILITY {capability}\n\n{}{kernels}", link(kernels, &[]))
 }
 
 pub fn kernel(verified: &Verified) -> String {
@@ -111,6 +118,12 @@ impl Emitter<'_> {
     }
 
     fn nested(&mut self, depth: usize, head: &str, body: BlockId) {
+        match self.kernel.blocks[body.index()].unrolling {
+            Unrolling::AsItLikes => {}
+            Unrolling::Never => self.line(depth, "#pragma unroll 1"),
+            Unrolling::Times(times) => self.line(depth, format!("#pragma unroll {times}")),
+            Unrolling::Whole => self.line(depth, "#pragma unroll"),
+        }
         self.line(depth, format!("{head} {{").trim_start());
         self.block(body, depth + 1);
         self.line(depth, "}");
@@ -118,10 +131,19 @@ impl Emitter<'_> {
 
     fn statement(&mut self, statement: &Statement, depth: usize) {
         let operands: Vec<_> = statement.operands().into_iter().map(|atom| self.atom(atom)).collect();
+        let type_of = |var: Var| self.kernel.vars[var.index()];
         let value = match statement {
             Statement::Let { var, prim, operands } => self.expression(*prim, operands, self.kernel.vars[var.index()]),
-            Statement::Declare { .. } => operands[0].clone(),
-            Statement::Assign { var, .. } => format!("{var} = {}", operands[0]),
+            &Statement::Declare { var, value } => self.widened(value, type_of(var).width),
+            &Statement::Assign { var, value } => format!("{var} = {}", self.widened(value, type_of(var).width)),
+            Statement::Vector { var, op, operands } => self.vector_operation(*op, operands, type_of(*var)),
+            &Statement::LoadRun { var, memory, index, mask } => self.run(memory, index, type_of(var), None, mask),
+            &Statement::StoreRun { memory, index, value, mask } => {
+                self.run(memory, index, self.kernel.type_of(value), Some(value), mask)
+            }
+            &Statement::Load { var, memory, .. } if type_of(var).width > 1 => {
+                self.listed(type_of(var), |lane| format!("{}[{}.s{lane}]", self.memory(memory), operands[0]))
+            }
             Statement::Coordinate { coordinate, .. } => match coordinate {
                 Coordinate::Group => "(int)get_group_id(0)".into(),
                 Coordinate::Groups => "(int)get_num_groups(0)".into(),
@@ -133,13 +155,15 @@ impl Emitter<'_> {
                 let function = format!("atomic_{atomic:?}").to_lowercase();
                 format!("as_int({function}({} + {}, (uint){}))", self.memory(memory), operands[0], operands[1])
             }
-            Statement::Call { routine, arguments, .. } => {
+            Statement::Call { var, routine, arguments } => {
+                let width = var.map_or(1, |var| type_of(var).width);
                 let arguments = std::iter::zip(arguments, operands).map(|(argument, operand)| match *argument {
-                    CallArgument::Value(_) => operand,
+                    CallArgument::Value(value) => self.widened(value, width),
                     CallArgument::Reference(_) => format!("&{operand}"),
                     CallArgument::Memory { memory, .. } => format!("{} + {operand}", self.memory(memory)),
                 });
-                format!("{}({})", routine.name(), arguments.collect::<Vec<_>>().join(", "))
+                let suffix = if width > 1 { format!("_{width}") } else { String::new() };
+                format!("{}{suffix}({})", routine.name(), arguments.collect::<Vec<_>>().join(", "))
             }
             &Statement::Shuffle { value, bits, .. } => {
                 let (function, lane) = bits.map_or(("warp_from", 0), |bits| ("warp_across", bits));

@@ -14,7 +14,9 @@ pub struct Tiling {
 
 impl Tiling {
     pub fn new(target: &Target) -> Tiling {
-        if target.is_gpu && target.max_group_size >= 256 || target.lanes.is_some_and(|lanes| lanes > 1) {
+        if target.nvidia_capability.is_some_and(|capability| capability >= 80) {
+            Tiling { routine: "product_by_warps", local_doubles: 4704, group_size: 256, rows: 128, items: 64 }
+        } else if target.is_gpu && target.max_group_size >= 256 || target.lanes.is_some_and(|lanes| lanes > 1) {
             Tiling { routine: "product_by_tiles", local_doubles: 2048, group_size: 256, rows: 64, items: 64 }
         } else {
             Tiling { routine: "product_by_panels", local_doubles: 0, group_size: 1, rows: 24, items: 64 }

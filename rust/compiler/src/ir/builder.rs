@@ -435,9 +435,10 @@ impl Builder {
     /// The number drawn, and the stream's next state.
     pub fn draw(&self, routine: Routine, stream: ValueId, parameters: Vec<ValueId>) -> [ValueId; 2] {
         // The only generator of integers draws places.
-        let range = if routine.result() == Scalar::Int { Range::new(1, i32::MAX.into()) } else { Range::ANY };
-        let (result, next) =
-            (self.result(Type::Scalar(routine.result()), range), self.result(Type::Scalar(Scalar::Stream), Range::ANY));
+        let at_most = (routine.result() == Scalar::Int).then(|| self.max(parameters[0], 1));
+        let range = at_most.map_or(Range::ANY, |most| Range::new(1, self.range(most).high.max(2)));
+        let result = self.pin(Def::Pinned { at_most }, Type::Scalar(routine.result()), range);
+        let next = self.result(Type::Scalar(Scalar::Stream), Range::ANY);
         self.push(Op::Draw { result, next, routine, stream, parameters });
         [result, next]
     }

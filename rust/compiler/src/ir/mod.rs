@@ -8,6 +8,7 @@ pub mod bounds;
 mod builder;
 pub mod formula;
 pub mod interpret;
+pub mod logic;
 mod loops;
 mod ops;
 mod prim;

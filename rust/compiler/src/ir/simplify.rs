@@ -1,5 +1,6 @@
 //! Algebra on scalar operations, applied as each is made. No rule changes a double, its sign or its NaN.
 
+use super::logic::{Equivalent, Tables};
 use super::*;
 
 impl Builder {
@@ -54,30 +55,19 @@ impl Builder {
             (Prim::Not, &[a]) => self.made_by(Prim::Not, a).map(|[inner]| inner),
             (Prim::And | Prim::Or, &[a, b]) => {
                 let absorbing = prim == Prim::Or;
-                [(a, b), (b, a)].into_iter().find_map(|(a, b)| {
-                    if let Some(known) = self.as_bool(a) {
-                        Some(if known == absorbing { a } else { b })
-                    } else if self.made_by(Prim::Not, a) == Some([b]) {
-                        Some(self.of(absorbing))
-                    } else if self.implies(a, b) {
-                        Some(if absorbing { b } else { a })
-                    } else {
-                        None
-                    }
+                let with_constant = |(a, b)| self.as_bool(a).map(|known| if known == absorbing { a } else { b });
+                with_constant((a, b)).or_else(|| with_constant((b, a))).or_else(|| {
+                    let equivalent = Tables::new(&self.values(), a, b)
+                        .and_then(|(tables, [a, b])| tables.equivalent(if absorbing { a | b } else { a & b }));
+                    Some(match equivalent? {
+                        Equivalent::Constant(constant) => self.of(constant),
+                        Equivalent::Same(condition) => condition,
+                        Equivalent::Opposite(condition) => self.not(condition),
+                    })
                 })
             }
             _ => None,
         }
-    }
-
-    fn implies(&self, a: ValueId, b: ValueId) -> bool {
-        let compared =
-            [Prim::Less, Prim::LessEqual, Prim::Equal].into_iter().find_map(|prim| self.made_by::<2>(prim, a));
-        let ordered = self.made_by(Prim::Not, b).and_then(|[b]| self.made_by::<2>(Prim::Unordered, b));
-        a == b
-            || self.made_by::<2>(Prim::And, a).is_some_and(|parts| parts.contains(&b))
-            || self.made_by::<2>(Prim::Or, b).is_some_and(|parts| parts.contains(&a))
-            || compared.zip(ordered).is_some_and(|(compared, ordered)| ordered.iter().all(|it| compared.contains(it)))
     }
 
     /// The integer that a double is known to equal.

@@ -51,7 +51,9 @@ impl Arithmetic for Writer {
             return self.copy(operands[0]);
         }
         let scalars: Vec<_> = operands.iter().map(|&operand| self.scalar(operand)).collect();
-        let var = self.new_var(prim.result(&scalars).unwrap_or_else(|| panic!("{prim:?} does not take {scalars:?}")));
+        let scalar = prim.result(&scalars).unwrap_or_else(|| panic!("{prim:?} does not take {scalars:?}"));
+        let var =
+            self.new_typed_var(VarType { scalar, width: operands.iter().map(|&it| self.width(it)).fold(1, u32::max) });
         self.push(Statement::Let { var, prim, operands: operands.to_vec() });
         var.into()
     }
@@ -64,7 +66,17 @@ impl Arithmetic for Writer {
 impl Writer {
     pub fn new(name: String, group_size: u32, lanes: u32) -> Writer {
         let (root, blocks) = (BlockId(0), vec![Block::default()]);
-        let kernel = Kernel { name, group_size, lanes, scalars: vec![], vars: vec![], memories: vec![], blocks, root };
+        let kernel = Kernel {
+            name,
+            group_size,
+            lanes,
+            scalars: vec![],
+            clock: None,
+            vars: vec![],
+            memories: vec![],
+            blocks,
+            root,
+        };
         Writer { kernel: RefCell::new(kernel), open: RefCell::new(vec![root]) }
     }
 
@@ -77,9 +89,28 @@ impl Writer {
     }
 
     pub fn new_var(&self, scalar: Scalar) -> Var {
+        self.new_typed_var(VarType { scalar, width: 1 })
+    }
+
+    pub fn new_typed_var(&self, ty: VarType) -> Var {
         let vars = &mut self.kernel().vars;
-        vars.push(VarType { scalar, width: 1 });
+        vars.push(ty);
         Var::new(vars.len() - 1)
+    }
+
+    pub fn width(&self, value: Atom) -> u32 {
+        self.kernel.borrow().type_of(value).width
+    }
+
+    pub fn vector(&self, op: VectorOp, operands: &[Atom], ty: VarType) -> Atom {
+        let var = self.new_typed_var(ty);
+        self.push(Statement::Vector { var, op, operands: operands.to_vec() });
+        var.into()
+    }
+
+    /// Speaks of the loop whose body is open.
+    pub fn unroll(&self, unrolling: Unrolling) {
+        self.kernel().blocks[self.current().index()].unrolling = unrolling;
     }
 
     pub fn current(&self) -> BlockId {
@@ -122,7 +153,11 @@ impl Writer {
 
     pub fn declare(&self, value: impl Into<Atom>) -> Var {
         let value = value.into();
-        let var = self.new_var(self.scalar(value));
+        self.declare_as(value, self.width(value))
+    }
+
+    pub fn declare_as(&self, value: Atom, width: u32) -> Var {
+        let var = self.new_typed_var(VarType { scalar: self.scalar(value), width });
         self.push(Statement::Declare { var, value });
         var
     }
@@ -184,9 +219,9 @@ impl Writer {
     }
 
     pub fn load(&self, memory: MemoryId, index: impl Into<Atom>) -> Atom {
-        let element = self.kernel().memories[memory.index()].element;
-        let var = self.new_var(element);
-        self.push(Statement::Load { var, memory, index: index.into() });
+        let (scalar, index) = (self.kernel().memories[memory.index()].element, index.into());
+        let var = self.new_typed_var(VarType { scalar, width: self.width(index) });
+        self.push(Statement::Load { var, memory, index });
         var.into()
     }
 

@@ -6,11 +6,14 @@ pub mod barriers;
 mod build;
 pub mod lower;
 pub mod memory;
+mod passes;
 mod print;
 pub mod uniformity;
 pub mod verify;
+pub mod widen;
 
 pub use build::Writer;
+pub use passes::finish;
 
 use crate::arena::index_type;
 use crate::ir::{Const, Prim, Scalar, Sink, Source};
@@ -95,6 +98,16 @@ pub enum Atomic {
     Add,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorOp {
+    /// 0, 1, 2, ...
+    Places,
+    /// mask -> whether any lane is on
+    Any,
+    /// vector, place -> the value there
+    Lane,
+}
+
 #[derive(Clone, Debug)]
 pub enum CallArgument {
     Value(Atom),
@@ -127,6 +140,12 @@ pub enum Statement {
         var: Var,
         coordinate: Coordinate,
     },
+    Vector {
+        var: Var,
+        op: VectorOp,
+        operands: Vec<Atom>,
+    },
+    /// With a vector of indices it gathers.
     Load {
         var: Var,
         memory: MemoryId,
@@ -136,6 +155,19 @@ pub enum Statement {
         memory: MemoryId,
         index: Atom,
         value: Atom,
+    },
+    /// Consecutive elements from `index` on, in the lanes that are on.
+    LoadRun {
+        var: Var,
+        memory: MemoryId,
+        index: Atom,
+        mask: Atom,
+    },
+    StoreRun {
+        memory: MemoryId,
+        index: Atom,
+        value: Atom,
+        mask: Atom,
     },
     /// On unsigned words. `var` gets the word as it was.
     Atomic {
@@ -195,9 +227,21 @@ pub struct Node {
     pub links: Vec<Link>,
 }
 
+/// What the driver is asked to do with a loop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unrolling {
+    #[default]
+    AsItLikes,
+    Never,
+    Times(u32),
+    Whole,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Block {
     pub nodes: Vec<Node>,
+    /// For the body of a loop.
+    pub unrolling: Unrolling,
     /// For each buffer that its owner writes: the state that it begins with, and the one that it ends with.
     pub states: Vec<(BufferId, [StateId; 2])>,
 }
@@ -210,6 +254,8 @@ pub struct Kernel {
     pub lanes: u32,
     /// The scalars that the host passes. Its memories are those in `Space::Global`.
     pub scalars: Vec<(Port, Var)>,
+    /// Counts turns between looks at the interrupt. It need not be exact, so items may share it.
+    pub clock: Option<Var>,
     pub vars: Vec<VarType>,
     pub memories: Vec<Memory>,
     pub blocks: Vec<Block>,
@@ -226,6 +272,12 @@ impl Kernel {
 
     pub fn nodes(&self, block: BlockId) -> &[Node] {
         &self.blocks[block.index()].nodes
+    }
+
+    /// Makes each work-item take one item only, which frees the registers that the loop over items would keep.
+    pub fn take_one_item(&mut self) {
+        let body = self.nodes(self.root).last().expect("it ends with that loop").statement.blocks()[0];
+        self.blocks[body.index()].nodes.push(Node { statement: Statement::BreakIf(true.into()), links: vec![] });
     }
 
     /// Everything that the host passes, in order.
@@ -264,7 +316,9 @@ impl Statement {
             Statement::Let { var, .. }
             | Statement::Declare { var, .. }
             | Statement::Coordinate { var, .. }
+            | Statement::Vector { var, .. }
             | Statement::Load { var, .. }
+            | Statement::LoadRun { var, .. }
             | Statement::Atomic { var, .. }
             | Statement::Shuffle { var, .. }
             | Statement::For { index: var, .. } => Some(var),
@@ -287,7 +341,9 @@ impl Statement {
 
     pub fn operands(&self) -> Vec<Atom> {
         match self {
-            Statement::Let { operands, .. } => operands.clone(),
+            Statement::Let { operands, .. } | Statement::Vector { operands, .. } => operands.clone(),
+            &Statement::LoadRun { index, mask, .. } => vec![index, mask],
+            &Statement::StoreRun { index, value, mask, .. } => vec![index, value, mask],
             &(Statement::Declare { value, .. }
             | Statement::Assign { value, .. }
             | Statement::Shuffle { value, .. }) => vec![value],
@@ -310,8 +366,8 @@ impl Statement {
     /// The memories that it touches itself, each with whether it reads and whether it writes.
     pub fn accesses(&self) -> Vec<(MemoryId, bool, bool)> {
         match self {
-            &Statement::Load { memory, .. } => vec![(memory, true, false)],
-            &Statement::Store { memory, .. } => vec![(memory, false, true)],
+            &(Statement::Load { memory, .. } | Statement::LoadRun { memory, .. }) => vec![(memory, true, false)],
+            &(Statement::Store { memory, .. } | Statement::StoreRun { memory, .. }) => vec![(memory, false, true)],
             &Statement::Atomic { memory, .. } => vec![(memory, true, true)],
             Statement::Call { arguments, .. } => {
                 let access = |it: &CallArgument| {

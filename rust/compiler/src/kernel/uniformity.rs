@@ -30,11 +30,20 @@ impl Uniformity {
         matches!(atom, Atom::Var(var) if self.varies[var.index()])
     }
 
+    /// Whether the contents of a private memory may differ.
+    pub fn differs(&self, memory: MemoryId) -> bool {
+        self.memories[memory.index()]
+    }
+
+    /// Whether some work-items may break out of this body and others not.
+    pub fn ends_unevenly(&self, kernel: &Kernel, body: BlockId) -> bool {
+        kernel.nodes(body).iter().any(|node| matches!(node.statement, Statement::BreakIf(ends) if self.varies(ends)))
+    }
+
     /// Whether work-items may take different ways through the statement's blocks.
     pub fn diverges(&self, kernel: &Kernel, statement: &Statement) -> bool {
-        let ends_unevenly = |node: &Node| matches!(node.statement, Statement::BreakIf(ends) if self.varies(ends));
         let breaks = matches!(statement, Statement::For { .. } | Statement::Forever { .. })
-            && kernel.nodes(statement.blocks()[0]).iter().any(ends_unevenly);
+            && self.ends_unevenly(kernel, statement.blocks()[0]);
         !statement.blocks().is_empty()
             && (breaks || statement.operands().into_iter().any(|operand| self.varies(operand)))
     }

@@ -8,6 +8,7 @@ mod hoist;
 mod inline;
 mod merge;
 pub mod prune;
+mod recurrence;
 
 pub use analysis::is_distributable;
 
@@ -27,6 +28,7 @@ pub struct Pass {
 }
 
 const EXPAND: Pass = Pass { name: "expand", run: expand::run };
+const RECURRENCE: Pass = Pass { name: "recurrence", run: recurrence::run };
 const INLINE: Pass = Pass { name: "inline", run: inline::run };
 const FILTERS: Pass = Pass { name: "filters", run: filters::run };
 const HOIST: Pass = Pass { name: "hoist", run: hoist::run };
@@ -34,7 +36,7 @@ const MERGE: Pass = Pass { name: "merge", run: merge::run };
 const FOLD: Pass = Pass { name: "fold", run: |program, _| rewrite(program, &Builder::default(), &mut Refold) };
 
 /// These come before a schedule is picked, from what they leave.
-pub const EARLY: &[Pass] = &[EXPAND, INLINE, INLINE, FILTERS, FILTERS, HOIST];
+pub const EARLY: &[Pass] = &[EXPAND, INLINE, RECURRENCE, INLINE, FILTERS, FILTERS, HOIST];
 pub const LATE: &[Pass] = &[MERGE, INLINE, MERGE, FOLD];
 
 pub fn run(mut program: Program, passes: &[Pass], context: Context) -> Result<Program, Failure> {

@@ -115,7 +115,7 @@ impl Profiler<'_> {
         }
     }
 
-    fn opened(&self, shape: &Shape) -> Shape {
+    pub fn opened(&self, shape: &Shape) -> Shape {
         if let Shape::Fixed(value) = shape { self.structure_of(value) } else { shape.clone() }
     }
 

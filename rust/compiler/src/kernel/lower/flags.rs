@@ -59,6 +59,7 @@ impl Lowering<'_> {
         }
         if body.any(|op| matches!(op, Op::Loop(it) if needs_poll(it))) {
             self.flags.turns = Some(self.w.declare(0));
+            self.w.kernel().clock = self.flags.turns;
             let is_interrupted = self.in_any_lane(self.is_interrupted());
             self.w.push(Statement::BreakIf(is_interrupted));
         }
@@ -99,7 +100,7 @@ impl Lowering<'_> {
     /// Counts the turns of a loop that does not poll.
     pub(super) fn count_turns(&self, count: Atom) {
         if let Some(turns) = self.flags.turns {
-            self.w.assign(turns, self.w.min(self.w.add(turns, self.w.min(count, TURNS_PER_POLL)), TURNS_PER_POLL));
+            self.w.assign(turns, self.w.min(self.w.add(turns, self.w.clamp(count, 0, TURNS_PER_POLL)), TURNS_PER_POLL));
         }
     }
 

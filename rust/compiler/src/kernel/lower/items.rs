@@ -5,7 +5,7 @@ use crate::ir::Scalar;
 use crate::kernel::{Atom, BlockId, CallArgument, Coordinate, Port, Statement, Writer};
 use crate::routines::Routine;
 
-/// The longest run of items that a work-item takes at once, and how many runs it should get, for balance.
+/// The longest run of items that a group of a CPU takes at once, and how many runs it should get, for balance.
 const LONGEST_RUN: i32 = 256;
 const RUNS_EACH: i32 = 4;
 
@@ -24,16 +24,15 @@ pub fn for_each(w: &Writer, mapping: Mapping, body: impl FnOnce(Worker)) {
         [Coordinate::Group, Coordinate::Groups, Coordinate::Member].map(|it| w.coordinate(it));
     let count = w.port(Port::ItemCount, Scalar::Int);
     let body = |item| body(Worker { item, group, member, prologue: w.current() });
-    if mapping.takes_runs {
-        let run = w.clamp(w.div(count, w.mul(groups, RUNS_EACH)), 1, LONGEST_RUN);
-        w.count(w.mul(group, run), count, w.mul(groups, run), |start| {
-            w.count(start, w.min(w.add(start, run), count), 1, body)
-        });
-    } else if mapping.lanes > 1 {
-        w.count(group, count, groups, body);
+    let size = (mapping.group_size / mapping.lanes) as i32;
+    let own = |first| if size > 1 { w.add(first, member) } else { first };
+    if mapping.is_for_gpu {
+        w.count(own(w.mul(group, size)), count, w.mul(groups, size), body);
     } else {
-        let size = mapping.group_size as i32;
-        w.count(w.add(w.mul(group, size), member), count, w.mul(groups, size), body);
+        let run = w.mul(w.clamp(w.div(count, w.mul(groups, RUNS_EACH * size)), 1, LONGEST_RUN), size);
+        w.count(w.mul(group, run), count, w.mul(groups, run), |start| {
+            w.count(own(start), w.min(w.add(start, run), count), size, body)
+        });
     }
 }
 

@@ -4,7 +4,12 @@ use super::flags::needs_poll;
 use super::storage::SlotId;
 use super::{Lowering, read_within};
 use crate::ir::*;
-use crate::kernel::{Atom, Statement, Var};
+use crate::kernel::{Atom, Statement, Unrolling, Var};
+use rustc_hash::FxHashSet;
+
+/// The most arithmetic in a turn that is unrolled, and the most values that registers hold.
+const CHEAP_TURN: usize = 16;
+const REGISTER_DOUBLES: i64 = 112;
 
 /// Where an output is put together.
 enum Accumulator {
@@ -18,7 +23,57 @@ fn atoms(vars: &[Var]) -> Vec<Atom> {
     vars.iter().map(|&var| var.into()).collect()
 }
 
+/// The next value of what stays as it was when the loop ends.
+fn if_going_on(values: &Values, it: &Loop, carried: &Carried) -> Option<ValueId> {
+    let ([test, first, second], proceed) = (values.made_by(Prim::Select, carried.next)?, it.proceed?);
+    let is_opposite = values.made_by(Prim::Not, proceed) == Some([test]);
+    (test == proceed && second == carried.current)
+        .then_some(first)
+        .or((is_opposite && first == carried.current).then_some(second))
+}
+
+/// The checks of a turn that can fail only if it is the last.
+fn last_checks<'p>(values: &Values, it: &'p Loop) -> Vec<&'p Op> {
+    let is_last = |op: &&Op| match (op, it.proceed) {
+        (&&Op::Check { condition, .. }, Some(proceed)) => logic::are_exclusive(values, condition, proceed),
+        _ => false,
+    };
+    it.body.ops.iter().filter(is_last).collect()
+}
+
 impl Lowering<'_> {
+    fn raise_for(&mut self, check: &Op, condition: Atom) {
+        let &Op::Check { site, .. } = check else { unreachable!("it is a check") };
+        self.raise(condition, site);
+    }
+
+    /// A GPU keeps a short row in registers if the loops over it are unrolled, and needs many loads in flight for a long one.
+    fn unrolling(&self, it: &Loop, is_shared: bool) -> Unrolling {
+        let is_load =
+            |op: &Op| matches!(op, &Op::Get { array, .. } if matches!(self.values[array].def, Def::Input { .. }));
+        let is_plain = it.body.ops.iter().all(|op| is_load(op) || matches!(op, Op::Check { .. }));
+        if !self.mapping.is_for_gpu || !is_plain || !it.is_parallel() {
+            return Unrolling::AsItLikes;
+        }
+        let mut cost = 0;
+        let mut seen = FxHashSet::default();
+        for value in it.yielded() {
+            self.values.reach(value, &mut seen, |part| match self.values[part].def {
+                Def::Prim(prim, _) if self.values[part].scope == it.body.scope => cost += prim.cost(),
+                _ => {}
+            });
+        }
+        let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
+        match it.count.and_then(|count| self.values.whole(count)) {
+            _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
+            Some(turns) if is_outermost && !is_shared && turns * it.body.ops.len() as i64 <= REGISTER_DOUBLES => {
+                Unrolling::Whole
+            }
+            _ if is_shared && is_outermost => Unrolling::Times(8),
+            _ => Unrolling::AsItLikes,
+        }
+    }
+
     pub(super) fn repetition(&mut self, it: &Loop, op: &Op, dying: &[ValueId]) {
         let (w, count) = (self.w, it.count.map(|count| self.atom(count)));
         let (arrays, scalars): (Vec<&Carried>, Vec<_>) =
@@ -41,7 +96,10 @@ impl Lowering<'_> {
         let is_shared = self.has_idle_lanes() && crate::passes::is_distributable(self.values, it);
         let polls = needs_poll(it) && !is_shared && !(self.is_divided && self.mapping.lanes > 1);
         let holders = self.storage.holders.clone();
+        let (unrolling, last_checks) = (self.unrolling(it, is_shared), last_checks(self.values, it));
+        self.taken_out.extend(last_checks.iter().map(|&op| std::ptr::from_ref(op)));
         let turn = |this: &mut Self, index: Atom| {
+            w.unroll(unrolling);
             this.atoms.insert(it.index, index);
             if polls {
                 this.poll();
@@ -53,12 +111,24 @@ impl Lowering<'_> {
                 .zip(&accumulators)
                 .for_each(|(output, accumulator)| this.accumulate(output, accumulator, index));
             let ends = it.proceed.map(|proceed| w.not(this.atom(proceed)));
-            let nexts = this.atoms_of(&scalars.iter().map(|carried| carried.next).collect::<Vec<_>>());
+            let (late, early): (Vec<_>, Vec<_>) = std::iter::zip(&scalars, &vars)
+                .partition(|(carried, _)| if_going_on(this.values, it, carried).is_some());
+            let mut nexts = |group: Vec<(&&Carried, &Var)>| -> (Vec<Var>, Vec<Atom>) {
+                let next = |carried| if_going_on(this.values, it, carried).unwrap_or(carried.next);
+                group.into_iter().map(|(carried, &var)| (var, w.copy(this.atom(next(carried))))).unzip()
+            };
+            let (early, late) = (nexts(early), nexts(late));
+            if let Some(ends) = ends.filter(|_| !last_checks.is_empty()) {
+                let conditions = this.atoms_of(&last_checks.iter().flat_map(|op| op.operands()).collect::<Vec<_>>());
+                w.when(ends, || std::iter::zip(&last_checks, conditions).for_each(|(op, it)| this.raise_for(op, it)));
+            }
             this.move_into(&homes, &from, &owned);
-            w.assign_all(&vars, &nexts);
+            w.assign_all(&early.0, &early.1);
             ends.into_iter().for_each(|ends| w.push(Statement::BreakIf(ends)));
+            w.assign_all(&late.0, &late.1);
         };
         match count {
+            Some(count) if self.has_cheap_retry(it) => self.retry_turns(it, count, turn),
             Some(count) if is_shared => self.share(0.into(), count, turn),
             Some(count) => w.count(0, count, 1, |index| turn(self, index)),
             None => w.forever(|| turn(self, 0.into())),

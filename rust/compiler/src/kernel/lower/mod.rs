@@ -8,7 +8,8 @@ mod inputs;
 mod items;
 mod lanes;
 mod loops;
-mod placement;
+pub mod placement;
+mod sampling;
 mod sorting;
 mod storage;
 
@@ -26,9 +27,10 @@ use storage::Place;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mapping {
     pub lanes: u32,
+    /// The size of a group before widening, which makes one work-item of every `width`.
     pub group_size: u32,
-    /// Whether a work-item takes a run of items, as suits a CPU, or every so many.
-    pub takes_runs: bool,
+    pub width: u32,
+    pub is_for_gpu: bool,
     pub has_shuffles: bool,
 }
 
@@ -55,6 +57,8 @@ struct Lowering<'a> {
     flags: flags::Flags,
     /// Whether the lanes are sharing a loop's turns.
     is_divided: bool,
+    /// The checks that a loop makes only as it ends, and the draw that its head has made.
+    taken_out: Vec<*const Op>,
     exchanges: FxHashMap<(Scalar, usize), super::MemoryId>,
 }
 
@@ -87,6 +91,7 @@ pub fn lower(job: Job) -> Lowered {
             storage: storage::Storage::default(),
             flags: flags::Flags::new(&writer),
             is_divided: false,
+            taken_out: Vec::new(),
             exchanges: FxHashMap::default(),
         };
         lowering.begin_item(&program.body);
@@ -150,7 +155,9 @@ impl Lowering<'_> {
                 .extract_if(.., |array| last_uses.get(array).is_none_or(|&last| last < at))
                 .for_each(|array| self.release(array));
             let dying: Vec<_> = owned.iter().copied().filter(|array| last_uses[array] == at).collect();
-            deeper(|| self.op(op, dying));
+            if !self.taken_out.contains(&std::ptr::from_ref(op)) {
+                deeper(|| self.op(op, dying));
+            }
             owned.extend(op.results().into_iter().filter(|result| self.values[*result].ty.is_array()));
         }
         owned.extract_if(.., |array| !yielded.contains(array)).for_each(|array| self.release(array));

@@ -53,7 +53,7 @@ impl Checker<'_> {
         let is_covered =
             |(memory, reads, writes): (MemoryId, _, _)| covers(kernel.memories[memory.index()].buffer, reads, writes);
         let is_threaded = |inner: &BlockId| {
-            let Block { nodes, states } = &kernel.blocks[inner.index()];
+            let Block { nodes, states, .. } = &kernel.blocks[inner.index()];
             let written = links.iter().filter(|link| link.after.is_some()).map(|link| link.buffer);
             written.eq(states.iter().map(|&(buffer, _)| buffer))
                 && nodes.iter().flat_map(|node| &node.links).all(|it| covers(it.buffer, it.reads, it.after.is_some()))

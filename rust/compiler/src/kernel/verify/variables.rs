@@ -88,10 +88,14 @@ fn is_typed(kernel: &Kernel, statement: &Statement) -> bool {
     let element = |memory: MemoryId| kernel.memories[memory.index()].element;
     let is_index = |atom| matches!(scalar(atom), Scalar::Int | Scalar::Long);
     let are_ints = |atoms: &[Atom]| atoms.iter().all(|&atom| scalar(atom) == Scalar::Int);
+    let is_one = |atom: Atom| kernel.type_of(atom).width == 1;
+    let is_run = |memory, index, value, mask| {
+        is_index(index) && is_one(index) && scalar(value) == element(memory) && scalar(mask) == Scalar::Bool
+    };
     // A lone value may stand for a vector of equal ones, but never the other way round.
     let made = statement.defined().or(statement.assigned().pop()).map(|var| kernel.vars[var.index()].width);
     let fits = |&atom: &Atom| made.is_none_or(|width| [1, width].contains(&kernel.type_of(atom).width));
-    statement.operands().iter().all(fits)
+    (matches!(statement, Statement::Vector { .. }) || statement.operands().iter().all(fits))
         && match *statement {
             Statement::Let { var, prim, ref operands } => {
                 prim.result(&operands.iter().copied().map(scalar).collect::<Vec<_>>()) == Some(scalar(var.into()))
@@ -101,7 +105,19 @@ fn is_typed(kernel: &Kernel, statement: &Statement) -> bool {
             | Statement::Shuffle { var, value, .. } => scalar(var.into()) == scalar(value),
             Statement::Coordinate { var, .. } => are_ints(&[var.into()]),
             Statement::Load { var, memory, index } => is_index(index) && scalar(var.into()) == element(memory),
-            Statement::Store { memory, index, value } => is_index(index) && scalar(value) == element(memory),
+            Statement::Store { memory, index, value } => {
+                is_index(index) && scalar(value) == element(memory) && is_one(index) && is_one(value)
+            }
+            Statement::LoadRun { var, memory, index, mask } => is_run(memory, index, var.into(), mask),
+            Statement::StoreRun { memory, index, value, mask } => is_run(memory, index, value, mask),
+            Statement::Vector { var, op, ref operands } => match (op, operands.as_slice()) {
+                (VectorOp::Places, []) => are_ints(&[var.into()]) && !is_one(var.into()),
+                (VectorOp::Any, &[mask]) => [mask, var.into()].map(scalar) == [Scalar::Bool; 2] && is_one(var.into()),
+                (VectorOp::Lane, &[vector, place]) => {
+                    scalar(vector) == scalar(var.into()) && are_ints(&[place]) && is_one(place) && !is_one(vector)
+                }
+                _ => false,
+            },
             Statement::Atomic { var, memory, index, value, .. } => {
                 is_index(index) && are_ints(&[var.into(), value]) && element(memory) == Scalar::Int
             }

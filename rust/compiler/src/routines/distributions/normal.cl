@@ -76,7 +76,6 @@ double r_dnorm(double x, double mean, double sd, int log_scale) {
   return (1 / SQRT_TWO_PI) * exp(-0.5 * z * z) / sd;
 }
 
-// Rounding the argument of erfc costs z^2 ulp, which is 2e-13 where the tail underflows. R has no subnormal tails.
 double r_pnorm(double q, double mean, double sd, int lower_tail, int log_p) {
   double z = (q - mean) / sd;
   if (sd <= 0 || isinf(sd)) {
@@ -84,9 +83,7 @@ double r_pnorm(double q, double mean, double sd, int lower_tail, int log_p) {
     if (sd == 0 || isnan(z)) z = q < mean ? -INFINITY : INFINITY;
   }
   if (lower_tail) z = -z;
-  if (log_p) return normal_log_upper_tail(z);
-  double area = 0.5 * erfc(z * M_SQRT1_2);
-  return area < DBL_MIN ? 0.0 : area;
+  return log_p ? normal_log_upper_tail(z) : normal_upper_tail_1(z);
 }
 
 double r_qnorm(double p, double mean, double sd, int lower_tail, int log_p) {

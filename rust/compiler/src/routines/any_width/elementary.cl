@@ -1,0 +1,44 @@
+// Functions with no branches, for one number or for eight. Each polynomial is a Chebyshev fit of its function.
+
+doubleN fused_polynomial_N(doubleN x, __constant double *coefficients, int count) {
+  doubleN value = coefficients[count - 1];
+  _Pragma("unroll") for (int i = count - 2; i >= 0; i--) value = fma(value, x, (doubleN)coefficients[i]);
+  return value;
+}
+
+// Within 0.6 ulp, and NA stays NA. Adding WHOLE_BITS rounds to a whole number, which the low bits then hold.
+doubleN exp_N(doubleN x) {
+  x = x < -746.0 ? (doubleN)(-746.0) : x;
+  x = x > 710.0 ? (doubleN)710.0 : x;
+  doubleN shifted = fma(x, (doubleN)M_LOG2E, (doubleN)WHOLE_BITS), doublings = shifted - WHOLE_BITS;
+  doubleN near = fma(doublings, (doubleN)(-M_LN2), x), rest = doublings * -0x1.abc9e3b39803fp-56, r = near + rest;
+  doubleN head = 1.0 + near;
+  rest = ((1.0 - head) + near) + fma(r * r, fused_polynomial_N(r, EXP_REMAINDER, 11), rest);
+  // Two factors, as 2^doublings itself may be out of range.
+  longN both = as_longN(shifted) - as_long(WHOLE_BITS), first = both >> 1;
+  return (head + rest) * as_doubleN((first + 1023L) << 52) * as_doubleN((both - first + 1023L) << 52);
+}
+
+// Within 0.6 ulp, and NA stays NA. With x = 2^k (1 + f) and s = f / (2 + f), it is k log(2) + 2 atanh(s).
+doubleN log_N(doubleN x) {
+  longN bits = as_longN(x < DBL_MIN ? x * 0x1p54 : x), exponent = (bits - as_long(M_SQRT1_2)) >> 52;
+  doubleN f = as_doubleN(bits - (exponent << 52)) - 1.0;
+  doubleN k = as_doubleN(exponent + as_long(WHOLE_BITS)) - (x < DBL_MIN ? (doubleN)(WHOLE_BITS + 54) : (doubleN)WHOLE_BITS);
+  doubleN inverse = 2.0 / (2.0 + f), twice = f * inverse, s = 0.5 * twice, square = s * s;
+  doubleN whole = k * 0x1.62e42fefa38p-1, head = whole + twice;
+  doubleN rest = fma(k, (doubleN)0x1.ef35793c7673p-45, fma(-s, f, f - twice) * inverse);
+  rest = fma(s * square, fused_polynomial_N(square, ATANH_REMAINDER, 8), rest) + ((whole - head) + twice);
+  doubleN other = x == 0.0 ? (doubleN)(-INFINITY) : x < 0.0 ? (doubleN)NAN : x;
+  return (x > 0.0) & (x < (double)INFINITY) ? head + rest : other;
+}
+
+// The standard normal area above z, to a few ulp, after Shepherd and Laframboise (Mathematics of Computation 36, 1981).
+// R has no subnormal tails.
+doubleN normal_upper_tail_N(doubleN z) {
+  doubleN size = fabs(z) < 38.5 ? fabs(z) : (doubleN)38.5;
+  doubleN inverse = 1.0 / (size + 5.0), square = size * size;
+  doubleN ratio = inverse * fused_polynomial_N(fma((doubleN)(-10.0), inverse, (doubleN)1.0), NORMAL_TAIL_RATIO, 21);
+  doubleN area = exp_N(-0.5 * square) * fma(-0.5 * ratio, fma(size, size, -square), ratio);
+  area = area < DBL_MIN ? (doubleN)0.0 : area;
+  return z > 0.0 ? area : z < 0.0 ? 1.0 - area : z + 0.5;
+}

@@ -1,0 +1,55 @@
+// Masks and memory for vectors of eight. A mask has -1 for each lane that is on. Those that are off touch no memory.
+
+bool any_8(int8 mask) {
+  #if __clang_major__ >= 14
+  return __builtin_reduce_or(mask) != 0;
+  #else
+  return any(mask);
+  #endif
+}
+
+double8 load_double_8(__global const double *from, int8 mask) {
+  #ifdef __AVX512VL__
+  return __builtin_ia32_loadupd512_mask((const double *)(size_t)from, (double8)0, __builtin_ia32_cvtd2mask256(mask));
+  #else
+  return any_8(~mask) ? load_some_double(from, mask) : vload8(0, from);
+  #endif
+}
+
+int8 load_int_8(__global const int *from, int8 mask) {
+  #ifdef __AVX512VL__
+  return __builtin_ia32_loaddqusi256_mask((const int8 *)(size_t)from, (int8)0, __builtin_ia32_cvtd2mask256(mask));
+  #else
+  return any_8(~mask) ? load_some_int(from, mask) : vload8(0, from);
+  #endif
+}
+
+void store_double_8(__global double *to, double8 values, int8 mask) {
+  #ifdef __AVX512VL__
+  __builtin_ia32_storeupd512_mask((double *)(size_t)to, values, __builtin_ia32_cvtd2mask256(mask));
+  #else
+  if (!any_8(~mask)) vstore8(values, 0, to);
+  else for (int lane = 0; lane < 8; lane++) if (mask[lane]) to[lane] = values[lane];
+  #endif
+}
+
+void store_int_8(__global int *to, int8 values, int8 mask) {
+  #ifdef __AVX512VL__
+  __builtin_ia32_storedqusi256_mask((int8 *)(size_t)to, values, __builtin_ia32_cvtd2mask256(mask));
+  #else
+  if (!any_8(~mask)) vstore8(values, 0, to);
+  else for (int lane = 0; lane < 8; lane++) if (mask[lane]) to[lane] = values[lane];
+  #endif
+}
+
+__attribute__((noinline, cold)) double8 load_some_double(__global const double *from, int8 mask) {
+  double8 values = 0;
+  for (int lane = 0; lane < 8; lane++) if (mask[lane]) values[lane] = from[lane];
+  return values;
+}
+
+__attribute__((noinline, cold)) int8 load_some_int(__global const int *from, int8 mask) {
+  int8 values = 0;
+  for (int lane = 0; lane < 8; lane++) if (mask[lane]) values[lane] = from[lane];
+  return values;
+}

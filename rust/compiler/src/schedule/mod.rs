@@ -1,0 +1,67 @@
+//! Picks how items are spread over a device, from a rough model of the time that each choice would take.
+
+mod cost;
+mod sizes;
+
+pub use sizes::Sizes;
+
+use crate::ir::Program;
+use crate::kernel::lower::Mapping;
+use crate::kernel::widen::EIGHT;
+use crate::launch::Target;
+
+const GPU_GROUP: u32 = 128;
+const GPU_LANES: [u32; 3] = [32, 256, 1024];
+/// Many registers leave no room for the largest groups, so only a program of fewer operations gets them.
+const SHORT_PROGRAM: usize = 200;
+/// A driver takes long over vectors, so only a program of fewer operations gets them.
+const WIDENED_PROGRAM: usize = 500;
+/// Vectors must save this share of the time, and so many seconds.
+const WORTH_WIDENING: (f64, f64) = (0.2, 2e-5);
+
+/// The mappings that the device can run, the plainest first.
+fn candidates(program: &Program, target: &Target) -> Vec<Mapping> {
+    let mut ops = 0;
+    program.body.walk(&mut |_| ops += 1);
+    let is_nvidia = target.nvidia_capability.is_some();
+    let mapping = |lanes: u32, width: u32| Mapping {
+        lanes,
+        width,
+        group_size: match lanes {
+            1 if target.is_gpu => GPU_GROUP.min(target.max_group_size),
+            1 => width,
+            _ => lanes,
+        },
+        is_for_gpu: target.is_gpu,
+        has_shuffles: target.nvidia_capability.is_some_and(|capability| capability >= 70) && lanes.is_multiple_of(32),
+    };
+    let width = if !target.is_gpu { EIGHT } else { 1 + u32::from(is_nvidia) };
+    match target.lanes {
+        Some(1) => vec![mapping(1, width)],
+        Some(lanes) => vec![mapping(lanes, if lanes == width && !target.is_gpu { width } else { 1 })],
+        None => {
+            let most = target.max_group_size.min(if is_nvidia && ops < SHORT_PROGRAM { u32::MAX } else { 256 });
+            let shared = GPU_LANES.into_iter().filter(|&lanes| target.is_gpu && lanes <= most).map(|it| mapping(it, 1));
+            let widened = [Some(mapping(1, width)), (!target.is_gpu).then(|| mapping(width, width))];
+            let widened = widened.into_iter().flatten().filter(|it| it.width > 1 && ops < WIDENED_PROGRAM);
+            [mapping(1, 1)].into_iter().chain(shared).chain(widened).collect()
+        }
+    }
+}
+
+pub fn mapping(program: &Program, sizes: &Sizes, items: u64, target: &Target) -> Mapping {
+    let timed = candidates(program, target).into_iter().map(|mapping| {
+        let seconds = seconds(program, sizes, mapping, items, target);
+        let (share, least) = if mapping.width > 1 { WORTH_WIDENING } else { (0.0, 0.0) };
+        (mapping, seconds / (1.0 - share) + least)
+    });
+    timed.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is always one").0
+}
+
+pub fn seconds(program: &Program, sizes: &Sizes, mapping: Mapping, items: u64, target: &Target) -> f64 {
+    // The work-items that keep one compute unit busy, and how many instructions each then runs in a second.
+    let (busy, rate) = if target.is_gpu { (512.0, 2.5e8) } else { (1.0, 4e9) };
+    let work_items = (items as f64 * f64::from(mapping.lanes) / f64::from(mapping.width)).ceil();
+    let waves = work_items / (f64::from(target.compute_units) * busy);
+    cost::instructions(program, sizes, mapping) * if target.is_gpu { waves.max(1.0) } else { waves.ceil() } / rate
+}
