@@ -172,10 +172,7 @@ impl Plan {
         explanation.rules.retain(|rule| seen.insert(rule.clone()));
         explanation.replays.dedup();
         for (at, stage) in executable.stages.iter().enumerate() {
-            let lanes = stage.mapping.lanes;
-            explanation
-                .schedule
-                .push(format!("a kernel with {lanes} lane{} per item", if lanes == 1 { "" } else { "s" }));
+            explanation.schedule.push(stage.mapping.to_string());
             explanation.schedule.extend(
                 executable
                     .batches

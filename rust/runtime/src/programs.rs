@@ -8,7 +8,7 @@ use crate::recent::Recent;
 use crate::tuning::PROGRAMS_KEPT;
 use crate::{DeviceInfo, DiskCache, EntryKind, Error, Origin, Result};
 use std::ffi::{CStr, CString};
-use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::sync::{Arc, Mutex, Once, PoisonError, RwLock, RwLockReadGuard};
 use std::thread::{self, JoinHandle};
 
 /// Without `-w`, PoCL prints a count of warnings.
@@ -16,6 +16,13 @@ const BUILD_OPTIONS: &CStr = c"-w -cl-std=CL1.2";
 
 /// The thread that stores the latest binary. It waits for the one before it.
 static WRITER: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
+
+/// PoCL aborts if it is asked for a program's binary while that program runs. A run on a CPU device reads this lock.
+static EXPORTING: RwLock<()> = RwLock::new(());
+
+pub(crate) fn hold_off_exports(device: &DeviceInfo) -> Option<RwLockReadGuard<'static, ()>> {
+    (!device.target.is_gpu).then(|| EXPORTING.read().unwrap_or_else(PoisonError::into_inner))
+}
 
 pub(crate) struct Programs(Recent<Built>);
 
@@ -105,7 +112,8 @@ impl Built {
         let earlier = writer.take();
         let store = move || {
             let _ = earlier.map(JoinHandle::join);
-            if let Some(binary) = program.binary() {
+            let binary = EXPORTING.write().ok().and_then(|_alone| program.binary());
+            if let Some(binary) = binary {
                 disk.put(EntryKind::Program, key, &binary);
             }
         };

@@ -104,6 +104,7 @@ impl Session {
             unsafe { mailbox.clear() };
         }
 
+        let _running = crate::programs::hold_off_exports(info);
         let drain = Drain(device);
         let outcome = Pipeline::new(device, staging, program, work, &limits, waiter).run(dispenser);
         let lowered = if outcome.as_ref().is_ok_and(|run| !run.voided && run.costs.chunks > 0) {

@@ -245,3 +245,15 @@ impl Lowering<'_> {
 fn read_within(it: &Loop) -> FxHashSet<ValueId> {
     it.body.ops.iter().flat_map(Op::reads).chain(it.yielded()).collect()
 }
+
+impl std::fmt::Display for Mapping {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Mapping { lanes, width, .. } = *self;
+        write!(f, "a kernel with {lanes} lane{} per item", if lanes == 1 { "" } else { "s" })?;
+        match (lanes, width) {
+            (_, 1) => Ok(()),
+            (1, _) => write!(f, ", and {width} items to a vector"),
+            _ => write!(f, ", in one vector"),
+        }
+    }
+}
