@@ -7,6 +7,7 @@ mod combine;
 mod conditions;
 mod control;
 mod functionals;
+mod gpumagic;
 mod lists;
 mod math;
 mod methods;
@@ -50,6 +51,7 @@ pub const FAMILIES: &[(&str, &[Builtin])] = &[
     ("Replacing", replacement::BUILTINS),
     ("Attributes", attributes::BUILTINS),
     ("Types", types::BUILTINS),
+    ("From gpuMagic", gpumagic::BUILTINS),
     ("Primitives of the library", primitives::BUILTINS),
 ];
 

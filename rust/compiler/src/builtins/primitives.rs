@@ -113,6 +113,10 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or(arg.symbol()).unwrap_or_default())))
     }),
     Builtin::strict(".common_length", &["x"], common_length).takes(Takes::AnyClass),
+    Builtin::strict("on_device", &["x"], |_, args| {
+        let Value::Vector(vector) = &args["x"] else { return Ok(args["x"].clone()) };
+        Ok(crate::profile::value::Vector { origin: None, ..(**vector).clone() }.into())
+    }),
     Builtin::strict("cell", &["x"], |_, args| Ok(Value::Cell(Rc::new(args["x"].clone())))).takes(Takes::Anything),
     Builtin::lazy("cell_result", &["x"], |cx, args| {
         cx.has_cells = true;

@@ -89,10 +89,10 @@ impl Profiler<'_> {
             self.accept(attempt)?;
         }
         let first = self.force_argument(&first)?;
-        if builtins::is_pure(name) && self.origin_of(&first).is_some() {
+        if builtins::is_pure(name) && self.shared_origin(&first).is_some() {
             let attempt = self.arm(|cx| {
                 let is_shared = |cx: &mut Self, arg: &Arg| {
-                    cx.force_argument(&arg.value).map(|it| it.is_missing() || cx.origin_of(&it).is_some())
+                    cx.force_argument(&arg.value).map(|it| it.is_missing() || cx.shared_origin(&it).is_some())
                 };
                 let all_are = args.iter().try_fold(true, |so_far, arg| Ok(so_far && is_shared(cx, arg)?))?;
                 Ok(if all_are { Value::Null } else { Value::Never })
@@ -144,7 +144,10 @@ impl Profiler<'_> {
         let has_class = values[..inspected].iter().any(|value| !self.classes(value).is_empty());
         let is_native = builtin.is_some() || self.library(name).is_some();
         let is_short = |value: &Value| !matches!(value, Value::Vector(it) if self.ir.as_small(it.len).is_none());
+        let is_resident = recipe.is_some_and(|recipe| self.is_resident(recipe));
+        let is_view = || matches!(&**name, "[" | "t" | "as.matrix") && values.iter().skip(1).all(is_short);
         let prefers_device = traits::is_structural(name) && !(has_class && takes != Takes::AnyClass)
+            || (is_resident && is_view())
             || (values.iter().all(is_short)
                 && !has_class
                 && (builtin.is_some() || traits::builds_from_short_vectors(name)));
@@ -154,6 +157,8 @@ impl Profiler<'_> {
                 let attempt = self.arm(|cx| cx.call_native(name, builtin, args, &values[..inspected]));
                 match &attempt.outcome {
                     Err(Stop::Rare(rare)) if rare.is_refusal() => self.import(recipe),
+                    // R knows the sizes of a resident value without it.
+                    Ok(value) if is_resident && self.origin_of(value).is_some() => self.accept(attempt),
                     _ => Ok(self.accept(attempt)?.with_origin(Some(recipe))),
                 }
             }
@@ -199,13 +204,18 @@ impl Profiler<'_> {
                 {
                     return None;
                 }
-                value => self.origin_of(value)?,
+                value if name.starts_with('.') => self.origin_of(value)?,
+                value => self.shared_origin(value)?,
             };
             let symbol = arg.symbol().filter(|_| traits::reads_symbols(name));
             let is_deparsed = &**name == "data.frame" && arg.name.is_none() && symbol.is_none();
             (!is_deparsed).then(|| (arg.name.clone().or(symbol), origin))
         };
-        Some(self.call_object(name, args.iter().zip(values).map(argument).collect::<Option<_>>()?))
+        let arguments: Vec<_> = args.iter().zip(values).map(argument).collect::<Option<_>>()?;
+        let is_resident = arguments.iter().any(|&(_, object)| self.is_resident(object));
+        let recipe = self.call_object(name, arguments);
+        self.set_resident(recipe, is_resident);
+        Some(recipe)
     }
 
     /// `inspected` are the arguments whose classes matter.
