@@ -11,6 +11,10 @@ reference:
     contents: [gpuExplain, gpuLastRun, gpuVerify, gpuLint]
   - title: Devices
     contents: [gpuDevices, gpuSitrep, gpuCache]
+  - title: Resident data
+    contents: [gpuMatrix, .kernel]
+  - title: For programs written for gpuMagic
+    contents: [subRef, getDeviceList, gpuMagic.getOptions]
 
 articles:
   - title: Guides

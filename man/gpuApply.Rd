@@ -29,7 +29,8 @@ gpuSapply(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
           .device = getOption("gpuapply.device"), .seed = NULL,
           .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
           .precision = getOption("gpuapply.precision", "double"),
-          .future = FALSE)
+          .future = FALSE,
+          loading = "auto", .macroParms = NULL, .options = NULL)
 
 gpuVapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
           .device = getOption("gpuapply.device"), .seed = NULL,
@@ -60,16 +61,21 @@ gpuOuter(X, Y, FUN = "*", ...,
   \item{...}{As in the base R twin. \code{gpuReplicate} takes none.}
   \item{.device}{\code{NULL} for the best GPU with double precision, or else a CPU device; \code{"gpu"};
     \code{"cpu"}; a regular expression for the name of a device or its platform; or one or more indices into
-    \code{\link{gpuDevices}()}, or \code{"all"}, to share the items among those devices.}
+    \code{\link{gpuDevices}()}, or \code{"all"}, to share the items among those devices. Each takes more as it
+    becomes free, and the result is that of one device. A call with a \code{\link{gpuMatrix}} runs on its device.}
   \item{.seed}{\code{NULL}, a number, or a list with one \code{"L'Ecuyer-CMRG"} value of \code{\link{.Random.seed}}
     for each item. See \sQuote{Random numbers}.}
   \item{.fallback}{If \code{TRUE}, a call that would be refused runs in base R, with a notice.}
-  \item{.keep}{If \code{TRUE}, a result that is a vector, matrix or array of numbers stays on the device.}
+  \item{.keep}{If \code{TRUE}, a result that is a vector, matrix or array of numbers stays on the device, as a
+    \code{\link{gpuMatrix}}. Any other result comes with a notice.}
   \item{.precision}{\code{"double"} computes as R does. \code{"single"} keeps about 7 digits, for GPUs whose double
     precision is slow or missing. \code{"fast"} is single precision that may also fuse a product with a sum and use
     the device's own approximate functions. \code{NA} works in all three.}
   \item{.future}{If \code{TRUE}, the workers of the current \code{future::plan()} share the items. See \sQuote{Several
     machines}.}
+  \item{loading}{A fixed share of the items for each device of \code{.device}. If \code{FUN} has an argument of this
+    name, or has \code{...} in a call on one device, the value goes to \code{FUN} instead.}
+  \item{.macroParms, .options}{Ignored. Programs written for the package gpuMagic give them.}
 }
 \details{
   The outcome is base R's: values, types, names, dimensions, missing values, errors, and each distinct warning at least
