@@ -53,6 +53,7 @@ faults <- list(
     "gpuapply_out_of_memory",
     "Give each item less to work on, choose a larger device, or raise the option `gpuapply.memory` if it is set."
   ),
+  host_memory = list("gpuapply_out_of_memory", "Return less from FUN, or split the items over several calls."),
   forked = list(
     "gpuapply_forked",
     "Use workers that are new processes, such as those of parallel::makeCluster(), in place of mclapply()."

@@ -7,7 +7,9 @@ state <- new.env(parent = emptyenv())
   compact_sequences <- list(seq_len(2L), as.double(seq_len(2L)))
   .Call(C_start_session, topenv(), r_namespaces, compact_sequences)
   delayedAssign("default_cache_dir", default_cache_dir(), assign.env = state)
-  delayedAssign("build", build_stamp(), assign.env = state)
+  # Now, since the package may be installed again while this session runs.
+  binary <- file.info(C_run_job$dll[["path"]], extra_cols = FALSE)
+  delayedAssign("build", build_stamp(binary), assign.env = state)
   reg.finalizer(state, function(state) .Call(C_end_session), onexit = TRUE)
 }
 
@@ -16,9 +18,10 @@ default_cache_dir <- function() {
   if (is_test) file.path(tempdir(), "gpuapply") else tools::R_user_dir("gpuapply", "cache")
 }
 
-# Differs between any two builds of the compiler or its library, even of one version.
-build_stamp <- function() {
-  binary <- file.info(C_run_job$dll[["path"]], extra_cols = FALSE)
+# Differs between any two builds of the compiler or its library, even of one version. Plans hold constants that R
+# worked out, so R's version counts too.
+build_stamp <- function(binary) {
   sources <- tools::md5sum(c(library_files(), library_files("setup")))
-  paste(c(getNamespaceVersion("gpuapply"), binary$size, as.double(binary$mtime), sources), collapse = " ")
+  versions <- c(getNamespaceVersion("gpuapply"), R.version.string)
+  paste(c(versions, binary$size, as.double(binary$mtime), sources), collapse = " ")
 }

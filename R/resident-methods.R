@@ -22,7 +22,11 @@ print.gpuMatrix <- function(x, ...) {
   invisible(x)
 }
 
-`[.gpuMatrix` <- function(x, ...) host_values(NextMethod())
+`[.gpuMatrix` <- function(x, ...) {
+  # Only an idle device is asked for single elements.
+  checked(.Call(C_wait_for_matrix, x))
+  host_values(NextMethod())
+}
 
 `[<-.gpuMatrix` <- function(x, ..., value) {
   if (!is_resident(x)) return(`[<-`(host_values(x), ..., value = value))

@@ -25,6 +25,7 @@ upload <- function(x) {
 
 download <- function(x) {
   x <- as_resident(x)
+  checked(.Call(C_wait_for_matrix, x), sys.call())
   checked(.Call(C_discard_edits, x), sys.call())
   x
 }

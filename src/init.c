@@ -38,6 +38,7 @@ ENTRY(duplicate_matrix, (SEXP a, SEXP b), (a, b))
 ENTRY(describe_matrix, (SEXP a), (a))
 ENTRY(fill_host_copy, (SEXP a), (a))
 ENTRY(send_matrix, (SEXP a, SEXP b), (a, b))
+ENTRY(wait_for_matrix, (SEXP a), (a))
 ENTRY(discard_edits, (SEXP a), (a))
 ENTRY(round_to_type, (SEXP a, SEXP b, SEXP c), (a, b, c))
 ENTRY(run_kernel, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
@@ -66,6 +67,7 @@ static const R_CallMethodDef routines[] = {
   ROUTINE(describe_matrix, 1),
   ROUTINE(fill_host_copy, 1),
   ROUTINE(send_matrix, 2),
+  ROUTINE(wait_for_matrix, 1),
   ROUTINE(discard_edits, 1),
   ROUTINE(round_to_type, 3),
   ROUTINE(run_kernel, 4),

@@ -49,7 +49,7 @@ impl Buffers {
         let output = |id, element, length| {
             let kind = output_type(launch, id, element);
             if !keeps || !matches!(launch.outcome, Outcome::Regular { values, .. } if values == id) {
-                return Ok(Held::Output(Object::vector(kind, length)));
+                return host_vector(kind, length).map(Held::Output);
             }
             let element = if element == Element::Double { ElementType::Double } else { ElementType::Int };
             let format = Format { element, is_logical: kind == Type::LGLSXP };
@@ -90,6 +90,16 @@ impl Held {
             Self::Temporary => Data::Temporary,
         }
     }
+}
+
+/// A vector for a result, whose numbers are not set.
+pub fn host_vector(kind: Type, length: usize) -> Result<Object, Fault> {
+    let element_bytes = match kind {
+        Type::REALSXP => 8,
+        Type::RAWSXP => 1,
+        _ => 4,
+    };
+    Object::try_vector(kind, length).ok_or(Fault::HostMemory { needed: length.saturating_mul(element_bytes) })
 }
 
 /// The rows of an object that is read as a matrix of `width` columns. Several margins of an array may make up the rows.

@@ -66,7 +66,7 @@ impl Call {
             } else {
                 self.launch(&launches, &mut buffers, &plan.sites, states.as_ref(), &Progress::of(results))
             };
-            let run = match outcome {
+            let mut run = match outcome {
                 // Resident values that are garbage may be in the way.
                 Err(Fault::TooLarge { .. } | Fault::Runtime(Error::OutOfMemory { .. }))
                     if !has_collected && resident_bytes() > 0 =>
@@ -78,7 +78,7 @@ impl Call {
                 outcome => outcome?,
             };
             if !run.voided {
-                self.define_values(results, &launches[0], &buffers, &run);
+                self.define_values(results, &launches[0], &buffers, &mut run);
                 self.define_stopped(results, &plan.sites, &run);
                 break;
             }
@@ -196,7 +196,7 @@ impl Call {
         Fault::TooLarge { name: name.as_deref().map(String::from), needed, available }
     }
 
-    fn define_values(&self, results: &Object, launch: &Launch, buffers: &Buffers, run: &Run) {
+    fn define_values(&self, results: &Object, launch: &Launch, buffers: &Buffers, run: &mut Run) {
         let object = |handle| self.host.object(handle).clone();
         match &launch.outcome {
             Outcome::Regular { values, kinds, attributes, .. } => {
@@ -210,7 +210,8 @@ impl Call {
             Outcome::Encoded { starts } => {
                 let objects = launch.objects.iter().copied().map(object).collect();
                 let decoder = Decoder { strings: &buffers.strings, objects };
-                results.define("values", &decoder.items(run, buffers.output(*starts).integers()));
+                let heaps = std::mem::take(&mut run.heaps);
+                results.define("values", &decoder.items(heaps, &run.stopped, buffers.output(*starts).integers()));
             }
         }
     }

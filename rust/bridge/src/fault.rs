@@ -10,6 +10,10 @@ pub enum Fault {
     Runtime(Error),
     /// A fault that one of the package's R functions made.
     FromR(Object),
+    /// R could not allocate this many bytes for a result.
+    HostMemory {
+        needed: usize,
+    },
     /// A variable of the user's does not fit on the device. Sizes are in bytes.
     TooLarge {
         name: Option<String>,
@@ -40,6 +44,9 @@ impl From<Fault> for Object {
             Fault::Refused(diagnostics) => ("refused", String::new(), Self::list(diagnostics.iter().map(diagnostic))),
             Fault::FromR(fault) => return fault,
             Fault::Bug(message) => ("bug", message, Self::null()),
+            Fault::HostMemory { needed } => {
+                ("host_memory", format!("the result needs {needed} bytes of memory, which R cannot get"), Self::null())
+            }
             Fault::TooLarge { name, needed, available } => {
                 let what = name.map_or("a value that FUN uses or returns".into(), |name| format!("`{name}`"));
                 let message = format!("{what} needs {needed} bytes of memory, and {available} are available");

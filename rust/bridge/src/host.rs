@@ -201,8 +201,11 @@ impl RHost {
             *object = self.session.helper("host_values", &[object]);
         }
         let is_compact = self.session.sequences.iter().any(|sample| object.is_compact_like(sample));
-        let rises = is_compact && object.len() >= 2 && object.number(1) > object.number(0);
-        Description::Atomic { kind, form: if rises { Form::Sequence } else { Form::Stored }, outline }
+        let form = match is_compact && object.len() >= 2 {
+            true => Form::Sequence { rises: object.number(1) > object.number(0) },
+            false => Form::Stored,
+        };
+        Description::Atomic { kind, form, outline }
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::r::{Object, Type, narrow};
 use compiler::launch::encoding;
 use compiler::syntax::{NA_INTEGER, Name};
-use runtime::Run;
+use runtime::{Heap, Stopped};
 
 /// What the numbers in an encoded value refer to.
 pub struct Decoder<'a> {
@@ -12,13 +12,16 @@ pub struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    /// An item that was stopped gets `NULL`.
-    pub fn items(&self, run: &Run, starts: &[i32]) -> Object {
-        let mut stopped = run.stopped.iter().peekable();
+    /// An item that was stopped gets `NULL`. Each heap is freed once it is read, which makes room for the values.
+    pub fn items(&self, heaps: Vec<Heap>, stopped: &[Stopped], starts: &[i32]) -> Object {
+        let (mut heaps, mut stopped, mut words) = (heaps.into_iter().peekable(), stopped.iter().peekable(), Vec::new());
         Object::list(starts.iter().enumerate().map(|(item, &start)| {
+            if let Some(heap) = heaps.next_if(|heap| heap.first_item == item as u64) {
+                words = heap.values;
+            }
             match stopped.next_if(|stopped| stopped.item == item as u64) {
                 Some(_) => Object::null(),
-                None => self.value(&mut &run.heap_of(item as u64)[start as usize..]),
+                None => self.value(&mut &words[start as usize..]),
             }
         }))
     }

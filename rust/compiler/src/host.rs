@@ -92,8 +92,10 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     Stored,
-    /// An unexpanded `a:b` that rises by one, of two elements or more. It is never sent to a device.
-    Sequence,
+    /// An unexpanded `a:b` of two elements or more. It is never sent to a device.
+    Sequence {
+        rises: bool,
+    },
     /// A gpuMatrix, whose class the outline leaves out. The host does set-up with it on its device, where it can.
     Resident,
 }

@@ -1,9 +1,7 @@
 //! What `src/matrix.c` asks of a matrix. None of these calls R.
 
-use super::memory::on_device;
+use super::memory::{is_busy, on_device};
 use super::{HostCopy, Matrix, Place};
-use crate::session::Session;
-use crate::settings::runtime;
 use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -40,8 +38,7 @@ extern "C" fn gpuapply_matrix_peek(matrix: &Matrix, index: usize, value: *mut f6
 /// Only a wait would let R run, so a busy device is left alone.
 fn peek(matrix: &Matrix, index: usize) -> Option<f64> {
     let Place::Device(resident) = matrix.place.borrow().clone() else { return None };
-    let is_idle = !runtime(Session::current()).ok()?.usage().get(resident.device())?.is_busy;
-    is_idle.then(|| on_device(resident.device(), |device| device.element(&resident, index)).ok())?
+    (!is_busy(resident.device())).then(|| on_device(resident.device(), |device| device.element(&resident, index)).ok())?
 }
 
 #[unsafe(no_mangle)]

@@ -1,6 +1,6 @@
 //! The entry points for resident values and users' kernels. R has checked their arguments.
 
-use super::memory::{allocating, on_device};
+use super::memory::{allocating, is_busy, on_device};
 use super::{HostCopy, Place, r_type};
 use crate::fault::Fault;
 use crate::r::{MatrixVector, Object, Type};
@@ -105,11 +105,20 @@ fn send_matrix(x: Robj, settings: Robj) -> Robj {
     })
 }
 
+/// Waits for users' kernels on its device. It takes any object.
+#[extendr]
+fn wait_for_matrix(x: Robj) -> Robj {
+    entry(|| {
+        let device = MatrixVector::within(&x.into()).and_then(|matrix| matrix.device());
+        device.filter(|&device| is_busy(device)).map(|device| on_device(device, |it| it.settle())).transpose()?;
+        Ok(Object::null())
+    })
+}
+
 #[extendr]
 fn discard_edits(x: Robj) -> Robj {
     entry(|| {
         let matrix = matrix(x);
-        matrix.device().map(|device| on_device(device, |device| device.settle())).transpose()?;
         if matrix.is_edited() {
             matrix.copy.set(HostCopy::Stale);
         }

@@ -24,6 +24,11 @@ pub fn collect_garbage() {
     BYTES_AFTER_COLLECTING.set(resident_bytes());
 }
 
+/// Whether a user's kernel has yet to end.
+pub fn is_busy(device: usize) -> bool {
+    runtime(Session::current()).is_ok_and(|runtime| runtime.usage().get(device).is_some_and(|usage| usage.is_busy))
+}
+
 pub fn settle_all() -> Result<(), Fault> {
     let usage = runtime(Session::current())?.usage();
     (0..usage.len()).filter(|&index| usage[index].is_busy).try_for_each(|index| on_device(index, |it| it.settle()))

@@ -7,6 +7,7 @@ mod callbacks;
 mod entries;
 pub mod memory;
 
+use crate::buffers::host_vector;
 use crate::fault::Fault;
 use crate::r::{MatrixVector, Object, Type};
 use compiler::launch::Element;
@@ -90,14 +91,14 @@ impl MatrixVector {
         if let HostCopy::Fetched { .. } = self.copy.get() {
             return Ok(self.host_copy().duplicate());
         }
-        let mut values = Object::vector(r_type(self.format), self.len);
+        let mut values = host_vector(r_type(self.format), self.len)?;
         self.fetch(&mut values).map(|()| values)
     }
 
     /// An earlier copy is filled again, since R may still point into it.
     fn fill_host_copy(&self) -> Result<(), Fault> {
         let earlier = Some(self.host_copy()).filter(|copy| !copy.is_null());
-        let mut copy = earlier.unwrap_or_else(|| Object::vector(r_type(self.format), self.len));
+        let mut copy = earlier.map_or_else(|| host_vector(r_type(self.format), self.len), Ok)?;
         self.fetch(&mut copy)?;
         self.set_host_copy(&copy);
         self.copy.set(HostCopy::Fetched { hash: xxh3_64(copy.bytes()), is_lent: false });
@@ -123,7 +124,7 @@ impl MatrixVector {
             }
             Place::Stored(bytes) => Ok(Object::from_bytes(&bytes)),
             Place::Device(resident) => {
-                let mut bytes = Object::vector(Type::RAWSXP, resident.bytes());
+                let mut bytes = host_vector(Type::RAWSXP, resident.bytes())?;
                 let to = bytes.bytes_to_fill();
                 on_device(resident.device(), |device| device.download_bytes(&resident, to)).map(|()| bytes)
             }

@@ -1,10 +1,14 @@
 //! Making R objects, and calling R.
 
+use super::ffi::SEXP;
 use super::jump::guarded;
+use super::shelter::Slot;
 use super::{Object, Type, ffi};
 use compiler::syntax::{Literal, Name};
 use runtime::{Input, Output};
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::ptr::null_mut;
 
 /// The fields of a named list.
 pub type Record<'a> = [(&'a str, Object)];
@@ -34,6 +38,36 @@ impl Object {
         let length = length.try_into().unwrap_or(isize::MAX);
         // SAFETY: R checks the type and the length.
         Self::from_r(|| unsafe { ffi::Rf_allocVector(kind, length) })
+    }
+
+    /// A vector of numbers, or `None` if R has no memory for it.
+    pub fn try_vector(kind: Type, length: usize) -> Option<Self> {
+        /// Catching an error costs about as much as a whole small call.
+        const LEAST_RISKY_LENGTH: usize = 1 << 20;
+
+        /// The vector goes straight into `slot`. As a value of R's `tryCatch()` it would count as shared for good.
+        unsafe extern "C" fn allocate(request: *mut c_void) -> SEXP {
+            // SAFETY: this is the `request` below, and R checks the type and the length.
+            unsafe {
+                let (kind, length, slot, vector) = &mut *request.cast::<(Type, isize, &Slot, Option<SEXP>)>();
+                slot.hold(*vector.insert(ffi::Rf_allocVector(*kind, *length)));
+                ffi::R_NilValue
+            }
+        }
+
+        unsafe extern "C" fn give_up(condition: SEXP, _: *mut c_void) -> SEXP {
+            condition
+        }
+
+        if length < LEAST_RISKY_LENGTH {
+            return Some(Self::vector(kind, length));
+        }
+        let slot = Slot::new();
+        let mut request = (kind, length.try_into().unwrap_or(isize::MAX), &slot, None::<SEXP>);
+        let address = (&raw mut request).cast();
+        // SAFETY: `request` outlives the call, and an error jumps over no frame but that of `allocate`.
+        guarded(|| unsafe { ffi::R_tryCatchError(allocate, address, give_up, null_mut()) });
+        request.3.map(|vector| Self::from_r(|| vector))
     }
 
     /// The elements of a logical or integer vector that was just made.

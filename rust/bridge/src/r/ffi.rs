@@ -11,6 +11,12 @@ unsafe extern "C" {
     pub fn R_CheckUserInterrupt();
     pub fn R_ClosureExpr(closure: SEXP) -> SEXP;
     pub fn R_lsInternal3(environment: SEXP, all: c_int, sorted: c_int) -> SEXP;
+    pub fn R_tryCatchError(
+        body: unsafe extern "C" fn(*mut c_void) -> SEXP,
+        body_data: *mut c_void,
+        handler: unsafe extern "C" fn(SEXP, *mut c_void) -> SEXP,
+        handler_data: *mut c_void,
+    ) -> SEXP;
     pub fn Rf_eval(expression: SEXP, environment: SEXP) -> SEXP;
     pub fn Rf_installTrChar(name: SEXP) -> SEXP;
     pub fn Rf_translateCharUTF8(string: SEXP) -> *const c_char;

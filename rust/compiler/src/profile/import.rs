@@ -101,7 +101,11 @@ impl Profiler<'_> {
         let data = match small {
             Some(0) => ir.empty(kind.scalar()),
             Some(_) if self.is_closed(object) || is_switch => self.literal_vector(&self.pin(object)).data,
-            _ if form == Form::Sequence => {
+            _ if form == (Form::Sequence { rises: false }) => {
+                let first = self.number(object, 0, kind);
+                ir.tabulate(len, |index| ir.sub(first, ir.convert(kind.scalar(), index)))
+            }
+            _ if form == (Form::Sequence { rises: true }) => {
                 let first = self.number(object, 0, kind);
                 let is_usual = self.rely_on(ir.eq(first, ir.constant(crate::ir::Const::whole(kind.scalar(), 1))));
                 let first = if is_usual { ir.of(1) } else { first };

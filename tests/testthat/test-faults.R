@@ -1,0 +1,213 @@
+# After each fault the next call works.
+
+fail_driver_call <- function(after) .Call(asNamespace("gpuapply")$C_fail_driver_call, after)
+live_bytes <- function() .Call(asNamespace("gpuapply")$C_device_usage)$live_bytes
+expect_next_call_works <- function() expect_identical(gpuSapply(c(1, 4), sqrt), c(1, 2))
+
+test_that("Ctrl-C ends an item that loops for ever or for ages", {
+  skip_without_device()
+  skip_on_os("windows")
+  got <- value_in_new_process({
+    endless <- function(n) {
+      repeat if (n <= 0) return(n) else n <- n + 1
+    }
+    lengthy <- function(n) {
+      total <- 0
+      for (i in seq_len(n)) for (j in seq_len(n)) total <- total / 2 + j
+      total
+    }
+    lapply(list(endless, lengthy), function(f) {
+      gpuSapply(c(0L, 0L), f)
+      system2("sh", c("-c", shQuote(paste("sleep 1; kill -INT", Sys.getpid()))), wait = FALSE)
+      list(tryCatch(gpuSapply(c(0L, 1000000000L), f), interrupt = function(condition) "stopped"), gpuSapply(0:0, f))
+    })
+  })
+  expect_equal(got, rep(list(list("stopped", 0)), 2))
+})
+
+test_that("any call of the driver may fail, and resident data outlives that", {
+  skip_without_device()
+  withr::defer(fail_driver_call(NULL))
+  x <- gpuMatrix(matrix(1:6, 3), "char")
+  work <- function() gpuApply(x, 1, function(v) v / 2, .keep = TRUE)[] + gpuMatrix(1, "float")[1]
+  want <- work()
+  held <- function() {
+    gpuCache(clear = TRUE)
+    gc()
+    live_bytes()
+  }
+  before <- held()
+  work()
+  gpuCache()
+  outcomes <- vapply(seq(0, 130, by = 2), function(after) {
+    fail_driver_call(after)
+    got <- tryCatch(work(), gpuapply_driver_error = function(condition) NULL)
+    fail_driver_call(NULL)
+    if (is.null(got)) "failed" else if (identical(got, want)) "right" else "wrong"
+  }, "")
+  expect_setequal(outcomes, c("failed", "right"))
+  expect_identical(work(), want)
+  expect_identical(held(), before)
+})
+
+test_that("a result that the host cannot hold is a classed error", {
+  skip_without_device()
+  expect_error(gpuReplicate(2e8, numeric(1e6)), "the result needs", ignore.case = TRUE, class = "gpuapply_out_of_memory")
+  expect_next_call_works()
+})
+
+test_that("inputs and results stream through a small device, and a shared value that cannot fit is named", {
+  skip_without_device()
+  withr::local_options(gpuapply.memory = 50000)
+  x <- matrix(seq_len(2e5) / 4, 1e4)
+  expect_identical(gpuApply(x, 1, rev), apply(x, 1, rev))
+  expect_identical(gpuApply(t(x), 2, cumsum), apply(x, 1, cumsum))
+  expect_identical(gpuLapply(1:2000, function(i) seq_len(i %% 50)), lapply(1:2000, function(i) seq_len(i %% 50)))
+  sizes <- "`x` needs 1600000 bytes of memory, and [0-9]{5} are available"
+  expect_error(gpuSapply(1:9, function(i) x[i * 7]), sizes, class = "gpuapply_out_of_memory")
+  expect_error(gpuSapply(1:9, function(i, table) table[i * 7], x), sizes, class = "gpuapply_out_of_memory")
+  expect_next_call_works()
+})
+
+test_that("huge scratch runs, or is a classed error", {
+  skip_without_device()
+  f <- function(i) {
+    v <- numeric(1e7)
+    for (k in 1:9) v[k * 1e6 + i] <- v[(k - 1) * 1e6 + i] + i
+    sum(v)
+  }
+  expect_identical(gpuSapply(1:5, f), 45 * 1:5)
+  expect_identical(gpuLastRun()$replayed, 0)
+  withr::local_options(gpuapply.memory = 1e6)
+  expect_error(gpuSapply(1:5, f), "working storage", class = "gpuapply_out_of_memory")
+  expect_next_call_works()
+})
+
+test_that("a forked child is told the cause and the cure", {
+  skip_without_device()
+  skip_on_os("windows")
+  got <- value_in_new_process({
+    x <- gpuMatrix(c(1, 4))
+    garbage <- gpuMatrix(1)
+    in_child <- function(work) {
+      garbage <<- NULL
+      gc()
+      tryCatch(work(), gpuapply_forked = conditionMessage)
+    }
+    works <- list(function() gpuSapply(c(1, 4), sqrt), function() x[1], function() gpuMatrix(1))
+    list(unlist(parallel::mclapply(works, in_child, mc.cores = 2)), gpuSapply(x, sqrt))
+  })
+  expect_match(got[[1]], "forked.*makeCluster", all = TRUE)
+  expect_identical(got[[2]], c(1, 2))
+})
+
+test_that("a damaged, foreign or unwritable cache costs one compilation", {
+  skip_without_device()
+  folder <- withr::local_tempfile()
+  cache_of_new_process <- function(place = folder) {
+    value_in_new_process(with = list(place = place), {
+      options(gpuapply.cache_dir = place)
+      stopifnot(identical(gpuSapply(c(1, 2), function(x) x * x + 1), c(2, 5)))
+      gpuLastRun()$cache
+    })
+  }
+  rewrite <- function(change) {
+    files <- list.files(folder, full.names = TRUE)
+    Map(writeBin, change(lapply(files, readBin, "raw", 1e8)), files)
+  }
+  expect_identical(cache_of_new_process(), "miss")
+  damages <- list(
+    truncated = function(all) lapply(all, function(bytes) head(bytes, length(bytes) / 2)),
+    corrupt = function(all) lapply(all, function(bytes) replace(bytes, 99, !bytes[99])),
+    foreign = rev
+  )
+  for (damage in damages) {
+    rewrite(damage)
+    expect_identical(cache_of_new_process(), "miss")
+  }
+  expect_identical(cache_of_new_process(), "disk")
+  expect_identical(cache_of_new_process(file.path(list.files(folder, full.names = TRUE)[1], "cache")), "miss")
+})
+
+test_that("another build of the package does not use this one's cache", {
+  skip_without_device()
+  copy <- withr::local_tempfile()
+  dir.create(copy)
+  file.copy(find.package("gpuapply"), copy, recursive = TRUE)
+  withr::local_libpaths(copy, "prefix")
+  place <- withr::local_tempfile()
+  cache_of_new_process <- function() {
+    value_in_new_process(with = list(place = place), {
+      options(gpuapply.cache_dir = place)
+      gpuSapply(c(1, 2), function(x) x * x + 1)
+      gpuLastRun()$cache
+    })
+  }
+  expect_identical(c(cache_of_new_process(), cache_of_new_process()), c("miss", "disk"))
+  cat("# Changed.\n", file = file.path(copy, "gpuapply", "library", "moments.R"), append = TRUE)
+  expect_identical(cache_of_new_process(), "miss")
+  Sys.setFileTime(list.files(file.path(copy, "gpuapply", "libs"), full.names = TRUE, recursive = TRUE), Sys.time() + 5)
+  expect_identical(cache_of_new_process(), "miss")
+})
+
+test_that("two processes may write one cache at once", {
+  skip_without_device()
+  place <- withr::local_tempfile()
+  workers <- parallel::makeCluster(2)
+  withr::defer(parallel::stopCluster(workers))
+  work <- function(place, libraries) {
+    .libPaths(libraries)
+    options(gpuapply.cache_dir = place)
+    on.exit(gpuapply::gpuCache())
+    gpuapply::gpuSapply(c(1, 2), function(x) x * x + 1)
+  }
+  environment(work) <- globalenv()
+  expect_identical(parallel::clusterCall(workers, work, place, .libPaths()), list(c(2, 5), c(2, 5)))
+  withr::local_options(gpuapply.cache_dir = place)
+  expect_identical(sort(gpuCache()$kind), c("plan", "program"))
+})
+
+test_that("names and strings stay text", {
+  skip_without_device()
+  texts <- c("%s%s%s%n", "say \"when\"", "*/ x /*", "two\nlines\\", "na\u00efve \u6570", "#include <it>")
+  for (text in texts) {
+    variables <- new.env()
+    name <- as.name(text)
+    variables[[enc2native(text)]] <- c(1, 2, 3, 4, 5)
+    f <- eval(bquote(function(i) if (i > 2) stop(.(text), i) else list(structure(.(name)[i], names = .(text)), .(text))))
+    environment(f) <- variables
+    x <- structure(1:2, names = c(text, "b"))
+    expect_identical(gpuLapply(x, f), lapply(x, f))
+    expect_identical(gpuLastRun()$replayed, 0)
+    expect_error(gpuLapply(2:3, f), paste0(text, 3), fixed = TRUE)
+    expect_false(grepl(text, gpuExplain(gpuLapply(x, f))$source, fixed = TRUE))
+    writes <- eval(bquote(function(i) .(name) <<- i))
+    expect_error(gpuSapply(1:2, writes), enc2native(text), fixed = TRUE, class = "gpuapply_unsupported")
+  }
+})
+
+test_that("a broken platform does not hide the others", {
+  skip_without_device()
+  vendors <- Sys.getenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")
+  skip_if_not(dir.exists(vendors), "drivers are not registered by files")
+  folder <- withr::local_tempfile()
+  dir.create(folder)
+  file.copy(list.files(vendors, full.names = TRUE), folder)
+  Map(writeLines, c("libmissing.so", "libm.so.6", ""), file.path(folder, c("0.icd", "1.icd", "2.icd")))
+  got <- value_in_new_process(envvars = c(OCL_ICD_VENDORS = folder), list(gpuDevices()$name, gpuSapply(c(1, 4), sqrt)))
+  expect_identical(got, list(gpuDevices()$name, c(1, 2)))
+})
+
+test_that("memory levels off over calls that succeed and calls that fail", {
+  skip_without_device()
+  x <- gpuMatrix(1:300, "float")
+  after_calls <- function() {
+    for (turn in 1:100) {
+      gpuSapply(x, identity, .keep = TRUE)
+      try(gpuSapply(1:300, function(i) if (i == 7) stop("seven") else i), silent = TRUE)
+    }
+    gc()
+    live_bytes()
+  }
+  expect_identical(after_calls(), after_calls())
+})
