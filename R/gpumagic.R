@@ -68,7 +68,7 @@ gpuMagic.getMemUsage <- function() {
 
 # Options.
 
-magic_options <- list2env(list(default.float = "double", default.int = "int", default.thread.num = 64), NULL, emptyenv())
+magic_options <- as.environment(list(default.float = "double", default.int = "int", default.thread.num = 64))
 
 gpuMagic.getAvailableType <- function() names(type_bytes)
 

@@ -3,10 +3,7 @@
 .kernel <- function(src, kernel, parms, .device = "auto", .globalThreadNum = length(parms[[1L]]),
                     .options = kernel.getOption()) {
   written <- substitute(parms)
-  if (!is_text(kernel) || length(kernel) != 1L) stop_argument("`kernel` must be the name of a kernel.")
-  if (!is.list(parms) || !all(vapply(parms, function(x) holds_numbers(x) || is.data.frame(x), NA))) {
-    stop_argument("`parms` must be a list of gpuMatrix objects and vectors of numbers.")
-  }
+  check_kernel_call(kernel, parms)
   if (length(parms) == 0L && missing(.globalThreadNum)) stop_argument("With no `parms`, give `.globalThreadNum`.")
   option <- kernel_option(.options)
   group_size <- chosen_group_size(.globalThreadNum, option$localThreadNum)
@@ -40,6 +37,13 @@ is_text <- function(x) is.character(x) && length(x) > 0L && !anyNA(x)
 
 is_count <- function(x, least) is.numeric(x) && isTRUE(x >= least & x < 2^52 & x == trunc(x))
 
+check_kernel_call <- function(kernel, parms) {
+  if (!is_text(kernel) || length(kernel) != 1L) stop_argument("`kernel` must be the name of a kernel.")
+  if (!is.list(parms) || !all(vapply(parms, function(x) holds_numbers(x) || is.data.frame(x), NA))) {
+    stop_argument("`parms` must be a list of gpuMatrix objects and vectors of numbers.")
+  }
+}
+
 kernel_option <- function(options) {
   if (!is.list(options)) stop_argument("`.options` must be a list like that of kernel.getOption().")
   option <- utils::modifyList(kernel.getOption()$kernelOption, as.list(options$kernelOption))
@@ -53,7 +57,7 @@ chosen_group_size <- function(threads, wanted) {
   if (!is_count(threads, 0)) stop_argument("`.globalThreadNum` must be one whole number, of 0 or more.")
   if (identical(wanted, "auto")) return(max(which(threads %% seq_len(magic_options$default.thread.num) == 0)))
   if (!is_count(wanted, 1) || threads %% wanted != 0) {
-    stop_argument("The option `localThreadNum` must be \"auto\", or a whole number that divides `.globalThreadNum`.")
+    stop_argument("The option `localThreadNum` must be \"auto\", or a number that divides `.globalThreadNum`.")
   }
   wanted
 }
@@ -65,7 +69,7 @@ kernel_device <- function(parms, written, device, call) {
   wanted <- if (!is_any_device(device) || !any(is_placed)) checked(.Call(C_chosen_devices, one_device(device)), call)[[1L]]
   all_devices <- unique(c(wanted, unlist(devices)))
   if (length(all_devices) > 1L) {
-    is_spelled_out <- is.call(written) && identical(written[[1L]], quote(list)) && length(written) == length(parms) + 1L
+    is_spelled_out <- length(written) == length(parms) + 1L && identical(written[[1L]], quote(list))
     labels <- if (is_spelled_out) vapply(written[-1L], deparse1, "") else sprintf("parms[[%d]]", seq_along(parms))
     diagnostics <- misplacement(labels[is_placed], unlist(devices), wanted)$details
     lines <- c("This kernel cannot run.", describe_diagnostics(diagnostics))
@@ -84,7 +88,9 @@ kernel_source <- function(src) {
   sub("^\\xef\\xbb\\xbf", "", readLines(src, warn = FALSE), perl = TRUE, useBytes = TRUE)
 }
 
-extension_pragmas <- sprintf("#ifdef cl_khr_fp%1$d\n#pragma OPENCL EXTENSION cl_khr_fp%1$d : enable\n#endif", c(16L, 64L))
+extension_pragmas <- sprintf(
+  "#ifdef %1$s\n#pragma OPENCL EXTENSION %1$s : enable\n#endif", c("cl_khr_fp16", "cl_khr_fp64")
+)
 
 # For each argument by its position, and by its name if OpenCL C can spell that.
 type_macros <- function(matrices) {

@@ -40,7 +40,7 @@ checked_shares <- function(loading, settings) {
   count <- length(checked(.Call(C_chosen_devices, settings)))
   are_weights <- is.numeric(loading) && is.finite(sum(as.double(loading))) && all(loading >= 0) && any(loading > 0)
   if (!are_weights || length(loading) != count) {
-    stop_argument(sprintf("`loading` must have a share for each of the %d devices, none negative and not all 0.", count))
+    stop_argument(sprintf("`loading` needs a share for each of the %d devices, none negative and not all 0.", count))
   }
   as.double(loading)
 }

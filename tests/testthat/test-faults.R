@@ -52,7 +52,7 @@ test_that("any call of the driver may fail, and resident data outlives that", {
 
 test_that("a result that the host cannot hold is a classed error", {
   skip_without_device()
-  expect_error(gpuReplicate(2e8, numeric(1e6)), "the result needs", ignore.case = TRUE, class = "gpuapply_out_of_memory")
+  expect_error(gpuReplicate(2e8, numeric(1e6)), "The result needs", class = "gpuapply_out_of_memory")
   expect_next_call_works()
 })
 
@@ -174,7 +174,9 @@ test_that("names and strings stay text", {
     variables <- new.env()
     name <- as.name(text)
     variables[[enc2native(text)]] <- c(1, 2, 3, 4, 5)
-    f <- eval(bquote(function(i) if (i > 2) stop(.(text), i) else list(structure(.(name)[i], names = .(text)), .(text))))
+    f <- eval(bquote(function(i) {
+      if (i > 2) stop(.(text), i) else list(structure(.(name)[i], names = .(text)), .(text))
+    }))
     environment(f) <- variables
     x <- structure(1:2, names = c(text, "b"))
     expect_identical(gpuLapply(x, f), lapply(x, f))

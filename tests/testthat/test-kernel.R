@@ -25,7 +25,8 @@ test_that("options set the group size, macros and flags, and half and local memo
     room[get_local_id(0)] = vload_half(get_global_id(0), x);
     barrier(CLK_LOCAL_MEM_FENCE);
     auto3_v4 parts = vload4(0, room);
-    if (get_local_id(0) == 0) out[get_group_id(0)] = SCALE * (parts.x + parts.y + parts.z + parts.w) + cl_local_thread_num;
+    auto3 total = parts.x + parts.y + parts.z + parts.w;
+    if (get_local_id(0) == 0) out[get_group_id(0)] = SCALE * total + cl_local_thread_num;
   }"
   options <- kernel.getOption()
   options$kernelOption[c("localThreadNum", "localThreadNumMacro", "flag")] <- list(4, TRUE, "-DSCALE=10")
@@ -55,5 +56,5 @@ test_that("mistakes are named", {
   expect_bad(.kernel(add, "add", list("a")), "`parms`")
   expect_bad(.kernel(add, "add", parms, .options = list(kernelOption = list(localThreadNum = 2))), "divides")
   broken <- "kernel void f(gAuto1 *x) {\n  x[0] = 1;\n  x[1] = nowhere;\n}"
-  expect_error(.kernel(broken, "f", list(1:2)), "Line 3: .*nowhere.*x\\[1\\] = nowhere;", class = "gpuapply_build_error")
+  expect_error(.kernel(broken, "f", list(1:2)), "Line 3: .*nowhere.*x.1. = nowhere;", class = "gpuapply_build_error")
 })

@@ -5,7 +5,9 @@ test_that("several devices give the result of one, random draws included", {
     x <- c(2.5, 9, 4, 1, 7, 3, 8)
     boot <- function(i) if (i == 4321) nchar(paste(runif(1))) else mean(sample(x, replace = TRUE))
     run <- function(...) list(gpuSapply(1:5000, boot, .seed = 1, ...), gpuLastRun()$device)
-    runs <- list(run(.device = both[1]), run(.device = both), run(.device = both, loading = c(1, 3)), run(.device = "all"))
+    runs <- list(
+      run(.device = both[1]), run(.device = both), run(.device = both, loading = c(1, 3)), run(.device = "all")
+    )
     setDevice(both)
     list(runs = runs, ragged = gpuLapply(1:600, seq_len), kept = gpuSapply(1:5000, boot, .seed = 1, .keep = TRUE))
   })
