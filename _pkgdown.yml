@@ -6,7 +6,7 @@ template:
 
 reference:
   - title: The apply family
-    contents: [gpuApply, gpuapply-package]
+    contents: [gpuApply, gpuFunction, gpuapply-package, gpuapply-supported]
   - title: Looking into a call
     contents: [gpuExplain, gpuLastRun, gpuVerify, gpuLint]
   - title: Devices

@@ -38,7 +38,8 @@ extern "C" fn gpuapply_matrix_peek(matrix: &Matrix, index: usize, value: *mut f6
 /// Only a wait would let R run, so a busy device is left alone.
 fn peek(matrix: &Matrix, index: usize) -> Option<f64> {
     let Place::Device(resident) = matrix.place.borrow().clone() else { return None };
-    (!is_busy(resident.device())).then(|| on_device(resident.device(), |device| device.element(&resident, index)).ok())?
+    (!is_busy(resident.device()))
+        .then(|| on_device(resident.device(), |device| device.element(&resident, index)).ok())?
 }
 
 #[unsafe(no_mangle)]

@@ -117,6 +117,10 @@ pub const BUILTINS: &[Builtin] = &[
         let Value::Vector(vector) = &args["x"] else { return Ok(args["x"].clone()) };
         Ok(crate::profile::value::Vector { origin: None, ..(**vector).clone() }.into())
     }),
+    Builtin::lazy("sole_item", &["x"], |cx, args| {
+        cx.is_sole_item = true;
+        cx.force(&args["x"])
+    }),
     Builtin::strict("cell", &["x"], |_, args| Ok(Value::Cell(Rc::new(args["x"].clone())))).takes(Takes::Anything),
     Builtin::lazy("cell_result", &["x"], |cx, args| {
         cx.has_cells = true;

@@ -146,7 +146,12 @@ impl Profiler<'_> {
         let is_short = |value: &Value| !matches!(value, Value::Vector(it) if self.ir.as_small(it.len).is_none());
         let is_resident = recipe.is_some_and(|recipe| self.is_resident(recipe));
         let is_view = || matches!(&**name, "[" | "t" | "as.matrix") && values.iter().skip(1).all(is_short);
+        let is_long_numbers =
+            |value: &Value| !is_short(value) && matches!(value, Value::Vector(it) if it.kind != Kind::Character);
+        let is_own_work =
+            self.is_sole_item && !has_class && !traits::is_structural(name) && values.iter().any(is_long_numbers);
         let prefers_device = traits::is_structural(name) && !(has_class && takes != Takes::AnyClass)
+            || is_own_work
             || (is_resident && is_view())
             || (values.iter().all(is_short)
                 && !has_class
@@ -157,6 +162,7 @@ impl Profiler<'_> {
                 let attempt = self.arm(|cx| cx.call_native(name, builtin, args, &values[..inspected]));
                 match &attempt.outcome {
                     Err(Stop::Rare(rare)) if rare.is_refusal() => self.import(recipe),
+                    Ok(_) if is_own_work => self.accept(attempt),
                     // R knows the sizes of a resident value without it.
                     Ok(value) if is_resident && self.origin_of(value).is_some() => self.accept(attempt),
                     _ => Ok(self.accept(attempt)?.with_origin(Some(recipe))),

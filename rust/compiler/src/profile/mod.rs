@@ -91,6 +91,8 @@ pub struct Profiler<'a> {
     /// The user's variables, each with what it last held.
     pub variables: Vec<(Name, String)>,
     pub has_cells: bool,
+    /// The job is one large computation, so work on long vectors is the item's own and not set-up.
+    pub is_sole_item: bool,
     pub draws: bool,
     /// The user's functions that have been entered, each with a frame of its own.
     entered: Vec<Id>,
@@ -142,6 +144,7 @@ impl<'a> Profiler<'a> {
             scanned: FxHashSet::default(),
             variables: Vec::new(),
             has_cells: false,
+            is_sole_item: false,
             draws: false,
             entered: Vec::new(),
             position: Position::default(),
