@@ -66,7 +66,8 @@ chosen_group_size <- function(threads, wanted) {
 kernel_device <- function(parms, written, device, call) {
   devices <- lapply(parms, function(x) if (is_resident(x)) device_of(x))
   is_placed <- lengths(devices) > 0L
-  wanted <- if (!is_any_device(device) || !any(is_placed)) checked(.Call(C_chosen_devices, one_device(device)), call)[[1L]]
+  follows_data <- is_any_device(device) && any(is_placed)
+  wanted <- if (!follows_data) checked(.Call(C_chosen_devices, one_device(device)), call)[[1L]]
   all_devices <- unique(c(wanted, unlist(devices)))
   if (length(all_devices) > 1L) {
     is_spelled_out <- length(written) == length(parms) + 1L && identical(written[[1L]], quote(list))

@@ -40,13 +40,20 @@ copy_of_frame <- function(frame, packing) {
 
 pack_value <- function(value, packing) {
   if (is.object(value)) packing$classes <- union(packing$classes, class(value))
-  if (typeof(value) == "list") {
-    plain <- unclass(value)
-    is_deep <- vapply(plain, is.recursive, NA) | vapply(plain, is.object, NA)
-    plain[is_deep] <- lapply(plain[is_deep], pack_value, packing)
-    return(if (is.object(value)) `oldClass<-`(plain, oldClass(value)) else plain)
-  }
-  home <- if (is.function(value) || inherits(value, "formula")) environment(value)
+  if (typeof(value) == "list") return(pack_list(value, packing))
+  if (is.function(value) || inherits(value, "formula")) pack_closure(value, packing) else value
+}
+
+pack_list <- function(value, packing) {
+  plain <- unclass(value)
+  is_deep <- vapply(plain, is.recursive, NA) | vapply(plain, is.object, NA)
+  plain[is_deep] <- lapply(plain[is_deep], pack_value, packing)
+  if (is.object(value)) `oldClass<-`(plain, oldClass(value)) else plain
+}
+
+# A function or a formula.
+pack_closure <- function(value, packing) {
+  home <- environment(value)
   if (is.null(home) || isNamespace(home)) return(value)
   environment(value) <- copy_of_frame(home, packing)
   code <- if (is.function(value)) call("function", formals(value), body(value)) else unclass(value)

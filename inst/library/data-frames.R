@@ -59,7 +59,7 @@
   })
 }
 
-# make.unique(labels[rows])
+# The labels of `rows`, as make.unique() would give them.
 .repeated_labels <- function(labels, rows) {
   if (!.is_shared(labels)) .unsupported("the names of repeated rows of a data frame that differs by item")
   numbered <- .numbered_labels(labels)

@@ -163,7 +163,7 @@
 glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.action, start = NULL, etastart, mustart,
                 offset, control = list(...), model = TRUE, method = "glm.fit", x = FALSE, y = TRUE,
                 singular.ok = TRUE, contrasts = NULL, ...) {
-  .check_model_arguments( !missing(na.action), contrasts, x)
+  .check_model_arguments(!missing(na.action), contrasts, x)
   .check_fit_method(method, "glm.fit", 0L)
   if (!missing(etastart) || !missing(mustart)) .unsupported("glm() takes starting values only as `start`")
   if (!.static(y)) .unsupported("glm() always keeps its response")

@@ -140,7 +140,8 @@
 }
 
 .missing_elements <- function(x) {
-  .named(c(logical(), unlist(lapply(unname(x), function(e) !is.list(e) && length(e) == 1L && is.na(e[[1L]])))), names(x))
+  is_missing <- function(element) !is.list(element) && length(element) == 1L && is.na(element[[1L]])
+  .named(c(logical(), unlist(lapply(unname(x), is_missing))), names(x))
 }
 
 .scalars_of_list <- function(x) {
@@ -154,9 +155,10 @@
   if (form == "constant") return(packed$value)
   if (form == "extents") return(.static(packed$value))
   if (form == "mixed") {
-    return(if (packed$is_first[[i]]) .unpacked(packed$first, packed$place[[i]]) else .unpacked(packed$rest, packed$place[[i]]))
+    place <- packed$place[[i]]
+    return(if (packed$is_first[[i]]) .unpacked(packed$first, place) else .unpacked(packed$rest, place))
   }
-  if (form == "unsupported") .unsupported("the elements of this list have too many forms, or forms that a device has not")
+  if (form == "unsupported") .unsupported("this list's elements have too many forms, or one that a device lacks")
   if (form == "record") {
     x <- lapply(packed$fields, .unpacked, i)
   } else {

@@ -101,7 +101,7 @@ lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok 
 
 lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", model = TRUE, x = FALSE, y = FALSE,
                qr = TRUE, singular.ok = TRUE, contrasts = NULL, offset, ...) {
-  .check_model_arguments( !missing(na.action), contrasts, x || y)
+  .check_model_arguments(!missing(na.action), contrasts, x || y)
   .check_fit_method(method, "qr", ...length())
   if (!.static(qr)) .unsupported("lm() always keeps its decomposition")
   frame <- .model_frame(

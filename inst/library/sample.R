@@ -10,10 +10,8 @@ sample <- function(x, size, replace = FALSE, prob = NULL) {
   }
 }
 
-# nolint start: object_name_linter.
 sample.int <- function(n, size = n, replace = FALSE, prob = NULL,
                        useHash = (n > 1e7 && !replace && is.null(prob) && size <= n / 2)) {
-  # nolint end
   .check_sample_extent(n)
   force(useHash)
   .check_sample_extent(size)
