@@ -60,11 +60,13 @@
 }
 
 .product_dimnames <- function(x, x_axis, y, y_axis) {
-  labels <- list(x[[x_axis]], y[[y_axis]])
+  # Single brackets leave labels that were put off as they are.
+  of_axis <- function(labels, axis) if (is.null(labels)) list(NULL) else unname(labels[axis])
+  labels <- c(of_axis(x, x_axis), of_axis(y, y_axis))
   if (!is.null(names(x)) || !is.null(names(y))) {
     names(labels) <- c(if (is.null(names(x))) "" else names(x)[x_axis], if (is.null(names(y))) "" else names(y)[y_axis])
   }
-  if (.any_given(labels) || !is.null(names(labels))) labels
+  labels
 }
 
 .replace_by_name <- function(x, wanted, value) {

@@ -38,10 +38,10 @@ test_that("a write through a subRef variable is refused", {
 })
 
 test_that("a row of a data frame is a row of numbers", {
-  grid <- expand.grid(a = 1:3 / 2, b = 1:2)
+  grid <- expand.grid(a = 1:101 / 2, b = 1:101)
   x <- matrix(1:6, 3)
   f <- function(i) c(x %*% t_nocpy(grid[i, ]), sum(unlist(grid[i, ])), as.numeric(grid[i, ]), grid[i, ]$b)
-  expect_same_as_base(sapply(seq_len(nrow(grid)), f), replay = TRUE)
+  expect_same_as_base(sapply(seq_len(nrow(grid)), f))
 })
 
 test_that("FUN's own `loading` is FUN's", {

@@ -73,16 +73,15 @@ fn multiply(
         let [left, right] = [0, 1]
             .map(|side| Factor { array: cx.stored_as(&operands[side], Kind::Double), transposed: transposed[side] });
         let data = ir.contract(left, right, [dim[0], inner, dim[1]]);
-        let mut attributes = Attributes { dim, others: vec![] };
-        if operands.iter().any(|operand| operand.attributes.has("dimnames")) {
-            let side = |side: usize| {
-                [
-                    operands[side].attributes.get("dimnames"),
-                    cx.integers(vec![ir.of((side ^ usize::from(transposed[side])) as i32 + 1)]),
-                ]
-            };
-            attributes.set("dimnames", cx.call_named(".product_dimnames", &[side(0), side(1)].concat())?);
+        let product = cx.vector(Kind::Double, len, data).with_attributes(Attributes { dim, others: vec![] }).into();
+        if !operands.iter().any(|operand| operand.attributes.has("dimnames")) {
+            return Ok(product);
         }
-        Ok(cx.vector(Kind::Double, len, data).with_attributes(attributes).into())
+        let side = |side: usize| {
+            let axis = (side ^ usize::from(transposed[side])) as i32 + 1;
+            [operands[side].attributes.get("dimnames"), cx.integers(vec![ir.of(axis)])]
+        };
+        let labels = cx.call_named(".product_dimnames", &[side(0), side(1)].concat())?;
+        cx.call_named("dimnames<-", &[product, labels])
     })
 }
