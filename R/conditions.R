@@ -9,7 +9,15 @@ stop_gpuapply <- function(class, lines, call = NULL, ...) {
 }
 
 stop_argument <- function(message) {
-  stop_gpuapply("gpuapply_bad_argument", message)
+  stop_gpuapply("gpuapply_bad_argument", message, users_call())
+}
+
+# The innermost call of one of the package's exports.
+users_call <- function() {
+  exports <- mget(getNamespaceExports(topenv()), topenv())
+  is_export <- function(frame) any(vapply(exports, identical, NA, sys.function(frame)))
+  frame <- Position(is_export, seq_len(sys.nframe()), right = TRUE)
+  if (!is.na(frame)) sys.call(frame)
 }
 
 notify <- function(class, lines, call) {
@@ -42,7 +50,7 @@ bug_advice <- "This is a fault in gpuapply or in the driver, not in your code. P
 faults <- list(
   no_loader = list("gpuapply_no_device", c(loader_advice, driver_advice)),
   no_device = list("gpuapply_no_device", c(driver_advice, sitrep_advice)),
-  wrong_device = list("gpuapply_no_device", "gpuDevices() lists the devices that `.device` can choose from."),
+  wrong_device = list("gpuapply_no_device", "gpuDevices() lists the devices, and gpuSitrep() says why one is missing."),
   no_doubles = list(
     "gpuapply_no_device",
     "Use `.precision = \"single\"`, which keeps about 7 digits, or choose another device with `.device`."
@@ -52,6 +60,10 @@ faults <- list(
   memory = list(
     "gpuapply_out_of_memory",
     "Give each item less to work on, choose a larger device, or raise the option `gpuapply.memory` if it is set."
+  ),
+  resident_memory = list(
+    "gpuapply_out_of_memory",
+    "Remove another gpuMatrix, choose a smaller `type`, or raise the option `gpuapply.memory` if it is set."
   ),
   host_memory = list("gpuapply_out_of_memory", "Return less from FUN, or split the items over several calls."),
   forked = list(
@@ -64,24 +76,22 @@ faults <- list(
 )
 
 stop_fault <- function(fault, call) {
-  if (fault$kind == "refused") {
-    lines <- c(
-      "This call cannot run on a device.", describe_diagnostics(fault$details),
-      "To run it in base R instead, use `.fallback = TRUE`."
-    )
-    stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = fault$details)
-  }
+  if (fault$kind == "refused") stop_refused(fault, call, "To run it in base R instead, use `.fallback = TRUE`.")
   known <- faults[[fault$kind]]
   stop_gpuapply(known[[1L]], c(as_sentence(fault$message), known[[2L]]), call, log = fault$details)
 }
 
+stop_refused <- function(fault, call, last_resort = NULL) {
+  lines <- c("This call cannot run on a device.", describe_diagnostics(fault$details), last_resort)
+  stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = fault$details)
+}
+
 stop_changed_variable <- function(name, call) {
-  diagnostics <- refusal(
+  fault <- refusal(
     paste0("an item changed `", name, "`, a variable outside FUN, which the other items could not see"),
     "return the value from FUN, and change the variable afterwards"
-  )$details
-  lines <- c("This call cannot run on a device.", describe_diagnostics(diagnostics))
-  stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = diagnostics)
+  )
+  stop_refused(fault, call)
 }
 
 notify_fallback <- function(fault, call) {
@@ -99,9 +109,13 @@ notify_heavy_replay <- function(results, call) {
   notify("gpuapply_heavy_replay", lines, call)
 }
 
+# Neighbours with the same hint share it.
 describe_diagnostics <- function(diagnostics) {
-  unlist(lapply(unique(diagnostics), function(diagnostic) {
-    advice <- c(diagnostic$reason, diagnostic$hint)
+  diagnostics <- unique(diagnostics)
+  hints <- vapply(diagnostics, `[[`, "", "hint")
+  hints[hints == c(hints[-1L], "")] <- ""
+  unlist(Map(diagnostics, hints, f = function(diagnostic, hint) {
+    advice <- c(diagnostic$reason, hint)
     lines <- c(describe_location(diagnostic$location), as_sentence(advice[nzchar(advice)]))
     paste(ifelse(seq_along(lines) == 1L, "*", " "), lines)
   }))

@@ -14,7 +14,13 @@ gpuFunction <- function(f, ...) {
     stop_argument("After `f`, gpuFunction() takes only `.device`, `.seed`, `.fallback`, `.keep` and `.precision`.")
   }
   formals(compiled)[names(defaults)] <- defaults
-  compiled
+  structure(compiled, class = c("gpuapply_function", "function"))
+}
+
+print.gpuapply_function <- function(x, ...) {
+  writeLines("<gpuFunction>")
+  print(environment(x)$FUN, ...)
+  invisible(x)
 }
 
 # A mark for the compiler, which knows it by name. With one item, everything is the same for all items, so without this

@@ -21,7 +21,7 @@
   if (.globalThreadNum == 0) return(invisible())
   texts <- c(paste(c(extension_pragmas, macros, "#line 1", code), collapse = "\n"), option$flag, kernel)
   fault <- .Call(C_run_kernel, texts, c(.globalThreadNum, group_size), unname(matrices), one_device(device))
-  if (identical(fault$kind, "build")) stop_build(fault, code, sys.call())
+  if (identical(fault$kind, "build")) stop_build(fault, code, length(parms), sys.call())
   invisible(checked(fault, sys.call()))
 }
 
@@ -72,9 +72,7 @@ kernel_device <- function(parms, written, device, call) {
   if (length(all_devices) > 1L) {
     is_spelled_out <- length(written) == length(parms) + 1L && identical(written[[1L]], quote(list))
     labels <- if (is_spelled_out) vapply(written[-1L], deparse1, "") else sprintf("parms[[%d]]", seq_along(parms))
-    diagnostics <- misplacement(labels[is_placed], unlist(devices), wanted)$details
-    lines <- c("This kernel cannot run.", describe_diagnostics(diagnostics))
-    stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = diagnostics)
+    stop_refused(misplacement(labels[is_placed], unlist(devices), wanted), call)
   }
   all_devices
 }
@@ -103,8 +101,14 @@ type_macros <- function(matrices) {
   )
 }
 
-stop_build <- function(fault, code, call) {
+stop_build <- function(fault, code, arguments, call) {
   problems <- fault$problems
+  # With too few arguments, it is the macros of their types that the driver misses.
+  macros <- unlist(regmatches(problems$message, gregexpr("\\b(auto|[gl]Auto)[0-9]+", problems$message)))
+  wanted <- max(as.double(gsub("[^0-9]", "", macros)), 0)
+  if (wanted > arguments) {
+    stop_argument(sprintf("The kernel uses the type of argument %.0f, but `parms` has %d.", wanted, arguments))
+  }
   described <- sprintf("* Line %.0f: %s", problems$line, problems$message)
   quoted <- ifelse(problems$line %in% seq_along(code), paste0("\n    ", trimws(code[pmax(problems$line, 1)])), "")
   lines <- if (length(described) > 0L) paste0(described, quoted) else fault$details

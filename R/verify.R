@@ -5,12 +5,23 @@ gpuVerify <- function(call, n = 100) {
   value <- intercept_job(call, parent.frame(), "gpuVerify", function(job, FUN, items, own, ...) {
     own$.fallback <- own$.keep <- FALSE
     seconds <- seconds_for(results <- run_job(job, FUN, items, own, ..., call = call))
-    report <<- compared_with_r(job, results, n, seconds, gpuLastRun())
+    run <- gpuLastRun()
+    seconds <- max(seconds - run$compile_seconds, run$kernel_seconds / length(run$device))
+    if (run$cache != "memory" && seconds < first_launch_seconds) {
+      own$.seed <- results$seed
+      seconds <- seconds_for(quietly(run_job(job, FUN, items, own, ...)))
+    }
+    report <<- compared_with_r(job, results, n, seconds, run)
     results
   })
   if (is.null(report)) stop_argument("The call has no items, so there is nothing to verify.")
   structure(c(report, list(value = value)), class = "gpuapply_verification")
 }
+
+# A first launch opens the device, and a driver may finish compiling in it, so a short one is timed again.
+first_launch_seconds <- 5
+
+quietly <- function(code) suppressMessages(suppressWarnings(code))
 
 seconds_for <- function(code) {
   start <- Sys.time()
@@ -24,22 +35,21 @@ quick_seconds <- 0.25
 compared_with_r <- function(job, results, n, seconds, run) {
   items <- unique(round(seq(1, results$items, length.out = min(trunc(n), results$items))))
   in_r <- function(job) {
-    sample <- list2env(list(seed = results$seed, replayed = 0))
-    suppressMessages(suppressWarnings(evaluate_items(job, items, sample, NULL)))
+    quietly(evaluate_items(job, items, list2env(list(seed = results$seed, replayed = 0)), NULL))
   }
   r_seconds <- seconds_for(wanted <- in_r(job))
   if (r_seconds < quick_seconds) r_seconds <- min(replicate(3L, seconds_for(in_r(job))))
   # Picking an item's arguments and stream is work that base R does far faster.
-  overhead <- min(replicate(3L, seconds_for(in_r(without_work(job)))))
+  idle_job <- without_work(job)
+  overhead <- min(replicate(3L, seconds_for(in_r(idle_job))))
   base_seconds <- max(r_seconds - overhead, 0) * results$items / length(items)
-  device_seconds <- max(seconds - run$compile_seconds, run$kernel_seconds / length(run$device))
   gaps <- do.call(rbind, Map(gaps_between, lapply(items, item_value, results), wanted))
   list(
     device = run$device, items = run$items, replayed = run$replayed, checked = items,
     largest_difference = max(gaps[, 1L]), largest_relative_difference = max(gaps[, 2L]),
     worst_item = if (any(gaps > 0)) items[[which.max(gaps[, 2L])]] else NA_real_,
-    seconds = device_seconds, compile_seconds = run$compile_seconds, base_seconds = base_seconds,
-    speed_up = base_seconds / device_seconds
+    seconds = seconds, compile_seconds = run$compile_seconds, base_seconds = base_seconds,
+    speed_up = base_seconds / seconds
   )
 }
 

@@ -12,7 +12,8 @@ gpuExplain(call)
 \method{print}{gpuapply_explanation}(x, ...)
 }
 \arguments{
-  \item{call}{A call of \code{\link{gpuApply}} or its kin, or of a base R twin.}
+  \item{call}{A call of \code{\link{gpuApply}} or its kin, of a base R twin, or of a function from
+    \code{\link{gpuFunction}}.}
   \item{x}{An explanation.}
   \item{...}{Ignored.}
 }

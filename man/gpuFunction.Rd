@@ -1,5 +1,6 @@
 \name{gpuFunction}
 \alias{gpuFunction}
+\alias{print.gpuapply_function}
 \title{Run One Large Computation on a Device}
 \description{
   Makes a function that runs \code{f} on a device as a single item, whose vector operations are shared among the

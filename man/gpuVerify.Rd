@@ -12,8 +12,8 @@ gpuVerify(call, n = 100)
 \method{print}{gpuapply_verification}(x, ...)
 }
 \arguments{
-  \item{call}{A call of \code{\link{gpuApply}} or its kin, or of a base R twin. Its \code{.fallback} and \code{.keep} are
-    ignored.}
+  \item{call}{A call of \code{\link{gpuApply}} or its kin, of a base R twin, or of a function from
+    \code{\link{gpuFunction}}. Its \code{.fallback} and \code{.keep} are ignored.}
   \item{n}{How many items to repeat. They are evenly spaced, from the first to the last.}
   \item{x}{A report.}
   \item{...}{Ignored.}
@@ -22,7 +22,7 @@ gpuVerify(call, n = 100)
   An item that draws random numbers is repeated on its own stream, so it is compared like any other.
 
   The speed-up is rough. It scales the sample's time up to all items, and leaves out both compiling and the work that
-  base R's twin does around \code{FUN}. A session's first call also opens the device, so verify twice for a steady figure.
+  base R's twin does around \code{FUN}. A short call that had to be compiled runs a second time, to be timed.
 }
 \value{
   A list of class \code{gpuapply_verification}, which prints as a report.

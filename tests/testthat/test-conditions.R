@@ -22,6 +22,7 @@ test_that("a fallback runs base R, side effects included, with a notice", {
   withr::local_options(gpuapply.fallback = TRUE)
   whole <- function(p, q) p * q / max(p)
   expect_identical(suppressMessages(gpuOuter(1:3, 1:2, whole)), outer(1:3, 1:2, whole))
+  set.seed(1)
   want <- corpus$outcome_on_streams(quote(replicate(3, runif(1))), environment())$value
   expect_identical(suppressMessages(gpuReplicate(3, runif(1), .seed = corpus$stream_seed)), want)
 })
@@ -32,7 +33,7 @@ test_that("our own arguments and options are checked", {
   state <- c(10407L, 1:6)
   seeds <- list("1", NA, 1:2, 2^40, list(state), list(state, 1:7), list(state, c(10407L, 0L, 0L, 0L, 1:3)))
   for (seed in seeds) expect_bad(.seed = seed)
-  expect_bad(.fallback = NA)
+  expect_identical(conditionCall(expect_bad(.fallback = NA)), quote(gpuSapply(1:2, sqrt, ...)))
   expect_bad(.keep = "yes")
   for (precision in list("half", NA, 1, c("double", "single"), NULL)) expect_bad(.precision = precision)
   for (option in list(list(gpuapply.memory = "1GB"), list(gpuapply.memory = -1), list(gpuapply.cache_dir = 1))) {
@@ -74,6 +75,17 @@ test_that("the compiler's refusal names the user's line", {
   sys.source(script, environment(), keep.source = TRUE)
   place <- paste0("`total <<- total + y` (line 4 of ", basename(script), ")")
   expect_error(gpuSapply(1:3, add), place, fixed = TRUE, class = "gpuapply_unsupported")
+})
+
+test_that("a refusal lists every unsupported call, and their hint once", {
+  skip_without_device()
+  f <- function(i) {
+    Sys.time()
+    file.size("a") + i + length(readLines("b"))
+  }
+  refused <- expect_error(gpuSapply(1:2, f), "Sys.time.*file.size.*readLines", class = "gpuapply_unsupported")
+  expect_length(refused$diagnostics, 3)
+  expect_length(grep("outside FUN", strsplit(conditionMessage(refused), "\n")[[1]]), 1)
 })
 
 test_that("an argument's own conditions reach the caller, and it may use a device itself", {

@@ -50,3 +50,13 @@ test_that("errors, refusals and our own arguments are as for the twins", {
   expect_output(expect_message(shout(1, .fallback = TRUE), class = "gpuapply_fallback"), "1")
   expect_error(gpuFunction(sum, na.rm = TRUE), class = "gpuapply_bad_argument")
 })
+
+test_that("such a function prints its own code, and can be explained and verified", {
+  skip_without_device()
+  energy <- gpuFunction(function(x) sum(x * x))
+  expect_output(print(energy), "sum(x * x)", fixed = TRUE)
+  x <- sin(1:500)
+  expect_length(gpuExplain(energy(x))$setup, 0)
+  expect_lt(gpuVerify(energy(x))$largest_relative_difference, 1e-15)
+  expect_error(gpuExplain(gpuFunction(sum, .device = 99)(x)), "number 99")
+})

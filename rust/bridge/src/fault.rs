@@ -80,6 +80,7 @@ fn kind_of(error: &Error) -> &'static str {
         Error::Misfit(_) => "misfit",
         Error::Kernel(_) => "kernel",
         Error::Build { .. } => "build",
+        Error::OutOfMemory { what: runtime::Allocation::Resident, .. } => "resident_memory",
         Error::OutOfMemory { .. } => "memory",
         Error::Driver { .. } => "driver",
         Error::Forked => "forked",
