@@ -37,7 +37,7 @@ engine_of <- function(name, lanes) {
 }
 
 as_text <- function(case) {
-  unlist(lapply(if (identical(case[[1L]], quote(`{`))) as.list(case)[-1L] else list(case), deparse, 110L))
+  unlist(lapply(if (identical(case[[1L]], quote(`{`))) as.list(case)[-1L] else list(case), deparse, 200L))
 }
 
 # Prints each seed before it runs, so that a crash can be laid at its door, and then its verdict.

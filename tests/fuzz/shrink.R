@@ -4,10 +4,9 @@ shrink <- function(case, fails, seconds) {
   deadline <- Sys.time() + seconds
   # Shrinks `code`, which `rebuild()` puts back into the whole case.
   visit <- function(code, rebuild) {
-    repeat {
-      smaller <- Position(function(candidate) Sys.time() < deadline && fails(rebuild(candidate)), simpler(code))
-      if (is.na(smaller)) break
-      code <- simpler(code)[[smaller]]
+    tried <- 0L
+    while (tried < length(candidates <- simpler(code)) && Sys.time() < deadline) {
+      if (fails(rebuild(candidates[[tried + 1L]]))) code <- candidates[[tried + 1L]] else tried <- tried + 1L
     }
     for (at in open_parts(code)) {
       replaced <- function(part) `[<-`(code, at, list(part))
@@ -36,7 +35,7 @@ simpler <- function(code) {
   parts <- as.list(code)[open_parts(code)]
   switch(
     head_of(code),
-    "{" = c(if (length(parts) == 1L) parts, lapply(rev(seq_along(code)[-1L]), function(at) code[-at])),
+    "{" = if (length(parts) == 1L) parts else lapply(rev(seq_along(code)[-1L]), function(at) code[-at]),
     same_as_base = , "function" = , "<-" = , "<<-" = list(),
     c(parts, quote(x), 1, TRUE)
   )
