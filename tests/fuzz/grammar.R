@@ -4,11 +4,12 @@
 #   C  a condition     B  a logical like V     K  a count    P  a position, from 1
 #   M  length(x) by 3  Q  3 by 3               L  a list     I  any index of a vector
 #   R  a value that is not exactly rounded, and so stands only in a result
+#   A  anything at all, handed to any function, which may well fail
 #   D  a statement     E  one or more of them
 #
 # Numbers are logical, integer or double, and may be missing. `.s`, `.v`, `.u`, `.w`, `.m` and `.l` are variables of those
 # sorts, the same one throughout a template. `.i`, `.e` and `.t` are new variables: a position, an element and a count of
-# turns. `.op`, `.compare`, `.math` and `.summary` are functions, and `.flag` is TRUE or FALSE.
+# turns. The names in `functions` stand for one of theirs, and `.flag` is TRUE or FALSE.
 #
 # `leaves` end the recursion, `risky` forms often fail or warn, and `random` ones draw.
 
@@ -16,7 +17,22 @@ functions <- list(
   .op = c("+", "+", "+", "-", "-", "*", "*", "/", "pmin", "pmax"),
   .compare = c("<", "<=", ">", ">=", "==", "!="),
   .math = c("-", "abs", "floor", "ceiling", "trunc", "round", "sign", "is.na", "is.finite", "!", "as.double", "+"),
-  .summary = c("sum", "sum", "length", "anyNA", "median", "NROW")
+  .summary = c("sum", "sum", "length", "anyNA", "median", "NROW"),
+  .unary = c(
+    "-", "+", "!", "abs", "sign", "floor", "round", "sqrt", "cumsum", "cummax", "cummin", "sum", "min", "max", "range", "any",
+    "all", "length", "lengths", "names", "dim", "dimnames", "nrow", "NCOL", "rownames", "colnames", "t", "drop", "diag", "c",
+    "rev", "sort", "order", "rank", "unique", "duplicated", "which", "which.max", "which.min", "diff", "median", "head", "tail",
+    "unname", "unlist", "list", "as.list", "as.vector", "as.matrix", "matrix", "as.integer", "as.double", "as.logical",
+    "is.na", "is.nan", "is.finite", "is.infinite", "anyNA", "is.null", "is.numeric", "is.vector", "is.matrix", "is.atomic",
+    "isTRUE", "seq_along", "seq_len", "seq", "rowSums", "colSums", "crossprod", "tcrossprod", "cbind", "rbind", "row",
+    "upper.tri", "tabulate", "typeof", "class", "simplify2array", "is.unsorted", "pmax", "numeric"
+  ),
+  .binary = c(
+    "+", "-", "*", "/", "%%", "%/%", "<", "==", "&", "|", "&&", "xor", "%*%", "%in%", ":", "[", "[", "[[", "c", "cbind", "rbind",
+    "pmin", "pmax", "min", "max", "sum", "range", "any", "rep", "rep_len", "match", "union", "intersect", "setdiff", "outer",
+    "crossprod", "tcrossprod", "append", "head", "tail", "round", "identical", "setNames", "matrix", "order", "bitwAnd", "seq",
+    "names<-", "length<-", "dim<-", "diag<-"
+  )
 )
 
 grammar <- list()
@@ -167,6 +183,21 @@ grammar$R <- list(
     quantile(W, 0.3, na.rm = TRUE), weighted.mean(V, seq_along(x))
   ),
   random = alist(rnorm(K), rnorm(length(x)), rexp(2), rgamma(1, 2.5))
+)
+
+grammar$A <- list(
+  leaves = alist(
+    x, x, x, y, y, S, V, W, W, U, M, Q, L, B, K, P, I, cs, cw, cu, cq, cl, NULL, NA, NaN, x[0], x[1], c(a = y), y / 0, -y, rbind(x),
+    cbind(x), matrix(y), .m[0, ], cq[, 0], array(x), array(y, c(2, 1, 2)), list(), list(y, NULL), names(x), cn
+  ),
+  forms = alist(
+    .unary(A), .unary(A), .unary(A), .unary(A), .unary(A), .unary(A), .unary(A), .unary(A), .binary(A, A), .binary(A, A),
+    .binary(A, A), .binary(A, A), .binary(A, A), .binary(A, A), .binary(A, A), .binary(A, A), A[], A[I], A[I, ], A[, I], A[I, I],
+    A[I, I, drop = FALSE], `[<-`(A, I, A), `[<-`(A, A, A), `[[<-`(A, P, A), `[<-`(A, I, , A), `$<-`(A, "a", A), A$a,
+    ifelse(A, A, A), if (C) A else A, c(a = A, b = A), sapply(A, .unary), lapply(A, .unary), apply(A, 1, .unary),
+    apply(A, 2, .unary), mapply(.binary, A, A), Reduce(.binary, A), do.call(.binary, list(A, A)), sum(A, na.rm = TRUE),
+    max(A, na.rm = TRUE), rep(A, each = K), rep(A, length.out = K), sort(A, decreasing = TRUE), { kept <- A; for (.e in A) kept <- .e; kept }
+  )
 )
 
 grammar$D <- list(

@@ -29,6 +29,8 @@ judge_call <- function(call, env, engine) {
   worst(lapply(engine$lanes, function(lanes) {
     saved <- options(gpuapply.lanes = if (!is.na(lanes)) lanes, gpuapply.cache_dir = FALSE)
     on.exit(options(saved))
+    # Oclgrind's record of unset values goes wrong when a buffer's address is used again, so it gets a new context.
+    if (identical(engine$device, "Oclgrind Simulator")) gpuapply::gpuCache(clear = TRUE)
     got <- corpus$outcome_of(twin, env)
     if (isTRUE(got$refused)) return(verdict("refused", reason_of(got$error)))
     why <- disagreement(got, want, list(rel = 0, any_nan = FALSE))

@@ -110,10 +110,15 @@ draw_function <- function(result, statements, style, barred = NULL) {
   call("function", formals(function(x, y = 2L) NULL), block_of(body))
 }
 
-draw_case <- function(seed) {
+# `wild` is the share of programs that are one expression of any sort.
+draw_case <- function(seed, wild) {
   set.seed(seed, kind = "Mersenne-Twister", normal.kind = "Inversion", sample.kind = "Rejection")
   style <- list(depth = pick(c(1L, 2L, 2L, 3L)), risky = pick(c(0, 0, 0, 0, 0.03)), random = pick(c(0, 0, 0, 0.1)))
-  main <- draw_function(pick(results), pick(0:5), style)
+  main <- if (chance(wild)) {
+    draw_function(pick(grammar$A$forms), 0L, replace(style, "depth", pick(1:2)))
+  } else {
+    draw_function(pick(results), pick(0:5), style)
+  }
   style$depth <- min(style$depth, 2L)
   define <- function(name) {
     if (!name %in% names(helper_sorts)) return(assignment(name, captures[[name]]()))

@@ -3,7 +3,7 @@
 
 defaults <- c(
   engine = "interpreter", seeds = "1:200", processes = "1", lanes = "1,32", shrink = "60", hunt = "differs", show = "",
-  case = ""
+  case = "", wild = "0.1"
 )
 seeds_per_process <- 100L
 # A process is stopped when it takes this long for each of its seeds, or for all its shrinking.
@@ -49,7 +49,7 @@ work <- function(seeds, settings, fuzzer) {
   for (seed in seeds) {
     writeLines(paste("@ begun", seed))
     flush(stdout())
-    case <- if (nzchar(settings$case)) fuzzer$block_of(as.list(parse(settings$case))) else fuzzer$draw_case(seed)
+    case <- if (nzchar(settings$case)) fuzzer$block_of(as.list(parse(settings$case))) else fuzzer$draw_case(seed, as.double(settings$wild))
     found <- fuzzer$judge_case(case, engine)
     if (found$kind %in% c("differs", settings$hunt)) {
       symptom <- function(it) paste(it$kind, substr(gsub("[^a-z]|attribute", "", it$why), 1L, 7L))
@@ -108,7 +108,7 @@ main <- function(arguments) {
   if (length(unknown) > 0L) stop("unknown option: ", toString(unknown))
   range_of <- function(text) do.call(seq, as.list(rep_len(as.integer(strsplit(text, ":")[[1L]]), 2L)))
   fuzzer <- load_fuzzer(dirname(script))
-  if (nzchar(settings$show)) return(writeLines(as_text(fuzzer$draw_case(as.integer(settings$show)))))
+  if (nzchar(settings$show)) return(writeLines(as_text(fuzzer$draw_case(as.integer(settings$show), as.double(settings$wild)))))
   if (nzchar(settings$case)) return(work(0L, settings, fuzzer))
   if (!is.null(settings$work)) return(work(range_of(settings$work), settings, fuzzer))
 
