@@ -3,11 +3,15 @@
 
 defaults <- c(
   engine = "interpreter", seeds = "1:200", processes = "1", lanes = "1,32", shrink = "60", hunt = "differs", show = "",
-  case = "", wild = "0.1"
+  case = "", wild = "0.1", seconds = "Inf"
 )
 seeds_per_process <- 100L
 # A process is stopped when it takes this long for each of its seeds, or for all its shrinking.
 seconds_per_seed <- 20
+# The time that a program gets to finish in, once `--seconds` are over.
+grace_seconds <- 10
+
+now <- function() as.double(Sys.time())
 
 load_fuzzer <- function(folder, env = new.env(parent = globalenv())) {
   env$corpus <- new.env(parent = globalenv())
@@ -40,62 +44,90 @@ as_text <- function(case) {
   unlist(lapply(if (identical(case[[1L]], quote(`{`))) as.list(case)[-1L] else list(case), deparse, 200L))
 }
 
-# Prints each seed before it runs, so that a crash can be laid at its door, and then its verdict.
+one_line <- function(text, width) substr(gsub("\\s+", " ", text), 1L, width)
+
+print_shrunk <- function(case, found, engine, settings, fuzzer) {
+  symptom <- function(it) paste(it$kind, substr(gsub("[^a-z]|attribute", "", it$why), 1L, 7L))
+  fails <- function(smaller) symptom(fuzzer$judge_case(smaller, engine)) == symptom(found)
+  case <- fuzzer$shrink(case, fails, as.double(settings$shrink))
+  writeLines(c(paste("# Shrunk:", one_line(fuzzer$judge_case(case, engine)$why, 300L)), as_text(case)))
+}
+
+# Prints each seed before it runs, so that a crash can be laid at its door, and then its verdict and its seconds.
 work <- function(seeds, settings, fuzzer) {
   compiler::enableJIT(0L)
   mem.maxVSize(2048)
   set.seed(1)
   engine <- engine_of(settings$engine, strsplit(settings$lanes, ",")[[1L]])
   for (seed in seeds) {
+    start <- now()
+    if (start > as.double(settings$deadline)) break
     writeLines(paste("@ begun", seed))
     flush(stdout())
-    case <- if (nzchar(settings$case)) fuzzer$block_of(as.list(parse(settings$case))) else fuzzer$draw_case(seed, as.double(settings$wild))
-    found <- fuzzer$judge_case(case, engine)
-    if (found$kind %in% c("differs", settings$hunt)) {
-      symptom <- function(it) paste(it$kind, substr(gsub("[^a-z]|attribute", "", it$why), 1L, 7L))
-      fails <- function(smaller) symptom(fuzzer$judge_case(smaller, engine)) == symptom(found)
-      case <- fuzzer$shrink(case, fails, as.double(settings$shrink))
-      why <- c(fuzzer$judge_case(case, engine)$why, found$why)
-      writeLines(c(paste0("# Seed ", seed, ": ", substr(gsub("\\s+", " ", why[nzchar(why)][[1L]]), 1L, 300L)), as_text(case)))
+    case <- if (nzchar(settings$case)) {
+      fuzzer$block_of(as.list(parse(settings$case)))
+    } else {
+      fuzzer$draw_case(seed, as.double(settings$wild))
     }
-    writeLines(paste("@", found$kind, seed, substr(gsub("\\s+", " ", found$why), 1L, 200L)))
+    found <- fuzzer$judge_case(case, engine)
+    seconds <- now() - start
+    if (found$kind %in% c("differs", settings$hunt)) {
+      writeLines(paste("#", one_line(found$why, 300L)))
+      if (as.double(settings$shrink) > 0) print_shrunk(case, found, engine, settings, fuzzer)
+    }
+    writeLines(sprintf("@ %s %d %.3f %s", found$kind, seed, seconds, one_line(found$why, 200L)))
   }
 }
 
-# The verdict lines of these seeds, from as many new processes as it takes.
+parse_verdicts <- function(lines) {
+  columns <- data.frame(kind = character(), seed = integer(), seconds = double(), why = character())
+  utils::strcapture("^@ (\\w+) (\\d+) ([0-9.]+) (.*)", lines, columns)
+}
+
+# The verdicts of these seeds, from as many new processes as it takes. Those that the deadline cuts off have none.
 supervise <- function(seeds, script, arguments, settings) {
-  if (length(seeds) == 0L) return(character())
+  seconds_left <- settings$deadline - now()
+  if (length(seeds) == 0L || seconds_left <= 0) return(parse_verdicts(character()))
+  share <- c(sprintf("--work=%d:%d", seeds[[1L]], max(seeds)), sprintf("--deadline=%f", settings$deadline))
+  seconds <- min(seconds_per_seed * length(seeds) + 5 * as.double(settings$shrink), seconds_left + grace_seconds)
   printed <- suppressWarnings(system2(
-    file.path(R.home("bin"), "Rscript"), shQuote(c(script, arguments, sprintf("--work=%d:%d", seeds[[1L]], max(seeds)))),
-    stdout = TRUE, stderr = TRUE, timeout = seconds_per_seed * length(seeds) + 5 * as.double(settings$shrink)
+    file.path(R.home("bin"), "Rscript"), shQuote(c(script, arguments, share)),
+    stdout = TRUE, stderr = TRUE, timeout = ceiling(seconds)
   ))
-  begun <- sum(startsWith(printed, "@ begun"))
-  if (begun == 0L) stop(paste(printed, collapse = "\n"))
-  lines <- printed[startsWith(printed, "@ ") & !startsWith(printed, "@ begun")]
-  # Anything else is a failing case, or the complaint of a driver such as Oclgrind, which follows its seed's line.
-  owners <- seeds[pmax(cumsum(startsWith(printed, "@ begun")), 1L)]
-  for (seed in unique(owners[!startsWith(printed, "@ ")])) {
-    writeLines(c(paste("## Seed", seed), utils::head(printed[owners == seed & !startsWith(printed, "@ ")], 120L), ""))
-    lines[startsWith(sub("^@ \\w+ ", "", lines), paste0(seed, " "))] <- paste("@ differs", seed)
+  is_start <- startsWith(printed, "@ begun")
+  is_remark <- !startsWith(printed, "@ ")
+  if (!any(is_start) && any(is_remark)) stop(paste(printed, collapse = "\n"))
+  begun <- seeds[seq_len(sum(is_start))]
+  found <- parse_verdicts(printed[!is_start & !is_remark])
+  # A remark is a failing case, or the complaint of a driver such as Oclgrind, and follows its seed's line.
+  owners <- seeds[pmax(cumsum(is_start), 1L)]
+  for (seed in unique(owners[is_remark])) {
+    writeLines(c(paste("## Seed", seed), utils::head(printed[owners == seed & is_remark], 120L), ""))
+    found$kind[found$seed == seed] <- "differs"
   }
-  if (length(lines) < begun) {
-    writeLines(sprintf("# Seed %d: R crashed or hung", seeds[[begun]]))
-    lines <- c(lines, paste("@ differs", seeds[[begun]]))
+  for (seed in setdiff(begun, found$seed)) {
+    is_cut_off <- now() > settings$deadline && identical(attr(printed, "status"), 124L)
+    writeLines(sprintf("## Seed %d: %s", seed, if (is_cut_off) "cut off by the deadline" else "R crashed or hung"))
+    if (!is_cut_off) found <- rbind(found, data.frame(kind = "differs", seed = seed, seconds = NA, why = ""))
   }
   flush(stdout())
-  c(lines, supervise(seeds[-seq_len(begun)], script, arguments, settings))
+  rbind(found, supervise(setdiff(seeds, begun), script, arguments, settings))
 }
 
-summarise <- function(lines, fuzzer) {
-  kinds <- factor(sub("^@ (\\w+).*", "\\1", lines), fuzzer$verdicts)
+summarise <- function(found, fuzzer) {
+  kinds <- factor(found$kind, fuzzer$verdicts)
   for (kind in c("replayed", "refused")) {
-    reasons <- sub("^@ \\w+ \\d+ ", "", lines[kinds == kind])
-    counts <- utils::head(sort(table(substr(reasons, 1L, 90L)), decreasing = TRUE), 12L)
+    counts <- utils::head(sort(table(substr(found$why[kinds == kind], 1L, 90L)), decreasing = TRUE), 12L)
     writeLines(sprintf("%s %4d  %s", kind, counts, names(counts)))
   }
+  slowest <- utils::head(found[order(found$seconds, decreasing = TRUE), ], 5L)
+  writeLines(sprintf(
+    "seconds a program: mean %.3f, median %.3f; slowest seeds: %s", mean(found$seconds, na.rm = TRUE),
+    stats::median(found$seconds, na.rm = TRUE), toString(sprintf("%d (%.1f)", slowest$seed, slowest$seconds))
+  ))
   writeLines(sprintf(
     "fuzz: %d programs; %s; %.1f%% ran with no replay",
-    length(lines), paste(table(kinds), levels(kinds), collapse = ", "), 100 * mean(kinds == "same")
+    nrow(found), paste(table(kinds), levels(kinds), collapse = ", "), 100 * mean(kinds == "same")
   ))
   any(kinds == "differs")
 }
@@ -104,8 +136,9 @@ main <- function(arguments) {
   script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
   settings <- as.list(defaults)
   settings[sub("^--([a-z]+)=.*", "\\1", arguments)] <- sub("^[^=]*=", "", arguments)
-  unknown <- setdiff(names(settings), c(names(defaults), "work"))
+  unknown <- setdiff(names(settings), c(names(defaults), "work", "deadline"))
   if (length(unknown) > 0L) stop("unknown option: ", toString(unknown))
+  if (is.null(settings$deadline)) settings$deadline <- now() + as.double(settings$seconds)
   range_of <- function(text) do.call(seq, as.list(rep_len(as.integer(strsplit(text, ":")[[1L]]), 2L)))
   fuzzer <- load_fuzzer(dirname(script))
   if (nzchar(settings$show)) return(writeLines(as_text(fuzzer$draw_case(as.integer(settings$show), as.double(settings$wild)))))
@@ -114,12 +147,13 @@ main <- function(arguments) {
 
   seeds <- range_of(settings$seeds)
   processes <- as.integer(settings$processes)
-  batches <- split(seeds, (seq_along(seeds) - 1L) %/% min(seeds_per_process, ceiling(length(seeds) / processes)))
+  # Each process gets a few batches, so that all end at about the same time.
+  size <- min(seeds_per_process, ceiling(length(seeds) / if (processes > 1L) 4L * processes else 1L))
+  batches <- split(seeds, (seq_along(seeds) - 1L) %/% size)
   # This process never touches OpenCL, so it may fork.
-  lines <- parallel::mclapply(batches, supervise, script, arguments, settings, mc.cores = processes, mc.preschedule = FALSE)
-  lines <- unlist(lines)
-  if (length(lines) != length(seeds) || !all(startsWith(lines, "@ "))) stop("a process failed: ", lines[!startsWith(lines, "@ ")][1L])
-  quit(status = as.integer(summarise(lines, fuzzer)))
+  found <- parallel::mclapply(batches, supervise, script, arguments, settings, mc.cores = processes, mc.preschedule = FALSE)
+  for (batch in found) if (!is.data.frame(batch)) stop("a process failed: ", batch)
+  quit(status = as.integer(summarise(do.call(rbind, found), fuzzer)))
 }
 
 if (sys.nframe() == 0L) main(commandArgs(TRUE))
