@@ -3,6 +3,7 @@
 median <- function(x, na.rm = FALSE, ...) {
   if (is.null(x)) return(NULL)
   if (!.is_number(x)) .unsupported("the median of other than numbers")
+  if (!is.null(names(x)) && !.usually(length(x) > 0L)) return(x[NA_integer_])
   values <- if (na.rm) .without_na(.bare(x)) else .bare(x)
   n <- length(values)
   if (n == 0L || (!na.rm && anyNA(values))) return(.like(NA, values))

@@ -50,6 +50,6 @@ callers <- list(
 )
 
 draw_items <- function(caller) {
-  items <- pick(c(1L, 3L, 4L, 5L, 9L))
+  items <- pick(c(1L, 3L, 3L, 4L, 5L, 9L, 11L))
   list(assignment("X", caller$items(items)), assignment("Y", some_numbers()(items)))
 }

@@ -1,11 +1,13 @@
 # Draws a case: a block of R that defines data and functions, and makes one call or several through `same_as_base()`.
 
 variables <- list(S = c("s1", "s2"), V = c("v1", "v2"), U = "u1", W = c("w1", "w2"), M = "m1", L = "l1")
+variable_marks <- paste0(".", tolower(names(variables)))
+sorts <- c(names(grammar), "E")
 helper_sorts <- c(h1 = "S", h2 = "V", h3 = "W")
 
 pick <- function(choices) choices[[sample.int(length(choices), 1L)]]
 
-chance <- function(probability) stats::runif(1L) < probability
+chance <- function(probability) runif(1L) < probability
 
 block_of <- function(statements) as.call(c(as.name("{"), statements))
 
@@ -28,36 +30,42 @@ draw_template <- function(sort, place) {
   if (is_statement && place$can_exit && chance(0.12)) return(pick(exits))
   if (is_statement && !is.null(place$result) && chance(0.03)) return(bquote(if (C) return(.(place$result))))
   goes_deeper <- if (is_statement) place$nesting < 3L && chance(0.5 - 0.15 * place$nesting) else chance(place$depth / 2.5)
-  for (kind in intersect(c("risky", "random"), names(rules))) {
-    if (place$depth > 0L && chance(place[[kind]])) return(pick(rules[[kind]]))
+  for (kind in c("risky", "random")) {
+    if (place$depth > 0L && place[[kind]] > 0 && !is.null(rules[[kind]]) && chance(place[[kind]])) return(pick(rules[[kind]]))
   }
   pick(if (goes_deeper) rules$forms else rules$leaves)
 }
 
 expand <- function(template, place, sort = "S") {
   names <- all.names(template)
-  chosen <- lapply(functions[intersect(names(functions), names)], function(choices) as.name(pick(choices)))
-  chosen$.flag <- chance(0.5)
-  for (of in names(variables)) {
-    pool <- lapply(sample(variables[[of]]), as.name)
-    chosen[paste0(".", tolower(of), c("", "2"))] <- rep_len(pool, 2L)
+  if (any(startsWith(names, ".")) || any(names == "function")) {
+    chosen <- choose_names(names, length(place$S) + place$nesting + 1L)
+    template <- if (any(names == "function")) renamed(template, chosen) else do.call(substitute, list(template, chosen))
   }
-  level <- length(place$S) + place$nesting + 1L
-  chosen[c(".i", ".e", ".t")] <- lapply(paste0(c("i", "e", "t"), level), as.name)
-
   if (sort == "D") place$nesting <- place$nesting + 1L else place$depth <- place$depth - 1L
-  fill <- function(code, place) {
-    if (is.name(code) && as.character(code) %in% c(names(grammar), "E")) return(draw(as.character(code), place))
-    if (!is.call(code)) return(code)
-    inner <- within_body(code, place)
-    body_at <- if (identical(code[[1L]], quote(`function`))) 3L else length(code)
-    for (at in seq_along(code)) {
-      if (is_empty(code[[at]]) || is.pairlist(code[[at]])) next
-      code[at] <- list(fill(code[[at]], if (at == body_at) inner else place))
-    }
-    code
+  fill(template, place)
+}
+
+# What the dotted names of a template stand for. New variables are numbered by their `level`.
+choose_names <- function(names, level) {
+  chosen <- list(.i = paste0("i", level), .e = paste0("e", level), .t = paste0("t", level))
+  for (name in names[names %in% names(functions)]) chosen[[name]] <- pick(functions[[name]])
+  for (at in which(variable_marks %in% names | paste0(variable_marks, "2") %in% names)) {
+    chosen[paste0(variable_marks[[at]], c("", "2"))] <- rep_len(sample(variables[[at]]), 2L)
   }
-  fill(renamed(template, chosen), place)
+  c(lapply(chosen, as.name), .flag = chance(0.5))
+}
+
+# Draws an expression for each capital letter.
+fill <- function(code, place) {
+  if (!any(all.names(code) %in% sorts)) return(code)
+  if (is.name(code)) return(draw(as.character(code), place))
+  body_at <- if (identical(code[[1L]], quote(`function`))) 3L else length(code)
+  for (at in seq_along(code)) {
+    if (is_empty(code[[at]]) || is.pairlist(code[[at]])) next
+    code[at] <- list(fill(code[[at]], if (at == body_at) within_body(code, place) else place))
+  }
+  code
 }
 
 is_empty <- function(code) is.name(code) && !nzchar(as.character(code))
@@ -75,10 +83,11 @@ renamed <- function(code, chosen) {
 # The place of the body of a loop or a function.
 within_body <- function(code, place) {
   head <- as.character(code[[1L]])[[1L]]
+  if (!head %in% c("for", "while", "repeat", "function")) return(place)
   bound <- switch(head, "for" = as.character(code[[2L]]), "function" = names(code[[2L]]))
   place$S <- c(place$S, lapply(grep("^[ie][0-9]", bound, value = TRUE), as.name))
   place$P <- c(place$P, lapply(grep("^i[0-9]", bound, value = TRUE), as.name))
-  if (head %in% c("for", "while", "repeat")) place$can_exit <- TRUE
+  if (head != "function") place$can_exit <- TRUE
   place
 }
 
@@ -110,9 +119,16 @@ draw_function <- function(result, statements, style, barred = NULL) {
   call("function", formals(function(x, y = 2L) NULL), block_of(body))
 }
 
-# `wild` is the share of programs that are one expression of any sort.
-draw_case <- function(seed, wild) {
+# `wild` is the share of programs that are one expression of any sort. `size` is the most names in a program's code.
+draw_case <- function(seed, wild, size = Inf) {
   set.seed(seed, kind = "Mersenne-Twister", normal.kind = "Inversion", sample.kind = "Rejection")
+  repeat {
+    case <- draw_any_case(wild)
+    if (length(all.names(case)) <= size) return(case)
+  }
+}
+
+draw_any_case <- function(wild) {
   style <- list(depth = pick(c(1L, 2L, 2L, 3L)), risky = pick(c(0, 0, 0, 0, 0.03)), random = pick(c(0, 0, 0, 0.1)))
   main <- if (chance(wild)) {
     draw_function(pick(grammar$A$forms), 0L, replace(style, "depth", pick(1:2)))

@@ -3,7 +3,7 @@
 
 defaults <- c(
   engine = "interpreter", seeds = "1:200", processes = "1", lanes = "1,32", shrink = "60", hunt = "differs", show = "",
-  case = "", wild = "0.1", seconds = "Inf"
+  case = "", wild = "0.1", size = "Inf", seconds = "Inf"
 )
 seeds_per_process <- 100L
 # A process is stopped when it takes this long for each of its seeds, or for all its shrinking.
@@ -44,6 +44,8 @@ as_text <- function(case) {
   unlist(lapply(if (identical(case[[1L]], quote(`{`))) as.list(case)[-1L] else list(case), deparse, 200L))
 }
 
+case_of <- function(seed, settings, fuzzer) fuzzer$draw_case(seed, as.double(settings$wild), as.double(settings$size))
+
 one_line <- function(text, width) substr(gsub("\\s+", " ", text), 1L, width)
 
 print_shrunk <- function(case, found, engine, settings, fuzzer) {
@@ -64,11 +66,7 @@ work <- function(seeds, settings, fuzzer) {
     if (start > as.double(settings$deadline)) break
     writeLines(paste("@ begun", seed))
     flush(stdout())
-    case <- if (nzchar(settings$case)) {
-      fuzzer$block_of(as.list(parse(settings$case)))
-    } else {
-      fuzzer$draw_case(seed, as.double(settings$wild))
-    }
+    case <- if (nzchar(settings$case)) fuzzer$block_of(as.list(parse(settings$case))) else case_of(seed, settings, fuzzer)
     found <- fuzzer$judge_case(case, engine)
     seconds <- now() - start
     if (found$kind %in% c("differs", settings$hunt)) {
@@ -141,7 +139,7 @@ main <- function(arguments) {
   if (is.null(settings$deadline)) settings$deadline <- now() + as.double(settings$seconds)
   range_of <- function(text) do.call(seq, as.list(rep_len(as.integer(strsplit(text, ":")[[1L]]), 2L)))
   fuzzer <- load_fuzzer(dirname(script))
-  if (nzchar(settings$show)) return(writeLines(as_text(fuzzer$draw_case(as.integer(settings$show), as.double(settings$wild)))))
+  if (nzchar(settings$show)) return(writeLines(as_text(case_of(as.integer(settings$show), settings, fuzzer))))
   if (nzchar(settings$case)) return(work(0L, settings, fuzzer))
   if (!is.null(settings$work)) return(work(range_of(settings$work), settings, fuzzer))
 

@@ -1,16 +1,16 @@
 # The IR interpreter, which only tests use, cannot run the OpenCL C routines. R's own functions stand in for them.
 
+.routines_in_r <- new.env()
+
 # The routine's value, and then for a generator the six words of its next state.
 .stand_in <- function(name, operands, words) {
-  routine <- .routine_in_r(sub("^r_", "", name))
+  if (is.null(.routines_in_r[[name]])) .routines_in_r[[name]] <- .routine_in_r(sub("^r_", "", name))
+  routine <- .routines_in_r[[name]]
   if (length(words) == 0L) return(as.double(do.call(routine, as.list(operands))))
   workspace <- globalenv()
   if (is.null(workspace$.Random.seed)) set.seed(NULL)
   saved <- workspace$.Random.seed
-  on.exit({
-    workspace$.Random.seed <- saved
-    RNGkind()
-  })
+  on.exit(workspace$.Random.seed <- saved)
   workspace$.Random.seed <- c(10407L, as.integer(words))
   value <- do.call(routine, as.list(c(1, operands)))
   c(if (is.integer(value) && is.na(value)) NaN else value, workspace$.Random.seed[-1L])

@@ -66,7 +66,8 @@ struct Machine<'a> {
     world: &'a mut dyn World,
     /// Each value, with the visit to its scope in which it was worked out.
     data: Vec<Option<(Datum, u64)>>,
-    visits: FxHashMap<Scope, u64>,
+    /// How often each scope has been entered.
+    visits: Vec<u64>,
     spent: u64,
     claimed: i32,
     effects: Effects,
@@ -106,11 +107,12 @@ impl Machine<'_> {
     }
 
     fn visit(&self, value: ValueId) -> u64 {
-        self.visits.get(&self.values[value].scope).copied().unwrap_or(0)
+        self.visits.get(self.values[value].scope.index()).copied().unwrap_or(0)
     }
 
     fn enter(&mut self, block: &Block) {
-        *self.visits.entry(block.scope).or_default() += 1;
+        self.visits.resize(self.visits.len().max(block.scope.index() + 1), 0);
+        self.visits[block.scope.index()] += 1;
     }
 
     fn set(&mut self, value: ValueId, datum: Datum) -> Step {
@@ -164,7 +166,13 @@ impl Machine<'_> {
                 let operands = self.scalars(operands);
                 Const::double(self.world.call(*routine, &operands, None))
             }
-            Def::Prim(prim, operands) => prim.fold(&self.scalars(operands)).expect("the types were verified"),
+            Def::Prim(prim, operands) => match operands[..] {
+                [a] => prim.fold(&[self.scalar(a)]),
+                [a, b] => prim.fold(&[self.scalar(a), self.scalar(b)]),
+                [a, b, c] => prim.fold(&[self.scalar(a), self.scalar(b), self.scalar(c)]),
+                _ => prim.fold(&self.scalars(operands)),
+            }
+            .expect("the types were verified"),
             Def::Index { .. } | Def::Pinned { .. } | Def::Variable => unreachable!("the scopes were verified"),
         })
     }
@@ -212,7 +220,7 @@ impl Machine<'_> {
     }
 
     fn block(&mut self, block: &Block) -> Step {
-        block.ops.iter().try_for_each(|op| deeper(|| self.op(op)))
+        deeper(|| block.ops.iter().try_for_each(|op| self.op(op)))
     }
 
     fn op(&mut self, op: &Op) -> Step {

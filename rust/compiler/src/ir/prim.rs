@@ -186,7 +186,8 @@ impl Prim {
 
     /// The result for constant operands. Routines exist only on devices.
     pub fn fold(self, operands: &[Const]) -> Option<Const> {
-        let result = self.result(&operands.iter().map(|operand| operand.scalar()).collect::<Vec<_>>())?;
+        let count = Some(operands.len()).filter(|&count| count <= MOST_FOLDED)?;
+        let result = self.result(&padded(operands, Scalar::Bool, |operand| Some(operand.scalar()))?[..count])?;
         match (self, operands) {
             (Prim::Select, &[Const::Bool(test), a, b]) => Some(if test { a } else { b }),
             (Prim::Not, &[Const::Bool(a)]) => Some(Const::Bool(!a)),
@@ -195,13 +196,8 @@ impl Prim {
             (Prim::Stream, _) => {
                 Some(Const::Stream(std::array::from_fn(|at| operands[at].as_whole().unwrap_or(0) as u32)))
             }
-            (_, [Const::Double(_), ..]) => {
-                self.fold_doubles(&operands.iter().map(|operand| operand.as_double()).collect::<Option<Vec<_>>>()?)
-            }
-            _ => {
-                let wholes = operands.iter().map(|operand| operand.as_whole()).collect::<Option<Vec<_>>>()?;
-                Some(Const::whole(result, self.fold_wholes(&wholes)?))
-            }
+            (_, [Const::Double(_), ..]) => self.fold_doubles(&padded(operands, 0.0, Const::as_double)?[..count]),
+            _ => Some(Const::whole(result, self.fold_wholes(&padded(operands, 0, Const::as_whole)?[..count])?)),
         }
     }
 
@@ -255,6 +251,18 @@ impl Prim {
             _ => return None,
         })
     }
+}
+
+/// The most operands of anything but a routine.
+const MOST_FOLDED: usize = 6;
+
+/// The operands as `convert` gives them, with no allocation.
+fn padded<T: Copy>(operands: &[Const], pad: T, convert: impl Fn(Const) -> Option<T>) -> Option<[T; MOST_FOLDED]> {
+    let mut converted = [pad; MOST_FOLDED];
+    for (place, &operand) in converted.iter_mut().zip(operands) {
+        *place = convert(operand)?;
+    }
+    Some(converted)
 }
 
 fn scale(x: f64, exponent: i32) -> f64 {
