@@ -75,12 +75,13 @@
     x[places] <- value
     return(x)
   }
-  if (length(value) == 0L || length(wanted) %% length(value) != 0L) .unsupported("an uneven replacement by new names")
-  for (k in seq_along(wanted)) {
-    place <- .places_of_names(wanted[[k]], names(x))
-    if (is.na(place)) x <- c(x, .named(.cycle(value, k), wanted[[k]])) else x[[place]] <- .cycle(value, k)
-  }
-  x
+  if (anyNA(wanted) || any(wanted == "")) .unsupported("a missing or empty name as an index")
+  if (!is.null(dim(x))) .unsupported("making an array longer")
+  labels <- if (is.null(names(x))) character(length(x)) else names(x)
+  for (name in wanted) if (is.na(.places_of_names(name, labels))) labels <- c(labels, name)
+  grown <- .bare(x)[seq_along(labels)]
+  grown[.places_of_names(wanted, labels)] <- value
+  .named(.shaped_like(grown, unname(x)), labels)
 }
 
 .replace_in_list <- function(x, index, value) {

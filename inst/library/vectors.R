@@ -53,12 +53,16 @@ integer <- function(length = 0L) vector("integer", length)
 logical <- function(length = 0L) vector("logical", length)
 character <- function(length = 0L) .tabulate(.as_extent(length), function(i) "")
 
+# R gives an empty vector back as it is, in place of its repetition.
+.keeps_when_empty <- function(x) !is.null(attributes(x)) && !.usually(length(x) > 0L)
+
 rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   if (is.null(x)) return(if (!missing(length.out)) .unsupported("`length.out` for NULL"))
   force(times)
   if (length(length.out) != 1L || length(each) != 1L) .unsupported("`length.out` or `each` of a length other than one")
   copies <- .as_extent(.pick(is.na(each), 1L, each))
   source <- if (missing(each)) function(i) i else function(i) (i - 1L) %/% copies + 1L
+  if (.keeps_when_empty(x) && !isTRUE(length.out > 0)) return(x)
   if (!missing(length.out) && .usually(!is.na(length.out))) {
     if (copies == 0L && length.out > 0) stop("invalid 'each' argument")
     .gather_named(x, .as_extent(length.out), source)
@@ -75,7 +79,8 @@ rep.int <- function(x, times) rep(.bare(x), times)
 
 rep_len <- function(x, length.out) {
   if (is.null(x)) .unsupported("rep_len() of NULL")
-  .recycled_to(x, .as_extent(length.out))
+  n <- .as_extent(length.out)
+  if (.keeps_when_empty(x) && n == 0L) x else .recycled_to(x, n)
 }
 
 rev <- function(x) {

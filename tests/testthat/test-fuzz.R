@@ -1,12 +1,27 @@
 test_that("random programs give base R's outcome in the interpreter, mostly with no replay", {
-  printed <- run_fuzzer(seeds = "1:100", shrink = 10)
+  printed <- run_fuzzer(seeds = "1:100", size = 200, shrink = 10)
   expect_no_program_differs(printed)
   expect_gte(as.double(sub(".*; ([0-9.]+)% ran with no replay", "\\1", printed[[length(printed)]])), 80)
 })
 
 test_that("random programs give base R's outcome on a device, in each schedule", {
   skip_without_device()
-  expect_no_program_differs(run_fuzzer(engine = "default", seeds = "101:103", lanes = "1,32,256", shrink = 0))
+  expect_no_program_differs(run_fuzzer(engine = "default", seeds = "101:103", size = 200, lanes = "1,8,32", shrink = 0))
+})
+
+test_that("cases that once differed give base R's outcome", {
+  withr::local_seed(1)
+  fuzzer <- fuzz_driver$load_fuzzer(dirname(fuzz_script))
+  env <- new.env(parent = globalenv())
+  judging <- function(allowed) {
+    function(call) {
+      found <- fuzzer$judge_call(substitute(call), env, fuzz_driver$engine_of("interpreter", 1))
+      expect(found$kind %in% allowed, paste(deparse1(substitute(call)), found$kind, found$why, sep = "\n"))
+    }
+  }
+  env$same_as_base <- judging(c("same", "replayed"))
+  env$same_or_refused <- judging(c("same", "replayed", "refused"))
+  sys.source(file.path(dirname(fuzz_script), "findings.R"), env)
 })
 
 test_that("the fuzzer notices the last bit, and shrinks a case to its cause", {

@@ -25,5 +25,5 @@ test_that("a generated kernel is reported once its barriers are taken out", {
   file <- withr::local_tempfile(fileext = ".R")
   writeLines(c("X <- matrix(1:80 / 2, 40)", "same_as_base(apply(X, 2, max))"), file)
   withr::local_envvar(OCLGRIND_BUILD_OPTIONS = "-Dbarrier(flags)=")
-  expect_match(check_case(file, 32), "data race|Uninitialized", all = FALSE)
+  expect_match(check_case(file, 32), "data race|[Uu]ninitialized", all = FALSE)
 })

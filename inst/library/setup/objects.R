@@ -31,6 +31,20 @@
 
 .distinct_strings <- function(...) unique(c("", NA, unlist(lapply(list(...), as.vector), use.names = FALSE)))
 
+# Calls the first argument on those after the second, which names the variable to pass for each of them, or has NA.
+.call_with_symbols <- function(...) {
+  arguments <- list(...)[-(1:2)]
+  variables <- new.env(parent = baseenv())
+  for (k in which(!is.na(..2))) {
+    symbol <- ..2[[k]]
+    earlier <- get0(symbol, variables, inherits = FALSE, ifnotfound = arguments[[k]])
+    if (!identical(earlier, arguments[[k]])) stop("two variables have one name")
+    assign(symbol, arguments[[k]], variables)
+    arguments[[k]] <- as.name(symbol)
+  }
+  do.call(..1, arguments, envir = variables)
+}
+
 .as_formula <- function(call) eval(call, baseenv())
 
 # A function of no arguments whose body is a variable of the formula.

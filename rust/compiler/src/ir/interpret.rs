@@ -71,17 +71,20 @@ struct Machine<'a> {
     spent: u64,
     claimed: i32,
     effects: Effects,
+    /// The first thing that is a fault unless the item turns out void, since passes may move a check past what it guards.
+    suspicion: Option<Fault>,
 }
 
 type Step<T = ()> = Result<T, Fault>;
 
 pub fn run(program: &Program, sites: &[Site], world: &mut dyn World) -> Result<Effects, Fault> {
     let (values, data) = (&program.values, vec![None; program.values.0.len()]);
-    let (visits, spent, claimed, effects) = Default::default();
-    let mut machine = Machine { values, sites, world, data, visits, spent, claimed, effects };
+    let (visits, spent, claimed, effects, suspicion) = Default::default();
+    let mut machine = Machine { values, sites, world, data, visits, spent, claimed, effects, suspicion };
     match machine.block(&program.body) {
         Err(fault) if !(fault == Fault::OverBudget && machine.effects.is_void) => Err(fault),
-        _ => Ok(machine.effects),
+        _ if machine.effects.is_void => Ok(machine.effects),
+        _ => machine.suspicion.map_or(Ok(machine.effects), Err),
     }
 }
 
@@ -119,9 +122,9 @@ impl Machine<'_> {
         let ValueData { ty, range, .. } = self.values[value];
         match &datum {
             // A void item's arithmetic may have overflowed.
-            Datum::Scalar(constant) if !self.effects.is_void => {
+            Datum::Scalar(constant) => {
                 if let Some(found) = constant.as_whole().filter(|&it| !Range::new(it, it).within(range)) {
-                    return Err(Fault::OutOfRange { value, found });
+                    self.suspicion.get_or_insert(Fault::OutOfRange { value, found });
                 }
             }
             Datum::Array(elements) if ty.length().is_some_and(|most| elements.len() > most as usize) => {
@@ -290,8 +293,8 @@ impl Machine<'_> {
     fn sort(&mut self, result: ValueId, array: ValueId, length: ValueId, goal: SortGoal) -> Step {
         let length = self.size(length);
         let keys: Vec<_> = self.first_elements(array, length)?.into_iter().map(number).collect();
-        if !self.effects.is_void && keys.iter().any(|key| key.is_nan()) {
-            return Err(Fault::SortsNan(array));
+        if keys.iter().any(|key| key.is_nan()) {
+            self.suspicion.get_or_insert(Fault::SortsNan(array));
         }
         let mut order: Vec<_> = (0..length).collect();
         // Adding 0 makes the two zeros a tie.

@@ -213,15 +213,37 @@ impl Profiler<'_> {
                 value if name.starts_with('.') => self.origin_of(value)?,
                 value => self.shared_origin(value)?,
             };
-            let symbol = arg.symbol().filter(|_| traits::reads_symbols(name));
-            let is_deparsed = &**name == "data.frame" && arg.name.is_none() && symbol.is_none();
-            (!is_deparsed).then(|| (arg.name.clone().or(symbol), origin))
+            Some((arg.name.clone(), origin))
         };
         let arguments: Vec<_> = args.iter().zip(values).map(argument).collect::<Option<_>>()?;
         let is_resident = arguments.iter().any(|&(_, object)| self.is_resident(object));
+        if traits::reads_symbols(name) && args.iter().any(|arg| arg.name.is_none()) {
+            return self.recipe_with_symbols(name, args, values, arguments).filter(|_| !is_resident);
+        }
         let recipe = self.call_object(name, arguments);
         self.set_resident(recipe, is_resident);
         Some(recipe)
+    }
+
+    /// R is handed each variable under its own name. It would deparse any other argument's value in place of its code.
+    fn recipe_with_symbols(
+        &self,
+        name: &Name,
+        args: &[Arg],
+        values: &[Value],
+        arguments: Vec<(Option<Name>, ObjectId)>,
+    ) -> Option<ObjectId> {
+        let is_frame = |value: &Value| self.classes(value).iter().any(|class| &**class == "data.frame");
+        let deparses = &**name == "data.frame"
+            || (&**name == "cbind" && values.iter().any(is_frame))
+            || args.iter().any(|arg| arg.name.as_deref() == Some("deparse.level"));
+        let is_code = |(arg, value): (&Arg, &Value)| arg.name.is_none() && arg.symbol().is_none() && !is_frame(value);
+        if deparses && args.iter().zip(values).any(is_code) {
+            return None;
+        }
+        let symbols = Literal::Character(args.iter().map(Arg::symbol).collect());
+        let head = [Query::Global(name.clone()), Query::Literal(symbols)].map(|query| (None, self.object(query)));
+        Some(self.call_object(".call_with_symbols", head.into_iter().chain(arguments).collect()))
     }
 
     /// `inspected` are the arguments whose classes matter.
