@@ -3,6 +3,9 @@
 #     Rscript bench/resident.R [ROWS]
 
 library(gpuapply)
+here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
+source(file.path(here, "timing.R"))
+source(file.path(here, "jobs.R"))
 
 rows <- as.numeric(c(commandArgs(TRUE), 5e5)[[1L]])
 failures <- 0
@@ -13,15 +16,6 @@ check <- function(what, is_right) {
 }
 
 same <- function(a, b) identical(a, b, num.eq = FALSE)
-
-median_ms <- function(run, times = 50L) {
-  run()
-  1000 * median(vapply(seq_len(times), function(turn) {
-    start <- Sys.time()
-    run()
-    as.double(Sys.time() - start, units = "secs")
-  }, 0))
-}
 
 extremes <- list(
   double = c(pi, -0, NA, NaN, -Inf, 5e-324, .Machine$double.xmax),
@@ -54,12 +48,6 @@ for (type in names(extremes)) {
   ))
 }
 
-welch_t <- function(v) {
-  a <- v[1:50]
-  b <- v[51:100]
-  (mean(a) - mean(b)) / sqrt(var(a) / length(a) + var(b) / length(b))
-}
-
 set.seed(1)
 host <- matrix(runif(rows * 100), rows)
 want <- gpuApply(host, 1, welch_t)
@@ -89,7 +77,7 @@ calls <- list(
   "resident floats" = function() gpuApply(floats, 1, welch_t)
 )
 for (name in names(calls)) {
-  ms <- median_ms(calls[[name]])
+  ms <- 1000 * warm_seconds(calls[[name]], 50L)
   cat(sprintf("%-20s %8.2f %10.2f %12.0f\n", name, ms, 1000 * gpuLastRun()$kernel_seconds, gpuLastRun()$bytes_sent))
 }
 quit(status = as.integer(failures > 0))
