@@ -44,7 +44,7 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL,
     return(.sample_hashed(ceiling(n), size))
   }
   if (replace) return(.draw("place", size, as.integer(n)))
-  if (.usually(!hashed)) .sample_distinct(as.integer(n), size) else as.integer(.sample_hashed(ceiling(n), size))
+  if (.usually(!hashed)) .sample_distinct(as.integer(n), size) else .sample_hashed(as.integer(ceiling(n)), size)
 }
 
 # Each turn takes a place in a pool of 1:n, and the pool's last value moves into that place.
@@ -72,15 +72,15 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL,
 
 # Draws again on meeting a value twice. `seen` is a hash table with linear probing, at most half full.
 .sample_hashed <- function(n, size) {
-  slots <- 2 * size
-  seen <- numeric(slots)
-  values <- numeric(size)
+  slots <- 2L * as.integer(size)
+  seen <- .like(integer(slots), n)
+  values <- .like(integer(size), n)
   taken <- 0L
   while (taken < size) {
-    value <- .draw("index", 1L, n) + 1
-    slot <- value %% slots + 1
-    while (seen[slot] != 0 && seen[slot] != value) slot <- slot %% slots + 1
-    if (seen[slot] == 0) {
+    value <- if (is.integer(n)) .draw("place", 1L, n) else .draw("index", 1L, n) + 1
+    slot <- as.integer(value %% slots) + 1L
+    while (seen[slot] != 0L && seen[slot] != value) slot <- slot %% slots + 1L
+    if (seen[slot] == 0L) {
       seen[slot] <- value
       taken <- taken + 1L
       values[taken] <- value

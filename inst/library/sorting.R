@@ -54,8 +54,9 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
     positions <- order(.sort_key(x, method), na.last = na.last, decreasing = decreasing)
     return(if (length(dim(x)) > 1L) .bare(x)[positions] else x[positions])
   }
-  sorted <- .sort(.without_na(.bare(x)))
-  if (decreasing) rev(sorted) else sorted
+  values <- .without_na(.bare(x))
+  # Negated rather than reversed, so that reading the first few places spares the others.
+  if (decreasing) .like(-.sort(-values), values) else .sort(values)
 }
 
 # Hoare's FIND (1961), which leaves the other elements in R's order too.

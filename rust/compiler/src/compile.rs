@@ -6,7 +6,7 @@ use crate::ir::formula::Formula;
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
 use crate::passes::prune;
-use crate::plan::{Event, Options, Plan, ResultForm, Site};
+use crate::plan::{Assumption, Event, Options, Plan, Precision, ResultForm, Site};
 use crate::profile::sites::{Position, Rare};
 use crate::profile::{Layout, Lessons, Profiler, Stop};
 use crate::rules::Parameter;
@@ -122,6 +122,16 @@ fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Pl
             }
         }
     });
+    let no_nan = Assumption(0);
+    let nan_site = (options.precision != Precision::Double && !options.doubt_all && !options.doubted.contains(&no_nan))
+        .then(|| {
+            sites.push(Site {
+                event: Event::Broken(no_nan),
+                location: None,
+                reason: "NA meets single precision".into(),
+            });
+            SiteId::new(sites.len() - 1)
+        });
     if sites.len() > MOST_SITES {
         return Err(limit("FUN can fail in too many places"));
     }
@@ -147,6 +157,7 @@ fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Pl
         options,
         sites,
         draws,
+        nan_site,
         rules,
         checks,
         program,

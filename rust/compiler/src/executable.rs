@@ -8,7 +8,7 @@ use crate::ir::{Const, MAX_LENGTH, Program, Scalar, Sink, Source, ValueId};
 use crate::kernel::lower::{self, Access, Mapping};
 use crate::kernel::{self, Port};
 use crate::launch::*;
-use crate::passes::{self, Context, batch::Batch};
+use crate::passes::{self, Context, batch::Batch, split};
 use crate::plan::{Plan, ResultForm};
 use crate::rules::{Binding, ObjectId, Parameter};
 use crate::schedule::Sizes;
@@ -34,6 +34,7 @@ pub struct Executable {
     pub stages: Vec<ItemStage>,
     pub batches: Vec<(Batch, [Formula; 2])>,
     pub accesses: FxHashMap<Source, Access>,
+    widths: FxHashMap<Sink, Formula>,
     tiling: Tiling,
 }
 
@@ -47,27 +48,38 @@ impl Executable {
         target: &Target,
     ) -> Result<Executable, Failure> {
         let late = |(program, mapping): (&Program, &Mapping)| {
-            passes::run(program.clone(), passes::LATE, Context { has_lanes: mapping.lanes > 1 })
+            passes::run(program.clone(), passes::LATE, Context { has_lanes: mapping.lanes > 1, ..Context::default() })
         };
-        let programs = programs.iter().zip(mappings).map(late).collect::<Result<Vec<_>, _>>()?;
+        let mut programs = programs.iter().zip(mappings).map(late).collect::<Result<Vec<_>, _>>()?;
+        let (mut mappings, mut widths) = (mappings.to_vec(), FxHashMap::default());
+        if let [mapping @ Mapping { parts: parts @ 2.., .. }] = mappings[..] {
+            for (at, it) in (0..).zip(split::long_loops(&programs[0])) {
+                widths.insert(
+                    Sink::Partials(at),
+                    Formula::constant(Const::Int((parts as usize * split::partials(it)) as i32)),
+                );
+            }
+            programs = split::stages(&programs[0], parts);
+            programs.iter().try_for_each(|stage| crate::ir::verify::check(stage, "split"))?;
+            mappings = [vec![mapping; programs.len() - 1], vec![Mapping { parts: 1, ..mapping }]].concat();
+        }
         let mut accesses = lower::accesses(&programs);
         accesses.extend(batches.iter().map(|batch| (Source::Object(batch.matrix), Access::Whole)));
         let batches: Vec<_> = batches
             .iter()
             .map(|&it| (it, [it.outer, it.inner].map(|size| Formula::new(&plan.program.values, size))))
             .collect();
-        let mut widths: FxHashMap<_, _> =
-            (0..).zip(&batches).map(|(at, (_, [_, inner]))| (Sink::Operand(at), inner.clone())).collect();
+        widths.extend((0..).zip(&batches).map(|(at, (_, [_, inner]))| (Sink::Operand(at), inner.clone())));
         if let ResultForm::Regular { kind, width, .. } = &plan.result {
             widths.insert(Sink::Values(kind.scalar()), width.clone());
         }
 
         let (mut text, mut stages, tiling) = (String::new(), Vec::new(), Tiling::new(target));
-        for (at, (program, &mapping)) in programs.into_iter().zip(mappings).enumerate() {
+        for (at, (program, mapping)) in programs.into_iter().zip(mappings).enumerate() {
             let job = lower::Job {
                 name: format!("items_{at}"),
                 program: &program,
-                sites: &plan.sites,
+                plan,
                 mapping,
                 accesses: &accesses,
                 widths: &widths,
@@ -77,7 +89,8 @@ impl Executable {
             text.extend(batches.get(at).map(|(batch, _)| tiling.kernel(&format!("product_{at}"), batch.transposed)));
             stages.push(ItemStage { mapping, program, ports: kernel.ports(), kernel, reservations });
         }
-        Ok(Executable { source: emit::program(&text, target).into(), stages, batches, accesses, tiling })
+        let source = emit::program(&text, target, plan.options.precision).ok_or_else(lacks_doubles)?.into();
+        Ok(Executable { source, stages, batches, accesses, widths, tiling })
     }
 
     /// First guesses at the integers and the doubles that an arena needs.
@@ -109,8 +122,12 @@ impl Executable {
         for (at, stage) in self.stages.iter().enumerate() {
             let (group_size, items_per_group) =
                 (stage.kernel.group_size, stage.mapping.group_size / stage.mapping.lanes);
-            let grid = Grid::Workers { group_size, items_per_group, arenas_per_group: items_per_group };
-            let arguments = stage.ports.iter().map(|&port| binder.argument(port)).collect::<Result<_, _>>()?;
+            let grid = match stage.mapping.parts {
+                1 => Grid::Workers { group_size, items_per_group, arenas_per_group: items_per_group },
+                parts => Grid::Tiles { group_size, across: parts.into(), items_per_group },
+            };
+            let arguments =
+                stage.ports.iter().map(|&port| binder.argument(port, &stage.program)).collect::<Result<_, _>>()?;
             stages.push(Stage { kernel: stage.kernel.name.clone(), grid, arguments });
             if let Some((batch, sizes)) = self.batches.get(at) {
                 let [outer, inner] = sizes.each_ref().map(|size| binder.size(size));
@@ -119,8 +136,10 @@ impl Executable {
                     Port::Sink(Sink::Operand(at as u32)),
                     Port::Input(Source::Product(at as u32), Scalar::Double),
                 ];
-                let mut arguments =
-                    product.into_iter().map(|port| binder.argument(port)).collect::<Result<Vec<_>, _>>()?;
+                let mut arguments = product
+                    .into_iter()
+                    .map(|port| binder.argument(port, &stage.program))
+                    .collect::<Result<Vec<_>, _>>()?;
                 arguments.extend([
                     Argument::Integer(outer as i32),
                     Argument::Integer(inner as i32),
@@ -164,12 +183,22 @@ pub fn too_long(what: &str, size: u64) -> Failure {
     }])
 }
 
+fn lacks_doubles() -> Failure {
+    Failure::Refused(vec![Diagnostic {
+        location: None,
+        reason: "FUN uses `^`, `%%`, a distribution or a special function, which need double precision whatever \
+                 `.precision` is, and this device has none"
+            .into(),
+        hint: "choose another `.device`".into(),
+    }])
+}
+
 impl<'a> Binder<'a> {
     fn size(&self, formula: &Formula) -> u64 {
         self.binding.evaluate(self.host, formula).as_whole().expect("sizes are whole") as u64
     }
 
-    fn argument(&mut self, port: Port) -> Result<Argument, Failure> {
+    fn argument(&mut self, port: Port, program: &Program) -> Result<Argument, Failure> {
         Ok(match port {
             Port::Parameter(parameter, scalar) => match self.binding.parameter(self.host, parameter, scalar) {
                 Const::Int(size) if size > MAX_LENGTH && !matches!(parameter, Parameter::Number(..)) => {
@@ -178,6 +207,14 @@ impl<'a> Binder<'a> {
                 Const::Int(whole) => Argument::Integer(whole),
                 other => Argument::Double(other.as_double().expect("parameters are integers or doubles")),
             },
+            // A double is how eight bytes of any kind are passed.
+            Port::Uniform(value) => {
+                let value = self.binding.evaluate(self.host, &Formula::new(&program.values, value));
+                Argument::Double(
+                    value.as_whole().map(|whole| f64::from_bits(whole as u64)).or(value.as_double()).unwrap_or(0.0),
+                )
+            }
+            Port::Width(sink) => Argument::Integer(self.size(&self.executable.widths[&sink]) as i32),
             Port::Sink(Sink::Heap) => Argument::Heap,
             Port::Input(..) | Port::Sink(_) => Argument::Buffer(self.buffer(port)?),
             Port::Pitch(source) => {
@@ -205,6 +242,7 @@ impl<'a> Binder<'a> {
     }
 
     fn buffer(&mut self, port: Port) -> Result<BufferId, Failure> {
+        let port = if let Port::Input(Source::Partials(at), _) = port { Port::Sink(Sink::Partials(at)) } else { port };
         if let Some(known) = self.buffers.iter().position(|(known, _)| *known == port) {
             return Ok(BufferId(known as u32));
         }
@@ -213,8 +251,8 @@ impl<'a> Binder<'a> {
             (Port::Input(Source::Product(at), _), _) => {
                 Buffer::Temporary { width: self.size(&self.executable.batches[at as usize].1[0]) }
             }
-            (Port::Sink(Sink::Operand(at)), _) => {
-                Buffer::Temporary { width: self.size(&self.executable.batches[at as usize].1[1]) }
+            (Port::Sink(sink @ (Sink::Operand(_) | Sink::Partials(_))), _) => {
+                Buffer::Temporary { width: self.size(&self.executable.widths[&sink]) }
             }
             (Port::Sink(Sink::Values(scalar)), ResultForm::Regular { width, .. }) => {
                 Buffer::Output { element: scalar.into(), width: self.size(width) }

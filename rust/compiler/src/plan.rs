@@ -7,7 +7,7 @@ use crate::diagnostic::{Failure, Location};
 use crate::executable::{Executable, too_long};
 use crate::host::{Host, Kind};
 use crate::ir::formula::Formula;
-use crate::ir::{Const, MAX_LENGTH, Program, Scalar};
+use crate::ir::{Const, MAX_LENGTH, Op, Program, Scalar, SiteId};
 use crate::kernel::lower::Mapping;
 use crate::launch::{Launch, Target};
 use crate::passes::{self, Context, batch};
@@ -22,6 +22,7 @@ use std::rc::Rc;
 /// A product is batched when the shared matrix has at least this many rows and columns, and there are this many items.
 const BATCHED_EXTENT: f64 = 24.0;
 const BATCHED_ITEMS: u64 = 16;
+const MANY_ITEMS: u64 = 4096;
 /// A schedule that is built already serves on, unless another would save so many seconds on a CPU, or on a GPU.
 const WORTH_BUILDING: [f64; 2] = [2e-3, 5e-5];
 
@@ -80,6 +81,8 @@ pub struct Plan {
     pub sites: Vec<Site>,
     /// Whether any item may draw random numbers.
     pub draws: bool,
+    /// In single precision, the assumption that no NaN matters.
+    pub(crate) nan_site: Option<SiteId>,
     pub(crate) rules: Vec<Rule>,
     /// Conditions on sizes and shared numbers under which every item fails, each with its site.
     pub(crate) checks: Vec<(Formula, usize)>,
@@ -95,11 +98,14 @@ pub struct Plan {
 /// What earlier launches worked out.
 #[derive(Default)]
 pub(crate) struct Schedules {
-    /// The stages, after the early passes, for each choice of products to batch.
-    programs: FxHashMap<Vec<bool>, Vec<Program>>,
-    executables: FxHashMap<(Vec<bool>, Vec<Mapping>, Target), Rc<Executable>>,
+    /// The stages, after the early passes.
+    programs: FxHashMap<Algorithms, Vec<Program>>,
+    executables: FxHashMap<(Algorithms, Vec<Mapping>, Target), Rc<Executable>>,
     latest: Option<Choice>,
 }
+
+/// Which products are batched, and whether sorts are for many items.
+type Algorithms = (Vec<bool>, bool);
 
 struct Choice {
     target: Target,
@@ -163,21 +169,28 @@ impl Plan {
         target: &Target,
     ) -> Result<Rc<Executable>, Failure> {
         let (candidates, sizes) = (batch::candidates(&self.program), Sizes::new(&self.program.values, parameter));
-        let pays =
-            |it: &batch::Batch| items >= BATCHED_ITEMS && sizes.of(it.outer).min(sizes.of(it.inner)) >= BATCHED_EXTENT;
-        let chosen: Vec<_> = candidates.iter().map(pays).collect();
+        let can_batch = items >= BATCHED_ITEMS && self.options.precision == Precision::Double;
+        let pays = |it: &batch::Batch| can_batch && sizes.of(it.outer).min(sizes.of(it.inner)) >= BATCHED_EXTENT;
+        let has_many_items = items >= MANY_ITEMS && self.program.body.any(|op| matches!(op, Op::Sort { .. }));
+        let chosen: Algorithms = (candidates.iter().map(pays).collect(), has_many_items);
         let batches: Vec<_> = candidates.iter().copied().filter(pays).collect();
         if !self.schedules.programs.contains_key(&chosen) {
             let early = |operand| {
-                passes::run(batch::stage(&self.program, &batches, operand), passes::EARLY, Context { has_lanes: false })
+                passes::run(
+                    batch::stage(&self.program, &batches, operand),
+                    passes::EARLY,
+                    Context { has_lanes: false, has_many_items },
+                )
             };
             let programs = (0..batches.len()).map(Some).chain([None]).map(early).collect::<Result<_, _>>()?;
             self.schedules.programs.insert(chosen.clone(), programs);
         }
         let programs = &self.schedules.programs[&chosen];
+        let is_double = self.options.precision == Precision::Double;
+        let liberties = schedule::Liberties { may_widen: is_double, may_split: is_double && batches.is_empty() };
         let mappings = programs
             .iter()
-            .map(|it| schedule::mapping(it, &Sizes::new(&it.values, parameter), items, target))
+            .map(|it| schedule::mapping(it, &Sizes::new(&it.values, parameter), items, target, liberties))
             .collect();
         let seconds = |mappings: &[Mapping]| -> f64 {
             let stages = std::iter::zip(programs, mappings);

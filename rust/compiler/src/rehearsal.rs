@@ -93,7 +93,8 @@ impl Rehearsal<'_> {
         let mut program = plan.program.clone();
         for (list, has_lanes) in [(passes::EARLY, false), (passes::LATE, has_lanes)] {
             for pass in list {
-                program = passes::run(program, std::slice::from_ref(pass), Context { has_lanes })?;
+                program =
+                    passes::run(program, std::slice::from_ref(pass), Context { has_lanes, ..Context::default() })?;
                 if !plan.agree(first, &self.run(plan, &program, pass.name)?) {
                     return Err(self.changed(pass.name));
                 }

@@ -34,6 +34,10 @@ fn identifiers(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).filter(|word| !word.is_empty())
 }
 
+pub fn mentions_doubles(code: &str) -> bool {
+    identifiers(code).any(|word| word == "double")
+}
+
 /// A definition starts in column 0, after a blank line.
 fn split(file: &str) -> impl Iterator<Item = &str> {
     let starts = file.match_indices("\n\n").map(|(at, _)| at + 2).filter(|&at| !file[at..].starts_with([' ', '\n']));
@@ -57,7 +61,8 @@ impl Definition {
     fn parse(text: &'static str) -> Definition {
         let scalar = |declaration: &str| match identifiers(declaration).next() {
             _ if declaration.contains('*') => None,
-            Some("double") => Some(Scalar::Double),
+            Some("double" | "real") => Some(Scalar::Double),
+            Some("long") => Some(Scalar::Long),
             Some("int") => Some(Scalar::Int),
             _ => None,
         };
@@ -122,6 +127,11 @@ impl Routine {
 
     pub fn parameters(self) -> &'static [Scalar] {
         &self.definition().parameters
+    }
+
+    /// Whether it works in double precision, where others take the kernel's own `real`.
+    pub fn takes_doubles(self) -> bool {
+        self.definition().text.split_once('{').is_some_and(|(header, _)| mentions_doubles(header))
     }
 
     pub fn result(self) -> Scalar {

@@ -1,8 +1,10 @@
 //! Types, constants and scalar operations in OpenCL C. Every conversion is written out.
 
 use super::Emitter;
-use crate::ir::{Const, Prim, Scalar};
+use crate::ir::{Const, Math, Prim, Scalar};
 use crate::kernel::{Atom, VarType};
+use crate::plan::Precision;
+use crate::routines::Routine;
 
 pub fn type_name(ty: VarType) -> String {
     match (ty.scalar, ty.width) {
@@ -31,7 +33,36 @@ pub fn literal(constant: Const) -> String {
     if text.starts_with('-') { format!("({text})") } else { text }
 }
 
+/// A constant expression, with a float for a double.
+pub fn single_literal(constant: Const) -> String {
+    match constant.as_double().map(|value| value as f32) {
+        Some(value) if value.is_nan() => literal(constant).replace("nan", "nanf"),
+        Some(value) if value.is_finite() => format!("({value:?}f)"),
+        Some(value) => format!("({}INFINITY)", if value < 0.0 { "-" } else { "" }),
+        None => literal(constant),
+    }
+}
+
 impl Emitter<'_> {
+    fn converts_for(&self, routine: Routine) -> bool {
+        self.kernel.precision != Precision::Double && routine.takes_doubles()
+    }
+
+    pub(super) fn passed(&self, routine: Routine, atom: Atom, width: u32) -> String {
+        let converts = self.converts_for(routine) && self.kernel.type_of(atom).scalar == Scalar::Double;
+        if converts { format!("double_of_float({})", self.atom(atom)) } else { self.widened(atom, width) }
+    }
+
+    pub(super) fn call(&self, routine: Routine, arguments: Vec<String>, width: u32) -> String {
+        let suffix = if width > 1 { format!("_{width}") } else { String::new() };
+        let call = format!("{}{suffix}({})", routine.name(), arguments.join(", "));
+        if self.converts_for(routine) && routine.result() == Scalar::Double {
+            format!("float_of_double({call})")
+        } else {
+            call
+        }
+    }
+
     pub(super) fn expression(&self, prim: Prim, operands: &[Atom], result: VarType) -> String {
         let from = self.kernel.type_of(operands[0]).scalar;
         let parts: Vec<_> = operands.iter().map(|&operand| self.widened(operand, result.width)).collect();
@@ -40,7 +71,18 @@ impl Emitter<'_> {
         }
         let call = |function: &str| format!("{function}({})", parts.join(", "));
         let (a, b, c) = (&parts[0], parts.get(1).map_or("", String::as_str), parts.get(2).map_or("", String::as_str));
+        let is_single = self.kernel.precision != Precision::Double;
         match (prim, from) {
+            (Prim::IsNa, _) if is_single => format!("({a} != {a}) & ((as_int({a}) & 0x3FFFFF) == 1954)"),
+            (Prim::Select, _) if is_single && result.scalar == Scalar::Double => format!("select({c}, {b}, (int){a})"),
+            (Prim::Convert(Scalar::Double), _) if is_single => format!("(float){a}"),
+            (Prim::Div, Scalar::Double) if self.kernel.precision == Precision::Fast => call("native_divide"),
+            (Prim::Math(function @ (Math::Exp | Math::Log | Math::Sin | Math::Cos | Math::Sqrt)), _)
+                if self.kernel.precision == Precision::Fast =>
+            {
+                call(&format!("native_{}", function.opencl_name()))
+            }
+            (Prim::RoundSum, _) => format!("fabs({a}) < INFINITY ? {a} + {b} : {a}"),
             (Prim::Rem, _) => format!("{a} % {b}"),
             (Prim::Xor, _) => format!("{a} ^ {b}"),
             (Prim::Not, Scalar::Int) => format!("~{a}"),
@@ -56,7 +98,9 @@ impl Emitter<'_> {
             (Prim::Scale, _) => call("scale_by_two"),
             (Prim::Exponent, _) => call("exponent_of"),
             (Prim::Math(function), _) => call(function.opencl_name()),
-            (Prim::Routine(routine), _) => call(routine.name()),
+            (Prim::Routine(routine), _) => {
+                self.call(routine, operands.iter().map(|&it| self.passed(routine, it, 1)).collect(), 1)
+            }
             (Prim::Unordered, _) if a == b => format!("{a} != {a}"),
             (Prim::Unordered, _) => format!("({a} != {a}) | ({b} != {b})"),
             (Prim::IsNa, _) => format!("({a} != {a}) & ((int)as_long({a}) == 1954)"),

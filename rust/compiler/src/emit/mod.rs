@@ -8,19 +8,26 @@ use crate::ir::{Const, Scalar};
 use crate::kernel::verify::Verified;
 use crate::kernel::*;
 use crate::launch::Target;
+use crate::plan::Precision;
 use crate::routines::link;
-use expressions::{literal, type_name};
+use expressions::{literal, single_literal, type_name};
 use std::fmt::Write;
 
-const PREAMBLE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n\n";
-
-/// A whole program: the kernels' text, after the routines that it reaches.
-pub fn program(kernels: &str, target: &Target) -> String {
-    let Some(capability) = target.nvidia_capability else {
-        // Other drivers' functions may be slow, or lose NA.
-        return format!("{PREAMBLE}{}{kernels}", link(kernels, &["exp", "log"]));
-    };
-    format!("{PREAMBLE}#define NVIDIA_CAPABILITY {capability}\n\n{}{kernels}", link(kernels, &[]))
+/// A whole program: the kernels' text, after the routines that it reaches. `None` if it needs doubles that are not there.
+pub fn program(kernels: &str, target: &Target, precision: Precision) -> Option<String> {
+    let is_double = precision == Precision::Double;
+    // Other drivers' functions may be slow, or lose NA.
+    let routines = link(kernels, if is_double && target.nvidia_capability.is_none() { &["exp", "log"] } else { &[] });
+    let needs_doubles = is_double || crate::routines::mentions_doubles(&routines);
+    let lines = [
+        needs_doubles.then(|| "#pragma OPENCL EXTENSION cl_khr_fp64 : enable".into()),
+        Some("#pragma OPENCL FP_CONTRACT OFF".into()),
+        target.nvidia_capability.map(|capability| format!("#define NVIDIA_CAPABILITY {capability}")),
+        Some(format!("typedef {} real;\n\n{routines}", if is_double { "double" } else { "float" })),
+        (precision == Precision::Fast).then(|| "#pragma OPENCL FP_CONTRACT ON".into()),
+        Some(kernels.into()),
+    ];
+    (target.has_doubles || !needs_doubles).then(|| lines.into_iter().flatten().collect::<Vec<String>>().join("\n"))
 }
 
 pub fn kernel(verified: &Verified) -> String {
@@ -35,7 +42,7 @@ struct Emitter<'a> {
     text: String,
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
     fn line(&mut self, depth: usize, line: impl std::fmt::Display) {
         writeln!(self.text, "{:1$}{line}", "", 2 * depth.min(40)).expect("a string takes any text");
     }
@@ -62,7 +69,7 @@ impl Emitter<'_> {
             Port::Streams => "const uint *restrict ".into(),
             Port::Status => "ushort *restrict ".into(),
             _ => {
-                let element = type_name(VarType { scalar: self.kernel.memories[at].element, width: 1 });
+                let element = self.type_name(VarType { scalar: self.kernel.memories[at].element, width: 1 });
                 // A barrier must order the accesses to an arena, and `restrict` would let a compiler think otherwise.
                 let is_shared = matches!(port, Port::Scratch(_)) && self.kernel.lanes > 1;
                 format!(
@@ -75,22 +82,31 @@ impl Emitter<'_> {
         format!("__global {pointer}{}", self.memory(MemoryId::new(at)))
     }
 
+    fn type_name(&self, ty: VarType) -> String {
+        if ty.scalar == Scalar::Double && self.kernel.precision != Precision::Double {
+            "float".into()
+        } else {
+            type_name(ty)
+        }
+    }
+
+    fn literal(&self, constant: Const) -> String {
+        if self.kernel.precision == Precision::Double { literal(constant) } else { single_literal(constant) }
+    }
+
     fn declaration(&self, var: Var) -> String {
-        format!("{} {var}", type_name(self.kernel.vars[var.index()]))
+        format!("{} {var}", self.type_name(self.kernel.vars[var.index()]))
     }
 
     fn definition(&mut self) {
         let kernel = self.kernel;
-        let memories = || {
-            kernel
-                .memories
-                .iter()
-                .enumerate()
-                .map(|(at, it)| (MemoryId::new(at), type_name(VarType { scalar: it.element, width: 1 }), &it.space))
+        let described = |(at, it): (usize, &'a Memory)| {
+            (MemoryId::new(at), self.type_name(VarType { scalar: it.element, width: 1 }), &it.space)
         };
-        for (memory, element, space) in memories() {
+        let memories: Vec<_> = kernel.memories.iter().enumerate().map(described).collect();
+        for (memory, element, space) in memories.clone() {
             if let Space::Constant(constants) = space {
-                let constants: Vec<_> = constants.iter().copied().map(literal).collect();
+                let constants: Vec<_> = constants.iter().map(|&it| self.literal(it)).collect();
                 self.line(
                     0,
                     format!("__constant {element} {}[] = {{{}}};\n", self.memory(memory), constants.join(", ")),
@@ -100,7 +116,7 @@ impl Emitter<'_> {
         self.line(0, format!("__kernel __attribute__((reqd_work_group_size({}, 1, 1)))", kernel.group_size));
         let parameters: Vec<_> = self.ports.iter().map(|&port| self.parameter(port)).collect();
         self.line(0, format!("void {}(\n    {}) {{", kernel.name, parameters.join(",\n    ")));
-        for (memory, element, space) in memories() {
+        for (memory, element, space) in memories {
             match space {
                 Space::Local(length) => self.line(1, format!("__local {element} {memory}[{length}];")),
                 Space::Private(length) => self.line(1, format!("{element} {memory}[{length}];")),
@@ -147,6 +163,7 @@ impl Emitter<'_> {
             Statement::Coordinate { coordinate, .. } => match coordinate {
                 Coordinate::Group => "(int)get_group_id(0)".into(),
                 Coordinate::Groups => "(int)get_num_groups(0)".into(),
+                Coordinate::Row => "(int)get_group_id(1)".into(),
                 Coordinate::Member => "(int)get_local_id(0)".into(),
             },
             &Statement::Load { memory, .. } => format!("{}[{}]", self.memory(memory), operands[0]),
@@ -158,17 +175,19 @@ impl Emitter<'_> {
             Statement::Call { var, routine, arguments } => {
                 let width = var.map_or(1, |var| type_of(var).width);
                 let arguments = std::iter::zip(arguments, operands).map(|(argument, operand)| match *argument {
-                    CallArgument::Value(value) => self.widened(value, width),
+                    CallArgument::Value(value) => self.passed(*routine, value, width),
                     CallArgument::Reference(_) => format!("&{operand}"),
                     CallArgument::Memory { memory, .. } => format!("{} + {operand}", self.memory(memory)),
                 });
-                let suffix = if width > 1 { format!("_{width}") } else { String::new() };
-                format!("{}{suffix}({})", routine.name(), arguments.collect::<Vec<_>>().join(", "))
+                self.call(*routine, arguments.collect(), width)
             }
             &Statement::Shuffle { value, bits, .. } => {
                 let (function, lane) = bits.map_or(("warp_from", 0), |bits| ("warp_across", bits));
                 match self.kernel.type_of(value).scalar {
                     Scalar::Int => format!("{function}({}, {lane})", operands[0]),
+                    Scalar::Double if self.kernel.precision != Precision::Double => {
+                        format!("as_float({function}(as_int({}), {lane}))", operands[0])
+                    }
                     wide => format!(
                         "as_{wide}((int2)({function}(as_int2({0}).x, {lane}), {function}(as_int2({0}).y, {lane})))",
                         operands[0]
@@ -208,8 +227,11 @@ impl Emitter<'_> {
     fn atom(&self, atom: Atom) -> String {
         match atom {
             Atom::Var(var) => var.to_string(),
-            Atom::Const(Const::Double(bits)) if f64::from_bits(bits).is_nan() => format!("as_double({bits:#018x}UL)"),
-            Atom::Const(constant) => literal(constant),
+            Atom::Const(Const::Double(bits)) if f64::from_bits(bits).is_nan() => match self.kernel.precision {
+                Precision::Double => format!("as_double({bits:#018x}UL)"),
+                _ => format!("as_float({:#x})", 0x7FC0_0000 | bits & 0xFFFF),
+            },
+            Atom::Const(constant) => self.literal(constant),
         }
     }
 }

@@ -61,6 +61,7 @@ pub fn is_never_negative(values: &Values, value: ValueId) -> bool {
             Def::Prim(Prim::Math(Math::Abs | Math::Exp), _) => true,
             Def::Prim(Prim::Mul, operands) if operands[0] == operands[1] => true,
             Def::Prim(Prim::Add | Prim::Mul | Prim::Div | Prim::Math(Math::Sqrt), operands) => all(operands),
+            Def::Prim(Prim::RoundSum, operands) => has_no_negative_term(values, operands[0]),
             Def::Prim(Prim::Select, operands) => all(&operands[1..]),
             Def::Prim(Prim::Convert(_), operands) => {
                 values[operands[0]].range.low >= 0 || values[operands[0]].ty.scalar() == Scalar::Bool
@@ -69,6 +70,20 @@ pub fn is_never_negative(values: &Values, value: ValueId) -> bool {
         }
     }
     holds(values, value, 4)
+}
+
+/// Whether the plain part of a compensated sum is made of terms that are never negative.
+pub fn has_no_negative_term(values: &Values, sum: ValueId) -> bool {
+    let additions = std::iter::successors(values.made_by(Prim::Add, sum), |&[rest, _]| values.made_by(Prim::Add, rest));
+    // Where the sum is unrolled, the first term has 0 added to it.
+    for [rest, term] in additions.take(SMALL) {
+        if values.constant(term) == Some(Const::double(0.0)) {
+            return is_never_negative(values, rest);
+        } else if !is_never_negative(values, term) {
+            return false;
+        }
+    }
+    values.is_pinned(sum) && values[sum].range.low == 0
 }
 
 /// An unknown of a linear form. The number of items may have no value yet.

@@ -54,6 +54,14 @@ impl Formula {
         results[results.len() - 1]
     }
 
+    pub fn constant(constant: Const) -> Formula {
+        Formula(vec![Step::Const(constant)])
+    }
+
+    pub fn as_constant(&self) -> Option<Const> {
+        if let [Step::Const(constant)] = self.0[..] { Some(constant) } else { None }
+    }
+
     pub fn reads_only_sizes(&self) -> bool {
         !self.0.iter().any(|step| matches!(step, Step::Parameter(Parameter::Number(..), _)))
     }

@@ -160,6 +160,7 @@ impl Machine<'_> {
         Datum::Scalar(match &values[value].def {
             &Def::Const(constant) => constant,
             &Def::Parameter(parameter) => self.world.parameter(parameter, values[value].ty.scalar()),
+            Def::Part => Const::Int(0),
             Def::Item => Const::Int(self.world.item()),
             Def::Stream => Const::Stream(self.world.stream()),
             &Def::Input { source, .. } => return Datum::Input(source),

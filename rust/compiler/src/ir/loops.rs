@@ -104,6 +104,7 @@ impl Builder {
                 let [low, high] = [range.low.min(0), range.high.max(0)].map(|end| end.saturating_mul(turns));
                 vec![scalar(Range::new(low, high).meet(Range::of(element)))]
             }
+            Gather::Sum if self.is_never_negative(value) => vec![scalar(Range::new(0, i64::MAX)), scalar(Range::ANY)],
             Gather::Sum => vec![scalar(Range::ANY), scalar(Range::ANY)],
             Gather::Min | Gather::Max if self.range(count).low > 0 => vec![scalar(range)],
             Gather::Add | Gather::Dot | Gather::Product | Gather::Min | Gather::Max => vec![scalar(Range::of(element))],

@@ -29,6 +29,7 @@ pub enum Sink {
     Heap,
     /// The item's operand of a batched matrix product.
     Operand(u32),
+    Partials(u32),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -130,6 +130,8 @@ pub enum Prim {
     Flat,
     /// The product of two extents, known to be a length.
     Area,
+    /// The double nearest to a plain sum and what it lost, which is NaN once the sum is not finite.
+    RoundSum,
     Math(Math),
     Atan2,
     /// The exponent that leaves a magnitude in [0.5, 1); 0 for zero, infinity and NaN.
@@ -154,7 +156,7 @@ impl Prim {
             | (Prim::Rem, &[a @ (Int | Long), b])
             | (Prim::And | Prim::Or | Prim::Xor, &[a @ (Bool | Int), b])
             | (Prim::ShiftLeft | Prim::ShiftRight | Prim::Area, &[a @ Int, b])
-            | (Prim::Atan2, &[a @ Double, b])
+            | (Prim::Atan2 | Prim::RoundSum, &[a @ Double, b])
             | (Prim::Select, &[Bool, a, b]) => (a == b).then_some(a),
             (Prim::Less | Prim::LessEqual | Prim::Equal, &[a @ (Int | Long | Double), b]) => (a == b).then_some(Bool),
             (Prim::Clamp, &[a @ (Int | Long), b, c]) | (Prim::Flat, &[a @ Int, b, c]) => {
@@ -179,6 +181,7 @@ impl Prim {
             Prim::Math(Math::Abs | Math::Floor | Math::Ceiling | Math::Trunc | Math::Round) => 1,
             Prim::Div | Prim::Rem | Prim::Math(Math::Sqrt) | Prim::Exponent | Prim::Scale => 10,
             Prim::Math(_) | Prim::Atan2 => 40,
+            Prim::RoundSum => 3,
             Prim::Routine(_) => 200,
             _ => 1,
         }
@@ -246,6 +249,7 @@ impl Prim {
             (Prim::Convert(Scalar::Long), &[a]) => Const::Long(a as i64),
             (Prim::Convert(Scalar::Double), &[a]) => Const::double(a),
             (Prim::Math(function), &[a]) => Const::double(function.apply(a)),
+            (Prim::RoundSum, &[sum, lost]) => Const::double(if sum.is_finite() { sum + lost } else { sum }),
             (Prim::Atan2, &[y, x]) => Const::double(y.atan2(x)),
             (Prim::Exponent, &[a]) => Const::Int(if a.is_finite() { libm::frexp(a).1 } else { 0 }),
             _ => return None,

@@ -152,9 +152,8 @@ fn choose<A: Arithmetic>(with: &A, test: A::Value, a: &[A::Value], b: &[A::Value
 }
 
 impl Builder {
-    /// The double nearest to a compensated sum. What was lost is NaN once the sum is not finite.
     pub fn round_sum(&self, sum: &[ValueId]) -> ValueId {
-        self.select(self.is_finite(sum[0]), self.add(sum[0], sum[1]), sum[0])
+        self.prim(Prim::RoundSum, sum)
     }
 
     /// A compensated sum over a count, rounded once.

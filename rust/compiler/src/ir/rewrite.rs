@@ -54,6 +54,17 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// The copies of a block's values so far.
+    pub fn bindings(&self, block: &Block) -> Vec<[ValueId; 2]> {
+        let copied = self.copied.get(&block.scope).into_iter().flatten();
+        copied.filter_map(|&old| Some([old, self.copies[old.index()]?])).collect()
+    }
+
+    pub fn restore(&mut self, block: &Block, bindings: Vec<[ValueId; 2]>) {
+        self.forget(block);
+        bindings.into_iter().for_each(|[old, new]| self.bind(old, new));
+    }
+
     pub fn value(&mut self, old: ValueId) -> ValueId {
         if let Some(new) = self.copies[old.index()] {
             return new;
@@ -126,11 +137,12 @@ impl<'a> Copier<'a> {
     ) {
         let ir = self.ir;
         let all_carried = || loops.iter().flat_map(|it| &it.carried);
-        for unchanged in all_carried().filter(|it| it.next == it.current) {
+        let changes = |it: &&Carried| it.next != it.current && it.next != it.initial;
+        for unchanged in all_carried().filter(|it| !changes(it)) {
             let initial = self.value(unchanged.initial);
             self.bind_all(&[unchanged.current, unchanged.result], &[initial; 2]);
         }
-        let carried = || all_carried().filter(|it| it.next != it.current);
+        let carried = || all_carried().filter(changes);
         let count = loops[0].count.map(|count| self.value(count));
         let initials: Vec<_> = carried().map(|it| self.value(it.initial)).collect();
         let mut open = ir.open_loop(count);
@@ -142,7 +154,7 @@ impl<'a> Copier<'a> {
         for it in loops {
             self.bind(it.index, open.index);
             deeper(|| pass.block(self, &it.body));
-            nexts.extend(it.carried.iter().filter(|it| it.next != it.current).map(|carried| self.value(carried.next)));
+            nexts.extend(it.carried.iter().filter(changes).map(|carried| self.value(carried.next)));
             proceed = it.proceed.map(|proceed| self.value(proceed));
             for output in &it.outputs {
                 let operands = self.values(&output.operands);

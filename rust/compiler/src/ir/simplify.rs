@@ -92,7 +92,16 @@ impl Builder {
 
     fn simplify_double(&self, prim: Prim, operands: &[ValueId]) -> Option<ValueId> {
         let number = |value| self.as_const(value).and_then(Const::as_double);
+        // Neither rounding a sum nor taking its root changes whether it is NaN, and what it lost may then go unused.
+        let unrounded = |value| {
+            let square = self.made_by(Prim::Math(Math::Sqrt), value).filter(|&[square]| self.is_never_negative(square));
+            self.made_by(Prim::RoundSum, square.map_or(value, |[square]| square)).map_or(value, |[sum, _]| sum)
+        };
         match (prim, operands) {
+            (Prim::Unordered | Prim::IsNa, _) if operands.iter().any(|&it| unrounded(it) != it) => {
+                Some(self.prim(prim, &operands.iter().map(|&it| unrounded(it)).collect::<Vec<_>>()))
+            }
+            (Prim::RoundSum, &[sum, lost]) if lost == self.of(0.0) => Some(sum),
             (Prim::Convert(Scalar::Double), &[a]) => Some(a),
             (Prim::Convert(to), &[a]) => self.as_integer(a).map(|whole| self.convert(to, whole)),
             (Prim::Math(Math::Floor | Math::Ceiling | Math::Trunc | Math::Round), &[a]) => {
@@ -157,6 +166,7 @@ impl Builder {
             }
             (Prim::Div | Prim::Rem, &[a, b]) => match self.made_by(Prim::Flat, a) {
                 Some([row, column, rows]) if rows == b => Some(if prim == Prim::Rem { row } else { column }),
+                _ if a == b && prim == Prim::Rem && self.range(a).low >= 0 => Some(like(a, 0)),
                 _ => (self.range(a).low >= 0 && below(a, b)).then(|| if prim == Prim::Rem { a } else { like(a, 0) }),
             },
             (Prim::Min | Prim::Max, &[a, b]) => {

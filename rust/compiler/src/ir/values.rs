@@ -52,7 +52,8 @@ impl Type {
     }
 }
 
-/// Bounds on a whole number, or on the elements of an array of them. Other types have `Range::ANY`.
+/// Bounds on a whole number, or on the elements of an array of them. Other types have `Range::ANY`, except
+/// that a loop's sum of terms that are never negative begins at 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Range {
     pub low: i64,
@@ -100,6 +101,8 @@ pub enum Source {
     Object(ObjectId),
     /// A matrix product that an earlier stage made for all items, a column each.
     Product(u32),
+    /// What the parts of an earlier stage made of their shares of a loop.
+    Partials(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -108,6 +111,8 @@ pub enum Def {
     Parameter(Parameter),
     /// The item's number, from 0.
     Item,
+    /// Which share of a long loop this group runs.
+    Part,
     /// The first state of the item's random stream.
     Stream,
     Input {

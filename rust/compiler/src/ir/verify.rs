@@ -208,7 +208,7 @@ impl<'a> Verifier<'a> {
                 let element = match sink {
                     Sink::Values(element) => element,
                     Sink::Header => Scalar::Int,
-                    Sink::Heap | Sink::Operand(_) => Scalar::Double,
+                    Sink::Heap | Sink::Operand(_) | Sink::Partials(_) => Scalar::Double,
                 };
                 self.expect(INT, &[index]);
                 self.expect(Type::Scalar(element), &[value]);

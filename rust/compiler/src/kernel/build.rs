@@ -25,6 +25,8 @@ constant_atoms!(bool => Const::Bool, i32 => Const::Int, i64 => Const::Long, f64 
 pub struct Writer {
     kernel: RefCell<Kernel>,
     open: RefCell<Vec<BlockId>>,
+    /// Whether arithmetic gives the first operand that is NaN, whatever the device would.
+    pub passes_nan_on: bool,
 }
 
 macro_rules! prim_methods {
@@ -47,6 +49,8 @@ impl Arithmetic for Writer {
         let whole = |at: usize| operands.get(at).and_then(constant).and_then(Const::as_whole);
         if let Some(folded) = operands.iter().map(constant).collect::<Option<Vec<_>>>().and_then(|it| prim.fold(&it)) {
             return Atom::Const(folded);
+        } else if let (Prim::Select, Some(test)) = (prim, whole(0)) {
+            return self.copy(operands[if test != 0 { 1 } else { 2 }]);
         } else if matches!((prim, whole(1)), (Prim::Add, Some(0)) | (Prim::Mul, Some(1))) {
             return self.copy(operands[0]);
         }
@@ -55,7 +59,15 @@ impl Arithmetic for Writer {
         let var =
             self.new_typed_var(VarType { scalar, width: operands.iter().map(|&it| self.width(it)).fold(1, u32::max) });
         self.push(Statement::Let { var, prim, operands: operands.to_vec() });
-        var.into()
+        if !self.passes_nan_on
+            || scalar != Scalar::Double
+            || matches!(prim, Prim::Select | Prim::Min | Prim::Max | Prim::Routine(_))
+        {
+            return var.into();
+        }
+        let doubles = operands.iter().filter(|&&operand| self.scalar(operand) == Scalar::Double);
+        doubles
+            .rfold(var.into(), |rest, &operand| self.select(self.prim(Prim::Unordered, &[operand; 2]), operand, rest))
     }
 
     fn scalar(&self, value: Atom) -> Scalar {
@@ -70,6 +82,7 @@ impl Writer {
             name,
             group_size,
             lanes,
+            precision: Precision::Double,
             scalars: vec![],
             clock: None,
             vars: vec![],
@@ -77,7 +90,7 @@ impl Writer {
             blocks,
             root,
         };
-        Writer { kernel: RefCell::new(kernel), open: RefCell::new(vec![root]) }
+        Writer { kernel: RefCell::new(kernel), open: RefCell::new(vec![root]), passes_nan_on: false }
     }
 
     pub fn finish(self) -> Kernel {

@@ -16,8 +16,9 @@ pub use build::Writer;
 pub use passes::finish;
 
 use crate::arena::index_type;
-use crate::ir::{Const, Prim, Scalar, Sink, Source};
+use crate::ir::{Const, Prim, Scalar, Sink, Source, ValueId};
 use crate::launch::Element;
+use crate::plan::Precision;
 use crate::routines::Routine;
 use crate::rules::Parameter;
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,10 @@ pub enum Port {
     Parameter(Parameter, Scalar),
     Input(Source, Scalar),
     Pitch(Source),
+    /// A value that is the same for all items, as a long: itself, or the bits of a double.
+    Uniform(ValueId),
+    /// The elements that each item has in a sink.
+    Width(Sink),
     Sink(Sink),
     FirstItem,
     ItemCount,
@@ -87,6 +92,8 @@ pub struct Memory {
 pub enum Coordinate {
     Group,
     Groups,
+    /// The group's place in the second dimension of the grid.
+    Row,
     /// The work-item's place in its group.
     Member,
 }
@@ -252,6 +259,8 @@ pub struct Kernel {
     pub group_size: u32,
     /// How many work-items share an item. It is 1 or the whole group.
     pub lanes: u32,
+    /// What `Scalar::Double` stands for, except in routines.
+    pub precision: Precision,
     /// The scalars that the host passes. Its memories are those in `Space::Global`.
     pub scalars: Vec<(Port, Var)>,
     /// Counts turns between looks at the interrupt. It need not be exact, so items may share it.

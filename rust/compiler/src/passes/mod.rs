@@ -2,13 +2,19 @@
 
 mod analysis;
 pub mod batch;
-mod expand;
 mod filters;
 mod hoist;
 mod inline;
 mod merge;
+mod products;
 pub mod prune;
 mod recurrence;
+mod screen;
+mod select;
+mod sorts;
+mod speculate;
+pub mod split;
+mod unroll;
 
 pub use analysis::is_distributable;
 
@@ -17,9 +23,11 @@ use crate::ir::rewrite::{Refold, rewrite};
 use crate::ir::{Builder, Program};
 
 /// What a pass may know of the schedule.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Context {
     pub has_lanes: bool,
+    /// Whether there are enough items to repay code that takes a driver long to build.
+    pub has_many_items: bool,
 }
 
 pub struct Pass {
@@ -27,17 +35,22 @@ pub struct Pass {
     pub run: fn(&Program, Context) -> Program,
 }
 
-const EXPAND: Pass = Pass { name: "expand", run: expand::run };
+const PRODUCTS: Pass = Pass { name: "products", run: products::run };
+const UNROLL: Pass = Pass { name: "unroll", run: unroll::run };
+const SORTS: Pass = Pass { name: "sorts", run: sorts::run };
 const RECURRENCE: Pass = Pass { name: "recurrence", run: recurrence::run };
 const INLINE: Pass = Pass { name: "inline", run: inline::run };
 const FILTERS: Pass = Pass { name: "filters", run: filters::run };
 const HOIST: Pass = Pass { name: "hoist", run: hoist::run };
 const MERGE: Pass = Pass { name: "merge", run: merge::run };
+const SPECULATE: Pass = Pass { name: "speculate", run: speculate::run };
+const SELECT: Pass = Pass { name: "select", run: select::run };
+const SCREEN: Pass = Pass { name: "screen", run: screen::run };
 const FOLD: Pass = Pass { name: "fold", run: |program, _| rewrite(program, &Builder::default(), &mut Refold) };
 
 /// These come before a schedule is picked, from what they leave.
-pub const EARLY: &[Pass] = &[EXPAND, INLINE, RECURRENCE, INLINE, FILTERS, FILTERS, HOIST];
-pub const LATE: &[Pass] = &[MERGE, INLINE, MERGE, FOLD];
+pub const EARLY: &[Pass] = &[PRODUCTS, UNROLL, INLINE, SORTS, RECURRENCE, INLINE, FILTERS, FILTERS, SPECULATE, HOIST];
+pub const LATE: &[Pass] = &[SELECT, MERGE, INLINE, MERGE, SCREEN, FOLD];
 
 pub fn run(mut program: Program, passes: &[Pass], context: Context) -> Result<Program, Failure> {
     for pass in passes {

@@ -1,11 +1,11 @@
 // Operations of the IR that are no single function of OpenCL's.
 
-int exponent_of(double x) {
+int exponent_of(real x) {
   return x != 0 && isfinite(x) ? ilogb(x) + 1 : 0;
 }
 
 // ldexp(), which on some devices loses NA.
-double scale_by_two(double x, int exponent) {
+real scale_by_two(real x, int exponent) {
   return x != x ? x : ldexp(x, clamp(exponent, -4000, 4000));
 }
 

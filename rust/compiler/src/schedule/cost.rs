@@ -4,7 +4,7 @@ use super::sizes::{Sizes, UNKNOWN_SIZE};
 use crate::ir::*;
 use crate::kernel::lower::{Mapping, placement};
 use crate::kernel::widen::{EIGHT, routine_for_eight};
-use crate::passes::is_distributable;
+use crate::passes::{is_distributable, split::long_loops};
 use rustc_hash::FxHashMap;
 
 const COMBINING_LANES: f64 = 80.0;
@@ -34,6 +34,8 @@ struct Counter<'a> {
     sizes: &'a Sizes<'a>,
     mapping: Mapping,
     arithmetic: FxHashMap<Scope, Vec<Prim>>,
+    /// The index of each loop that parts can share.
+    split: Vec<ValueId>,
 }
 
 pub fn instructions(program: &Program, sizes: &Sizes, mapping: Mapping) -> f64 {
@@ -47,7 +49,8 @@ pub fn instructions(program: &Program, sizes: &Sizes, mapping: Mapping) -> f64 {
         }
     }
     let varying = if mapping.lanes == 1 { Varying::Item } else { Varying::Nothing };
-    Counter { values, sizes, mapping, arithmetic }.block(&program.body, varying)
+    let split = long_loops(program).iter().map(|it| it.index).collect();
+    Counter { values, sizes, mapping, arithmetic, split }.block(&program.body, varying)
 }
 
 impl Counter<'_> {
@@ -117,12 +120,14 @@ impl Counter<'_> {
             &Op::Draw { routine, .. } => {
                 DRAW * self.factor(varying, self.mapping.width == EIGHT && routine_for_eight(routine).is_some())
             }
-            Op::Sort { length, goal, .. } => {
-                let length = self.sizes.of(*length).max(2.0);
-                let is_selection = matches!(goal, SortGoal::Place(_)) && self.mapping.lanes == 1;
-                let passes = if is_selection { 4.0 } else { length.log2() };
-                let share = length / f64::from(lanes) * self.factor(Varying::Item, false);
-                passes * (share * 30.0 + if lanes > 1 { 300.0 } else { 0.0 })
+            &Op::Sort { length, goal, .. } => {
+                let (length, one_lane) = (self.sizes.of(length).max(2.0), self.factor(Varying::Item, false));
+                let share = (length / f64::from(lanes)).ceil();
+                match (goal, lanes) {
+                    (SortGoal::Place(_), 1) => 4.0 * length * 30.0 * one_lane,
+                    (SortGoal::Place(_), _) => 8.0 * (share * 12.0 * self.factor(Varying::Item, true) + 200.0),
+                    _ => length.log2() * (share * 30.0 * one_lane + if lanes > 1 { 300.0 } else { 0.0 }),
+                }
             }
             Op::If(it) => {
                 let [first, second] = it.arms.each_ref().map(|arm| self.block(arm, varying));
@@ -151,7 +156,8 @@ impl Counter<'_> {
         let turn = |varying| self.block(&it.body, varying) + gathering * self.factor(varying, true);
         if lanes > 1 && is_distributable(self.values, it) {
             let combining = (COMBINING_LANES + 5.0 * gathering) * f64::from(lanes.ilog2()) / 5.0;
-            return (turns / f64::from(lanes)).ceil() * turn(Varying::Turn(it.index)) + combining;
+            let parts = if self.split.contains(&it.index) { self.mapping.parts } else { 1 };
+            return (turns / f64::from(lanes * parts)).ceil() * turn(Varying::Turn(it.index)) + combining;
         }
         // A vector goes on until its last lane ends.
         let is_uneven = it.proceed.is_some() || it.count.is_some_and(|count| !self.values[count].uniform);

@@ -9,6 +9,7 @@ use crate::ir::Program;
 use crate::kernel::lower::Mapping;
 use crate::kernel::widen::EIGHT;
 use crate::launch::Target;
+use crate::passes::split::long_loops;
 
 const GPU_GROUP: u32 = 128;
 const GPU_LANES: [u32; 3] = [32, 256, 1024];
@@ -19,8 +20,18 @@ const WIDENED_PROGRAM: usize = 500;
 /// Vectors must save this share of the time, and so many seconds.
 const WORTH_WIDENING: (f64, f64) = (0.2, 2e-5);
 
+/// The groups that each compute unit gets when items are split, and the seconds that another stage costs.
+const PARTS_PER_UNIT: u64 = 4;
+const STAGE_SECONDS: [f64; 2] = [1e-4, 1e-5];
+
+#[derive(Clone, Copy)]
+pub struct Liberties {
+    pub may_widen: bool,
+    pub may_split: bool,
+}
+
 /// The mappings that the device can run, the plainest first.
-fn candidates(program: &Program, target: &Target) -> Vec<Mapping> {
+fn candidates(program: &Program, target: &Target, may_widen: bool) -> Vec<Mapping> {
     let mut ops = 0;
     program.body.walk(&mut |_| ops += 1);
     let is_nvidia = target.nvidia_capability.is_some();
@@ -32,10 +43,17 @@ fn candidates(program: &Program, target: &Target) -> Vec<Mapping> {
             1 => width,
             _ => lanes,
         },
+        parts: 1,
         is_for_gpu: target.is_gpu,
         has_shuffles: target.nvidia_capability.is_some_and(|capability| capability >= 70) && lanes.is_multiple_of(32),
     };
-    let width = if !target.is_gpu { EIGHT } else { 1 + u32::from(is_nvidia) };
+    let width = if !may_widen {
+        1
+    } else if !target.is_gpu {
+        EIGHT
+    } else {
+        1 + u32::from(is_nvidia)
+    };
     match target.lanes {
         Some(1) => vec![mapping(1, width)],
         Some(lanes) => vec![mapping(lanes, if lanes == width && !target.is_gpu { width } else { 1 })],
@@ -49,8 +67,13 @@ fn candidates(program: &Program, target: &Target) -> Vec<Mapping> {
     }
 }
 
-pub fn mapping(program: &Program, sizes: &Sizes, items: u64, target: &Target) -> Mapping {
-    let timed = candidates(program, target).into_iter().map(|mapping| {
+pub fn mapping(program: &Program, sizes: &Sizes, items: u64, target: &Target, liberties: Liberties) -> Mapping {
+    let mut candidates = candidates(program, target, liberties.may_widen);
+    let parts = (PARTS_PER_UNIT * u64::from(target.compute_units) / items).next_power_of_two() as u32;
+    if liberties.may_split && target.lanes.is_none() && parts > 2 && !long_loops(program).is_empty() {
+        candidates.extend(candidates.clone().into_iter().filter(|it| it.lanes > 1).map(|it| Mapping { parts, ..it }));
+    }
+    let timed = candidates.into_iter().map(|mapping| {
         let seconds = seconds(program, sizes, mapping, items, target);
         let (share, least) = if mapping.width > 1 { WORTH_WIDENING } else { (0.0, 0.0) };
         (mapping, seconds / (1.0 - share) + least)
@@ -61,7 +84,9 @@ pub fn mapping(program: &Program, sizes: &Sizes, items: u64, target: &Target) ->
 pub fn seconds(program: &Program, sizes: &Sizes, mapping: Mapping, items: u64, target: &Target) -> f64 {
     // The work-items that keep one compute unit busy, and how many instructions each then runs in a second.
     let (busy, rate) = if target.is_gpu { (512.0, 2.5e8) } else { (1.0, 4e9) };
-    let work_items = (items as f64 * f64::from(mapping.lanes) / f64::from(mapping.width)).ceil();
+    let work_items = (items as f64 * f64::from(mapping.lanes * mapping.parts) / f64::from(mapping.width)).ceil();
     let waves = work_items / (f64::from(target.compute_units) * busy);
-    cost::instructions(program, sizes, mapping) * if target.is_gpu { waves.max(1.0) } else { waves.ceil() } / rate
+    let stages = if mapping.parts > 1 { long_loops(program).len() as f64 } else { 0.0 };
+    let waves = if target.is_gpu { waves.max(1.0) } else { waves.ceil() };
+    cost::instructions(program, sizes, mapping) * waves / rate + stages * STAGE_SECONDS[usize::from(target.is_gpu)]
 }

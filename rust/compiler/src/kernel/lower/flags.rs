@@ -41,7 +41,7 @@ pub fn needs_poll(it: &Loop) -> bool {
 impl Lowering<'_> {
     pub(super) fn begin_item(&mut self, body: &Block) {
         // Flags are declared first, since a loop's poll looks at those that later turns raise.
-        let mut sites = Vec::new();
+        let mut sites = Vec::from_iter(self.nan_site);
         body.walk(&mut |op| sites.extend(if let &Op::Check { site, .. } = op { Some(site) } else { None }));
         sites.sort_unstable();
         sites.dedup();

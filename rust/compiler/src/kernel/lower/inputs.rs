@@ -70,17 +70,18 @@ impl Lowering<'_> {
             }
             _ => self.atom(index),
         };
-        w.load(w.global(Port::Input(source, element), element), address)
+        self.received(w.load(self.host_memory(Port::Input(source, element), element), address))
     }
 
     pub(super) fn write(&mut self, sink: Sink, index: ValueId, value: ValueId) {
-        let (w, [index, value]) = (self.w, [index, value].map(|it| self.atom(it)));
+        let (w, index, value) = (self.w, self.atom(index), self.for_host(value));
         let address = match sink {
             Sink::Heap => index,
             Sink::Header => self.worker.item,
-            Sink::Values(_) | Sink::Operand(_) => {
-                let width =
-                    self.widths[&sink].build(w, |parameter, scalar| w.port(Port::Parameter(parameter, scalar), scalar));
+            Sink::Values(_) | Sink::Operand(_) | Sink::Partials(_) => {
+                let width = self.widths[&sink]
+                    .as_constant()
+                    .map_or_else(|| w.port(Port::Width(sink), Scalar::Int), Atom::Const);
                 w.add(w.mul(w.long(self.worker.item), w.long(width)), w.long(index))
             }
         };

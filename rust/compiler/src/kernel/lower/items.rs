@@ -26,7 +26,10 @@ pub fn for_each(w: &Writer, mapping: Mapping, body: impl FnOnce(Worker)) {
     let body = |item| body(Worker { item, group, member, prologue: w.current() });
     let size = (mapping.group_size / mapping.lanes) as i32;
     let own = |first| if size > 1 { w.add(first, member) } else { first };
-    if mapping.is_for_gpu {
+    if mapping.parts > 1 {
+        let item = w.coordinate(Coordinate::Row);
+        w.count(item, w.add(item, 1), 1, body);
+    } else if mapping.is_for_gpu {
         w.count(own(w.mul(group, size)), count, w.mul(groups, size), body);
     } else {
         let run = w.mul(w.clamp(w.div(count, w.mul(groups, RUNS_EACH * size)), 1, LONGEST_RUN), size);

@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::ir::reduction::Arithmetic;
 use crate::ir::{Gather, Scalar};
-use crate::kernel::{Atom, MemoryId, Space, Statement};
+use crate::kernel::{Atom, MemoryId, Space, Statement, Unrolling};
 
 pub const WARP: u32 = 32;
 
@@ -25,8 +25,15 @@ impl Lowering<'_> {
         } else {
             (start, 1)
         };
+        // PoCL 3.1 takes what is left of an unrolled loop to be the same in all work-items.
+        let must_stay_rolled = step > 1 && !self.mapping.is_for_gpu && self.mapping.width == 1;
         self.is_divided = true;
-        w.count(start, end, step, |index| turn(self, index));
+        w.count(start, end, step, |index| {
+            turn(self, index);
+            if must_stay_rolled {
+                w.unroll(Unrolling::Never);
+            }
+        });
         self.is_divided = was_divided;
     }
 

@@ -59,16 +59,21 @@ impl Lowering<'_> {
         let mut seen = FxHashSet::default();
         for value in it.yielded() {
             self.values.reach(value, &mut seen, |part| match self.values[part].def {
-                Def::Prim(prim, _) if self.values[part].scope == it.body.scope => cost += prim.cost(),
+                Def::Prim(prim, _)
+                    if self.values[part].scope == it.body.scope && self.values[part].ty.scalar() == Scalar::Double =>
+                {
+                    cost += prim.cost()
+                }
                 _ => {}
             });
         }
+        let is_own =
+            |op: &&Op| matches!(op, &&Op::Get { index, .. } if self.values.made_by::<3>(Prim::Flat, index).is_some());
+        let own_loads = it.body.ops.iter().filter(is_own).count().max(1) as i64;
         let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
         match it.count.and_then(|count| self.values.whole(count)) {
             _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
-            Some(turns) if is_outermost && !is_shared && turns * it.body.ops.len() as i64 <= REGISTER_DOUBLES => {
-                Unrolling::Whole
-            }
+            Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
             _ if is_shared && is_outermost => Unrolling::Times(8),
             _ => Unrolling::AsItLikes,
         }

@@ -10,6 +10,7 @@ mod lanes;
 mod loops;
 pub mod placement;
 mod sampling;
+mod single;
 mod sorting;
 mod storage;
 
@@ -19,7 +20,7 @@ use super::{Atom, BlockId, CallArgument, Kernel, Port, Statement, Var, Writer};
 use crate::arena::deeper;
 use crate::ir::reduction::Arithmetic;
 use crate::ir::*;
-use crate::plan::Site;
+use crate::plan::{Plan, Precision, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 use storage::Place;
 
@@ -30,6 +31,8 @@ pub struct Mapping {
     /// The size of a group before widening, which makes one work-item of every `width`.
     pub group_size: u32,
     pub width: u32,
+    /// How many groups share each long loop of an item.
+    pub parts: u32,
     pub is_for_gpu: bool,
     pub has_shuffles: bool,
 }
@@ -44,6 +47,7 @@ struct Lowering<'a> {
     w: &'a Writer,
     values: &'a Values,
     sites: &'a [Site],
+    nan_site: Option<SiteId>,
     mapping: Mapping,
     accesses: &'a FxHashMap<Source, Access>,
     /// The uniform lengths that an item's part of each sink has.
@@ -65,21 +69,24 @@ struct Lowering<'a> {
 pub struct Job<'a> {
     pub name: String,
     pub program: &'a Program,
-    pub sites: &'a [Site],
+    pub plan: &'a Plan,
     pub mapping: Mapping,
     pub accesses: &'a FxHashMap<Source, Access>,
     pub widths: &'a FxHashMap<Sink, crate::ir::formula::Formula>,
 }
 
 pub fn lower(job: Job) -> Lowered {
-    let Job { name, program, sites, mapping, accesses, widths } = job;
-    let writer = Writer::new(name, mapping.group_size, mapping.lanes);
+    let Job { name, program, plan, mapping, accesses, widths } = job;
+    let mut writer = Writer::new(name, mapping.group_size, mapping.lanes);
+    writer.kernel().precision = plan.options.precision;
+    writer.passes_nan_on = plan.options.precision != Precision::Double && plan.nan_site.is_none();
     let mut reservations = Vec::new();
     items::for_each(&writer, mapping, |worker| {
         let mut lowering = Lowering {
             w: &writer,
             values: &program.values,
-            sites,
+            sites: &plan.sites,
+            nan_site: plan.nan_site,
             mapping,
             accesses,
             widths,
@@ -106,14 +113,15 @@ pub fn lower(job: Job) -> Lowered {
 impl Lowering<'_> {
     /// A floating value is written out when it is first needed, in the block that placement chose.
     fn atom(&mut self, value: ValueId) -> Atom {
-        if let Some(&atom) = self.atoms.get(&value) {
-            return atom;
+        if let Some(atom) = self.atoms.get(&value).copied().or_else(|| self.worked_out_by_host(value)) {
+            return *self.atoms.entry(value).or_insert(atom);
         }
         let (w, data) = (self.w, &self.values[value]);
         let atom = match &data.def {
             &Def::Const(constant) => Atom::Const(constant),
             &Def::Parameter(parameter) => w.port(Port::Parameter(parameter, data.ty.scalar()), data.ty.scalar()),
             Def::Item => w.within(self.blocks[&Scope::ROOT], || self.item_number()),
+            Def::Part => self.worker.group,
             Def::Stream => w.within(self.blocks[&Scope::ROOT], || self.first_stream()),
             Def::Prim(prim, operands) => {
                 let mut atoms = deeper(|| self.atoms_of(operands));
@@ -123,6 +131,9 @@ impl Lowering<'_> {
                         && self.values[operands[1]].range.low < 1
                     {
                         atoms[1] = w.max(atoms[1], Atom::Const(Const::whole(data.ty.scalar(), 1)));
+                    }
+                    if *prim == Prim::IsNa {
+                        self.watch(atoms[0]);
                     }
                     w.prim(*prim, &atoms)
                 })
@@ -248,7 +259,10 @@ fn read_within(it: &Loop) -> FxHashSet<ValueId> {
 
 impl std::fmt::Display for Mapping {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Mapping { lanes, width, .. } = *self;
+        let Mapping { lanes, width, parts, .. } = *self;
+        if parts > 1 {
+            return write!(f, "a kernel with {parts} groups of {lanes} lanes per item");
+        }
         write!(f, "a kernel with {lanes} lane{} per item", if lanes == 1 { "" } else { "s" })?;
         match (lanes, width) {
             (_, 1) => Ok(()),

@@ -211,7 +211,7 @@ impl Lowering<'_> {
     fn load(&self, place: Place, index: Atom) -> Atom {
         match place {
             Place::Slot(slot) => self.load_slot(slot, index),
-            Place::Fixed(memory) => self.w.load(memory, index),
+            Place::Fixed(memory) => self.received(self.w.load(memory, index)),
         }
     }
 
@@ -220,7 +220,7 @@ impl Lowering<'_> {
         let (w, element) = (self.w, self.values[array].ty.scalar());
         match &self.values[array].def {
             _ if self.places.contains_key(&array) => self.places[&array],
-            &Def::Input { source, .. } => Place::Fixed(w.global(Port::Input(source, element), element)),
+            &Def::Input { source, .. } => Place::Fixed(self.host_memory(Port::Input(source, element), element)),
             Def::Pack(elements) => {
                 let memory = match elements.iter().map(|&it| self.values.constant(it)).collect() {
                     Some(constants) => w.memory(Space::Constant(constants), element),

@@ -111,15 +111,17 @@ uint8 first_stream(__global const uint *streams, int item, int is_listed) {
   return (uint8)(state[0], state[1], state[2], state[3], state[4], state[5], 0, 0);
 }
 
-// A place from 1 to n, as sample.int() draws it.
-int r_place(uint8 *stream, int n) {
-  return 1 + (n < 1 ? 0 : n <= 0x8000 ? (int)stream_narrow_index(stream, n) : (int)stream_wide_index(stream, n));
-}
-
-// One attempt of r_place() for n of 1 or more, or 0 if it is rejected.
+// One attempt at a place from 1 to n, or 0 if it is rejected.
 int try_place(uint8 *stream, int n) {
   uint index = stream_sixteen_bits(stream);
   if (n > 0x8000) index = index << 16 | stream_sixteen_bits(stream);
   index &= 0x7FFFFFFFu >> clz(2 * (uint)n - 1);
   return index < (uint)n ? index + 1 : 0;
+}
+
+// A place from 1 to n, as sample.int() draws it.
+int r_place(uint8 *stream, int n) {
+  int place = n < 1;
+  while (place == 0) place = try_place(stream, n);
+  return place;
 }

@@ -1,0 +1,133 @@
+# Each pass that exists for speed, and each way to spread items over a device, must leave R's answer as it is.
+
+schedule_of <- function(call) paste(eval(bquote(gpuExplain(.(substitute(call)))), parent.frame())$schedule, collapse = "; ")
+
+# On a CPU, 1 lane puts items side by side in vectors, and 8 lanes make one vector of an item.
+for (lanes in c(1, 8, 32)) {
+  test_that(paste("branches, loops, draws and scratch are right with lanes =", lanes), {
+    skip_without_device()
+    is_cpu <- gpuDevices()$type[gpuDevices()$default] == "cpu"
+    skip_if(is_cpu && lanes == 32, "PoCL takes many minutes over so many barriers in branches")
+    withr::local_options(gpuapply.lanes = lanes)
+    set.seed(1)
+    x <- matrix(round(rnorm(21 * 45), 1), 21)
+    x[cbind(c(2, 9), c(7, 45))] <- c(NA, NaN)
+    uneven <- function(v) {
+      kept <- v[!is.na(v) & v > 0]
+      steps <- 0L
+      while (sum(kept) / 2^steps > 1) steps <- steps + 1L
+      grown <- numeric(0)
+      for (k in seq_len(steps)) grown <- c(grown, kept[k] %% 0.5)
+      c(steps, sum(grown), median(kept), sort(kept)[2], which.max(v), mean(v), pnorm(v[7]), dnorm(v[1], log = TRUE))
+    }
+    expect_same_as_base(apply(x, 1, uneven))
+    expect_same_as_base(sapply(1:19, function(i) {
+      c(mean(sample(x[1, ], replace = TRUE)), sum(rnorm(i, 1, i %% 3)), runif(1, 0, i %% 2), sample(40000L + i, 1), rexp(1))
+    }), random = TRUE)
+  })
+}
+
+test_that("an item that fails or loops for ever does not hold up its neighbours in a vector", {
+  withr::local_options(gpuapply.lanes = 1)
+  count_up <- function(limit) {
+    if (limit < 0) return(nchar(format(limit)))
+    total <- 0
+    while (total != limit) total <- total + 1
+    total
+  }
+  expect_same_as_base(sapply(c(3, 9e4, -1, 7:20), count_up), replay = TRUE)
+})
+
+test_that("a loop that fills a vector keeps the elements that it does not write", {
+  y <- sin(1:40)
+  smooth <- function(rate) {
+    level <- numeric(length(y))
+    trend <- y
+    level[1] <- 5
+    level[2] <- rate
+    for (t in 3:(length(y) - 1)) {
+      level[t] <- rate * level[t - 1] - 0.1 * level[t - 2] + trend[t - 1]
+      trend[t] <- level[t] - level[t - 1]
+    }
+    squares <- integer(length(y))
+    for (t in seq_along(y)) squares[t] <- t * t
+    c(level, trend, sum(squares * level))
+  }
+  expect_same_as_base(sapply(1:9 / 10, smooth), rel = 0, abs = 0)
+})
+
+test_that("the least of many sums is R's, ties and missing values included", {
+  set.seed(2)
+  for (size in c(6, 40)) {
+    points <- matrix(sample(0:4, size * 300, replace = TRUE) / 10, size)
+    points[1, 3] <- NA
+    queries <- matrix(sample(0:4, size * 50, replace = TRUE) / 10, size)
+    by_loop <- function(q) {
+      best <- Inf
+      for (p in 4:300) {
+        distance <- sqrt(sum((points[, p] - q)^2))
+        if (distance <= best) {
+          best <- distance
+          found <- p
+        }
+      }
+      c(best, found)
+    }
+    expect_same_as_base(
+      apply(queries, 2, function(q) c(which.min(colSums(abs(points - q))), by_loop(q))), rel = 0, abs = 0
+    )
+  }
+})
+
+test_that("lanes find an order statistic of uneven values", {
+  withr::local_options(gpuapply.lanes = 8)
+  set.seed(3)
+  x <- cbind(2^(1:300), rcauchy(300), sample(3, 300, TRUE), 7, c(-Inf, Inf, rnorm(298)), rep(c(-Inf, Inf), 150))
+  expect_same_as_base(apply(x, 2, function(v) c(median(v), sort(v)[1], sort(v)[300])))
+})
+
+test_that("many short rows are sorted by a network", {
+  set.seed(4)
+  x <- matrix(round(rnorm(5000 * 21), 1), 5000)
+  expect_same_as_base(apply(x, 1, function(v) sort(v)[c(2, 11, 21)]), rel = 0, abs = 0)
+})
+
+test_that("the first few places of a sort are found in one pass, ties and short vectors included", {
+  set.seed(7)
+  x <- matrix(sample(c(-Inf, Inf, 1:9), 5000 * 12, replace = TRUE), 5000)
+  leading <- function(v) {
+    kept <- v[v > 3]
+    c(order(v)[1], order(kept)[1:4], sort(kept, decreasing = TRUE)[1:3], sort(kept)[1])
+  }
+  expect_same_as_base(apply(x, 1, leading), rel = 0, abs = 0)
+})
+
+test_that("one huge item is spread over many groups", {
+  skip_without_device()
+  skip_if(gpuDevices()$compute_units[gpuDevices()$default] < 2, "the device has one core")
+  set.seed(5)
+  x <- matrix(round(runif(2e6 + 3), 1))
+  x[c(15e5, 19e5)] <- -1
+  summarise <- function(v) c(mean(v), var(v), sum(exp(v)), which.min(v), max(v), sum(v > 0.5), sum(sqrt(v), na.rm = TRUE))
+  expect_match(schedule_of(gpuApply(x, 2, summarise)), "groups")
+  expect_same_as_base(apply(x, 2, summarise))
+  expect_same_as_base(apply(x, 2, function(v) exp(v - mean(v))))
+})
+
+test_that("products for many items are right at every edge of a tile", {
+  set.seed(6)
+  a <- matrix(rnorm(131 * 37), 131)
+  b <- matrix(rnorm(37 * 70), 37)
+  expect_same_as_base(apply(b, 2, function(v) c(a %*% v, crossprod(t(a), v))))
+  a <- t(a)
+  expect_same_as_base(apply(b, 2, function(v) v %*% a))
+})
+
+test_that("exp, log and pnorm are within a few roundings, in vectors or not", {
+  x <- c(seq(-745, 710, length.out = 4001), seq(-9, 9, length.out = 4001), 0, 1, 1e-310, Inf, -Inf, NA, NaN)
+  for (lanes in c(1, 32)) {
+    withr::local_options(gpuapply.lanes = lanes)
+    expect_same_as_base(sapply(x, function(x) c(exp(x), log(abs(x)))), rel = 5e-16, abs = 1e-323)
+    expect_same_as_base(sapply(x, pnorm), rel = 3e-15, abs = 1e-307)
+  }
+})
