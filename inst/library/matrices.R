@@ -65,8 +65,8 @@ t <- function(x) {
     return(.with_dim(.bare(x), c(1L, length(x)), labels))
   }
   if (is.list(x)) .unsupported("t() of a list matrix")
-  rows <- nrow(x)
-  cells <- .grid(ncol(x), rows, function(i, j) .cycle(x, j + (i - 1L) * rows))
+  plain <- .with_dim(.bare(x), dim(x))
+  cells <- .grid(ncol(x), nrow(x), function(i, j) plain[j, i])
   others <- `attr<-`(`attr<-`(x, "dim", NULL), "names", NULL)
   .with_dim(.shaped_like(cells, others), dim(cells), attr(x, "dimnames")[2:1])
 }

@@ -81,9 +81,20 @@ impl<'a> Rewrite<'a> for Unifier<'_> {
     }
 }
 
+/// A type that seemed to differ between items may turn out not to, once loops have settled.
+fn drop_settled_tag(program: &mut Program, result: &mut ResultForm) {
+    if let ResultForm::Regular { kind, is_tagged, .. } = result
+        && let Some(&Op::Write { sink: Sink::Header, value, .. }) = program.body.ops.last()
+        && program.values.whole(value) == Some(kind.code().into())
+    {
+        program.body.ops.pop();
+        *is_tagged = false;
+    }
+}
+
 fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Plan, Failure> {
     let formula = |&size: &ValueId| Formula::new(&profiler.ir.values(), size);
-    let (result, mut used): (_, FxHashSet<_>) = match layout {
+    let (mut result, mut used): (_, FxHashSet<_>) = match layout {
         Layout::Regular { kind, is_tagged, width, dim, attributes } => {
             let used = attributes.iter().map(|&(_, object)| object).collect();
             (
@@ -107,6 +118,8 @@ fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Pl
     let draws = profiler.draws;
     prune::run(&mut program);
     let mut program = rewrite(&program, &Builder::default(), &mut Unifier(&profiler.setup.borrow().equal_sizes));
+
+    drop_settled_tag(&mut program, &mut result);
 
     let mut sites = Vec::new();
     let all_sites = profiler.sites.borrow().list.clone();

@@ -8,7 +8,7 @@ use crate::ir::{Const, MAX_LENGTH, Program, Scalar, Sink, Source, ValueId};
 use crate::kernel::lower::{self, Access, Mapping};
 use crate::kernel::{self, Port};
 use crate::launch::*;
-use crate::passes::{self, Context, batch::Batch, split};
+use crate::passes::{batch::Batch, split};
 use crate::plan::{Plan, ResultForm};
 use crate::rules::{Binding, ObjectId, Parameter};
 use crate::schedule::Sizes;
@@ -39,19 +39,14 @@ pub struct Executable {
 }
 
 impl Executable {
-    /// `programs` has been through the early passes.
     pub fn new(
         plan: &Plan,
         batches: &[Batch],
-        programs: &[Program],
-        mappings: &[Mapping],
+        mut programs: Vec<Program>,
+        mut mappings: Vec<Mapping>,
         target: &Target,
     ) -> Result<Executable, Failure> {
-        let late = |(program, mapping): (&Program, &Mapping)| {
-            passes::run(program.clone(), passes::LATE, Context { has_lanes: mapping.lanes > 1, ..Context::default() })
-        };
-        let mut programs = programs.iter().zip(mappings).map(late).collect::<Result<Vec<_>, _>>()?;
-        let (mut mappings, mut widths) = (mappings.to_vec(), FxHashMap::default());
+        let mut widths = FxHashMap::default();
         if let [mapping @ Mapping { parts: parts @ 2.., .. }] = mappings[..] {
             for (at, it) in (0..).zip(split::long_loops(&programs[0])) {
                 widths.insert(

@@ -72,6 +72,12 @@ pub fn is_never_negative(values: &Values, value: ValueId) -> bool {
     holds(values, value, 4)
 }
 
+/// A value that is NaN just when this one is. Looking past the rounding of a sum lets what it lost go unused.
+pub fn source_of_nan(values: &Values, value: ValueId) -> ValueId {
+    let square = values.made_by(Prim::Math(Math::Sqrt), value).filter(|&[square]| is_never_negative(values, square));
+    values.made_by(Prim::RoundSum, square.map_or(value, |[square]| square)).map_or(value, |[sum, _]| sum)
+}
+
 /// Whether the plain part of a compensated sum is made of terms that are never negative.
 pub fn has_no_negative_term(values: &Values, sum: ValueId) -> bool {
     let additions = std::iter::successors(values.made_by(Prim::Add, sum), |&[rest, _]| values.made_by(Prim::Add, rest));

@@ -81,7 +81,7 @@ fn excludes(values: &Values, a: ValueId, b: ValueId) -> bool {
     let compared = |it| [Prim::Less, Prim::LessEqual, Prim::Equal].into_iter().find_map(|p| values.made_by::<2>(p, it));
     let Some(sides) = compared(a) else { return false };
     if let Some(unordered) = values.made_by::<2>(Prim::Unordered, b) {
-        return unordered.iter().all(|side| sides.contains(side));
+        return unordered.iter().all(|side| sides.map(|it| bounds::source_of_nan(values, it)).contains(side));
     }
     let bounded = |it| {
         let ([low, high], gap) = (compared(it)?, i64::from(values.made_by::<2>(Prim::Less, it).is_some()));

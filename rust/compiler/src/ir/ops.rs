@@ -184,6 +184,10 @@ impl Loop {
         self.count.is_some() && self.carried.is_empty() && self.proceed.is_none()
     }
 
+    pub fn has_long_turns(&self) -> bool {
+        self.body.any(|op| matches!(op, Op::Loop(_) | Op::Sort { .. }))
+    }
+
     /// The values that are read at the end of each turn.
     pub fn yielded(&self) -> impl Iterator<Item = ValueId> {
         let gathered = self.outputs.iter().flat_map(|output| &output.operands).copied();

@@ -92,11 +92,7 @@ impl Builder {
 
     fn simplify_double(&self, prim: Prim, operands: &[ValueId]) -> Option<ValueId> {
         let number = |value| self.as_const(value).and_then(Const::as_double);
-        // Neither rounding a sum nor taking its root changes whether it is NaN, and what it lost may then go unused.
-        let unrounded = |value| {
-            let square = self.made_by(Prim::Math(Math::Sqrt), value).filter(|&[square]| self.is_never_negative(square));
-            self.made_by(Prim::RoundSum, square.map_or(value, |[square]| square)).map_or(value, |[sum, _]| sum)
-        };
+        let unrounded = |value| bounds::source_of_nan(&self.values(), value);
         match (prim, operands) {
             (Prim::Unordered | Prim::IsNa, _) if operands.iter().any(|&it| unrounded(it) != it) => {
                 Some(self.prim(prim, &operands.iter().map(|&it| unrounded(it)).collect::<Vec<_>>()))

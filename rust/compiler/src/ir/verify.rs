@@ -120,7 +120,7 @@ impl<'a> Verifier<'a> {
             Def::Pack(_) => {
                 data.ty.length() == Some(operands.len() as u32) && scalars().all(|it| it == data.ty.scalar())
             }
-            Def::Item => data.ty == INT,
+            Def::Item | Def::Part => data.ty == INT,
             Def::Stream => data.ty == STREAM,
             Def::Parameter(_) => !data.ty.is_array(),
             _ => data.ty.is_array(),

@@ -71,6 +71,16 @@ fn neutral(ir: &Builder, gather: Gather, operands: &[Scalar]) -> Vec<ValueId> {
     }
 }
 
+/// A mask keeps a position, or a constant for NA. Taken apart, the position is the turn's own, whose reads are at hand.
+fn by_cases(ir: &Builder, elements: &[ValueId], mut read: impl FnMut(&[ValueId]) -> Vec<ValueId>) -> Vec<ValueId> {
+    match (elements, ir.made_by(Prim::Select, elements[0])) {
+        ([_], Some([is_na, marker, position])) if ir.as_whole(marker).is_some() => {
+            ir.branch(is_na, |is_na| read(&[if is_na { marker } else { position }]))
+        }
+        _ => read(elements),
+    }
+}
+
 impl<'a> Rewrite<'a> for Fuser<'a> {
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
         match op {
@@ -102,19 +112,20 @@ impl<'a> Fuser<'a> {
         let mut open = ir.open_loop(source.count.map(|count| copier.value(count)));
         let wanted: Vec<_> = [keep].into_iter().chain(arrays.iter().map(|[_, value]| *value)).collect();
         let turn = recompute(copier, self, source, open.index, &wanted);
-        self.current.extend(arrays.iter().zip(&turn[1..]).map(|([array, _], &value)| ([*array, reader.index], value)));
-        let mut operands = ir
-            .branch(turn[0], |is_kept| {
-                let neutrals = |it: &Output| {
-                    neutral(ir, it.gather, &it.operands.iter().map(|&it| old[it].ty.scalar()).collect::<Vec<_>>())
-                };
-                if is_kept {
-                    copier.inline(self, &reader.body, &reader.yielded().collect::<Vec<_>>())
-                } else {
-                    reader.outputs.iter().flat_map(neutrals).collect()
-                }
+        let neutrals = |it: &Output| {
+            neutral(ir, it.gather, &it.operands.iter().map(|&it| old[it].ty.scalar()).collect::<Vec<_>>())
+        };
+        let operands = ir.branch(turn[0], |is_kept| {
+            if !is_kept {
+                return reader.outputs.iter().flat_map(neutrals).collect();
+            }
+            by_cases(ir, &turn[1..], |elements| {
+                let reads = arrays.iter().map(|[array, _]| [*array, reader.index]);
+                self.current.extend(reads.zip(elements.iter().copied()));
+                copier.inline(self, &reader.body, &reader.yielded().collect::<Vec<_>>())
             })
-            .into_iter();
+        });
+        let mut operands = operands.into_iter();
         let places: Vec<_> = reader
             .outputs
             .iter()

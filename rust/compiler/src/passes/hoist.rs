@@ -1,4 +1,4 @@
-//! Moves an inner loop that no turn changes out of the loop around it. Scalars float out by themselves.
+//! Moves an inner loop or a check that no turn changes out of the loop around it. Scalars float by themselves.
 //!
 //!     loop i < n:                      s = if 0 < n: loop j < m: sum x[j]
 //!       s = loop j < m: sum x[j]  =>   loop i < n:
@@ -12,8 +12,8 @@ use rustc_hash::FxHashSet;
 
 #[derive(Default)]
 struct Hoister {
-    /// The results of operations that were moved, which are skipped where they stood.
-    moved: FxHashSet<ValueId>,
+    /// The operations that were moved, which are skipped where they stood.
+    moved: FxHashSet<*const Op>,
 }
 
 pub fn run(program: &Program, _: Context) -> Program {
@@ -35,9 +35,9 @@ fn invariant<'a>(values: &Values, it: &'a Loop) -> Vec<&'a Op> {
     }
     let (mut needed, mut moved) = (FxHashSet::default(), Vec::new());
     for (op, free) in steady.into_iter().rev() {
-        let mut is_costly = false;
+        let mut is_costly = matches!(op, Op::Check { .. });
         op.walk(&mut |op| is_costly |= matches!(op, Op::Loop(_) | Op::Sort { .. }));
-        if op.results().iter().any(|result| is_costly || needed.contains(result)) {
+        if is_costly || op.results().iter().any(|result| needed.contains(result)) {
             needed.extend(free);
             moved.push(op);
         }
@@ -48,7 +48,7 @@ fn invariant<'a>(values: &Values, it: &'a Loop) -> Vec<&'a Op> {
 
 impl<'a> Rewrite<'a> for Hoister {
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
-        if op.results().first().is_some_and(|result| self.moved.contains(result)) {
+        if self.moved.contains(&std::ptr::from_ref(op)) {
             return;
         }
         if let Op::Loop(it) = op {
@@ -66,7 +66,7 @@ impl<'a> Rewrite<'a> for Hoister {
             });
             copier.forget(&it.body);
             copier.bind_all(&results, &hoisted);
-            self.moved.extend(results);
+            self.moved.extend(moved.into_iter().map(std::ptr::from_ref));
         }
         copier.op(self, op);
     }

@@ -17,6 +17,7 @@ pub mod split;
 mod unroll;
 
 pub use analysis::is_distributable;
+pub use screen::is_screen;
 
 use crate::diagnostic::Failure;
 use crate::ir::rewrite::{Refold, rewrite};

@@ -27,6 +27,7 @@ struct Screen<'a> {
     /// The plain sum, and what it lost.
     sum: [ValueId; 2],
     has_root: bool,
+    is_plain_used: bool,
     /// The inner loop that makes the sum, unless it is unrolled.
     maker: Option<&'a Op>,
 }
@@ -35,6 +36,19 @@ struct Screener;
 
 pub fn run(program: &Program, context: Context) -> Program {
     if context.has_lanes { program.clone() } else { rewrite(program, &Builder::default(), &mut Screener) }
+}
+
+/// Whether this is the test that turns most candidates away.
+pub fn is_screen(values: &Values, condition: ValueId) -> bool {
+    let scaled = values.made_by(Prim::Less, condition).and_then(|[_, scaled]| values.made_by(Prim::Mul, scaled));
+    scaled.is_some_and(|[_, factor]| values.constant(factor) == Some(Const::double(1.0 - MARGIN)))
+}
+
+/// An unrolled sum with its products fused, which is as near the true one and takes fewer instructions.
+fn fused(ir: &Builder, sum: ValueId, terms: usize) -> ValueId {
+    let Some([rest, term]) = ir.made_by(Prim::Add, sum).filter(|_| terms > 0) else { return sum };
+    let rest = fused(ir, rest, terms - 1);
+    ir.made_by(Prim::Mul, term).map_or_else(|| ir.add(rest, term), |[a, b]| ir.fma(a, b, rest))
 }
 
 fn find<'a>(values: &Values, it: &'a Loop) -> Option<Screen<'a>> {
@@ -59,11 +73,11 @@ fn find<'a>(values: &Values, it: &'a Loop) -> Option<Screen<'a>> {
         };
         let is_other = |at: usize| !matches!(search, Search::Gathered(own) if own == at);
         let others = it.outputs.iter().enumerate().filter(|it| is_other(it.0)).flat_map(|it| it.1.operands.clone());
-        let read = it.body.ops.iter().flat_map(Op::reads).chain(others).chain(it.proceed);
+        let read = it.body.ops.iter().flat_map(Op::reads).chain(others).chain(it.proceed).collect::<Vec<_>>();
         let pays = values[sum[1]].scope == it.body.scope
-            && !uses(values, read, sum[1])
+            && !uses(values, read.clone(), sum[1])
             && !it.carried.iter().any(|carried| is_needed(carried.next));
-        let screen = Screen { search, sum, has_root: root.is_some(), maker };
+        let screen = Screen { search, sum, has_root: root.is_some(), is_plain_used: uses(values, read, sum[0]), maker };
         (pays && bounds::has_no_negative_term(values, sum[0])).then_some(screen)
     })
 }
@@ -90,10 +104,11 @@ impl Screener {
         self.block(copier, &it.body);
 
         let best = if let Search::Compared { best, .. } = screen.search { copier.value(best) } else { state[0] };
-        let threshold = if screen.has_root { ir.mul(best, best) } else { best };
-        // The square of a tiny best may round to less than it should.
-        let threshold = if screen.has_root { ir.add(threshold, f64::MIN_POSITIVE) } else { threshold };
-        let is_beyond = ir.lt(threshold, ir.mul(copier.value(screen.sum[0]), 1.0 - MARGIN));
+        // Roundings among the tiniest numbers are not within the margin.
+        let threshold = ir.add(if screen.has_root { ir.mul(best, best) } else { best }, f64::MIN_POSITIVE);
+        let plain = copier.value(screen.sum[0]);
+        let is_beyond =
+            ir.lt(threshold, ir.mul(if screen.is_plain_used { plain } else { fused(ir, plain, SMALL) }, 1.0 - MARGIN));
         let others: Vec<_> = it.outputs.iter().filter(|&it| sought.is_none_or(|own| !std::ptr::eq(own, it))).collect();
         let places: Vec<_> = others.iter().map(|it| open.gather(it.gather, copier.values(&it.operands))).collect();
         let proceed = it.proceed.map(|proceed| copier.value(proceed));

@@ -1,6 +1,8 @@
 //! Reads an input whether or not the index is in bounds, and picks afterwards. Reads can then be shared and overlap.
 //!
 //!     x = if c: a[i] else NA      =>      x = select c, a[select c, i, 0], NA
+//!
+//! An item's own element of an input is always there, so it is read once at the start rather than in a loop.
 
 use super::Context;
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
@@ -23,6 +25,23 @@ fn guarded_read(values: &Values, it: &If) -> Option<[ValueId; 2]> {
 }
 
 impl<'a> Rewrite<'a> for Speculator {
+    fn block(&mut self, copier: &mut Copier<'a>, block: &'a Block) {
+        let old = copier.old;
+        for op in &block.ops {
+            if block.scope == Scope::ROOT && matches!(op, Op::Loop(_)) {
+                op.walk(&mut |inner| match *inner {
+                    Op::Get { array, index, .. }
+                        if old[index].def == Def::Item && matches!(old[array].def, Def::Input { .. }) =>
+                    {
+                        copier.ir.get(copier.value(array), copier.ir.item());
+                    }
+                    _ => {}
+                });
+            }
+            self.op(copier, op);
+        }
+    }
+
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
         let (ir, Op::If(it)) = (copier.ir, op) else { return copier.op(self, op) };
         let Some([array, index]) = guarded_read(copier.old, it) else { return copier.op(self, op) };

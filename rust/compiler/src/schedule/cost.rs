@@ -4,11 +4,13 @@ use super::sizes::{Sizes, UNKNOWN_SIZE};
 use crate::ir::*;
 use crate::kernel::lower::{Mapping, placement};
 use crate::kernel::widen::{EIGHT, routine_for_eight};
-use crate::passes::{is_distributable, split::long_loops};
+use crate::passes::{is_distributable, is_screen, split::long_loops};
 use rustc_hash::FxHashMap;
 
 const COMBINING_LANES: f64 = 80.0;
 const DRAW: f64 = 60.0;
+/// The turns of a loop with no bound, where each has loops of its own. Such loops mostly converge.
+const ROUNDS: f64 = 8.0;
 /// An instruction on a CPU's vector, and what it adds to do something in each of its lanes.
 const VECTOR: f64 = 1.5;
 const IN_EACH_LANE: f64 = 1.3;
@@ -125,7 +127,6 @@ impl Counter<'_> {
                 let share = (length / f64::from(lanes)).ceil();
                 match (goal, lanes) {
                     (SortGoal::Place(_), 1) => 4.0 * length * 30.0 * one_lane,
-                    (SortGoal::Place(_), _) => 8.0 * (share * 12.0 * self.factor(Varying::Item, true) + 200.0),
                     _ => length.log2() * (share * 30.0 * one_lane + if lanes > 1 { 300.0 } else { 0.0 }),
                 }
             }
@@ -133,7 +134,11 @@ impl Counter<'_> {
                 let [first, second] = it.arms.each_ref().map(|arm| self.block(arm, varying));
                 // A long arm opposite an empty one mostly deals with NA.
                 let is_rare = it.arms[0].ops.is_empty() && it.merges.len() == 1 && self.is_flag(it.merges[0].result);
-                if is_rare { first } else { first.max(second) + self.factor(varying, true) }
+                if is_rare || is_screen(self.values, it.condition) {
+                    first
+                } else {
+                    first.max(second) + self.factor(varying, true)
+                }
             }
             Op::Loop(it) => self.repetition(it, varying, lanes),
             _ => self.factor(varying, true),
@@ -145,7 +150,8 @@ impl Counter<'_> {
     }
 
     fn repetition(&self, it: &Loop, varying: Varying, lanes: u32) -> f64 {
-        let turns = it.count.map_or(UNKNOWN_SIZE, |count| self.sizes.of(count)).max(1.0);
+        let unbounded = if it.has_long_turns() { ROUNDS } else { UNKNOWN_SIZE };
+        let turns = it.count.map_or(unbounded, |count| self.sizes.of(count)).max(1.0);
         let step = |output: &Output| match output.gather {
             Gather::Sum => 7.0,
             Gather::Product => 30.0,

@@ -35,7 +35,7 @@ impl Flags {
 
 /// Whether a loop may run long enough that it must look up now and then.
 pub fn needs_poll(it: &Loop) -> bool {
-    it.count.is_none() || it.body.any(|op| matches!(op, Op::Loop(_) | Op::Sort { .. }))
+    it.count.is_none() || it.has_long_turns()
 }
 
 impl Lowering<'_> {
@@ -87,9 +87,9 @@ impl Lowering<'_> {
     }
 
     /// Counts turns, and every so many ends an item that the host has stopped or whose work is void.
-    pub(super) fn poll(&mut self) {
+    pub(super) fn poll(&mut self, more_turns: i32) {
         let (w, Some(turns)) = (self.w, self.flags.turns) else { return };
-        w.assign(turns, w.add(turns, 1));
+        w.assign(turns, w.add(turns, more_turns));
         w.when(w.lt(TURNS_PER_POLL, turns), || {
             w.assign(turns, 0);
             let must_leave = self.in_any_lane(w.or(self.is_interrupted(), self.is_void()));

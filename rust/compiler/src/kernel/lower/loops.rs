@@ -10,6 +10,8 @@ use rustc_hash::FxHashSet;
 /// The most arithmetic in a turn that is unrolled, and the most values that registers hold.
 const CHEAP_TURN: usize = 16;
 const REGISTER_DOUBLES: i64 = 112;
+/// A loop with no bound and short turns runs so many at a time, and counts them only in between.
+const STINT: i32 = 256;
 
 /// Where an output is put together.
 enum Accumulator {
@@ -51,8 +53,9 @@ impl Lowering<'_> {
     fn unrolling(&self, it: &Loop, is_shared: bool) -> Unrolling {
         let is_load =
             |op: &Op| matches!(op, &Op::Get { array, .. } if matches!(self.values[array].def, Def::Input { .. }));
-        let is_plain = it.body.ops.iter().all(|op| is_load(op) || matches!(op, Op::Check { .. }));
-        if !self.mapping.is_for_gpu || !is_plain || !it.is_parallel() {
+        let is_plain = it.body.ops.iter().all(|op| is_load(op) || matches!(op, Op::Check { .. }))
+            && it.carried.iter().all(|carried| !self.values[carried.current].ty.is_array());
+        if !self.mapping.is_for_gpu || !is_plain || it.count.is_none() || it.proceed.is_some() {
             return Unrolling::AsItLikes;
         }
         let mut cost = 0;
@@ -75,6 +78,7 @@ impl Lowering<'_> {
             _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
             Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
             _ if is_shared && is_outermost => Unrolling::Times(8),
+            _ if self.has_idle_lanes() && is_outermost => Unrolling::Times(32),
             _ => Unrolling::AsItLikes,
         }
     }
@@ -100,14 +104,15 @@ impl Lowering<'_> {
 
         let is_shared = self.has_idle_lanes() && crate::passes::is_distributable(self.values, it);
         let polls = needs_poll(it) && !is_shared && !(self.is_divided && self.mapping.lanes > 1);
+        let has_ended = (polls && self.mapping.lanes == 1 && !it.has_long_turns()).then(|| w.declare(false));
         let holders = self.storage.holders.clone();
         let (unrolling, last_checks) = (self.unrolling(it, is_shared), last_checks(self.values, it));
         self.taken_out.extend(last_checks.iter().map(|&op| std::ptr::from_ref(op)));
         let turn = |this: &mut Self, index: Atom| {
             w.unroll(unrolling);
             this.atoms.insert(it.index, index);
-            if polls {
-                this.poll();
+            if polls && has_ended.is_none() {
+                this.poll(1);
             }
             let from: Vec<_> = arrays.iter().map(|carried| carried.next).collect();
             let owned = this.block(&it.body, &from, arrays.iter().map(|carried| carried.current).collect());
@@ -129,16 +134,24 @@ impl Lowering<'_> {
             }
             this.move_into(&homes, &from, &owned);
             w.assign_all(&early.0, &early.1);
-            ends.into_iter().for_each(|ends| w.push(Statement::BreakIf(ends)));
+            if let Some(ends) = ends {
+                has_ended.into_iter().for_each(|var| w.assign(var, ends));
+                w.push(Statement::BreakIf(ends));
+            }
             w.assign_all(&late.0, &late.1);
         };
         match count {
             Some(count) if self.has_cheap_retry(it) => self.retry_turns(it, count, turn),
             Some(count) if is_shared => self.share(0.into(), count, turn),
             Some(count) => w.count(0, count, 1, |index| turn(self, index)),
-            None => w.forever(|| turn(self, 0.into())),
+            None => w.forever(|| {
+                let Some(has_ended) = has_ended else { return turn(self, 0.into()) };
+                w.count(0, STINT, 1, |_| turn(self, 0.into()));
+                w.push(Statement::BreakIf(has_ended.into()));
+                self.poll(STINT);
+            }),
         }
-        if let Some(count) = count.filter(|_| !polls && !self.is_divided) {
+        if let Some(count) = count.filter(|_| !polls && !self.is_divided).or(has_ended.map(|_| STINT.into())) {
             self.count_turns(count);
         }
         self.storage.holders = holders;

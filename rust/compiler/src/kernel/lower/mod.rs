@@ -53,6 +53,8 @@ struct Lowering<'a> {
     /// The uniform lengths that an item's part of each sink has.
     widths: &'a FxHashMap<Sink, crate::ir::formula::Formula>,
     placement: FxHashMap<ValueId, Scope>,
+    /// Floating values that are written out along with another.
+    companions: FxHashMap<ValueId, ValueId>,
     blocks: FxHashMap<Scope, BlockId>,
     atoms: FxHashMap<ValueId, Atom>,
     places: FxHashMap<ValueId, Place>,
@@ -82,6 +84,7 @@ pub fn lower(job: Job) -> Lowered {
     writer.passes_nan_on = plan.options.precision != Precision::Double && plan.nan_site.is_none();
     let mut reservations = Vec::new();
     items::for_each(&writer, mapping, |worker| {
+        let placement = placement::place(program);
         let mut lowering = Lowering {
             w: &writer,
             values: &program.values,
@@ -90,7 +93,8 @@ pub fn lower(job: Job) -> Lowered {
             mapping,
             accesses,
             widths,
-            placement: placement::place(program),
+            companions: placement::exchanges(&program.values, &placement),
+            placement,
             blocks: FxHashMap::default(),
             atoms: FxHashMap::default(),
             places: FxHashMap::default(),
@@ -141,6 +145,9 @@ impl Lowering<'_> {
             other => panic!("{value} is used before it is made: {other:?}"),
         };
         self.atoms.insert(value, atom);
+        if let Some(&companion) = self.companions.get(&value) {
+            self.atom(companion);
+        }
         atom
     }
 

@@ -37,6 +37,18 @@ pub fn place(program: &Program) -> FxHashMap<ValueId, Scope> {
     placement
 }
 
+/// Pairs the lesser of two doubles with the greater, in one block. Written together, they free both operands' registers.
+pub fn exchanges(values: &Values, placement: &FxHashMap<ValueId, Scope>) -> FxHashMap<ValueId, ValueId> {
+    let doubles = || placement.iter().filter(|it| values[*it.0].ty == Type::Scalar(Scalar::Double));
+    let lessers: FxHashMap<_, _> =
+        doubles().filter_map(|(&it, &scope)| Some(((values.made_by::<2>(Prim::Min, it)?, scope), it))).collect();
+    let pair = |(&greater, &scope): (&ValueId, &Scope)| {
+        let [b, a] = values.made_by(Prim::Max, greater)?;
+        lessers.get(&([a, b], scope)).map(|&lesser| [(lesser, greater), (greater, lesser)])
+    };
+    doubles().filter_map(pair).flatten().collect()
+}
+
 impl Placer {
     fn block(&mut self, block: &Block, nesting: Nesting) {
         self.scopes.insert(block.scope, nesting);

@@ -21,6 +21,13 @@ double8 r_dnorm_8(double8 x, double8 mean, double8 sd, int8 log_scale) {
   return density;
 }
 
+double8 r_plogis_8(double8 q, double8 location, double8 scale, int8 lower_tail, int8 log_p) {
+  double8 area = 1.0 / (1.0 + exp_8((convert_long8(lower_tail != 0) ? location - q : q - location) / scale));
+  long8 is_ordinary = (scale > 0.0) & convert_long8(log_p == 0);
+  IN_EACH_LANE(~is_ordinary, area, r_plogis(q[lane], location[lane], scale[lane], lower_tail[lane], log_p[lane]))
+  return area;
+}
+
 // Whole numbers of this size have an exact remainder, and a quotient that rounding leaves on its side of any other.
 long8 are_small_wholes_8(double8 x, double8 y) {
   return (x == floor(x)) & (y == floor(y)) & (x >= 0.0) & (x < 0x1p52) & (y > 0.0) & (y < 0x1p52);
