@@ -84,7 +84,7 @@ fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         });
     }
     let functions = args.dots.iter().map(|handler| cx.force(&handler.value)).collect::<Eval<Vec<_>>>()?;
-    let mut body = |cx: &mut Profiler| {
+    let body = |cx: &mut Profiler| {
         catch(cx, &signals, &args["expr"], &mut |cx, at| {
             cx.call(&functions[at], vec![Arg::plain(Value::Opaque([].into()))])
         })
@@ -92,7 +92,7 @@ fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     if args["finally"].is_missing() {
         return body(cx);
     }
-    let attempt = cx.arm(&mut body);
+    let attempt = cx.arm(body);
     if attempt.may_have_left() {
         return cx.unsupported("`finally` with a jump out of `tryCatch()`");
     }

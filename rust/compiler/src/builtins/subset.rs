@@ -220,25 +220,22 @@ fn by_axes(cx: &mut Profiler, x: &Value, indices: &[Value], drops: ValueId) -> E
     let whole = x
         .with_data(len, data)
         .with_attributes(Attributes { dim, others: vec![] }.with("dimnames", dimnames).with("class", class));
-    cx.branch(
-        drops,
-        |cx, drops| if drops { drop_axes(cx, &whole, &mut Vec::new(), 0) } else { Ok(whole.clone().into()) },
-    )
+    cx.branch(drops, |cx, drops| if drops { drop_axes(cx, &whole, &[], 0) } else { Ok(whole.clone().into()) })
 }
 
 /// Drops the axes of one element, from `axis` on. `kept` has the earlier ones that stay.
-fn drop_axes(cx: &mut Profiler, x: &Vector, kept: &mut Vec<usize>, axis: usize) -> Eval<Value> {
+fn drop_axes(cx: &mut Profiler, x: &Vector, kept: &[usize], axis: usize) -> Eval<Value> {
     let (ir, dim) = (cx.ir, &x.attributes.dim);
     if let Some(&extent) = dim.get(axis) {
         return cx.branch(
             cx.usually(ir.ne(extent, 1), &format!("axis {} of a selection has one element", axis + 1)),
             |cx, stays| {
-                let mut kept: Vec<_> = kept.iter().copied().chain(stays.then_some(axis)).collect();
-                drop_axes(cx, x, &mut kept, axis + 1)
+                let kept: Vec<_> = kept.iter().copied().chain(stays.then_some(axis)).collect();
+                drop_axes(cx, x, &kept, axis + 1)
             },
         );
     }
-    let labels = cx.each(&x.attributes.get("dimnames"), &mut |cx, dimnames| match (dimnames, &kept[..]) {
+    let labels = cx.each(&x.attributes.get("dimnames"), &mut |cx, dimnames| match (dimnames, kept) {
         (Value::Null, _) => Ok(Value::Null),
         (_, &[axis]) => axis_labels(cx, dimnames, axis),
         _ if kept.len() == dim.len() => Ok(dimnames.clone()),
