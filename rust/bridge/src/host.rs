@@ -130,26 +130,25 @@ impl RHost {
 
     fn look_up(&self, name: &str, environment: &Object, callable: bool) -> Reply {
         let symbol = Object::symbol(name);
-        for frame in environment.frames() {
-            let reply = match frame.binding(&symbol) {
-                None => continue,
-                Some(Binding::Missing) => Reply::Failed,
-                Some(Binding::Active) => Reply::Active,
-                Some(Binding::Value(value) | Binding::Promise { value: Some(value), .. }) => Reply::Value(value),
-                Some(Binding::Promise { .. }) => attempted(&self.session.helper("attempt", &[&symbol, &frame])),
-            };
-            if !matches!(&reply, Reply::Value(value) if callable && !value.is_function()) {
-                return reply;
+        let Some((frame, binding)) = environment.nearest_binding(&symbol) else { return Reply::Failed };
+        let reply = match binding {
+            Binding::Missing => Reply::Failed,
+            Binding::Active => Reply::Active,
+            Binding::Value(value) | Binding::Promise { value: Some(value), .. } => Reply::Value(value),
+            Binding::Promise { .. } => attempted(&self.session.helper("attempt", &[&symbol, &frame])),
+        };
+        match reply {
+            Reply::Value(value) if callable && !value.is_function() => {
+                frame.frames().nth(1).map_or(Reply::Failed, |outer| self.look_up(name, &outer, callable))
             }
+            reply => reply,
         }
-        Reply::Failed
     }
 
     fn dots(&self, environment: &Object) -> Reply {
-        let symbol = Object::symbol("...");
-        match environment.frames().find_map(|frame| frame.binding(&symbol)) {
+        match environment.nearest_binding(&Object::symbol("...")) {
             None => Reply::Failed,
-            Some(Binding::Missing) => Reply::Value(Object::vector(Type::VECSXP, 0)),
+            Some((_, Binding::Missing)) => Reply::Value(Object::vector(Type::VECSXP, 0)),
             Some(_) => attempted(&self.session.helper("attempt_dots", &[environment])),
         }
     }

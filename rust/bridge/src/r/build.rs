@@ -16,7 +16,7 @@ pub type Record<'a> = [(&'a str, Object)];
 impl Object {
     pub fn null() -> Self {
         // SAFETY: R set this constant when it started.
-        Self::from_r(|| unsafe { ffi::R_NilValue })
+        unsafe { Self::held(ffi::R_NilValue) }
     }
 
     pub fn symbol(name: &str) -> Self {

@@ -31,7 +31,7 @@ impl Binding {
 impl Object {
     pub fn base_namespace() -> Self {
         // SAFETY: R set this constant when it started.
-        Self::from_r(|| unsafe { ffi::R_BaseNamespace })
+        unsafe { Self::held(ffi::R_BaseNamespace) }
     }
 
     pub fn is_workspace(&self) -> bool {
@@ -57,6 +57,21 @@ impl Object {
             // SAFETY: the type was checked.
             Some(Self::from_r(|| unsafe { ffi::get_parent_env(frame) })).filter(is_frame)
         })
+    }
+
+    /// The first of `frames` that binds a symbol, with its binding. Each call looks up every name in FUN, so this does
+    /// not take hold of the frames in between.
+    pub fn nearest_binding(&self, symbol: &Self) -> Option<(Self, Binding)> {
+        let (mut frame, name) = (self.raw_of(&[Type::ENVSXP]), symbol.raw_of(&[Type::SYMSXP]));
+        // SAFETY: the types were checked, and each environment but the empty one has a parent.
+        let found = Self::from_r(move || unsafe {
+            while frame != ffi::R_EmptyEnv && ffi::gpuapply_binding_type(name, frame) == BindingType::Unbound {
+                frame = ffi::get_parent_env(frame);
+            }
+            frame
+        });
+        let frame = found.frames().next()?;
+        frame.binding(symbol).map(|binding| (frame, binding))
     }
 
     pub fn binding(&self, symbol: &Self) -> Option<Binding> {

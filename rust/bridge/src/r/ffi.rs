@@ -23,7 +23,7 @@ unsafe extern "C" {
     pub fn Rf_type2char(kind: SEXPTYPE) -> *const c_char;
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(C)]
 #[expect(dead_code, reason = "only C makes these")]
 pub enum BindingType {

@@ -18,7 +18,8 @@ pub struct Object {
 
 impl Clone for Object {
     fn clone(&self) -> Self {
-        Self::from_r(|| self.raw)
+        // SAFETY: `self` holds it.
+        unsafe { Self::held(self.raw) }
     }
 }
 
@@ -30,8 +31,8 @@ impl PartialEq for Object {
 
 impl From<Robj> for Object {
     fn from(object: Robj) -> Self {
-        // SAFETY: this only reads the pointer.
-        Self::from_r(|| unsafe { object.get() })
+        // SAFETY: `object` holds it.
+        unsafe { Self::held(object.get()) }
     }
 }
 
@@ -48,6 +49,15 @@ impl Object {
         let slot = Slot::new();
         let raw = guarded(calls);
         // SAFETY: R returns live objects, and nothing has allocated since.
+        unsafe { slot.hold(raw) };
+        Self { raw, _slot: slot }
+    }
+
+    /// # Safety
+    /// Something else must keep `raw` from the garbage collector during this call.
+    pub(super) unsafe fn held(raw: SEXP) -> Self {
+        let slot = Slot::new();
+        // SAFETY: the caller vouches that it is live.
         unsafe { slot.hold(raw) };
         Self { raw, _slot: slot }
     }
