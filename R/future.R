@@ -64,7 +64,8 @@ start_shard <- function(order) {
 run_shard <- function(order) {
   previous <- options(order$options)
   on.exit(options(previous))
-  lapply(order$parcel$namespaces, loadNamespace)
+  parcel <- order$parcel
+  lapply(parcel$namespaces, loadNamespace)
   own <- order$own
   if (is.null(own$.device) || identical(own$.device, "gpu")) {
     seat <- take_seat(order$call_id)
@@ -72,7 +73,7 @@ run_shard <- function(order) {
     own[".device"] <- list(device_for_seat(seat$number, gpuDevices(), own$.device))
   }
   results <- list2env(list(items = order$items, seed = order$seed, first_item = order$first), parent = emptyenv())
-  results$fault <- run_here(order$parcel$job, order$parcel$FUN, own, results)
+  results$fault <- with_registered_methods(parcel$registered, run_here(parcel$job, parcel$FUN, own, results))
   results$seed <- results$show_progress <- results$replay$environments <- NULL
   results
 }

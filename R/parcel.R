@@ -1,8 +1,9 @@
 # Packs a job for another process. A closure would take along every variable around it, all of X included, and nothing
 # of the workspace. So each frame in reach is copied with only the variables that are used.
 #
-# A parcel has the `job` and `FUN`; the `globals` that they use of the workspace and of attached packages; the
-# `namespaces` that have methods for their objects; and the `environments`, in this process, that they reach.
+# A parcel has the `job` and `FUN`; the `globals` that they use of the workspace and of attached packages; the user's
+# `registered` methods; the `namespaces` that have methods for their objects; and the `environments`, in this process,
+# that they reach.
 
 # `variables` stand in for those of the job's own frame.
 pack_job <- function(job, FUN, variables) {
@@ -12,7 +13,7 @@ pack_job <- function(job, FUN, variables) {
   frame <- copy_of_frame(environment(job), packing)
   for (name in names(variables)) frame[[name]] <- pack_value(variables[[name]], packing)
   parcel <- list(job = pack_value(job, packing), FUN = pack_value(FUN, packing))
-  pack_registered_methods(packing)
+  parcel$registered <- pack_registered_methods(packing)
   pack_methods(packing)
   c(parcel, list(
     globals = as.list(packing$globals, all.names = TRUE),
@@ -113,16 +114,30 @@ frame_of_dots <- function(...) {
   environment()
 }
 
-# Those that the user, and no package, has registered for R's generics. A worker finds them in its workspace.
+method_tables <- function() {
+  lapply(c("base", "stats", "utils"), function(package) asNamespace(package)$.__S3MethodsTable__.)
+}
+
+# For each table, those that the user, and no package, has registered.
 pack_registered_methods <- function(packing) {
-  tables <- lapply(c("base", "stats", "utils"), function(package) asNamespace(package)$.__S3MethodsTable__.)
   declared <- lapply(setdiff(loadedNamespaces(), "base"), getNamespaceInfo, "S3methods")
   of_packages <- c(ls(baseenv()), unlist(lapply(declared, function(rows) paste(rows[, 1L], rows[, 2L], sep = "."))))
-  for (table in tables) {
-    for (name in setdiff(ls(table, sorted = FALSE), of_packages)) {
-      if (!isNamespace(environment(table[[name]]))) packing$globals[[name]] <- pack_value(table[[name]], packing)
-    }
-  }
+  lapply(method_tables(), function(table) {
+    methods <- mget(setdiff(ls(table, sorted = FALSE), of_packages), table)
+    lapply(Filter(function(method) !isNamespace(environment(method)), methods), pack_value, packing)
+  })
+}
+
+# Evaluates `code` on a worker, whose tables have a parcel's methods meanwhile.
+with_registered_methods <- function(methods, code) {
+  tables <- method_tables()
+  earlier <- Map(function(new, table) mget(intersect(as.character(names(new)), names(table)), table), methods, tables)
+  on.exit(for (k in seq_along(tables)) {
+    rm(list = as.character(names(methods[[k]])), envir = tables[[k]])
+    list2env(earlier[[k]], tables[[k]])
+  })
+  Map(list2env, methods, tables)
+  code
 }
 
 # No code names the user's S3 methods, and those that are packed may reach more.
