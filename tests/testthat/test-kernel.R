@@ -50,6 +50,7 @@ test_that("mistakes are named", {
   parms <- list(1, 2, sum = 3)
   expect_bad <- function(call, pattern) expect_error(call, pattern, class = "gpuapply_bad_argument")
   expect_bad(.kernel(add, "%s", parms), "no kernel named `%s`; it has add")
+  expect_bad(.kernel("void helper() {}", "add", parms), "it has none")
   expect_bad(.kernel(add, "add", c(parms, 4)), "takes 3 arguments, and `parms` has 4")
   expect_bad(.kernel("kernel void f(gAuto1 *x, gAuto2 *y) {}", "f", list(1)), "argument 2, but `parms` has 1")
   expect_bad(.kernel("kernel void f(long n) {}", "f", list(1)), "argument 1 must be a pointer")

@@ -44,7 +44,7 @@ pub enum Slicing {
 }
 
 /// A buffer holds one element at least, even for an empty object.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Buffer {
     /// A whole object, which kernels only read.
     Shared { object: Handle, element: Element },

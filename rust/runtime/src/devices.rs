@@ -24,7 +24,6 @@ pub enum DeviceKind {
 #[derive(Clone, Debug)]
 pub struct DeviceInfo {
     pub name: String,
-    pub vendor: String,
     pub platform: String,
     pub opencl_version: String,
     pub driver_version: String,
@@ -166,7 +165,6 @@ fn describe(device: Device, platform: &str) -> opencl3::Result<DeviceInfo> {
     };
     Ok(DeviceInfo {
         name: device.name()?.trim().to_string(),
-        vendor: device.vendor()?,
         platform: platform.to_string(),
         opencl_version: device.version()?,
         driver_version: device.driver_version()?,

@@ -153,11 +153,3 @@ pub struct Costs {
     pub build: Origin,
     pub chunks: u64,
 }
-
-impl Run {
-    /// The heap that `item`'s start refers to.
-    pub fn heap_of(&self, item: u64) -> &[f64] {
-        let after = self.heaps.partition_point(|heap| heap.first_item <= item);
-        self.heaps[..after].last().map_or(&[], |heap| &heap.values)
-    }
-}

@@ -3,6 +3,7 @@
 use crate::driver::{LIVE_BYTES, call};
 use crate::{Error, Result};
 use cl3::command_queue as queue;
+use cl3::info_type::InfoType;
 use cl3::{context, event, kernel, memory, program};
 use opencl3::device::Device;
 use opencl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
@@ -175,14 +176,19 @@ impl Program {
     }
 
     pub fn kernel_names(&self) -> Result<Vec<String>> {
-        let names =
-            call("clGetProgramInfo", || program::get_program_info(self.0.raw, program::CL_PROGRAM_KERNEL_NAMES));
-        Ok(String::from(names?).split_terminator(';').map(String::from).collect())
+        // With no kernels, PoCL gives bytes that it never set.
+        if self.info(program::CL_PROGRAM_NUM_KERNELS)?.to_size() == 0 {
+            return Ok(Vec::new());
+        }
+        Ok(String::from(self.info(program::CL_PROGRAM_KERNEL_NAMES)?).split_terminator(';').map(String::from).collect())
     }
 
     pub fn binary(&self) -> Option<Vec<u8>> {
-        let binaries = call("clGetProgramInfo", || program::get_program_info(self.0.raw, program::CL_PROGRAM_BINARIES));
-        binaries.ok()?.to_vec_vec_uchar().pop().filter(|binary| !binary.is_empty())
+        self.info(program::CL_PROGRAM_BINARIES).ok()?.to_vec_vec_uchar().pop().filter(|binary| !binary.is_empty())
+    }
+
+    fn info(&self, which: u32) -> Result<InfoType> {
+        call("clGetProgramInfo", || program::get_program_info(self.0.raw, which))
     }
 }
 

@@ -222,18 +222,7 @@ impl<'a> Operand<'a> {
 
 /// Checks what would otherwise be a panic here, or a stray access on a device.
 pub(crate) fn check_launch(launch: &Launch, first: &Launch) -> Result<()> {
-    let same_buffer = |pair| match pair {
-        (&Buffer::Shared { object: a, element: b }, &Buffer::Shared { object, element }) => (a, b) == (object, element),
-        (
-            &Buffer::Sliced { object: a, element: b, width: c, slicing: d },
-            &Buffer::Sliced { object, element, width, slicing },
-        ) => (a, b, c, d) == (object, element, width, slicing),
-        (&Buffer::Temporary { width: a }, &Buffer::Temporary { width }) => a == width,
-        (&Buffer::Output { element: a, width: b }, &Buffer::Output { element, width }) => (a, b) == (element, width),
-        _ => false,
-    };
-    let outline = |launch: &Launch| (launch.items, launch.sites, launch.buffers.len());
-    let agree = outline(launch) == outline(first) && launch.buffers.iter().zip(&first.buffers).all(same_buffer);
+    let agree = (launch.items, launch.sites, &launch.buffers) == (first.items, first.sites, &first.buffers);
     require(agree, "the devices' launches differ in their items, sites or buffers")?;
     require(!launch.stages.is_empty(), "there is no stage")?;
     for stage in &launch.stages {

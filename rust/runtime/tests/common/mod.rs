@@ -123,7 +123,8 @@ impl Rig {
         let data = vec![integers(lengths), Data::Output(Output::Integers(blank(&mut starts)))];
         let run = self.run_data(&launch(lengths.len(), buffers, vec![stage("count_up", &arguments)]), data)?;
         for (item, (&start, &length)) in (0..).zip(starts.iter().zip(lengths)) {
-            let values = &run.heap_of(item)[start as usize..][..length as usize];
+            let heap = run.heaps.iter().rfind(|heap| heap.first_item <= item).unwrap();
+            let values = &heap.values[start as usize..][..length as usize];
             assert!((item..).zip(values).all(|(expected, &value)| value == expected as f64), "item {item}");
         }
         Ok(run)
