@@ -33,10 +33,6 @@ kernel.getOption <- function() {
   )
 }
 
-is_text <- function(x) is.character(x) && length(x) > 0L && !anyNA(x)
-
-is_count <- function(x, least) is.numeric(x) && isTRUE(x >= least & x < 2^52 & x == trunc(x))
-
 check_kernel_call <- function(kernel, parms) {
   if (!is_text(kernel) || length(kernel) != 1L) stop_argument("`kernel` must be the name of a kernel.")
   if (!is.list(parms) || !all(vapply(parms, function(x) holds_numbers(x) || is.data.frame(x), NA))) {

@@ -12,16 +12,3 @@ state <- new.env(parent = emptyenv())
   delayedAssign("build", build_stamp(binary), assign.env = state)
   reg.finalizer(state, function(state) .Call(C_end_session), onexit = TRUE)
 }
-
-default_cache_dir <- function() {
-  is_test <- nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_")) || Sys.getenv("TESTTHAT") == "true"
-  if (is_test) file.path(tempdir(), "gpuapply") else tools::R_user_dir("gpuapply", "cache")
-}
-
-# Differs between any two builds of the compiler or its library, even of one version. Plans hold constants that R
-# worked out, so R's version counts too.
-build_stamp <- function(binary) {
-  sources <- tools::md5sum(c(library_files(), library_files("setup")))
-  versions <- c(getNamespaceVersion("gpuapply"), R.version.string)
-  paste(c(versions, binary$size, as.double(binary$mtime), sources), collapse = " ")
-}

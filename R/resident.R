@@ -11,7 +11,7 @@ gpuMatrix <- function(data, type = "auto", device = "auto") {
 }
 
 gpuEmptMatrix <- function(row = 1, col = 1, type = "auto", device = "auto") {
-  is_extent <- function(n) is.numeric(n) && isTRUE(n >= 0 & n <= .Machine$integer.max & n == trunc(n))
+  is_extent <- function(n) is_count(n, 0) && n <= .Machine$integer.max
   if (!is_extent(row) || !is_extent(col)) stop_argument("`row` and `col` must be whole numbers, of 0 or more.")
   attributes <- list(dim = as.integer(c(row, col)), class = "gpuMatrix")
   checked(.Call(C_zero_matrix, prod(row, col), chosen_type(type, TRUE), attributes, one_device(device)), sys.call())
@@ -109,20 +109,3 @@ as_kept <- function(values, attributes) {
 fill_host_copy <- function(x) checked(.Call(C_fill_host_copy, x))
 
 duplicate_matrix <- function(x) checked(.Call(C_duplicate_matrix, x, NULL))
-
-# docs/resident-data.md describes the format. R stores the attributes beside it.
-stored_version <- 1L
-
-stored_form <- function(x) {
-  list(version = stored_version, type = type_of(x), logical = is.logical(x), bytes = checked(.Call(C_matrix_bytes, x)))
-}
-
-from_stored_form <- function(stored) {
-  if (!is.list(stored) || !identical(stored$version, stored_version)) {
-    stop_gpuapply("gpuapply_bad_format", "This gpuMatrix was saved by a later version of gpuapply. Update the package.")
-  }
-  is_whole <- is.character(stored$type) && is.raw(stored$bytes) && is.logical(stored$logical) &&
-    length(stored$logical) == 1L && isTRUE(length(stored$bytes) %% type_bytes[stored$type] == 0)
-  if (!is_whole) stop_gpuapply("gpuapply_bad_format", "This saved gpuMatrix is damaged.")
-  checked(.Call(C_matrix_from_bytes, stored$bytes, stored$type, stored$logical))
-}

@@ -60,20 +60,3 @@ positive_option <- function(name) {
   }
   value
 }
-
-# The disk cache's folder and the build that it must match, or NULL for no disk cache.
-cache_place <- function() {
-  folder <- getOption("gpuapply.cache_dir")
-  if (is.null(folder)) return(c(state$default_cache_dir, state$build))
-  if (isFALSE(folder)) return(NULL)
-  if (!is.character(folder) || length(folder) != 1L || is.na(folder) || !nzchar(folder)) {
-    stop_argument("The option `gpuapply.cache_dir` must be NULL, FALSE or the path of a folder.")
-  }
-  c(path.expand(folder), state$build)
-}
-
-check_flag <- function(value, name) {
-  if (!is.logical(value) || length(value) != 1L || is.na(value)) {
-    stop_argument(paste0("`", name, "` must be TRUE or FALSE."))
-  }
-}

@@ -6,18 +6,17 @@ use crate::host::RHost;
 use crate::matrix::memory::{collect_garbage, resident_bytes};
 use crate::placement::place;
 use crate::progress::Progress;
-use crate::r::{Object, Record, Type};
+use crate::r::{Object, Type};
+use crate::results::{Results, reached};
 use crate::session::Session;
 use crate::settings::{Device, Settings, runtime};
 use crate::stack::with_deep_stack;
-use crate::values::Decoder;
 use compiler::diagnostic::Failure;
 use compiler::host::Host;
-use compiler::launch::{Buffer, Launch, Outcome};
+use compiler::launch::{Buffer, Launch};
 use compiler::plan::{Assumption, Event, Site};
 use compiler::streams;
 use runtime::{Allocation, Assignment, Costs, Error, Found, Job, Origin, Run, Streams};
-use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::time::Instant;
 use xxhash_rust::xxh3::Xxh3;
@@ -44,7 +43,7 @@ impl Call {
         Ok(Self { session, host, settings, devices, key, costs: Costs::default() })
     }
 
-    /// Defines the results in the environment `results`, where R can change them in place. `R/run.R` lists them.
+    /// Defines the results in the environment `results`.
     pub fn run(mut self, results: &Object) -> Result<(), Fault> {
         let mut found = self.find_plan()?;
         let (mut states, mut has_collected) = (None, false);
@@ -54,7 +53,7 @@ impl Call {
                 states = Some(self.states(results)?);
             }
             if let Some(site) = self.compiling(|host| Ok(found.plan.borrow().check_sizes(host, &found.binding)))? {
-                self.define_replays(results, None, &[(&found.plan.borrow().sites[site], self.host.items())]);
+                self.results(results).define_replays(None, &[(&found.plan.borrow().sites[site], self.host.items())]);
                 break;
             }
             let launches = self.launches(&found)?;
@@ -78,8 +77,8 @@ impl Call {
                 outcome => outcome?,
             };
             if !run.voided {
-                self.define_values(results, &launches[0], &buffers, &mut run);
-                self.define_stopped(results, &plan.sites, &run);
+                self.results(results).define_values(&launches[0], &buffers, &mut run);
+                self.results(results).define_stopped(&plan.sites, &run);
                 break;
             }
             let broken: Vec<_> = broken(&plan.sites, &run).collect();
@@ -196,55 +195,8 @@ impl Call {
         Fault::TooLarge { name: name.as_deref().map(String::from), needed, available }
     }
 
-    fn define_values(&self, results: &Object, launch: &Launch, buffers: &Buffers, run: &mut Run) {
-        let object = |handle| self.host.object(handle).clone();
-        match &launch.outcome {
-            Outcome::Regular { values, kinds, attributes, .. } => {
-                let values = buffers.output(*values);
-                let attributes: Vec<_> = attributes.iter().map(|(name, value)| (&**name, object(*value))).collect();
-                results.define("values", &values);
-                results.define("width", &((values.len() as u64 / launch.items) as f64).into());
-                results.define("kinds", &kinds.map(|kinds| buffers.output(kinds)).into());
-                results.define("attributes", &(!attributes.is_empty()).then(|| Object::record(&attributes)).into());
-            }
-            Outcome::Encoded { starts } => {
-                let objects = launch.objects.iter().copied().map(object).collect();
-                let decoder = Decoder { strings: &buffers.strings, objects };
-                let heaps = std::mem::take(&mut run.heaps);
-                results.define("values", &decoder.items(heaps, &run.stopped, buffers.output(*starts).integers()));
-            }
-        }
-    }
-
-    fn define_stopped(&self, results: &Object, sites: &[Site], run: &Run) {
-        let warned = reached(sites, run).filter(|(site, _)| site.event == Event::Warning).map(|(_, item)| item);
-        let mut items: Vec<u64> = run.stopped.iter().map(|stopped| stopped.item).chain(warned).collect();
-        if items.is_empty() {
-            return;
-        }
-        items.sort();
-        items.dedup();
-        let mut counts = BTreeMap::new();
-        run.stopped.iter().for_each(|stopped| *counts.entry(stopped.site).or_default() += 1);
-        let counts: Vec<_> = counts.into_iter().map(|(site, count)| (&sites[site], count)).collect();
-        self.define_replays(results, Some(&items), &counts);
-    }
-
-    /// Without `items`, R must evaluate them all. `sites` has the number of items that each one stopped.
-    fn define_replays(&self, results: &Object, items: Option<&[u64]>, sites: &[(&Site, u64)]) {
-        let describe = |&(site, count): &(&Site, u64)| {
-            Object::record(&[
-                ("location", site.location.as_ref().into()),
-                ("reason", site.reason.as_str().into()),
-                ("items", (count as f64).into()),
-            ])
-        };
-        let replay: &Record = &[
-            ("items", items.map(|items| Object::from_doubles(items.iter().map(|&item| (item + 1) as f64))).into()),
-            ("sites", Object::list(sites.iter().map(describe))),
-            ("environments", Object::list(self.host.environments().into_iter())),
-        ];
-        results.define("replay", &Object::record(replay));
+    fn results<'a>(&'a self, environment: &'a Object) -> Results<'a> {
+        Results { environment, host: &self.host }
     }
 
     /// Each report is one that `report` made. The time spent compiling already covers theirs.
@@ -282,11 +234,6 @@ fn cache_key(session: &Session, functions: [&Object; 2]) -> Result<u128, Fault> 
         }
     }
     Ok(hasher.digest128())
-}
-
-/// The sites at which an item warned or broke an assumption, with the first such item.
-fn reached<'a>(sites: &'a [Site], run: &Run) -> impl Iterator<Item = (&'a Site, u64)> {
-    sites.iter().zip(&run.first_items).filter_map(|(site, item)| Some((site, (*item)?)))
 }
 
 fn broken(sites: &[Site], run: &Run) -> impl Iterator<Item = Assumption> {

@@ -110,7 +110,8 @@ impl RHost {
             let arguments: Vec<_> = arguments.iter().map(|(name, value)| (name.clone(), object(*value))).collect();
             Object::call(function, &arguments)
         };
-        let is_helper = || matches!(self.session.functions.author(self.session, function, None), Author::Known(name) if name.starts_with('.'));
+        let author = || self.session.functions.author(self.session, function, None);
+        let is_helper = || matches!(author(), Author::Known(name) if name.starts_with('.'));
         if let Some(settings) = &self.settings
             && arguments.iter().any(|(_, value)| self.resident(*value).is_some())
             && !is_helper()

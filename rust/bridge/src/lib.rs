@@ -14,6 +14,7 @@ mod matrix;
 mod placement;
 mod progress;
 mod r;
+mod results;
 mod session;
 mod settings;
 mod stack;
