@@ -1,7 +1,7 @@
 //! A plan in words, for `gpuExplain()`.
 
 use crate::diagnostic::Failure;
-use crate::host::{Description, Host, Query};
+use crate::host::{Description, Host, Kind, Query};
 use crate::ir::Source;
 use crate::kernel::lower::Access;
 use crate::launch::{Slicing, Target};
@@ -87,11 +87,12 @@ pub fn parameter_name(parameter: Parameter, queries: Queries) -> String {
 
 fn description_text(description: &Description) -> String {
     match description {
-        Description::Failed => "not there".into(),
+        Description::Failed => "not defined".into(),
         Description::Null => "NULL".into(),
         Description::Atomic { kind, outline, .. } => {
             let shape = ["vector", "array", "matrix"].get(outline.rank as usize).unwrap_or(&"array");
-            format!("{} {}", kind.type_name(), outline.class.first().map_or(*shape, |class| class))
+            let article = if *kind == Kind::Integer { "an" } else { "a" };
+            format!("{article} {} {}", kind.type_name(), outline.class.first().map_or(*shape, |class| class))
         }
         Description::List { outline } => outline.class.first().map_or("a list".into(), |class| format!("a {class}")),
         Description::Closure { .. } => "the same function".into(),
@@ -109,7 +110,7 @@ fn site_text(site: &Site) -> String {
         Event::Warning => "R replays one item for the warning",
         Event::Broken(_) => "the function is compiled again",
     };
-    format!("{place}if {}, {consequence}", site.reason)
+    format!("{place}{consequence} ({})", site.reason)
 }
 
 impl Plan {
@@ -126,7 +127,10 @@ impl Plan {
 
     pub fn explain(&mut self, host: &mut dyn Host, binding: &Binding, target: &Target) -> Result<Explanation, Failure> {
         let (executable, _) = self.executable(host, binding, target)?;
-        let parameter = |parameter| parameter_name(parameter, &|object| self.query(object));
+        let parameter = |parameter| match parameter {
+            Parameter::Number(object, 0) if host.length(binding.handle(object)) > 1 => self.name_of(object) + "[1]",
+            other => parameter_name(other, &|object| self.query(object)),
+        };
         let mut explanation = Explanation {
             variables: self.variables.iter().map(|(name, held)| format!("{name}: {held}")).collect(),
             checks: self
