@@ -50,6 +50,25 @@ test_that("any call of the driver may fail, and resident data outlives that", {
   expect_identical(held(), before)
 })
 
+test_that("a panic is an R error", {
+  skip_without_device()
+  original <- run_on_device
+  local({
+    local_bridge(function(job, FUN, items, settings, results) original(job, FUN, items, list(), results))
+    expect_error(gpuSapply(1:2, sqrt), "outside an R vector.*not in your code", class = "gpuapply_bug")
+  })
+  expect_next_call_works()
+})
+
+test_that("a driver's failure to build is an R error with its log", {
+  skip_without_pocl()
+  got <- value_in_new_process(envvars = c(POCL_EXTRA_BUILD_FLAGS = "-D__kernel=broken"), {
+    tryCatch(gpuSapply(1:2, sqrt, .device = "Portable"), error = identity)
+  })
+  expect_s3_class(got, "gpuapply_build_error")
+  expect_match(got$log, "broken")
+})
+
 test_that("a result that the host cannot hold is a classed error", {
   skip_without_device()
   expect_error(gpuReplicate(2e8, numeric(1e6)), "The result needs", class = "gpuapply_out_of_memory")
