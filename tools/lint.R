@@ -12,7 +12,11 @@ declare_names <- function(files) {
 
 r_files <- function(folders, pattern = "\\.R$") list.files(folders, pattern, recursive = TRUE, full.names = TRUE)
 
-lints_of <- function(files) unlist(lapply(files, lintr::lint), recursive = FALSE)
+lints_of <- function(files) {
+  found <- parallel::mclapply(files, lintr::lint, mc.cores = 2L)
+  stopifnot(vapply(found, inherits, NA, "lints"))
+  unlist(found, recursive = FALSE)
+}
 
 # The library is compiled, never run by R. Names that start with a dot may be the compiler's own, and its functions
 # branch as much as the arguments of R's own demand.

@@ -6,7 +6,6 @@ cache_of <- function(x, f) {
 
 test_that("new sizes and numbers reuse a plan, and new code and types do not", {
   skip_without_device()
-  withr::local_options(gpuapply.cache_dir = FALSE)
   gain <- 2.5
   helper <- function(v) sum(v)
   score <- function(v) helper(v) * gain
@@ -23,7 +22,6 @@ test_that("new sizes and numbers reuse a plan, and new code and types do not", {
 
 test_that("each precision has its own plan", {
   skip_without_device()
-  withr::local_options(gpuapply.cache_dir = FALSE)
   cache_in <- function(precision) {
     expect_identical(gpuSapply(c(1, 2), function(x) x / 4 - 3, .precision = precision), c(-2.75, -2.5))
     gpuLastRun()$cache
@@ -34,7 +32,6 @@ test_that("each precision has its own plan", {
 
 test_that("30 row lengths compile at most 4 times", {
   skip_without_device()
-  withr::local_options(gpuapply.cache_dir = FALSE)
   spread <- function(v) max(v) - min(v) + length(v)
   caches <- vapply(2:31, function(width) cache_of(matrix(runif(5 * width), 5), spread), "")
   expect_lte(sum(caches == "miss"), 4)

@@ -18,7 +18,6 @@ test_that("the bridge holds on to its objects when R collects at every allocatio
   }
   utils::assignInNamespace("run_on_device", tortured, "gpuapply")
   withr::defer(utils::assignInNamespace("run_on_device", run_on_device, "gpuapply"))
-  withr::local_options(gpuapply.cache_dir = FALSE)
 
   expect_same_as_base(sapply(X, regular))
   expect_same_as_base(lapply(X, irregular))
