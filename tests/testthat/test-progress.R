@@ -4,23 +4,24 @@ spin <- function(i, turns) {
   x
 }
 
-# What the bar writes during calls of more and more work, up to the first that shows a step between none and all.
-progress_shown <- function() {
-  for (turns in 4^(4:12)) {
-    shown <- capture_messages(values <- gpuSapply(1:2000, spin, turns, .device = "cpu"))
-    expect_identical(values[[2000]], spin(2000L, turns))
-    if (any(grepl(" [1-9][0-9]?%.*ETA: +[0-9]", shown))) break
-  }
-  shown
-}
-
 test_that("a long call shows its progress with an estimate, and leaves no bar behind", {
   skip_without_device()
   skip_if_not_installed("cli")
   skip_if_not(any(gpuDevices()$type == "cpu"), "a GPU takes so few items in one step")
-  withr::local_options(gpuapply.progress = TRUE, cli.progress_show_after = 0, cli.dynamic = FALSE)
-  expect_match(progress_shown(), " [1-9][0-9]?%.*ETA: +[0-9]", all = FALSE)
-  expect_identical(cli::cli_progress_num(), 0L)
+  environment(spin) <- globalenv()
+  partway <- " [1-9][0-9]?%.*ETA: +[0-9]"
+  # cli reads how often it may draw when it is loaded, and in a script that is every three seconds.
+  got <- value_in_new_process(with = list(spin = spin, partway = partway), envvars = c(CLI_TICK_TIME = "20"), {
+    options(gpuapply.progress = TRUE, gpuapply.cache_dir = FALSE, cli.progress_show_after = 0, cli.dynamic = FALSE)
+    for (turns in 4^(7:12)) {
+      shown <- testthat::capture_messages(values <- gpuSapply(1:2000, spin, turns, .device = "cpu"))
+      if (any(grepl(partway, shown))) break
+    }
+    list(shown = shown, turns = turns, last = values[[2000]], bars = cli::cli_progress_num())
+  })
+  expect_match(got$shown, partway, all = FALSE)
+  expect_identical(got$last, spin(2000L, got$turns))
+  expect_identical(got$bars, 0L)
 })
 
 test_that("a call that ends before the bar is due is silent", {
