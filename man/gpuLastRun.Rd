@@ -13,7 +13,7 @@ gpuLastRun()
   \item{items}{The number of items.}
   \item{replayed}{How many of them R evaluated, for whatever reason.}
   \item{cache}{\code{"memory"} or \code{"disk"}, where the compiled code was found, or else \code{"miss"}.}
-  \item{compile_seconds}{The time spent compiling, or loading from disk.}
+  \item{compile_seconds}{The time spent compiling, and reading or writing the disk cache.}
   \item{transfer_seconds}{The time that the host spent moving data.}
   \item{bytes_sent}{The bytes copied to devices. A CPU device uses R's memory in place.}
   \item{kernel_seconds}{The sum of all kernels' times, by the device's clock.}

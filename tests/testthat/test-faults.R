@@ -38,7 +38,6 @@ test_that("any call of the driver may fail, and resident data outlives that", {
   }
   before <- held()
   work()
-  gpuCache()
   outcomes <- vapply(seq(0, 130, by = 2), function(after) {
     fail_driver_call(after)
     got <- tryCatch(work(), gpuapply_driver_error = function(condition) NULL)
@@ -177,7 +176,6 @@ test_that("two processes may write one cache at once", {
   work <- function(place, libraries) {
     .libPaths(libraries)
     options(gpuapply.cache_dir = place)
-    on.exit(gpuapply::gpuCache())
     gpuapply::gpuSapply(c(1, 2), function(x) x * x + 1)
   }
   environment(work) <- globalenv()

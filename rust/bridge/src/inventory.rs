@@ -53,7 +53,6 @@ fn kind_name(kind: DeviceKind) -> &'static str {
 
 /// The files that the disk cache holds. To clear is to forget them, and all that is in memory, once they are listed.
 pub fn cache(session: &Session, disk: Option<DiskCache>, clear: bool) -> Result<Object, Fault> {
-    runtime(session)?.flush();
     let entries = disk.as_ref().map(DiskCache::list).unwrap_or_default();
     if clear {
         session.plans.clear();

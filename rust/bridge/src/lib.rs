@@ -51,11 +51,10 @@ fn start_session(namespace: Robj, r_namespaces: Robj, sequences: Robj) -> Robj {
     })
 }
 
-/// Waits for programs that are still being written to the disk cache, and for users' kernels.
+/// Waits for users' kernels.
 #[extendr]
 fn end_session() -> Robj {
     entry(|| {
-        settings::runtime(Session::current())?.flush();
         matrix::memory::settle_all()?;
         Ok(Object::null())
     })

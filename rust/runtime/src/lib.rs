@@ -36,9 +36,10 @@ pub use resident::{ElementType, Format, KernelFault, Misfit, Residence, Resident
 
 use interrupt::Waiter;
 use operands::{Operands, Recipe, check_launch, require};
-use resident::Home;
+use resident::{GATHER_SOURCE, Home};
 use session::Session;
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 
 /// The devices of a process, with their programs and pooled memory. Making one touches no OpenCL.
 #[derive(Default)]
@@ -82,7 +83,10 @@ impl Runtime {
         let mut sessions = self.take_sessions(assignments)?;
         let devices =
             sessions.iter_mut().zip(assignments.iter().map(|assignment| Recipe::of(assignment.launch))).collect();
-        let outcome = sharing::run(devices, &operands, &dispensers, settings, interrupted);
+        let mut outcome = sharing::run(devices, &operands, &dispensers, settings, interrupted);
+        if let (Ok(run @ Run { voided: false, .. }), Some(disk)) = (&mut outcome, &settings.disk) {
+            run.costs.build_seconds += save_programs(&mut sessions, assignments, disk);
+        }
         // A failure may have left a context unusable, so the next call starts afresh.
         if !matches!(outcome, Err(Error::Driver { .. })) {
             for (session, assignment) in sessions.into_iter().zip(assignments) {
@@ -130,20 +134,24 @@ impl Runtime {
         Session::open(info, home)
     }
 
-    /// Waits until programs are on disk. Call it before listing or clearing the cache. It also runs at exit.
-    pub fn flush(&mut self) {
-        programs::finish_saving();
-    }
-
     /// Frees every device's programs and memory, but for resident values. They are opened again when needed.
     pub fn release(&mut self) {
-        self.flush();
         let sessions = std::mem::take(&mut self.sessions);
         if driver::is_forked() {
             // Releasing them would wait for threads that only the parent has.
             std::mem::forget(sessions);
         }
     }
+}
+
+/// Gives the seconds that it took. PoCL compiles a program again to give its binary, and no kernel can start meanwhile,
+/// so doing this in the background would only move the wait to the next call.
+fn save_programs(sessions: &mut [Session], assignments: &[Assignment], disk: &DiskCache) -> f64 {
+    let start = Instant::now();
+    for (session, assignment) in sessions.iter_mut().zip(assignments) {
+        session.programs.save(&[&assignment.launch.source, GATHER_SOURCE], disk);
+    }
+    start.elapsed().as_secs_f64()
 }
 
 impl Drop for Runtime {

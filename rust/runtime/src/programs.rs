@@ -2,27 +2,15 @@
 
 use crate::demand::History;
 use crate::disk::hash;
-use crate::driver::is_forked;
 use crate::objects::{Context, Kernel, Program};
 use crate::recent::Recent;
 use crate::tuning::PROGRAMS_KEPT;
 use crate::{DeviceInfo, DiskCache, EntryKind, Error, Origin, Result};
 use std::ffi::{CStr, CString};
-use std::sync::{Arc, Mutex, Once, PoisonError, RwLock, RwLockReadGuard};
-use std::thread::{self, JoinHandle};
+use std::sync::Arc;
 
 /// Without `-w`, PoCL prints a count of warnings.
 const BUILD_OPTIONS: &CStr = c"-w -cl-std=CL1.2";
-
-/// The thread that stores the latest binary. It waits for the one before it.
-static WRITER: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
-
-/// PoCL aborts if it is asked for a program's binary while that program runs. A run on a CPU device reads this lock.
-static EXPORTING: RwLock<()> = RwLock::new(());
-
-pub(crate) fn hold_off_exports(device: &DeviceInfo) -> Option<RwLockReadGuard<'static, ()>> {
-    (!device.target.is_gpu).then(|| EXPORTING.read().unwrap_or_else(PoisonError::into_inner))
-}
 
 pub(crate) struct Programs(Recent<Built>);
 
@@ -82,6 +70,18 @@ impl Programs {
         };
         Ok((self.0.put(built), origin))
     }
+
+    /// Stores the binaries of those of `sources` that were newly built. No device may be running them, or PoCL
+    /// aborts. After a run, a binary also holds what PoCL compiled for the work-group size.
+    pub fn save(&mut self, sources: &[&str], disk: &DiskCache) {
+        for built in self.0.iter_mut() {
+            if let Some(key) = built.unsaved.take_if(|_| sources.contains(&&*built.source))
+                && let Some(binary) = built.program.binary()
+            {
+                disk.put(EntryKind::Program, key, &binary);
+            }
+        }
+    }
 }
 
 fn disk_key(device: &DeviceInfo, source: &str, options: &CStr) -> u128 {
@@ -98,36 +98,5 @@ impl Built {
             self.kernels.push((name.to_string(), self.program.kernel(&text)?));
         }
         Ok(&mut self.kernels[index].1)
-    }
-
-    /// Stores a new binary in the background, as PoCL takes a tenth of a second to give one. Called after a run, when
-    /// the binary also holds what PoCL compiled for the work-group size.
-    pub fn save(&mut self, disk: &DiskCache) {
-        static AT_EXIT: Once = Once::new();
-        let Some(key) = self.unsaved.take() else { return };
-        // SAFETY: the handler does not unwind. Being later than the driver's, it runs while the driver still works.
-        AT_EXIT.call_once(|| _ = unsafe { libc::atexit(finish_saving) });
-        let (program, disk) = (self.program.clone(), disk.clone());
-        let mut writer = WRITER.lock().unwrap_or_else(PoisonError::into_inner);
-        let earlier = writer.take();
-        let store = move || {
-            let _ = earlier.map(JoinHandle::join);
-            let binary = EXPORTING.write().ok().and_then(|_alone| program.binary());
-            if let Some(binary) = binary {
-                disk.put(EntryKind::Program, key, &binary);
-            }
-        };
-        *writer = driver_thread().spawn(store).ok();
-    }
-}
-
-/// A driver's compiler may run on the thread that calls it, and expects the stack of a main thread.
-pub(crate) fn driver_thread() -> thread::Builder {
-    thread::Builder::new().name("gpuapply".into()).stack_size(16 << 20)
-}
-
-pub(crate) extern "C" fn finish_saving() {
-    if !is_forked() {
-        let _ = WRITER.lock().unwrap_or_else(PoisonError::into_inner).take().map(JoinHandle::join);
     }
 }

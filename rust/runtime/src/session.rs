@@ -87,7 +87,6 @@ impl Session {
         if work.operands.has_resident_input() && device.gather.get_mut().is_none() {
             let (program, origin) = programs.get(&device.context, info, &GATHER_SOURCE.into(), disk)?;
             (*device.gather.get_mut(), gather_origin) = (Some(program.program.kernel(c"gather")?), origin);
-            disk.into_iter().for_each(|disk| program.save(disk));
         }
         let (program, origin) = programs.get(&device.context, info, work.recipe.source, disk)?;
         let origin = origin.max(gather_origin);
@@ -104,7 +103,6 @@ impl Session {
             unsafe { mailbox.clear() };
         }
 
-        let _running = crate::programs::hold_off_exports(info);
         let drain = Drain(device);
         let outcome = Pipeline::new(device, staging, program, work, &limits, waiter).run(dispenser);
         let lowered = if outcome.as_ref().is_ok_and(|run| !run.voided && run.costs.chunks > 0) {
@@ -118,9 +116,6 @@ impl Session {
         device.pool.trim();
         lowered?;
         let mut run = outcome?;
-        if let Some(disk) = disk.filter(|_| !run.voided) {
-            program.save(disk);
-        }
         (run.costs.build, run.costs.build_seconds) = (origin, build_seconds);
         Ok(run)
     }

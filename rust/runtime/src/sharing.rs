@@ -2,7 +2,6 @@
 
 use crate::layout::Workload;
 use crate::operands::{Operands, Recipe, require};
-use crate::programs::driver_thread;
 use crate::session::Session;
 use crate::tuning::{CHUNKS_PER_DEVICE, POLL_INTERVAL};
 use crate::{Error, Result, Run, Settings};
@@ -102,6 +101,11 @@ fn on_threads(
         }
         outcomes
     })
+}
+
+/// A driver's compiler may run on the thread that calls it, and expects the stack of a main thread.
+fn driver_thread() -> thread::Builder {
+    thread::Builder::new().name("gpuapply".into()).stack_size(16 << 20)
 }
 
 fn join(outcomes: Vec<Result<Run>>) -> Result<Run> {
