@@ -50,6 +50,9 @@ set_up_on_device <- function(call, settings) {
 # A mark for the compiler, which knows it by name: work on this value is not set-up.
 on_device <- function(x) x
 
+# What sorts strings and turns numbers into text. A plan serves only under those that it was compiled under.
+text_conventions <- function() c(Sys.getlocale(), getOption("OutDec"), getOption("digits"), getOption("scipen"))
+
 primitive_name <- function(primitive) {
   sub("^[^\"]*\"(.*)\"[^\"]*$", "\\1", deparse(primitive))
 }

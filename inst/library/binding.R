@@ -53,7 +53,7 @@
       .recycled_to(if (is.matrix(part) || is.null(labels)) "" else labels[k], width(part))
     }))
   }
-  if (flat && !any(unlist(lapply(models, is.matrix)))) return(.with_dim(result, dim(result), list(NULL, column_names)))
+  if (flat) return(.with_dim(result, dim(result), list(NULL, column_names)))
   .with_dimnames(result, .bound_row_names(parts, models, height), column_names)
 }
 

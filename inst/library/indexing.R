@@ -2,6 +2,7 @@
 
 # The places that an index with zeros or negative numbers picks from n elements.
 .positive_places <- function(index, n) {
+  if (is.double(index) && any(abs(index) >= 2^31, na.rm = TRUE)) .unsupported("an index that no integer holds")
   index <- as.integer(index)
   if (!any(index < 0L, na.rm = TRUE)) return(index[is.na(index) | index != 0L])
   if (anyNA(index) || any(index > 0L)) stop("only zeros may be mixed with negative subscripts")

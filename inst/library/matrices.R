@@ -126,6 +126,7 @@ drop <- function(x) {
 }
 
 diag <- function(x = 1, nrow, ncol, names = TRUE) {
+  if (is.null(x)) .unsupported("diag() of NULL")
   sized <- !missing(nrow) || !missing(ncol)
   if (is.matrix(x)) {
     if (sized) stop("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")

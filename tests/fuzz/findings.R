@@ -18,3 +18,22 @@ same_as_base(lapply(1:2, function(i) `[<-`(structure(pair, unit = "m"), c("z", "
 
 # A sort that a pass moves ahead of the check for NA
 same_as_base(lapply(1:2, function(i) rank(c(3, i)[1:20 %% 3L + 1L], ties.method = "min", na.last = "keep")))
+
+# Labels and attributes that are empty
+square <- matrix(1:4, 2)
+same_as_base(lapply(1:2, function(i) list(square[], `colnames<-`(cbind(a = i), NULL), cbind(square[0, ] + i, 1[0]))))
+same_as_base(lapply(list(pair[0], NULL), function(x) list(if (!is.null(x)) round(x, 1L), cumsum(x))))
+
+# Numbers at the edges
+same_as_base(lapply(1:2, function(i) 1 / (-0 * i)^1))
+same_as_base(lapply(1:2, function(i) (1:3)[-i * 3e9]))
+
+# A handler sees only what R would signal
+same_as_base(lapply(1:2, function(i) tryCatch(sum(i, na.rm = c(TRUE, FALSE)), error = function(e) 0)))
+same_as_base(lapply(1:2, function(i) tryCatch(stop(simpleWarning("a")), warning = function(w) 1, error = function(e) 2)))
+same_as_base(lapply(1:2, function(i) tryCatch(stop("at ", i <- i + 1L), error = function(e) i)))
+
+# Text that is made of constants follows the options
+width_of_third <- function(i) nchar(format(1 / 3)) + i
+same_as_base(lapply(1:2, width_of_third))
+withr::with_options(list(digits = 3), same_as_base(lapply(1:2, width_of_third)))

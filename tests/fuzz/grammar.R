@@ -188,7 +188,8 @@ grammar$R <- list(
 grammar$A <- list(
   leaves = alist(
     x, x, x, y, y, S, V, W, W, U, M, Q, L, B, K, P, I, cs, cw, cu, cq, cl, NULL, NA, NaN, x[0], x[1], c(a = y), y / 0, -y, rbind(x),
-    cbind(x), matrix(y), .m[0, ], cq[, 0], array(x), array(y, c(2, 1, 2)), list(), list(y, NULL), names(x), cn
+    cbind(x), matrix(y), .m[0, ], cq[, 0], array(x), array(y, c(2, 1, 2)), list(), list(y, NULL), names(x), cn,
+    co, co, co, co[P], co[I], structure(x, unit = "m"), structure(x, class = "thing"), letters[K:P]
   ),
   forms = alist(
     .unary(A), .unary(A), .unary(A), .unary(A), .unary(A), .unary(A), .unary(A), .unary(A), .binary(A, A), .binary(A, A),
@@ -196,6 +197,7 @@ grammar$A <- list(
     A[I, I, drop = FALSE], `[<-`(A, I, A), `[<-`(A, A, A), `[[<-`(A, P, A), `[<-`(A, I, , A), `$<-`(A, "a", A), A$a,
     ifelse(A, A, A), if (C) A else A, c(a = A, b = A), sapply(A, .unary), lapply(A, .unary), apply(A, 1, .unary),
     apply(A, 2, .unary), mapply(.binary, A, A), Reduce(.binary, A), do.call(.binary, list(A, A)), sum(A, na.rm = TRUE),
+    tryCatch(.unary(A), error = function(e) -7), tryCatch(.binary(A, A), error = function(e) -7, warning = function(w) -8),
     max(A, na.rm = TRUE), rep(A, each = K), rep(A, length.out = K), sort(A, decreasing = TRUE), { kept <- A; for (.e in A) kept <- .e; kept }
   )
 )

@@ -21,6 +21,15 @@ some_matrix <- function(rows, columns) {
   matrix(some_numbers()(rows * columns), rows, columns, dimnames = labels)
 }
 
+# Users' data is seldom plain. These are calls, so that a printed case shows how they were made.
+objects <- alist(
+  factor(c("b", "a", NA, "b")), ordered(c(2, 1, 3)), as.Date("2020-02-28") + 0:2, ts(c(2, 4, 3), start = 2000),
+  ts(cbind(a = 1:3, b = 4:6), frequency = 4), table(c(1, 2, 2, 3)), table(c(1, 2, 2), c("a", "a", "b")), I(c(1.5, 2)),
+  as.difftime(1:3, units = "mins"), .POSIXct(c(0, 90), "UTC"), data.frame(a = 1:3, b = c(0.5, NA, 2)), dist(c(1, 2, 4)),
+  structure(data.frame(a = 1:2, b = 3:4), class = c("tbl_df", "tbl", "data.frame")), scale(cbind(1:3, c(2, 4, 6))),
+  c("b", NA, "", "A"), c(a = "1", b = "x"), 5:2, as.double(0:3)
+)
+
 captures <- list(
   cs = function() some_numbers()(1L),
   cu = function() some_numbers()(3L),
@@ -30,7 +39,8 @@ captures <- list(
   ck = function() pick(list(0L, 1L, 2, 3L, 4)),
   cp = function() pick(list(1L, 2L, 3L, 2)),
   cf = function() chance(0.5),
-  cn = function() pick(c("a", "b", "c", "z"))
+  cn = function() pick(c("a", "b", "c", "z")),
+  co = function() pick(objects)
 )
 
 ragged <- function(items) lapply(replicate(items, some_length()), some_numbers())

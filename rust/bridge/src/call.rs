@@ -222,9 +222,10 @@ impl Call {
     }
 }
 
-/// The same in every process. It only narrows the search for a plan, since match rules decide.
+/// The same in every process. Match rules decide between its plans, but take set-up on constants never to change.
 fn cache_key(session: &Session, functions: [&Object; 2]) -> Result<u128, Fault> {
     let mut hasher = Xxh3::new();
+    session.helper("text_conventions", &[]).strings().for_each(|it| it.hash(&mut hasher));
     for function in functions {
         if function.type_of() == Type::CLOSXP {
             let code = session.functions.code(function).map_err(|excess| Fault::Refused(vec![excess.into()]))?;

@@ -229,7 +229,7 @@ fn power(cx: &Profiler, base: ValueId, exponent: ValueId) -> ValueId {
     let square = ir.mul(base, base);
     match (ir.as_const(base).and_then(Const::as_double), ir.as_const(exponent).and_then(Const::as_double)) {
         (_, Some(0.0)) => ir.of(1.0),
-        (_, Some(1.0)) => base,
+        (_, Some(1.0)) => ir.add(base, 0.0),
         (_, Some(2.0)) => square,
         (Some(base), Some(exponent)) if base > 0.0 && base.is_finite() && exponent.is_finite() => {
             ir.of(base.powf(exponent))

@@ -237,6 +237,8 @@ fn as_dimnames(cx: &mut Profiler, value: &Value, dim: &[ValueId]) -> Eval<Value>
     let Value::List(list) = cx.as_short_list(value)? else { return cx.fail("`dimnames` is not a list") };
     if dim.is_empty() || list.elements.len() > dim.len() {
         return cx.fail("`dimnames` does not match the dimensions");
+    } else if list.elements.is_empty() {
+        return Ok(Value::Null);
     }
     let mut elements = Vec::new();
     for (axis, &extent) in dim.iter().enumerate() {
@@ -250,9 +252,6 @@ fn as_dimnames(cx: &mut Profiler, value: &Value, dim: &[ValueId]) -> Eval<Value>
             )
         })?);
     }
-    let is_void =
-        cx.ir.and(cx.ir.all(elements.iter().map(|labels| cx.is_null(labels))), cx.ir.of(!list.attributes.has("names")));
     let attributes = if list.elements.len() == dim.len() { list.attributes.clone() } else { Attributes::default() };
-    let dimnames: Value = List { elements, attributes, origin: None }.into();
-    cx.branch(is_void, |_, is_void| Ok(if is_void { Value::Null } else { dimnames.clone() }))
+    Ok(List { elements, attributes, origin: None }.into())
 }

@@ -6,9 +6,13 @@ use crate::profile::sites::{Handler, Signal};
 use crate::profile::state::Id;
 use crate::profile::value::{Arg, Value};
 use crate::profile::{Eval, Profiler, Stop};
+use crate::syntax::Expr;
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::lazy("stop", &["..."], |cx, _| cx.fail("it calls `stop()`")),
+    Builtin::lazy("stop", &["..."], |cx, args| {
+        make_handled_text(cx, args)?;
+        cx.fail("it calls `stop()`")
+    }),
     Builtin::lazy("stopifnot", &["...", "exprs", "exprObject", "local"], stop_if_not),
     Builtin::lazy("warning", &["...", "call.", "immediate.", "noBreaks.", "domain"], warning),
     Builtin::lazy("suppressWarnings", &["expr"], |cx, args| {
@@ -43,8 +47,26 @@ fn stop_if_not(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     Ok(Value::Null)
 }
 
+/// A handled signal is not replayed, so its arguments run here, but for those that only make a text that R alone can.
+fn make_handled_text(cx: &mut Profiler, args: &Args) -> Eval<()> {
+    const TEXT_MAKERS: &[&str] = &["paste", "paste0", "sprintf", "format", "gettextf", "toString", "conditionMessage"];
+    let makes_text = |arg: &Arg| matches!(&arg.value, Value::Promise(it) if matches!(&it.expr, Expr::Call(call) if TEXT_MAKERS.iter().any(|name| call.is(name))));
+    for arg in args.dots.iter().filter(|_| !cx.handlers.is_empty()).collect::<Vec<_>>() {
+        let attempt = cx.arm(|cx| cx.force(&arg.value));
+        let may_be_condition = match &attempt.outcome {
+            Err(Stop::Rare(rare)) if rare.is_refusal() => !makes_text(arg),
+            _ => !matches!(cx.accept(attempt)?, Value::Vector(_)),
+        };
+        if may_be_condition && args.dots.len() == 1 {
+            return Err(Stop::Rare(cx.rare("it signals a condition of its own making", None)));
+        }
+    }
+    Ok(())
+}
+
 /// A text that is the same for all items needs one replay. Any other needs one for each item.
 fn warning(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    make_handled_text(cx, args)?;
     let text = cx.arm(|cx| {
         let are_shared = args
             .dots

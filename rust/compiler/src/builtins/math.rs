@@ -186,6 +186,8 @@ fn round(cx: &mut Profiler, args: &Args, function: &str, default_digits: f64) ->
     } else {
         args["digits"].clone()
     };
+    let has_no_digits = cx.length(&digits).map(|len| ir.eq(len, 0))?;
+    cx.replay_if(has_no_digits, "`digits` is empty");
     let rounded = map_doubles(cx, &[args["x"].clone(), digits.clone()], |cx, pair| {
         match ir.as_const(pair[1]).and_then(Const::as_double) {
             Some(0.0) if function == "round" => ir.math(Math::Round, pair[0]),
@@ -209,6 +211,9 @@ fn round(cx: &mut Profiler, args: &Args, function: &str, default_digits: f64) ->
 }
 
 fn cumulative(cx: &mut Profiler, x: &Value, prim: Prim) -> Eval<Value> {
+    if *x == Value::Null {
+        return Ok(cx.short_vector(Kind::Double, vec![]).into());
+    }
     let (ir, x) = (cx.ir, cx.numbers(x)?);
     let tag = if prim == Prim::Mul { ir.of(Kind::Double.code()) } else { ir.max(x.tag, Kind::Integer.code()) };
     let start = match prim {

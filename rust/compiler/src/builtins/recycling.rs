@@ -70,10 +70,10 @@ impl Recycled {
         if self.vectors[from..].iter().all(|vector| vector.attributes.is_empty()) {
             return Ok(result.clone().into());
         }
-        let keeps = if self.vectors.len() > 1 {
-            cx.usually(cx.ir.lt(0, self.len), "an operand is empty")
-        } else {
-            cx.ir.of(true)
+        // An empty result has attributes only from the first of one or two operands.
+        let keeps = match (self.vectors.len(), from) {
+            (1 | 2, 0) => cx.ir.of(true),
+            _ => cx.usually(cx.ir.lt(0, self.len), "an operand is empty"),
         };
         cx.branch(cx.ir.and(keeps, self.is_full[from]), |cx, is_full| match is_full {
             true => Ok(result.with_attributes(self.vectors[from].attributes.clone()).into()),

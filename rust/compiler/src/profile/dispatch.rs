@@ -203,8 +203,10 @@ impl Profiler<'_> {
         }
         let argument = |(arg, value): (&Arg, &Value)| {
             let origin = match value {
-                // R cannot be handed an empty index, and TRUE selects as much.
-                Value::Missing if &**name == "[" => self.object(Query::Literal(Literal::Logical(vec![1]))),
+                // R cannot be handed an empty index, and along an axis TRUE selects as much.
+                Value::Missing if &**name == "[" && args.len() > 2 => {
+                    self.object(Query::Literal(Literal::Logical(vec![1])))
+                }
                 _ if !name.starts_with('.')
                     && !self.classes(value).iter().all(|class| traits::has_pure_methods(class)) =>
                 {

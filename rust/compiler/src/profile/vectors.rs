@@ -176,10 +176,10 @@ impl Profiler<'_> {
         }
     }
 
-    /// The one element of a vector, where R raises an error for any other length.
+    /// The one element of a vector. Given any other length, R may fail, warn or take the first.
     pub fn only_element(&mut self, value: &Value, what: &str) -> Eval<ValueId> {
         let vector = self.numbers(value)?;
-        self.fail_if(self.ir.ne(vector.len, 1), &format!("{what} is not of length one"));
+        self.replay_if(self.ir.ne(vector.len, 1), &format!("{what} is not of length one"));
         Ok(self.first(&vector))
     }
 
