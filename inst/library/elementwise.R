@@ -1,6 +1,7 @@
 # Functions that work element by element.
 
 ifelse <- function(test, yes, no) {
+  if (!is.null(oldClass(test)) && !.is_number(test)) .unsupported("a `test` of this class")
   flags <- as.logical(test)
   branch <- function(value) {
     if (is.null(value)) stop("replacement has length zero")

@@ -136,6 +136,7 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
 
 Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE, simplify = TRUE) {
   f <- match.fun(f)
+  if (!is.null(oldClass(x))) x <- as.list(x)
   n <- length(x)
   if (missing(init) && !.usually(n > 0L)) return(NULL)
   element <- function(k) x[[if (right) n + 1L - k else k]]

@@ -16,6 +16,7 @@
 # f(x), for an f that treats each element alone and that R can apply to shared values.
 .via_pool <- function(x, f) {
   choices <- .enumerated(x)
+  if (!.is_shared(choices$values)) .unsupported("text made from a value whose type differs by item")
   f(choices$values)[choices$places]
 }
 

@@ -25,7 +25,7 @@ frequency <- function(x, ...) if (is.null(attr(x, "tsp"))) 1 else attr(x, "tsp")
   if (!missing(i)) return(.untimed(x)[i, ...])
   if (...length() == 0L) return(x)
   column <- .untimed(x)[, ...]
-  if (is.matrix(column)) .unsupported("several whole columns of a time series")
+  if (is.matrix(column) || length(column) != nrow(x)) .unsupported("several whole columns of a time series")
   structure(column, tsp = attr(x, "tsp"), class = "ts")
 }
 

@@ -2,6 +2,7 @@
 
 # A length or an extent that the user gave, as an integer.
 .as_extent <- function(n) {
+  if (is.list(n)) .unsupported("a list as a length")
   if (length(n) != 1L || is.na(n) || n < 0) stop("invalid length")
   as.integer(n)
 }

@@ -37,3 +37,16 @@ same_as_base(lapply(1:2, function(i) tryCatch(stop("at ", i <- i + 1L), error = 
 width_of_third <- function(i) nchar(format(1 / 3)) + i
 same_as_base(lapply(1:2, width_of_third))
 withr::with_options(list(digits = 3), same_as_base(lapply(1:2, width_of_third)))
+
+# Set-up along an axis with no cells
+same_as_base(lapply(1:2, function(i) list(apply(square[, 0], 1, class), frame[0, ][, "a"], i)))
+
+# Calls that R takes, or rejects, by rules of its own
+same_as_base(lapply(1:2, function(i) tryCatch(`[<-`(square, TRUE, , i), error = function(e) 7)))
+same_as_base(lapply(1:2, function(i) numeric(i > 0)))
+same_as_base(lapply(1:2, function(i) matrix(i, TRUE)))
+same_as_base(lapply(1:2, function(i) list(-structure(i > 1, unit = "m"), structure(empty + i, unit = "m") * 2)))
+same_as_base(sapply(list(4L, integer(0)), function(x) tryCatch(typeof(x), error = function(e) 7)))
+same_or_refused(lapply(1:2, function(i) i %*% factor("a")))
+same_or_refused(lapply(1:2, function(i) Reduce(c, as.difftime(1, units = "mins") * i)))
+same_or_refused(lapply(1:2, function(i) as.character(if (i > 1) NA else i)))

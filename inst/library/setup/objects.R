@@ -3,6 +3,8 @@
 # The length (axis 0) or an extent, with no dispatch.
 .extent <- function(x, axis) if (axis == 0L) length(unclass(x)) else attr(x, "dim")[[axis]]
 
+.has_cells <- function(x) all(dim(x) > 0L)
+
 .is_registered_method <- function(name, generic) {
   for (home in list(baseenv(), asNamespace("stats"), asNamespace("utils"), topenv(environment(generic)))) {
     if (!is.null(home$.__S3MethodsTable__.[[name]])) return(TRUE)

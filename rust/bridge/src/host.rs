@@ -8,7 +8,7 @@ use crate::session::Session;
 use compiler::diagnostic::{Diagnostic, Location};
 use compiler::host::{Answer, Description, Form, Handle, Host, Kind, Outline, Query};
 use compiler::syntax::{Function, Literal, Name, NodeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -19,6 +19,8 @@ pub struct RHost {
     /// By handle. Different questions get different handles even for one object, so no plan can rely on that.
     objects: Vec<Object>,
     answers: FxHashMap<Query<Handle>, Answer>,
+    /// The answers that are no objects. A call that is given one fails too.
+    failures: FxHashSet<Handle>,
     /// Why a function was too large to hand to the compiler.
     pub excess: Option<Diagnostic>,
     residents: Vec<(Handle, MatrixVector)>,
@@ -37,8 +39,8 @@ enum Reply {
 
 impl RHost {
     pub fn new(session: &'static Session, job: Object, items: u64) -> Self {
-        let (objects, answers, excess, residents, settings, set_up_reports) = Default::default();
-        Self { session, job, items, objects, answers, excess, residents, settings, set_up_reports }
+        let (objects, answers, failures, excess, residents, settings, set_up_reports) = Default::default();
+        Self { session, job, items, objects, answers, failures, excess, residents, settings, set_up_reports }
     }
 
     pub fn object(&self, handle: Handle) -> &Object {
@@ -98,6 +100,7 @@ impl RHost {
             Query::Attribute { object, name } => Reply::Value(self.object(*object).attribute(name)),
             Query::Literal(literal) => Reply::Value(literal.into()),
             Query::Global(name) => self.look_up(name, self.session.set_up_environment(), false),
+            Query::Call { arguments, .. } if arguments.iter().any(|it| self.failures.contains(&it.1)) => Reply::Failed,
             Query::Call { function, arguments } => {
                 self.set_up(Some(self.object(*function)).filter(|function| function.is_function())?, arguments)
             }
@@ -251,6 +254,7 @@ impl Host for RHost {
             Reply::Failed => (Description::Failed, Object::null()),
         };
         let answer = Answer { handle: Handle(self.objects.len() as u32), description, warned };
+        self.failures.extend((answer.description == Description::Failed).then_some(answer.handle));
         self.objects.push(object);
         self.answers.insert(query.clone(), answer.clone());
         answer

@@ -20,7 +20,7 @@ struct Rehearsal<'a> {
     host: &'a mut dyn Host,
     binding: &'a Binding,
     stream: &'a dyn Fn(u64) -> [u32; 6],
-    strings: Vec<Name>,
+    string_ids: FxHashMap<Name, i32>,
     /// A batched product has only the columns up to this item's.
     inputs: FxHashMap<Source, Vec<Const>>,
     item: u64,
@@ -36,8 +36,8 @@ impl Plan {
         stream: &dyn Fn(u64) -> [u32; 6],
     ) -> Result<Vec<Effects>, Failure> {
         let (items, executable) = (host.items(), self.latest_executable().expect("there was a launch"));
-        let mut rehearsal =
-            Rehearsal { host, binding, stream, strings: strings.into(), inputs: FxHashMap::default(), item: 0 };
+        let string_ids = strings.iter().cloned().zip(0..).collect();
+        let mut rehearsal = Rehearsal { host, binding, stream, string_ids, inputs: FxHashMap::default(), item: 0 };
         let rehearse = |item| {
             rehearsal.item = item;
             let first = rehearsal.run(self, &self.program, "profile")?;
@@ -108,12 +108,10 @@ impl Rehearsal<'_> {
     }
 
     fn input(&mut self, source: Source) -> &[Const] {
-        let strings = &mut self.strings;
+        let ids = &mut self.string_ids;
         let id = |text: Option<Name>| {
-            let Some(text) = text else { return Const::Int(NA_INTEGER) };
-            let id = strings.iter().position(|known| *known == text).unwrap_or(strings.len());
-            strings.extend((id == strings.len()).then_some(text));
-            Const::Int(id as i32)
+            let next = ids.len() as i32;
+            Const::Int(text.map_or(NA_INTEGER, |text| *ids.entry(text).or_insert(next)))
         };
         self.inputs.entry(source).or_insert_with(|| {
             let Source::Object(object) = source else { return vec![] };

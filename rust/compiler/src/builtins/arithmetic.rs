@@ -113,6 +113,7 @@ fn signed(cx: &Profiler, x: &Vector, is_negated: bool) -> Vector {
         kind: x.kind.max(Kind::Integer),
         tag: ir.max(x.tag, Kind::Integer.code()),
         data,
+        attributes: if x.kind == Kind::Logical { x.attributes.layout() } else { x.attributes.clone() },
         origin: None,
         ..x.clone()
     }

@@ -86,7 +86,7 @@ fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
                     apply(cx, element)
                 })?
             }
-            _ if classes.iter().all(|class| super::traits::has_pure_methods(class)) => {
+            _ if classes.iter().all(|class| super::traits::has_pure_methods(class) && &**class != "difftime") => {
                 cx.over_elements(sequence, &[], false, &mut apply)?
             }
             _ => return cx.unsupported(format!("`lapply()` over an object of class \"{}\"", classes[0])),

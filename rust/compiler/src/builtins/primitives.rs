@@ -189,7 +189,8 @@ fn tabulate(
                 [] => (model.tag, ir.tabulate(len, |_| cx.first(&model))),
                 [tags, elements] => {
                     let highest = ir.reduce(len, |index| vec![(Gather::Max, vec![cx.column_at(tags, index)])])[0][0];
-                    let tag = if let &Column::Same(tag) = tags { tag } else { ir.clamp(highest, 0, model.kind.code()) };
+                    let highest = ir.select(ir.eq(len, 0), model.kind.code(), ir.clamp(highest, 0, model.kind.code()));
+                    let tag = if let &Column::Same(tag) = tags { tag } else { highest };
                     (
                         tag,
                         if let &Column::Scalars(array) = elements {

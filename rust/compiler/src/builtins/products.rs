@@ -24,7 +24,9 @@ fn product(cx: &mut Profiler, args: &Args, transposed: [bool; 2]) -> Eval<Value>
     let ir = cx.ir;
     let is_alone = transposed != [false, false] && matches!(args["y"], Value::Missing | Value::Null);
     let operands = [cx.numbers(&args["x"])?, cx.numbers(&args[if is_alone { "x" } else { "y" }])?];
-    if operands.iter().any(|operand| !matches!(operand.attributes.dim.len(), 0 | 2)) || args["x"] == Value::Null {
+    let is_number = |it: &Value| *it != Value::Null && !cx.classes(it).iter().any(|class| &**class == "factor");
+    let are_numbers = is_number(&args["x"]) && (is_alone || is_number(&args["y"]));
+    if operands.iter().any(|operand| !matches!(operand.attributes.dim.len(), 0 | 2)) || !are_numbers {
         return cx.unsupported("a product takes vectors and matrices");
     }
     let outer_axis = |side: usize| side ^ usize::from(transposed[side]);

@@ -85,7 +85,11 @@ impl Recycled {
     pub fn operator_attributes(&self, cx: &mut Profiler, keeps_all: bool) -> Eval<Attributes> {
         let mut attributes = Attributes { dim: self.dim(cx, keeps_all)?, others: vec![] };
         let label = if attributes.dim.is_empty() { "names" } else { "dimnames" };
-        for (name, _) in self.vectors.iter().flat_map(|vector| &vector.attributes.others) {
+        let names = || self.vectors.iter().flat_map(|vector| &vector.attributes.others).map(|(name, _)| name);
+        if keeps_all && !names().all(|name| is_label(name)) {
+            cx.replay_if(cx.ir.eq(self.len, 0), "which attributes an empty result keeps depends on how R stores it");
+        }
+        for name in names() {
             if !attributes.has(name) && (&**name == label || (keeps_all && !is_label(name)) || &**name == "tsp") {
                 attributes.set(name, self.inherited(cx, name, 0)?);
             }

@@ -3,7 +3,7 @@
 use super::combine::{as_strings_if_any, common_type};
 use super::positions::{Positions, holds_for_all};
 use super::subset::{as_plain_index, positions_by_axis, selected_cell, single_position, static_position};
-use super::{Builtin, Takes};
+use super::{Args, Builtin, Takes};
 use crate::host::Kind;
 use crate::ir::{Gather, MAX_LENGTH, Range, ValueId};
 use crate::profile::value::*;
@@ -15,7 +15,8 @@ const GROWS: &str = "an assignment makes a vector longer";
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("[<-", &["x", "...", "value"], |cx, args| {
-        match (&args["x"], &args.dot_values()[..], &args["value"]) {
+        let (indices, value) = indices_and_value(args);
+        match (&args["x"], &indices[..], &value) {
             (x, [index], value) if x.is_list() || value.is_list() => {
                 cx.call_named(".replace_in_list", &[x.clone(), index.clone(), value.clone()])
             }
@@ -23,17 +24,20 @@ pub const BUILTINS: &[Builtin] = &[
             (x, indices, value) => replace_in_vector(cx, x, indices, value),
         }
     }),
-    Builtin::strict("[[<-", &["x", "...", "value"], |cx, args| match (&args["x"], &args.dot_values()[..]) {
-        (Value::Vector(_), indices) => {
-            cx.each(&args["value"], &mut |cx, value| replace_element(cx, &args["x"], indices, value))
-        }
-        (list, [Value::Vector(name)]) if name.kind == Kind::Character => {
-            set_field(cx, list, &cx.static_string(&Value::Vector(name.clone()))?, &args["value"])
-        }
-        (list, indices) => {
-            let list = if *list == Value::Null { Value::list(vec![]) } else { cx.open(list)? };
-            let position = single_position(cx, &list, indices)?;
-            set_element(cx, &list, position, &args["value"])
+    Builtin::strict("[[<-", &["x", "...", "value"], |cx, args| {
+        let (indices, value) = indices_and_value(args);
+        match (&args["x"], &indices[..]) {
+            (Value::Vector(_), indices) => {
+                cx.each(&value, &mut |cx, value| replace_element(cx, &args["x"], indices, value))
+            }
+            (list, [Value::Vector(name)]) if name.kind == Kind::Character => {
+                set_field(cx, list, &cx.static_string(&Value::Vector(name.clone()))?, &value)
+            }
+            (list, indices) => {
+                let list = if *list == Value::Null { Value::list(vec![]) } else { cx.open(list)? };
+                let position = single_position(cx, &list, indices)?;
+                set_element(cx, &list, position, &value)
+            }
         }
     })
     .takes(Takes::AnyLast),
@@ -42,6 +46,13 @@ pub const BUILTINS: &[Builtin] = &[
     })
     .takes(Takes::AnyLast),
 ];
+
+/// The value is the last argument, with or without its name.
+fn indices_and_value(args: &Args) -> (Vec<Value>, Value) {
+    let mut indices = args.dot_values();
+    let unnamed = if args["value"].is_missing() { indices.pop() } else { None };
+    (indices, unnamed.unwrap_or_else(|| args["value"].clone()))
+}
 
 fn as_vector(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {
     if let Value::Vector(vector) = value { Ok(vector.clone()) } else { cx.numbers(value) }

@@ -93,6 +93,9 @@ fn vector(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let ir = cx.ir;
     let mode = if args["mode"].is_missing() { "logical".into() } else { cx.static_string(&args["mode"])? };
     let len = if args["length"].is_missing() { ir.of(0) } else { cx.count(&args["length"])? };
+    if let Value::Vector(given) = &args["length"] {
+        cx.fail_if(cx.is_of_kind(given, Kind::Logical), "a length is logical");
+    }
     let zero = match (&*mode, ir.as_small(len)) {
         ("logical", _) => cx.boolean(false),
         ("integer", _) => cx.scalar(Kind::Integer, ir.of(0)),

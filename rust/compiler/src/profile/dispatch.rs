@@ -204,7 +204,7 @@ impl Profiler<'_> {
         let argument = |(arg, value): (&Arg, &Value)| {
             let origin = match value {
                 // R cannot be handed an empty index, and along an axis TRUE selects as much.
-                Value::Missing if &**name == "[" && args.len() > 2 => {
+                Value::Missing if &**name == "[" && args.len() > 2 && self.has_cells_on_all_axes(&values[0]) => {
                     self.object(Query::Literal(Literal::Logical(vec![1])))
                 }
                 _ if !name.starts_with('.')
@@ -225,6 +225,14 @@ impl Profiler<'_> {
         let recipe = self.call_object(name, arguments);
         self.set_resident(recipe, is_resident);
         Some(recipe)
+    }
+
+    fn has_cells_on_all_axes(&self, value: &Value) -> bool {
+        let has_cells = |origin| self.pin(self.call_object(".has_cells", vec![(None, origin)]));
+        match value {
+            Value::Vector(it) => it.attributes.dim.iter().all(|&extent| self.ir.as_whole(extent) != Some(0)),
+            other => self.origin_of(other).map(has_cells) == Some(Literal::Logical(vec![1])),
+        }
     }
 
     /// R is handed each variable under its own name. It would deparse any other argument's value in place of its code.
