@@ -141,13 +141,14 @@ Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE, simplify = TRU
   if (missing(init) && !.usually(n > 0L)) return(NULL)
   element <- function(k) x[[if (right) n + 1L - k else k]]
   used <- if (missing(init)) 1L else 0L
-  state <- if (missing(init)) element(1L) else init
-  states <- if (accumulate) list(state)
+  # cbind() and its kin label the state with this name, as they do in R.
+  init <- if (missing(init)) element(1L) else init
+  states <- if (accumulate) list(init)
   for (k in used + seq_len(n - used)) {
-    state <- if (right) f(element(k), state) else f(state, element(k))
-    if (accumulate) states[[length(states) + 1L]] <- state
+    init <- if (right) f(element(k), init) else f(init, element(k))
+    if (accumulate) states[[length(states) + 1L]] <- init
   }
-  if (!accumulate) return(state)
+  if (!accumulate) return(init)
   if (right) states <- rev(states)
   size <- .common_length(states)
   if (simplify && !.usually(is.na(size) || size != 1L)) unlist(states, recursive = FALSE) else states

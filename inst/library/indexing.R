@@ -88,7 +88,7 @@
 .replace_in_list <- function(x, index, value) {
   x <- as.list(x)
   places <- if (is.character(index)) index else if (is.logical(index)) seq_along(x)[index] else index
-  if (is.null(value)) return(x[-(if (is.character(places)) match(places, names(x), length(x) + 1L) else places)])
+  if (is.null(value)) return(.without_elements(x, places))
   if (!is.character(places) && any(places < 1)) .unsupported("a zero or negative index in an assignment to a list")
   if (length(places) %% length(value) != 0L) warning("number of items to replace is not a multiple")
   for (k in seq_along(places)) {
@@ -97,6 +97,12 @@
     x[[places[[k]]]] <- element
   }
   x
+}
+
+.without_elements <- function(x, places) {
+  if (is.character(places)) return(x[!seq_along(x) %in% .places_of_names(places, names(x))])
+  if (!isTRUE(all(places >= 1 & places <= length(x)))) .unsupported("removing an element that a list has not")
+  x[!seq_along(x) %in% as.integer(places)]
 }
 
 .without_element <- function(x, place) if (place > length(x)) x else x[-place]

@@ -9,7 +9,7 @@
     places <- .tabulate(length(x), function(i) .pick(is.na(.cycle(x, i)), 1L, .cycle(x, i) + 1001L))
     return(list(values = c(NA, -999:9999), places = places))
   }
-  values <- if (is.logical(x)) c(FALSE, TRUE, NA) else unique(c(.pool(x), NA))
+  values <- if (is.character(x)) unique(c(.pool(x), NA)) else c(FALSE, TRUE, NA)
   list(values = values, places = match(x, values))
 }
 

@@ -50,3 +50,7 @@ same_as_base(sapply(list(4L, integer(0)), function(x) tryCatch(typeof(x), error 
 same_or_refused(lapply(1:2, function(i) i %*% factor("a")))
 same_or_refused(lapply(1:2, function(i) Reduce(c, as.difftime(1, units = "mins") * i)))
 same_or_refused(lapply(1:2, function(i) as.character(if (i > 1) NA else i)))
+same_or_refused(lapply(list(1:2, c(0, NA)), function(x) ifelse(x, "c", 5:2)))
+same_as_base(lapply(1:2, function(i) list(Reduce(cbind, 1:3 * i), `[<-`(NULL, 0, empty + i), `[<-`(list(1, 2), i, NULL))))
+same_or_refused(lapply(2:3, function(i) `[<-`(list(), i, NULL)))
+same_as_base(lapply(1:2, function(i) tryCatch(`dim<-`(1, "b"), error = function(e) 7, warning = function(w) 8)))

@@ -20,7 +20,11 @@ pub const BUILTINS: &[Builtin] = &[
             (x, [index], value) if x.is_list() || value.is_list() => {
                 cx.call_named(".replace_in_list", &[x.clone(), index.clone(), value.clone()])
             }
-            (Value::Null, _, Value::Null) => Ok(Value::Null),
+            (Value::Null, _, value) if cx.length(value).map(|len| cx.ir.as_whole(len))? == Some(0) => Ok(Value::Null),
+            (Value::Null, indices, value @ Value::Vector(vector)) => {
+                cx.replay_if(cx.ir.eq(vector.len, 0), "nothing is assigned to NULL");
+                replace_in_vector(cx, &Value::Null, indices, value)
+            }
             (x, indices, value) => replace_in_vector(cx, x, indices, value),
         }
     }),
