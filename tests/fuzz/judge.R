@@ -3,8 +3,8 @@
 base_seconds <- 5
 tolerance <- 1e-9
 
-# From best to worst. A case is "void" where base R takes too long.
-verdicts <- c("same", "replayed", "refused", "void", "differs")
+# From best to worst. A case is "void" where base R takes too long, and "stuck" where its process does.
+verdicts <- c("same", "replayed", "refused", "void", "stuck", "differs")
 
 verdict <- function(kind, why = "") list(kind = kind, why = why)
 

@@ -3,13 +3,9 @@
 
 defaults <- c(
   engine = "interpreter", seeds = "1:200", processes = "1", lanes = "1,32", shrink = "60", hunt = "differs", show = "",
-  case = "", wild = "0.1", size = "Inf", seconds = "Inf"
+  case = "", wild = "0.1", size = "Inf", seconds = "Inf", patience = "120"
 )
 seeds_per_process <- 100L
-# A process is stopped when it takes this long for each of its seeds, or for all its shrinking.
-seconds_per_seed <- 20
-# The time that a program gets to finish in, once `--seconds` are over.
-grace_seconds <- 10
 
 now <- function() as.double(Sys.time())
 
@@ -64,13 +60,14 @@ work <- function(seeds, settings, fuzzer) {
   for (seed in seeds) {
     start <- now()
     if (start > as.double(settings$deadline)) break
-    writeLines(paste("@ begun", seed))
+    writeLines(paste("@ begun", seed, Sys.getpid()))
     flush(stdout())
     case <- if (nzchar(settings$case)) fuzzer$block_of(as.list(parse(settings$case))) else case_of(seed, settings, fuzzer)
     found <- fuzzer$judge_case(case, engine)
     seconds <- now() - start
     if (found$kind %in% c("differs", settings$hunt)) {
       writeLines(paste("#", one_line(found$why, 300L)))
+      flush(stdout())
       if (as.double(settings$shrink) > 0) print_shrunk(case, found, engine, settings, fuzzer)
     }
     writeLines(sprintf("@ %s %d %.3f %s", found$kind, seed, seconds, one_line(found$why, 200L)))
@@ -82,16 +79,30 @@ parse_verdicts <- function(lines) {
   utils::strcapture("^@ (\\w+) (\\d+) ([0-9.]+) (.*)", lines, columns)
 }
 
-# The verdicts of these seeds, from as many new processes as it takes. Those that the deadline cuts off have none.
+# What a new process prints. One that is silent for too long is killed, since a driver at work heeds no milder signal.
+watch_process <- function(arguments, patience) {
+  log <- tempfile(as.character(Sys.getpid()))
+  on.exit(unlink(log))
+  file.create(log)
+  command <- paste(shQuote(c(file.path(R.home("bin"), "Rscript"), arguments)), collapse = " ")
+  system(sprintf("(%s; echo; echo @ ended) >> %s 2>&1", command, shQuote(log)), wait = FALSE)
+  repeat {
+    Sys.sleep(0.1)
+    printed <- readLines(log, warn = FALSE)
+    if ("@ ended" %in% printed) return(utils::head(printed, -2L))
+    starts <- grep("^@ begun", printed, value = TRUE)
+    if (length(starts) > 0L && now() - as.double(file.mtime(log)) > patience) {
+      tools::pskill(as.integer(sub(".* ", "", starts[[1L]])), tools::SIGKILL)
+      return(structure(printed, is_killed = TRUE))
+    }
+  }
+}
+
+# The verdicts of these seeds, from as many new processes as it takes, up to the deadline.
 supervise <- function(seeds, script, arguments, settings) {
-  seconds_left <- settings$deadline - now()
-  if (length(seeds) == 0L || seconds_left <= 0) return(parse_verdicts(character()))
+  if (length(seeds) == 0L || now() > settings$deadline) return(parse_verdicts(character()))
   share <- c(sprintf("--work=%d:%d", seeds[[1L]], max(seeds)), sprintf("--deadline=%f", settings$deadline))
-  seconds <- min(seconds_per_seed * length(seeds) + 5 * as.double(settings$shrink), seconds_left + grace_seconds)
-  printed <- suppressWarnings(system2(
-    file.path(R.home("bin"), "Rscript"), shQuote(c(script, arguments, share)),
-    stdout = TRUE, stderr = TRUE, timeout = ceiling(seconds)
-  ))
+  printed <- watch_process(c(script, arguments, share), as.double(settings$patience) + as.double(settings$shrink))
   is_start <- startsWith(printed, "@ begun")
   is_remark <- !startsWith(printed, "@ ")
   if (!any(is_start) && any(is_remark)) stop(paste(printed, collapse = "\n"))
@@ -104,9 +115,9 @@ supervise <- function(seeds, script, arguments, settings) {
     found$kind[found$seed == seed] <- "differs"
   }
   for (seed in setdiff(begun, found$seed)) {
-    is_cut_off <- now() > settings$deadline && identical(attr(printed, "status"), 124L)
-    writeLines(sprintf("## Seed %d: %s", seed, if (is_cut_off) "cut off by the deadline" else "R crashed or hung"))
-    if (!is_cut_off) found <- rbind(found, data.frame(kind = "differs", seed = seed, seconds = NA, why = ""))
+    is_stuck <- isTRUE(attr(printed, "is_killed")) && !seed %in% owners[is_remark]
+    writeLines(sprintf("## Seed %d: %s", seed, if (is_stuck) "stuck" else "R ended early"))
+    found <- rbind(found, data.frame(kind = if (is_stuck) "stuck" else "differs", seed = seed, seconds = NA, why = ""))
   }
   flush(stdout())
   rbind(found, supervise(setdiff(seeds, begun), script, arguments, settings))

@@ -7,7 +7,7 @@ check_case <- function(file, lanes) run_fuzzer(engine = "oclgrind", case = file,
 for (lanes in c(1, 32, 128)) {
   test_that(paste("every operation is clean and right with", lanes, "lanes"), {
     printed <- check_case(file.path(dirname(fuzz_script), "primitives.R"), lanes)
-    expect_identical(sub(" [0-9.]+ ", " ", sub(" 0", "", printed)), c("@ begun", "@ replayed NaNs produced"))
+    expect_identical(gsub(" [0-9.]+", "", printed), c("@ begun", "@ replayed NaNs produced"))
   })
 }
 
