@@ -1,20 +1,11 @@
 //! Moving bytes within the host, on many threads. One thread copies at a fraction of a GPU link's speed.
 
-use crate::tuning::{COPY_GRAIN_BYTES, HUGE_PAGE_BYTES, MAX_COPY_THREADS, MIN_PARALLEL_COPY_BYTES, PAGE_BYTES};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use crate::crew::{Crew, Task, with_crew};
+use crate::tuning::{COPY_GRAIN_BYTES, HUGE_PAGE_BYTES, MIN_PARALLEL_COPY_BYTES, PAGE_BYTES};
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex, PoisonError};
-use std::thread;
+use std::sync::Arc;
 
 pub(crate) type Blank = [MaybeUninit<u8>];
-
-/// The calling thread works too.
-static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let helpers = thread::available_parallelism().ok()?.get().min(MAX_COPY_THREADS) - 1;
-    let builder = ThreadPoolBuilder::new().num_threads(helpers).thread_name(|_| "gpuapply-copy".into());
-    (helpers > 0).then(|| builder.build().ok())?
-});
 
 /// `runs` runs of `run` bytes, which begin `stride` bytes apart in `span`. They travel with no gaps between them.
 #[derive(Clone, Copy)]
@@ -42,61 +33,62 @@ impl<'a> Source<'a> {
     /// Fills `to` with the bytes from `offset` on.
     pub fn copy(&self, offset: usize, to: &mut Blank) {
         if to.len() < MIN_PARALLEL_COPY_BYTES {
-            return self.gather(offset, to);
+            return self.gather(offset, to, copy_bytes);
         }
-        in_parallel(to, COPY_GRAIN_BYTES, |start, grain| self.gather(offset + start, grain));
+        let copy = |start, grain: &mut Blank| self.gather(offset + start, grain, copy_bytes);
+        with_crew(|crew| crew.start(to, COPY_GRAIN_BYTES, copy).finish());
     }
 
-    fn gather(&self, mut offset: usize, mut to: &mut Blank) {
+    /// Begins the same, for bytes that a device will read.
+    pub fn start_staging(self, crew: &Crew<'_, 'a>, offset: usize, to: &'a mut Blank) -> Arc<Task<'a>> {
+        crew.start(to, COPY_GRAIN_BYTES, move |start, grain| self.gather(offset + start, grain, stream_bytes))
+    }
+
+    fn gather(&self, mut offset: usize, mut to: &mut Blank, copy: impl Fn(&[u8], &mut Blank)) {
         while !to.is_empty() {
             let (run, within) = (offset / self.run, offset % self.run);
             let from = &self.span[run * self.stride + within..][..to.len().min(self.run - within)];
             let (part, rest) = to.split_at_mut(from.len());
-            // SAFETY: the slices have one length, and a mutable slice overlaps no other.
-            unsafe { part.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from.as_ptr(), from.len()) };
+            copy(from, part);
             (offset, to) = (offset + from.len(), rest);
         }
     }
 }
 
-/// Calls `work` on each grain, with its offset.
-fn in_parallel(all: &mut Blank, grain: usize, work: impl Fn(usize, &mut Blank) + Sync) {
-    let count = all.len().div_ceil(grain);
-    let grains = Mutex::new(all.chunks_mut(grain).enumerate());
-    let next = || grains.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work_off = || std::iter::from_fn(next).for_each(|(index, part)| work(index * grain, part));
-    let Some(pool) = &*HELPERS else { return work_off() };
-    let helpers = pool.current_num_threads().min(count.saturating_sub(1));
-    let busy = AtomicUsize::new(0);
-    pool.in_place_scope(|scope| {
-        for _ in 0..helpers {
-            scope.spawn(|_| {
-                let _busy = Busy::enter(&busy);
-                work_off();
-            });
+fn copy_bytes(from: &[u8], to: &mut Blank) {
+    assert_eq!(from.len(), to.len());
+    // SAFETY: the slices have one length, and a mutable slice overlaps no other.
+    unsafe { to.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from.as_ptr(), from.len()) };
+}
+
+/// Writes past the caches, which a device is slow to read. Four stretches go at once, to keep more reads in flight.
+#[cfg(target_arch = "x86_64")]
+fn stream_bytes(from: &[u8], to: &mut Blank) {
+    use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
+    const STRETCHES: usize = 4;
+    const LINE_BYTES: usize = 64;
+    assert_eq!(from.len(), to.len());
+    let start = to.as_ptr().align_offset(LINE_BYTES).min(to.len());
+    let lines = (to.len() - start) / (STRETCHES * LINE_BYTES);
+    let end = start + STRETCHES * lines * LINE_BYTES;
+    copy_bytes(&from[..start], &mut to[..start]);
+    copy_bytes(&from[end..], &mut to[end..]);
+    let (source, target) = (from[start..].as_ptr().cast::<__m128i>(), to[start..].as_mut_ptr().cast::<__m128i>());
+    let vectors = LINE_BYTES / size_of::<__m128i>();
+    for line in 0..lines {
+        for stretch in 0..STRETCHES {
+            for at in (0..vectors).map(|at| (stretch * lines + line) * vectors + at) {
+                // SAFETY: the vector lies before `end`, the target is aligned, and the fence precedes its next use.
+                unsafe { _mm_stream_si128(target.add(at), _mm_loadu_si128(source.add(at))) };
+            }
         }
-        work_off();
-        // The scope would sleep, and waking takes longer than the last grains do.
-        while busy.load(Ordering::Relaxed) > 0 {
-            thread::yield_now();
-        }
-    });
-}
-
-struct Busy<'a>(&'a AtomicUsize);
-
-impl<'a> Busy<'a> {
-    fn enter(count: &'a AtomicUsize) -> Self {
-        count.fetch_add(1, Ordering::Relaxed);
-        Self(count)
     }
+    // SAFETY: every x86-64 processor has it.
+    unsafe { _mm_sfence() };
 }
 
-impl Drop for Busy<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::Relaxed);
-    }
-}
+#[cfg(not(target_arch = "x86_64"))]
+use copy_bytes as stream_bytes;
 
 /// Faults in a fresh result while the device computes it. Each huge page goes to one thread, as several would each
 /// clear a page of their own.
@@ -104,10 +96,12 @@ pub(crate) fn touch_pages(result: &mut Blank) {
     if result.len() < MIN_PARALLEL_COPY_BYTES {
         return;
     }
-    let touch = |part: &mut Blank| part.iter_mut().step_by(PAGE_BYTES).for_each(|byte| _ = byte.write(0));
+    let touch = |_, part: &mut Blank| part.iter_mut().step_by(PAGE_BYTES).for_each(|byte| _ = byte.write(0));
     let (head, aligned) = result.split_at_mut(result.as_ptr().align_offset(HUGE_PAGE_BYTES).min(result.len()));
-    in_parallel(aligned, HUGE_PAGE_BYTES, |_, part| touch(part));
-    in_parallel(head, COPY_GRAIN_BYTES, |_, part| touch(part));
+    with_crew(|crew| {
+        let parts = [(aligned, HUGE_PAGE_BYTES), (head, COPY_GRAIN_BYTES)];
+        parts.map(|(part, grain)| crew.start(part, grain, touch)).iter().for_each(|task| task.finish());
+    });
 }
 
 #[cfg(target_os = "linux")]
@@ -123,3 +117,21 @@ pub(crate) fn ask_for_huge_pages(result: &mut Blank) {
 
 #[cfg(not(target_os = "linux"))]
 pub(crate) fn ask_for_huge_pages(_result: &mut Blank) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn staging_keeps_every_byte_at_any_alignment() {
+        let bytes: Vec<u8> = (0..1_500_000u32).map(|at| (at % 251) as u8).collect();
+        for (run, shift) in [(1, 0), (255, 3), (1000, 8), (300_001, 63)] {
+            let source = Source::strided(&bytes, 5, run, run + 7, 4);
+            let mut staged = vec![MaybeUninit::new(0); shift + source.bytes() - 1];
+            with_crew(|crew| source.start_staging(crew, 1, &mut staged[shift..]).finish());
+            // SAFETY: every byte began as 0.
+            let staged = staged[shift..].iter().map(|byte| unsafe { byte.assume_init() });
+            assert!(staged.eq(bytes[5..].chunks(run + 7).take(4).flat_map(|it| &it[..run]).copied().skip(1)));
+        }
+    }
+}

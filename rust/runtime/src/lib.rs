@@ -5,6 +5,7 @@
 //! `Runtime::residence` opens a device for the values that stay on it (`resident`).
 
 mod copy;
+mod crew;
 mod demand;
 mod devices;
 mod disk;

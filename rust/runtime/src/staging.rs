@@ -5,13 +5,17 @@
 
 use crate::Result;
 use crate::copy::Source;
+use crate::crew::with_crew;
 use crate::interrupt::Waiter;
 use crate::objects::{Context, Event, Memory, Pinned, Queue};
 use crate::tuning::{MAILBOX_BYTES, MIN_STEP_BYTES, PIECE_BYTES, RING_PIECES};
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::slice;
 
 const CACHE_LINE_BYTES: usize = 64;
+/// A thread that finds no more to do in one piece goes on to the next, rather than wait for the others.
+const PIECES_FILLED_AT_ONCE: usize = 2;
 
 pub(crate) struct Mailbox {
     pinned: Pinned,
@@ -87,18 +91,27 @@ impl Ring {
 
     /// Returns before the last pieces arrive: see `last_use`. No kernel may be using `to`.
     pub fn upload(&mut self, context: &Context, waiter: &mut Waiter, from: Source, to: &Memory) -> Result<()> {
-        for step in steps(from.bytes()) {
-            let index = self.advance(context)?;
-            let piece = &mut self.pieces[index];
-            piece.last_use.iter().try_for_each(|event| waiter.wait(event))?;
-            // SAFETY: a step fits a piece. Its last use has ended, and its next will wait for this one.
-            piece.last_use = Some(unsafe {
-                from.copy(step.start, slice::from_raw_parts_mut(piece.pinned.start.cast(), step.len()));
-                self.queue.write(to, step.start, piece.pinned.start, step.len())?
-            });
-            self.queue.flush()?;
-        }
-        Ok(())
+        let (mut steps, mut filling) = (steps(from.bytes()), VecDeque::new());
+        with_crew(|crew| {
+            loop {
+                while filling.len() < PIECES_FILLED_AT_ONCE
+                    && let Some(step) = steps.next()
+                {
+                    let index = self.advance(context)?;
+                    let piece = &self.pieces[index];
+                    piece.last_use.iter().try_for_each(|event| waiter.wait(event))?;
+                    // SAFETY: a step fits a piece. Its last use has ended, and its next will wait for this task.
+                    let room = unsafe { slice::from_raw_parts_mut(piece.pinned.start.cast(), step.len()) };
+                    filling.push_back((index, from.start_staging(crew, step.start, room), step));
+                }
+                let Some((index, task, step)) = filling.pop_front() else { return Ok(()) };
+                task.finish();
+                let piece = &mut self.pieces[index];
+                // SAFETY: the task has set these bytes, and the piece's next use will wait for this one.
+                piece.last_use = Some(unsafe { self.queue.write(to, step.start, piece.pinned.start, step.len())? });
+                self.queue.flush()?;
+            }
+        })
     }
 
     /// Hands the first `bytes` of `from` to `receive`, in order and with their offsets. Its kernels have ended.
@@ -111,7 +124,7 @@ impl Ring {
         receive: &mut dyn FnMut(usize, &[u8]),
     ) -> Result<()> {
         let mut steps = steps(bytes);
-        let mut ordered = std::collections::VecDeque::new();
+        let mut ordered = VecDeque::new();
         loop {
             while ordered.len() < RING_PIECES
                 && let Some(step) = steps.next()

@@ -72,8 +72,9 @@ pub const PIECE_BYTES: usize = 16 * MIB;
 /// A transfer that is smaller than the ring goes in shorter steps, so that copying and sending still overlap.
 pub const MIN_STEP_BYTES: usize = 2 * MIB;
 pub const MAX_COPY_THREADS: usize = 16;
+pub const CREW_STAYS_AWAKE: Duration = Duration::from_millis(6);
 pub const MIN_PARALLEL_COPY_BYTES: usize = MIB;
-pub const COPY_GRAIN_BYTES: usize = 128 * KIB;
+pub const COPY_GRAIN_BYTES: usize = 64 * KIB;
 pub const PAGE_BYTES: usize = 4 * KIB;
 pub const HUGE_PAGE_BYTES: usize = 2 * MIB;
 
