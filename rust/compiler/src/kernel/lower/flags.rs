@@ -58,10 +58,15 @@ impl Lowering<'_> {
             }));
         }
         if body.any(|op| matches!(op, Op::Loop(it) if needs_poll(it))) {
-            self.flags.turns = Some(self.w.declare(0));
+            // A GPU's light items are many and the word is slow to read, so they first look after one stint.
+            let is_light = !body.any(|op| matches!(op, Op::Loop(it) if it.has_long_turns()));
+            let waits = is_light && self.mapping.is_for_gpu && self.mapping.lanes == 1;
+            self.flags.turns = Some(self.w.declare(if waits { TURNS_PER_POLL } else { 0 }));
             self.w.kernel().clock = self.flags.turns;
-            let is_interrupted = self.in_any_lane(self.is_interrupted());
-            self.w.push(Statement::BreakIf(is_interrupted));
+            if !waits {
+                let is_interrupted = self.in_any_lane(self.is_interrupted());
+                self.w.push(Statement::BreakIf(is_interrupted));
+            }
         }
     }
 

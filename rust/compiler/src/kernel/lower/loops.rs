@@ -35,27 +35,24 @@ fn if_going_on(values: &Values, it: &Loop, carried: &Carried) -> Option<ValueId>
 }
 
 /// The checks of a turn that can fail only if it is the last.
-fn last_checks<'p>(values: &Values, it: &'p Loop) -> Vec<&'p Op> {
-    let is_last = |op: &&Op| match (op, it.proceed) {
-        (&&Op::Check { condition, .. }, Some(proceed)) => logic::are_exclusive(values, condition, proceed),
-        _ => false,
+fn last_checks<'p>(values: &Values, it: &'p Loop) -> Vec<(&'p Op, ValueId, SiteId)> {
+    let if_last = |op: &'p Op| match (op, it.proceed) {
+        (&Op::Check { condition, site }, Some(proceed)) => {
+            logic::are_exclusive(values, condition, proceed).then_some((op, condition, site))
+        }
+        _ => None,
     };
-    it.body.ops.iter().filter(is_last).collect()
+    it.body.ops.iter().filter_map(if_last).collect()
 }
 
 impl Lowering<'_> {
-    fn raise_for(&mut self, check: &Op, condition: Atom) {
-        let &Op::Check { site, .. } = check else { unreachable!("it is a check") };
-        self.raise(condition, site);
-    }
-
     /// A GPU keeps a short row in registers if the loops over it are unrolled, and needs many loads in flight for a long one.
     fn unrolling(&self, it: &Loop, is_shared: bool) -> Unrolling {
         let is_load =
             |op: &Op| matches!(op, &Op::Get { array, .. } if matches!(self.values[array].def, Def::Input { .. }));
         let is_plain = it.body.ops.iter().all(|op| is_load(op) || matches!(op, Op::Check { .. }))
             && it.carried.iter().all(|carried| !self.values[carried.current].ty.is_array());
-        if !self.mapping.is_for_gpu || !is_plain || it.count.is_none() || it.proceed.is_some() {
+        if !self.mapping.is_for_gpu || !is_plain {
             return Unrolling::AsItLikes;
         }
         let mut cost = 0;
@@ -76,9 +73,9 @@ impl Lowering<'_> {
         let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
         match it.count.and_then(|count| self.values.whole(count)) {
             _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
+            _ if it.proceed.is_some() => Unrolling::Times(8),
             Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
             _ if is_shared && is_outermost => Unrolling::Times(8),
-            _ if self.has_idle_lanes() && is_outermost => Unrolling::Times(32),
             _ => Unrolling::AsItLikes,
         }
     }
@@ -107,7 +104,8 @@ impl Lowering<'_> {
         let has_ended = (polls && self.mapping.lanes == 1 && !it.has_long_turns()).then(|| w.declare(false));
         let holders = self.storage.holders.clone();
         let (unrolling, last_checks) = (self.unrolling(it, is_shared), last_checks(self.values, it));
-        self.taken_out.extend(last_checks.iter().map(|&op| std::ptr::from_ref(op)));
+        self.taken_out.extend(last_checks.iter().map(|it| std::ptr::from_ref(it.0)));
+        let last_failures: Vec<_> = last_checks.iter().map(|_| w.declare(false)).collect();
         let turn = |this: &mut Self, index: Atom| {
             w.unroll(unrolling);
             this.atoms.insert(it.index, index);
@@ -128,10 +126,7 @@ impl Lowering<'_> {
                 group.into_iter().map(|(carried, &var)| (var, w.copy(this.atom(next(carried))))).unzip()
             };
             let (early, late) = (nexts(early), nexts(late));
-            if let Some(ends) = ends.filter(|_| !last_checks.is_empty()) {
-                let conditions = this.atoms_of(&last_checks.iter().flat_map(|op| op.operands()).collect::<Vec<_>>());
-                w.when(ends, || std::iter::zip(&last_checks, conditions).for_each(|(op, it)| this.raise_for(op, it)));
-            }
+            std::iter::zip(&last_checks, &last_failures).for_each(|(check, &var)| w.assign(var, this.atom(check.1)));
             this.move_into(&homes, &from, &owned);
             w.assign_all(&early.0, &early.1);
             if let Some(ends) = ends {
@@ -154,6 +149,7 @@ impl Lowering<'_> {
         if let Some(count) = count.filter(|_| !polls && !self.is_divided).or(has_ended.map(|_| STINT.into())) {
             self.count_turns(count);
         }
+        std::iter::zip(last_checks, last_failures).for_each(|(check, failed)| self.raise(failed.into(), check.2));
         self.storage.holders = holders;
         std::iter::zip(arrays, homes).for_each(|(carried, home)| self.hold(carried.result, home));
         it.outputs
