@@ -37,6 +37,15 @@ test_that("30 row lengths compile at most 4 times", {
   expect_lte(sum(caches == "miss"), 4)
 })
 
+test_that("the first large call gets a plan for its own row length", {
+  skip_without_device()
+  ends <- function(v) v[1] - v[length(v)]
+  expect_identical(cache_of(matrix(runif(600), 3), ends), "miss")
+  expect_identical(cache_of(matrix(runif(30), 3), ends), "memory")
+  expect_identical(cache_of(matrix(runif(2e5), 2e4), ends), "miss")
+  expect_identical(cache_of(matrix(runif(22e4), 2e4), ends), "memory")
+})
+
 test_that("a byte-compiled copy of a function is the same function", {
   skip_without_device()
   f <- function(v) v[1] - 3 * v[2]

@@ -8,7 +8,7 @@ use crate::ir::*;
 use crate::passes::prune;
 use crate::plan::{Assumption, Event, Options, Plan, Precision, ResultForm, Site};
 use crate::profile::sites::{Position, Rare};
-use crate::profile::{Layout, Lessons, Profiler, Stop};
+use crate::profile::{Layout, Lessons, Profiler, Stop, is_small_size};
 use crate::rules::Parameter;
 use rustc_hash::FxHashSet;
 
@@ -165,6 +165,11 @@ fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Pl
     }
     crate::ir::verify::check(&program, "compile")?;
     let setup = profiler.setup.borrow();
+    let is_open = |&size: &Parameter| {
+        matches!(size, Parameter::Length(_) | Parameter::Extent(..))
+            && (options.any_sizes || !is_small_size(setup.value_of(size, Scalar::Int)))
+    };
+    let open_sizes = parameters.iter().map(|&(size, _)| size).filter(is_open).collect();
     let (rules, strings, variables) = (setup.needed_rules(used), setup.strings.clone(), profiler.variables.clone());
     Ok(Plan {
         options,
@@ -175,6 +180,7 @@ fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Pl
         checks,
         program,
         parameters,
+        open_sizes,
         result,
         strings,
         variables,

@@ -9,6 +9,7 @@ use crate::host::{Host, Kind};
 use crate::ir::formula::Formula;
 use crate::ir::{Const, MAX_LENGTH, Program, Scalar, SiteId};
 use crate::launch::{Launch, Target};
+use crate::profile::is_small_size;
 use crate::rules::{ObjectId, Parameter, Rule};
 use crate::schedule::{Memo, Workload};
 use crate::syntax::Name;
@@ -78,6 +79,8 @@ pub struct Plan {
     pub(crate) checks: Vec<(Formula, usize)>,
     pub(crate) program: Program,
     pub(crate) parameters: Vec<(Parameter, Scalar)>,
+    /// The sizes among them that a plan for other data might have as constants.
+    pub(crate) open_sizes: Vec<Parameter>,
     pub(crate) result: ResultForm,
     pub(crate) strings: Vec<Name>,
     pub(crate) variables: Vec<(Name, String)>,
@@ -93,6 +96,11 @@ impl Plan {
     /// Applies the match rules, which runs the set-up.
     pub fn bind(&self, host: &mut dyn Host) -> Result<Binding, Mismatch> {
         Binding::new(&self.rules, host)
+    }
+
+    /// Whether a plan made for this very call would know more of its sizes.
+    pub fn could_specialise(&self, host: &dyn Host, binding: &Binding) -> bool {
+        self.open_sizes.iter().any(|&size| is_small_size(binding.parameter(host, size, Scalar::Int)))
     }
 
     /// The site at which every item is bound to fail, going by sizes alone.

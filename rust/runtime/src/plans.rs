@@ -1,7 +1,9 @@
 //! The plans of recent functions, in memory and on disk. Nothing here touches OpenCL.
 
 use crate::recent::Recent;
-use crate::tuning::{FUNCTIONS_KEPT, PLANS_PER_FUNCTION, ROUNDS_BEFORE_DOUBTING_ALL, SIZE_MISSES_BEFORE_GENERALISING};
+use crate::tuning::{
+    FUNCTIONS_KEPT, LARGE_CALL_ITEMS, PLANS_PER_FUNCTION, ROUNDS_BEFORE_DOUBTING_ALL, SIZE_MISSES_BEFORE_GENERALISING,
+};
 use crate::{DiskCache, EntryKind, Origin};
 use compiler::diagnostic::Failure;
 use compiler::host::Host;
@@ -28,6 +30,7 @@ struct Function {
     key: u128,
     plans: Recent<Entry>,
     size_misses: u32,
+    has_had_large_call: bool,
 }
 
 #[derive(Clone)]
@@ -54,6 +57,9 @@ impl PlanCache {
         disk: Option<&DiskCache>,
     ) -> Result<Found, Failure> {
         let candidates: Vec<Entry> = self.function(key, disk).plans.iter().cloned().collect();
+        // Trials on other sizes must not leave the real job with a plan for any size, which is slower.
+        let wants_own_sizes = host.items() >= LARGE_CALL_ITEMS
+            && !std::mem::replace(&mut self.function(key, disk).has_had_large_call, true);
         let mut nearest: Option<Options> = None;
         for Entry { plan, origin } in candidates {
             let Ok(candidate) = plan.try_borrow() else { continue };
@@ -61,6 +67,9 @@ impl PlanCache {
                 continue;
             }
             match candidate.bind(host) {
+                Ok(binding) if wants_own_sizes && candidate.could_specialise(host, &binding) => {
+                    nearest = nearest.or_else(|| Some(candidate.options.clone()));
+                }
                 Ok(binding) => {
                     self.function(key, disk).promote(&plan);
                     return Ok(Found { plan: plan.clone(), binding, origin, key, round: 0 });
@@ -72,7 +81,7 @@ impl PlanCache {
         if let Some(options) = &mut nearest {
             let mut function = self.function(key, disk);
             function.size_misses += 1;
-            options.any_sizes = function.size_misses >= SIZE_MISSES_BEFORE_GENERALISING;
+            options.any_sizes = !wants_own_sizes && function.size_misses >= SIZE_MISSES_BEFORE_GENERALISING;
         }
         let options = nearest.unwrap_or(Options { precision, ..Options::default() });
         match self.compile(key, host, options.clone(), disk) {
@@ -148,7 +157,7 @@ impl Function {
         for plan in stored {
             plans.put(Entry { plan: Rc::new(RefCell::new(plan)), origin: Origin::Disk });
         }
-        Self { key, plans, size_misses: 0 }
+        Self { key, plans, size_misses: 0, has_had_large_call: false }
     }
 
     fn store(&self, disk: Option<&DiskCache>) {

@@ -14,6 +14,7 @@ pub const PROGRAMS_KEPT: usize = 64;
 pub const FUNCTIONS_KEPT: usize = 128;
 pub const PLANS_PER_FUNCTION: usize = 16;
 pub const SIZE_MISSES_BEFORE_GENERALISING: u32 = 2;
+pub const LARGE_CALL_ITEMS: u64 = 20_000;
 pub const ROUNDS_BEFORE_DOUBTING_ALL: u32 = 3;
 
 // Memory.

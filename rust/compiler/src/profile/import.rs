@@ -5,7 +5,7 @@ use super::state::Env;
 use super::value::*;
 use super::{Eval, Profiler, Stop};
 use crate::host::{Description, Form, Kind, Outline, Query};
-use crate::ir::{Def, MAX_LENGTH, Range, SMALL, Scalar, Source, ValueId};
+use crate::ir::{Const, Def, MAX_LENGTH, Range, SMALL, Scalar, Source, ValueId};
 use crate::rules::{ObjectId, Parameter};
 use crate::syntax::{Literal, NA_INTEGER};
 use std::rc::Rc;
@@ -17,6 +17,10 @@ const ARGUMENT_LENGTH: usize = 4;
 const MOST_NUMBERS: usize = 64;
 /// The longest list of the host's that is taken apart element by element.
 const LONGEST_OPENED_LIST: i64 = 512;
+
+pub fn is_small_size(size: Const) -> bool {
+    size.as_whole().is_some_and(|size| size <= SPECIALISED_EXTENT)
+}
 
 impl Profiler<'_> {
     pub fn import(&mut self, object: ObjectId) -> Eval<Value> {

@@ -23,6 +23,7 @@ pub mod value;
 pub mod vectors;
 mod writes;
 
+pub use import::is_small_size;
 pub use loops::Repetition;
 pub use result::Layout;
 pub use setup::Setup;

@@ -30,6 +30,10 @@ pub struct Setup<'a> {
 }
 
 impl<'a> Setup<'a> {
+    pub fn value_of(&self, parameter: Parameter, scalar: Scalar) -> Const {
+        self.binding.parameter(self.host, parameter, scalar)
+    }
+
     pub fn new(host: &'a mut dyn Host) -> Setup<'a> {
         let (binding, rules, queries, objects, answers, closed, resident, decided) = Default::default();
         let (equal_sizes, strings, string_ids) = Default::default();
