@@ -54,3 +54,7 @@ same_or_refused(lapply(list(1:2, c(0, NA)), function(x) ifelse(x, "c", 5:2)))
 same_as_base(lapply(1:2, function(i) list(Reduce(cbind, 1:3 * i), `[<-`(NULL, 0, empty + i), `[<-`(list(1, 2), i, NULL))))
 same_or_refused(lapply(2:3, function(i) `[<-`(list(), i, NULL)))
 same_as_base(lapply(1:2, function(i) tryCatch(`dim<-`(1, "b"), error = function(e) 7, warning = function(w) 8)))
+
+# Labels that a result loses
+same_as_base(lapply(1:2, function(i) cbind(a = i, b = 2) %*% matrix(1, 2)))
+same_as_base(lapply(1:2, function(i) list(1 + pair[pair > i], pair[pair > i] + 1, 1 < pair[pair > i])))

@@ -206,7 +206,7 @@ grammar$D <- list(
   leaves = alist(
     .s <- S, .s <- S, .s <- S, .s <- .op(.s, S), .s <- .op(.s, S), .v <- V, .v <- V, .v <- .op(.v, V), .u <- U, .w <- W, .w <- W,
     .m <- M, .l <- L, .w <- c(.w, S), .w <- c(S, .w), .w <- .w[-1], .w[length(.w) + 1L] <- S, .w[P] <- S, .w[[P]] <- S, .w[-P] <- S,
-    .w[K] <- S, .w[c(P, P)] <- c(S, S), .w[seq_len(K)] <- S, .w["b"] <- S, .w[.w > S] <- S, length(.w) <- K,
+    .w[K] <- S, .w[c(P, P)] <- c(S, S), .w[seq_len(K)] <- S, .w[.w > S] <- S, length(.w) <- K,
     .v[B] <- S, .v[which(B)] <- S, .v[] <- V, .v[order(V)] <- V, .v[is.na(.v)] <- S, .v[min(P, length(x))] <- S, names(.v) <- NULL,
     .u[cp] <- S, .u[[2]] <- S, .u[-cp] <- c(S, S), .u[c(3, 1, 2)] <- U, names(.u) <- c("a", "b", "c"),
     .m[, cp] <- V, .m[which(B), 2] <- S, .m[.m > S] <- S, .m[] <- M, colnames(.m) <- c("a", "b", "c"),
@@ -224,7 +224,7 @@ grammar$D <- list(
     { .w <- NULL; for (.i in seq_len(P)) .w <- c(.w, S) }
   ),
   risky = alist(
-    .w[I] <- W, .w[I] <- S, .w[B] <- S, .v[P] <- S, .m[P, P] <- S, stopifnot(C), if (C) stop("item ", K), if (C) warning("careful"), .l$a <- NULL,
+    .w[I] <- W, .w[I] <- S, .w[B] <- S, .w["b"] <- S, .v[P] <- S, .m[P, P] <- S, stopifnot(C), if (C) stop("item ", K), if (C) warning("careful"), .l$a <- NULL,
     for (.i in 1:length(x)) E
   )
 )

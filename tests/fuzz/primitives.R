@@ -31,6 +31,10 @@ same_as_base(sapply(1:3, function(i) {
   c(counts, runif(2), i %% 0.75)
 }))
 
+# Recursion, on a stack of its own
+fibonacci <- function(n) if (n < 2) n else fibonacci(n - 1) + fibonacci(n - 2)
+same_as_base(sapply(3:5, fibonacci))
+
 # A product for each item, and one for all items together
 same_as_base(sapply(1:2, function(i) crossprod(X[, 1:7] * i)))
 same_as_base(sapply(1:17, function(i) sum(A %*% (A[1, ] * i))))

@@ -147,6 +147,25 @@ test_that("a damaged, foreign or unwritable cache costs one compilation", {
   expect_identical(cache_of_new_process(file.path(list.files(folder, full.names = TRUE)[1], "cache")), "miss")
 })
 
+test_that("a full disk costs a compilation, and leaves no part of a file", {
+  skip_on_os("windows")
+  place <- withr::local_tempfile()
+  script <- withr::local_tempfile(fileext = ".R")
+  # The interpreter stands in for a device, since a driver has files of its own to write.
+  writeLines(con = script, c(
+    sprintf("options(gpuapply.cache_dir = %s)", deparse(place)),
+    "cat(gpuapply::gpuSapply(1:2, function(x) sum(x:9), .device = gpuapply:::interpreter()))"
+  ))
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = NA)
+  with_room <- function(blocks) {
+    rscript <- shQuote(file.path(R.home("bin"), "Rscript"))
+    printed <- system(sprintf("trap '' XFSZ; ulimit -f %d; %s %s", blocks, rscript, shQuote(script)), intern = TRUE)
+    list(printed, length(list.files(place)))
+  }
+  expect_identical(with_room(1L), list("45 44", 0L))
+  expect_identical(with_room(10000L), list("45 44", 1L))
+})
+
 test_that("another build of the package does not use this one's cache", {
   skip_without_device()
   copy <- withr::local_tempfile()

@@ -11,6 +11,11 @@ for (lanes in c(1, 32, 128)) {
   })
 }
 
+test_that("the schedules that only large work gets are clean and right", {
+  printed <- check_case(file.path(dirname(fuzz_script), "large-work.R"), "auto")
+  expect_identical(gsub(" [0-9.]+", "", printed), c("@ begun", "@ same "))
+})
+
 test_that("a planted overrun, race and unset value are each reported", {
   planted <- c("out[4 + get_global_id(0)] = 1;", "out[0] = get_global_id(0);", "double unset; out[0] = unset;")
   file <- withr::local_tempfile(fileext = ".R")

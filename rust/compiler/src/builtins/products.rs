@@ -75,7 +75,8 @@ fn multiply(
         let [left, right] = [0, 1]
             .map(|side| Factor { array: cx.stored_as(&operands[side], Kind::Double), transposed: transposed[side] });
         let data = ir.contract(left, right, [dim[0], inner, dim[1]]);
-        let product = cx.vector(Kind::Double, len, data).with_attributes(Attributes { dim, others: vec![] }).into();
+        let product: Value =
+            cx.vector(Kind::Double, len, data).with_attributes(Attributes { dim, others: vec![] }).into();
         if !operands.iter().any(|operand| operand.attributes.has("dimnames")) {
             return Ok(product);
         }
@@ -84,6 +85,12 @@ fn multiply(
             [operands[side].attributes.get("dimnames"), cx.integers(vec![ir.of(axis)])]
         };
         let labels = cx.call_named(".product_dimnames", &[side(0), side(1)].concat())?;
-        cx.call_named("dimnames<-", &[product, labels])
+        cx.each(&labels, &mut |cx, labels| {
+            let Value::List(axes) = labels else { unreachable!("there are labels for two axes") };
+            cx.branch(ir.all(axes.elements.iter().map(|it| cx.is_null(it))), |cx, has_none| match has_none {
+                true => Ok(product.clone()),
+                false => cx.call_named("dimnames<-", &[product.clone(), labels.clone()]),
+            })
+        })
     })
 }

@@ -94,6 +94,13 @@ impl Recycled {
                 attributes.set(name, self.inherited(cx, name, 0)?);
             }
         }
+        if keeps_all && attributes.has("names") {
+            // To R's arithmetic, a first operand with no names has as many as an empty result needs.
+            let are_lost = cx.ir.and(cx.is_null(&self.vectors[0].attributes.get("names")), cx.ir.eq(self.len, 0));
+            let stay = cx.usually(cx.ir.not(are_lost), "a named operand is empty");
+            let names = cx.branch(stay, |_, stay| Ok(if stay { attributes.get("names") } else { Value::Null }))?;
+            attributes.set("names", names);
+        }
         Ok(attributes)
     }
 
