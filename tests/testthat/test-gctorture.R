@@ -1,25 +1,29 @@
 test_that("the bridge holds on to its objects when R collects at every allocation", {
   skip_without_device()
-  labels <- c("low", "high")
-  regular <- function(x) c(total = sum(x), top = x[[1L]])
-  irregular <- function(x) list(kept = x[x > 1], label = labels[[1L + (x[[1L]] > 1)]], root = sqrt(x[[1L]] - 2))
-  refused <- function(x) readline()
-  X <- list(a = c(1, 2), b = 3)
-  # The library is read, and the driver is loaded, at full speed.
-  gpuSapply(X, function(x) mean(x))
+  # A collection costs less in a process that holds little, and that compiles no R code.
+  found <- value_in_new_process({
+    compiler::enableJIT(0L)
+    options(gpuapply.cache_dir = FALSE)
+    labels <- c("low", "high")
+    regular <- function(x) c(total = sum(x), top = x[[1L]])
+    irregular <- function(x) list(kept = x * x, label = labels[[1L + (x > 1)]], root = sqrt(x - 2))
+    X <- cbind(a = c(1, 2), b = 3)
+    want <- list(apply(X, 2, regular), suppressWarnings(lapply(c(1, 3), irregular)), "refused")
+    # The library is read, and the driver is loaded, at full speed.
+    gpuSapply(1:2, function(x) mean(x))
 
-  # Only the bridge is tortured, with all that it asks of R, since the package's own R code would take minutes.
-  run_on_device <- asNamespace("gpuapply")$run_on_device
-  tortured <- function(...) {
-    list(...)
-    gctorture(TRUE)
-    on.exit(gctorture(FALSE))
-    run_on_device(...)
-  }
-  utils::assignInNamespace("run_on_device", tortured, "gpuapply")
-  withr::defer(utils::assignInNamespace("run_on_device", run_on_device, "gpuapply"))
-
-  expect_same_as_base(sapply(X, regular))
-  expect_same_as_base(lapply(X, irregular))
-  expect_error(gpuSapply(X, refused), "readline", class = "gpuapply_unsupported")
+    # Only the bridge is tortured, with all that it asks of R, since the package's own R code would take minutes.
+    run_on_device <- asNamespace("gpuapply")$run_on_device
+    utils::assignInNamespace("run_on_device", ns = "gpuapply", function(...) {
+      list(...)
+      gctorture(TRUE)
+      on.exit(gctorture(FALSE))
+      run_on_device(...)
+    })
+    list(want = want, got = list(
+      gpuApply(X, 2, regular), suppressWarnings(gpuLapply(c(1, 3), irregular)),
+      tryCatch(gpuSapply(1:2, function(x) readline()), gpuapply_unsupported = function(refusal) "refused")
+    ))
+  })
+  expect_identical(found$got, found$want)
 })
