@@ -123,6 +123,19 @@ test_that("products for many items are right at every edge of a tile", {
   expect_same_as_base(apply(b, 2, function(v) v %*% a))
 })
 
+test_that("a function gives the very same number in a vector as alone", {
+  skip_without_device()
+  set.seed(8)
+  edges <- c(0, 1, -1, 2, 0.5, 1.5, 10, -3, 33, 1e-310, 1e300, Inf, -Inf, NA, NaN)
+  x <- c(rep(edges, each = 15), rexp(800, 0.1), 2^runif(200, -1070, 1023))
+  y <- c(rep(edges, 15), rnorm(400), sample(-40:40, 400, replace = TRUE), rnorm(200))
+  with_lanes <- function(lanes) {
+    withr::local_options(gpuapply.lanes = lanes)
+    suppressWarnings(gpuMapply(function(x, y) c(x^y, lgamma(x), plogis(y, x), dnorm(y, 1, x), pnorm(y, 1, x)), x, y))
+  }
+  expect_identical(with_lanes(1), with_lanes(32))
+})
+
 test_that("exp, log and pnorm are within a few roundings, in vectors or not", {
   x <- c(seq(-745, 710, length.out = 4001), seq(-9, 9, length.out = 4001), 0, 1, 1e-310, Inf, -Inf, NA, NaN)
   for (lanes in c(1, 32)) {

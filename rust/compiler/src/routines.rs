@@ -1,7 +1,7 @@
 //! The OpenCL C in `routines/`: special functions, distributions, generators and sorting.
 //!
 //! The files are split into top-level definitions, and a kernel gets only those that it reaches. Those in
-//! `any_width` stand for two each: `doubleN exp_N` is `double exp_1` and `double8 exp_8`.
+//! `any_width` stand for two each: `doubleN wide_exp_N` is `double wide_exp` and `double8 wide_exp_8`.
 
 use crate::arena::index_type;
 use crate::ir::Scalar;
@@ -53,7 +53,7 @@ fn split(file: &str) -> impl Iterator<Item = &str> {
 
 fn for_width(file: &str, width: u32) -> &'static str {
     let size = if width == 1 { String::new() } else { width.to_string() };
-    let file = file.replace("_N(", &format!("_{width}("));
+    let file = file.replace("_N(", &if width == 1 { "(".into() } else { format!("_{width}(") });
     file.replace("doubleN", &format!("double{size}")).replace("longN", &format!("long{size}")).leak()
 }
 
@@ -147,8 +147,8 @@ pub fn link(code: &str, replaced: &[&str]) -> String {
             let text = match Routine::find(name) {
                 Some(routine) if seen.insert(name) => routine.definition().text,
                 None if replaced.contains(&name) && seen.insert(name) => {
-                    visit(Routine::named(&format!("{name}_1")).name(), replaced, seen, linked);
-                    linked.push_str(&format!("#undef {name}\n#define {name} {name}_1\n\n"));
+                    visit(Routine::named(&format!("plain_{name}")).name(), replaced, seen, linked);
+                    linked.push_str(&format!("#undef {name}\n#define {name} plain_{name}\n\n"));
                     continue;
                 }
                 _ => continue,

@@ -40,7 +40,7 @@ impl Emitter<'_> {
             }
             (Prim::Select, ..) => Some(format!("select({c}, {b}, convert_long{width}({a}))")),
             (Prim::Math(function @ (Math::Exp | Math::Log)), ..) if width == EIGHT => {
-                Some(format!("{}_{width}({a})", function.opencl_name()))
+                Some(format!("plain_{}_{width}({a})", function.opencl_name()))
             }
             (Prim::Routine(routine), ..) => Some(format!("{}_{width}({})", routine.name(), parts.join(", "))),
             _ => None,

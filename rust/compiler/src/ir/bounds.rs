@@ -8,6 +8,8 @@ use crate::rules::Parameter;
 
 /// How many operations deep a proof looks.
 const REACH: u32 = 8;
+/// The longest sum that any pass unrolls.
+pub const MOST_TERMS: usize = 64;
 
 pub fn range_of(values: &Values, prim: Prim, operands: &[ValueId], scalar: Scalar) -> Range {
     if !matches!(scalar, Scalar::Int | Scalar::Long) {
@@ -82,7 +84,7 @@ pub fn source_of_nan(values: &Values, value: ValueId) -> ValueId {
 pub fn has_no_negative_term(values: &Values, sum: ValueId) -> bool {
     let additions = std::iter::successors(values.made_by(Prim::Add, sum), |&[rest, _]| values.made_by(Prim::Add, rest));
     // Where the sum is unrolled, the first term has 0 added to it.
-    for [rest, term] in additions.take(SMALL) {
+    for [rest, term] in additions.take(MOST_TERMS) {
         if values.constant(term) == Some(Const::double(0.0)) {
             return is_never_negative(values, rest);
         } else if !is_never_negative(values, term) {

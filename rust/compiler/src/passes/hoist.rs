@@ -1,4 +1,4 @@
-//! Moves an inner loop or a check that no turn changes out of the loop around it. Scalars float by themselves.
+//! Moves an inner loop, a check or a read that no turn changes out of the loop around it. Scalars float by themselves.
 //!
 //!     loop i < n:                      s = if 0 < n: loop j < m: sum x[j]
 //!       s = loop j < m: sum x[j]  =>   loop i < n:
@@ -35,7 +35,8 @@ fn invariant<'a>(values: &Values, it: &'a Loop) -> Vec<&'a Op> {
     }
     let (mut needed, mut moved) = (FxHashSet::default(), Vec::new());
     for (op, free) in steady.into_iter().rev() {
-        let mut is_costly = matches!(op, Op::Check { .. });
+        let is_input = |array: ValueId| matches!(values[array].def, Def::Input { .. });
+        let mut is_costly = matches!(*op, Op::Check { .. }) || matches!(*op, Op::Get { array, .. } if is_input(array));
         op.walk(&mut |op| is_costly |= matches!(op, Op::Loop(_) | Op::Sort { .. }));
         if is_costly || op.results().iter().any(|result| needed.contains(result)) {
             needed.extend(free);

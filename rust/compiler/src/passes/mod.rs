@@ -50,7 +50,8 @@ const SCREEN: Pass = Pass { name: "screen", run: screen::run };
 const FOLD: Pass = Pass { name: "fold", run: |program, _| rewrite(program, &Builder::default(), &mut Refold) };
 
 /// These come before a schedule is picked, from what they leave.
-pub const EARLY: &[Pass] = &[PRODUCTS, UNROLL, INLINE, SORTS, RECURRENCE, INLINE, FILTERS, FILTERS, SPECULATE, HOIST];
+pub const EARLY: &[Pass] =
+    &[PRODUCTS, UNROLL, INLINE, SORTS, RECURRENCE, INLINE, FILTERS, FILTERS, SPECULATE, UNROLL, HOIST];
 pub const LATE: &[Pass] = &[SELECT, MERGE, INLINE, MERGE, SCREEN, FOLD];
 
 pub fn run(mut program: Program, passes: &[Pass], context: Context) -> Result<Program, Failure> {

@@ -27,7 +27,6 @@ struct Screen<'a> {
     /// The plain sum, and what it lost.
     sum: [ValueId; 2],
     has_root: bool,
-    is_plain_used: bool,
     /// The inner loop that makes the sum, unless it is unrolled.
     maker: Option<&'a Op>,
 }
@@ -73,11 +72,11 @@ fn find<'a>(values: &Values, it: &'a Loop) -> Option<Screen<'a>> {
         };
         let is_other = |at: usize| !matches!(search, Search::Gathered(own) if own == at);
         let others = it.outputs.iter().enumerate().filter(|it| is_other(it.0)).flat_map(|it| it.1.operands.clone());
-        let read = it.body.ops.iter().flat_map(Op::reads).chain(others).chain(it.proceed).collect::<Vec<_>>();
+        let read = it.body.ops.iter().flat_map(Op::reads).chain(others).chain(it.proceed);
         let pays = values[sum[1]].scope == it.body.scope
-            && !uses(values, read.clone(), sum[1])
+            && !uses(values, read, sum[1])
             && !it.carried.iter().any(|carried| is_needed(carried.next));
-        let screen = Screen { search, sum, has_root: root.is_some(), is_plain_used: uses(values, read, sum[0]), maker };
+        let screen = Screen { search, sum, has_root: root.is_some(), maker };
         (pays && bounds::has_no_negative_term(values, sum[0])).then_some(screen)
     })
 }
@@ -89,6 +88,28 @@ fn uses(values: &Values, users: impl IntoIterator<Item = ValueId>, used: ValueId
 }
 
 impl Screener {
+    /// Copies a loop's body and gives the fused sum, which also stands in for the plain one in tests for NaN.
+    fn estimating<'a>(&mut self, copier: &mut Copier<'a>, it: &'a Loop, sum: ValueId) -> ValueId {
+        let (ir, old) = (copier.ir, copier.old);
+        let estimate = |copier: &mut Copier| fused(ir, copier.value(sum), bounds::MOST_TERMS);
+        let retarget = |copier: &mut Copier, users: Vec<ValueId>| {
+            let mut parts = FxHashSet::default();
+            users.into_iter().for_each(|user| old.reach(user, &mut parts, |_| {}));
+            for (test, sides) in parts.into_iter().filter_map(|it| Some((it, old.made_by::<2>(Prim::Unordered, it)?))) {
+                if sides.contains(&sum) {
+                    let [a, b] = sides.map(|side| if side == sum { estimate(copier) } else { copier.value(side) });
+                    copier.bind(test, ir.unordered(a, b));
+                }
+            }
+        };
+        for op in &it.body.ops {
+            retarget(copier, op.operands());
+            self.op(copier, op);
+        }
+        retarget(copier, it.yielded().collect());
+        estimate(copier)
+    }
+
     fn screen<'a>(&mut self, copier: &mut Copier<'a>, it: &'a Loop, screen: Screen<'a>) {
         let (ir, old) = (copier.ir, copier.old);
         let initials = copier.values(&it.carried.iter().map(|it| it.initial).collect::<Vec<_>>());
@@ -101,14 +122,12 @@ impl Screener {
         let start = sought.map_or(vec![], |it| it.gather.start(ir, Scalar::Double));
         let range = |part| if ir.scalar(part) == Scalar::Int { Range::new(-1, MAX_LENGTH.into()) } else { Range::ANY };
         let state: Vec<_> = start.into_iter().map(|part| ir.carry(&mut open, part, ir.ty(part), range(part))).collect();
-        self.block(copier, &it.body);
+        let estimate = self.estimating(copier, it, screen.sum[0]);
 
         let best = if let Search::Compared { best, .. } = screen.search { copier.value(best) } else { state[0] };
         // Roundings among the tiniest numbers are not within the margin.
         let threshold = ir.add(if screen.has_root { ir.mul(best, best) } else { best }, f64::MIN_POSITIVE);
-        let plain = copier.value(screen.sum[0]);
-        let is_beyond =
-            ir.lt(threshold, ir.mul(if screen.is_plain_used { plain } else { fused(ir, plain, SMALL) }, 1.0 - MARGIN));
+        let is_beyond = ir.lt(threshold, ir.mul(estimate, 1.0 - MARGIN));
         let others: Vec<_> = it.outputs.iter().filter(|&it| sought.is_none_or(|own| !std::ptr::eq(own, it))).collect();
         let places: Vec<_> = others.iter().map(|it| open.gather(it.gather, copier.values(&it.operands))).collect();
         let proceed = it.proceed.map(|proceed| copier.value(proceed));

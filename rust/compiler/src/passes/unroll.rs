@@ -3,6 +3,8 @@
 //!     loop j < 2:                            s0 = loop i < n: sum x[i, 0]
 //!       collect (loop i < n: sum x[i, j])    s1 = loop i < n: sum x[i, 1]
 //!                                     =>     pack s0, s1
+//!
+//! It also unrolls a short loop over the item's own row within another loop, so that the row can stay in registers.
 
 use super::Context;
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
@@ -12,13 +14,18 @@ use crate::ir::*;
 const MOST_TURNS: i64 = 64;
 const MOST_OPS: usize = 200;
 
-struct Unroller;
+const LONGEST_ROW: i64 = 40;
 
-pub fn run(program: &Program, _: Context) -> Program {
-    rewrite(program, &Builder::default(), &mut Unroller)
+#[derive(Default)]
+struct Unroller {
+    is_in_loop: bool,
 }
 
-fn pays(values: &Values, it: &Loop, turns: i64) -> bool {
+pub fn run(program: &Program, _: Context) -> Program {
+    rewrite(program, &Builder::default(), &mut Unroller::default())
+}
+
+fn lets_loops_merge(values: &Values, it: &Loop, turns: i64) -> bool {
     let is_longer = |count| values.whole(count).is_none_or(|inner| inner > turns);
     let (mut ops, mut loops, mut mergeable) = (0, 0, 0);
     it.body.walk(&mut |op| {
@@ -31,23 +38,43 @@ fn pays(values: &Values, it: &Loop, turns: i64) -> bool {
         mergeable += usize::from(matches!(op, Op::Loop(inner) if inner.is_parallel() && is_alike(inner)));
     }
     let is_short = (2..=MOST_TURNS).contains(&turns) && turns as usize * ops <= MOST_OPS;
-    let can_gather = it.outputs.iter().all(|output| output.gather != Gather::Filter);
-    is_short && it.is_parallel() && can_gather && loops > 0 && loops == mergeable
+    is_short && it.is_parallel() && loops > 0 && loops == mergeable
+}
+
+fn reads_own_row(values: &Values, it: &Loop, turns: i64) -> bool {
+    let is_own = |op: &Op| match *op {
+        Op::Get { index, .. } => values.made_by(Prim::Flat, index).is_some_and(|[row, column, _]| {
+            [[row, column], [column, row]].iter().any(|&[a, b]| values[a].def == Def::Item && b == it.index)
+        }),
+        _ => false,
+    };
+    let is_plain = it.body.ops.iter().all(|op| matches!(op, Op::Get { .. }));
+    (2..=LONGEST_ROW).contains(&turns) && is_plain && it.body.ops.iter().any(is_own)
 }
 
 impl<'a> Rewrite<'a> for Unroller {
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
         let (ir, old) = (copier.ir, copier.old);
         let Op::Loop(it) = op else { return copier.op(self, op) };
-        let Some(turns) = it.count.and_then(|count| old.whole(count)).filter(|&turns| pays(old, it, turns)) else {
-            return copier.op(self, op);
+        let can_unroll = it.proceed.is_none() && it.outputs.iter().all(|output| output.gather != Gather::Filter);
+        let pays = |&turns: &i64| lets_loops_merge(old, it, turns) || self.is_in_loop && reads_own_row(old, it, turns);
+        let Some(turns) = it.count.and_then(|count| old.whole(count)).filter(|_| can_unroll).filter(pays) else {
+            let was_in_loop = std::mem::replace(&mut self.is_in_loop, true);
+            copier.op(self, op);
+            self.is_in_loop = was_in_loop;
+            return;
         };
+        let mut state = copier.values(&it.carried.iter().map(|carried| carried.initial).collect::<Vec<_>>());
         let yielded: Vec<_> = it.yielded().collect();
         let turn = |index| {
             copier.bind(it.index, ir.of(index as i32));
-            copier.inline(self, &it.body, &yielded).into_iter()
+            std::iter::zip(&it.carried, &state).for_each(|(carried, &value)| copier.bind(carried.current, value));
+            let mut yielded = copier.inline(self, &it.body, &yielded).into_iter();
+            state = yielded.by_ref().take(state.len()).collect();
+            yielded
         };
         let mut turns: Vec<_> = (0..turns).map(turn).collect();
+        std::iter::zip(&it.carried, state).for_each(|(carried, value)| copier.bind(carried.result, value));
         for output in &it.outputs {
             let operands: Vec<_> = turns.iter_mut().map(|turn| turn.take(output.operands.len()).collect()).collect();
             copier.bind_all(&output.results, &ir.gather_now(output.gather, &operands));

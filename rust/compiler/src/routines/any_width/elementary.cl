@@ -1,5 +1,6 @@
 // Functions with no branches, for one number or for eight. Each polynomial is a Chebyshev fit of its function.
 
+// Horner's rule with fused products, where no value has to match R's to the bit.
 doubleN fused_polynomial_N(doubleN x, __constant double *coefficients, int count) {
   doubleN value = coefficients[count - 1];
   _Pragma("unroll") for (int i = count - 2; i >= 0; i--) value = fma(value, x, (doubleN)coefficients[i]);
@@ -7,7 +8,7 @@ doubleN fused_polynomial_N(doubleN x, __constant double *coefficients, int count
 }
 
 // Within 0.6 ulp, and NA stays NA. Adding WHOLE_BITS rounds to a whole number, which the low bits then hold.
-doubleN exp_N(doubleN x) {
+doubleN plain_exp_N(doubleN x) {
   x = x < -746.0 ? (doubleN)(-746.0) : x;
   x = x > 710.0 ? (doubleN)710.0 : x;
   doubleN shifted = fma(x, (doubleN)M_LOG2E, (doubleN)WHOLE_BITS), doublings = shifted - WHOLE_BITS;
@@ -20,7 +21,7 @@ doubleN exp_N(doubleN x) {
 }
 
 // Within 0.6 ulp, and NA stays NA. With x = 2^k (1 + f) and s = f / (2 + f), it is k log(2) + 2 atanh(s).
-doubleN log_N(doubleN x) {
+doubleN plain_log_N(doubleN x) {
   longN bits = as_longN(x < DBL_MIN ? x * 0x1p54 : x), exponent = (bits - as_long(M_SQRT1_2)) >> 52;
   doubleN f = as_doubleN(bits - (exponent << 52)) - 1.0;
   doubleN k = as_doubleN(exponent + as_long(WHOLE_BITS)) - (x < DBL_MIN ? (doubleN)(WHOLE_BITS + 54) : (doubleN)WHOLE_BITS);
@@ -38,7 +39,7 @@ doubleN normal_upper_tail_N(doubleN z) {
   doubleN size = fabs(z) < 38.5 ? fabs(z) : (doubleN)38.5;
   doubleN inverse = 1.0 / (size + 5.0), square = size * size;
   doubleN ratio = inverse * fused_polynomial_N(fma((doubleN)(-10.0), inverse, (doubleN)1.0), NORMAL_TAIL_RATIO, 21);
-  doubleN area = exp_N(-0.5 * square) * fma(-0.5 * ratio, fma(size, size, -square), ratio);
+  doubleN area = plain_exp_N(-0.5 * square) * fma(-0.5 * ratio, fma(size, size, -square), ratio);
   area = area < DBL_MIN ? (doubleN)0.0 : area;
   return z > 0.0 ? area : z < 0.0 ? 1.0 - area : z + 0.5;
 }

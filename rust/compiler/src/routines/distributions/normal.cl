@@ -83,7 +83,7 @@ double r_pnorm(double q, double mean, double sd, int lower_tail, int log_p) {
     if (sd == 0 || isnan(z)) z = q < mean ? -INFINITY : INFINITY;
   }
   if (lower_tail) z = -z;
-  return log_p ? normal_log_upper_tail(z) : normal_upper_tail_1(z);
+  return log_p ? normal_log_upper_tail(z) : normal_upper_tail(z);
 }
 
 double r_qnorm(double p, double mean, double sd, int lower_tail, int log_p) {

@@ -52,7 +52,7 @@ double8 polynomial_8(double8 x, __constant double *coefficients) {
 }
 
 double8 normal_quantile_8(double8 p) {
-  double8 offset = p - 0.5, centre = 0.180625 - offset * offset, tail = sqrt(-log_8(offset < 0.0 ? p : 1.0 - p));
+  double8 offset = p - 0.5, centre = 0.180625 - offset * offset, tail = sqrt(-plain_log_8(offset < 0.0 ? p : 1.0 - p));
   long8 is_central = fabs(offset) <= 0.425;
   double8 above = polynomial_8(tail - 1.6, NORMAL_QUANTILE_NEAR_TAIL);
   above = is_central ? offset * polynomial_8(centre, NORMAL_QUANTILE_CENTRE) : offset < 0.0 ? -above : above;

@@ -1,3 +1,9 @@
+// Rounds to the 64 bits of x86's long double, in which R keeps some intermediate results.
+wide_double wide_to_long_double(wide_double a) {
+  double shifter = as_double(as_long(a.head) & 0x7ff0000000000000L) * 0x1.8p-11;
+  return wide_of(a.head, (a.rest + shifter) - shifter);
+}
+
 // x - multiple * y, with the roundings of long double.
 wide_double remainder_after(double x, double multiple, double y) {
   wide_double product = wide_to_long_double(wide_product(-multiple, y));

@@ -24,12 +24,12 @@ __constant double LOG_GAMMA_NEAR_TWO[18] = {
 // lgamma(x) less Stirling's formula, for x >= STIRLING_FROM.
 double stirling_error(double x) {
   double inverse = 1 / x;
-  return inverse * fused_polynomial_at(inverse * inverse, STIRLING_SERIES, 8);
+  return inverse * fused_polynomial(inverse * inverse, STIRLING_SERIES, 8);
 }
 
 // lgamma(2 + t) for |t| <= 1/2.
 double log_gamma_near_two(double t) {
-  return t * fused_polynomial_at(t, LOG_GAMMA_NEAR_TWO, 18);
+  return t * fused_polynomial(t, LOG_GAMMA_NEAR_TWO, 18);
 }
 
 // gamma(x) / gamma(2 + t) for 1/2 < x <= 50, where t = x - rint(x).
@@ -100,7 +100,7 @@ double r_digamma(double x) {
   }
   for (int i = 0; i < STIRLING_FROM && x < STIRLING_FROM; i++, x += 1) shift += 1 / x;
   double inverse = 1 / x, square = inverse * inverse;
-  return log(x) - 0.5 * inverse - square * fused_polynomial_at(square, DIGAMMA_SERIES, 8) - shift;
+  return log(x) - 0.5 * inverse - square * fused_polynomial(square, DIGAMMA_SERIES, 8) - shift;
 }
 
 double r_trigamma(double x) {
@@ -108,7 +108,7 @@ double r_trigamma(double x) {
   double y = x < 0 ? 1 - x : x, shift = 0;
   for (int i = 0; i < STIRLING_FROM && y < STIRLING_FROM; i++, y += 1) shift += 1 / (y * y);
   double inverse = 1 / y, square = inverse * inverse;
-  double value = shift + inverse * (1 + 0.5 * inverse + square * fused_polynomial_at(square, TRIGAMMA_SERIES, 8));
+  double value = shift + inverse * (1 + 0.5 * inverse + square * fused_polynomial(square, TRIGAMMA_SERIES, 8));
   if (x > 0) return value;
   double cosecant = M_PI / reflection_sine(x);
   return cosecant * cosecant - value;

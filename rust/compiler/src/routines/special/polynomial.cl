@@ -8,10 +8,3 @@ double polynomial_at(double x, __constant double *coefficients, int count) {
   for (int i = count - 2; i >= 0; i--) value = value * x + coefficients[i];
   return value;
 }
-
-// The same with half the operations, where no value has to match R's to the bit.
-double fused_polynomial_at(double x, __constant double *coefficients, int count) {
-  double value = coefficients[count - 1];
-  for (int i = count - 2; i >= 0; i--) value = fma(value, x, coefficients[i]);
-  return value;
-}

@@ -1,5 +1,3 @@
-#define WIDE_LOG_TWO wide_of(0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56)
-
 // 2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 * (this polynomial in s^2).
 __constant double POWER_LOG_SERIES[11] = {
   2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19, 2.0 / 21, 2.0 / 23, 2.0 / 25};
@@ -8,35 +6,6 @@ __constant double POWER_LOG_SERIES[11] = {
 __constant double POWER_EXP_SERIES[12] = {
   1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320, 1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800,
   1.0 / 479001600, 1.0 / 6227020800, 1.0 / 87178291200};
-
-// log(x) to about 64 bits, for finite x > 0.
-wide_double wide_log(double x) {
-  int subnormal = x < DBL_MIN;
-  long bits = as_long(subnormal ? x * 0x1p54 : x);
-  long exponent = (bits - as_long(M_SQRT1_2)) >> 52;
-  double near_one = as_double(bits - exponent * 0x10000000000000L);
-  wide_double s = wide_divide(near_one - 1, wide_sum(near_one, 1));
-  wide_double square = wide_multiply(s, s);
-  double higher = square.head * fused_polynomial_at(square.head, POWER_LOG_SERIES, 11);
-  wide_double series = wide_add(wide_of(2.0 / 3, 0x1p-53 / 3), wide_of(higher, 0));
-  series = wide_multiply(s, wide_add(wide_of(2, 0), wide_multiply(square, series)));
-  return wide_add(wide_multiply(wide_of(exponent - (subnormal ? 54 : 0), 0), WIDE_LOG_TWO), series);
-}
-
-// exp(x) to about 0.52 ulp.
-double wide_exp(wide_double x) {
-  if (fabs(x.head) > 750) return x.head > 0 ? INFINITY : 0.0;
-  double doublings = rint(x.head * M_LOG2E);
-  wide_double r = wide_add(x, wide_multiply(wide_of(-doublings, 0), WIDE_LOG_TWO));
-  r = wide_sum(r.head, r.rest);
-  wide_double half_square = wide_product(0.5 * r.head, r.head);
-  wide_double value = wide_add(wide_sum(1, r.head), half_square);
-  double higher = 2 * half_square.head * r.head * fused_polynomial_at(r.head, POWER_EXP_SERIES, 12);
-  double near_one = value.head + (fma(r.rest, value.head, value.rest) + higher);
-  // Two factors, as 2^doublings itself may be out of range.
-  long first = (long)doublings / 2, second = (long)doublings - first;
-  return near_one * as_double((first + 1023) << 52) * as_double((second + 1023) << 52);
-}
 
 // x^n by squaring, rounded once. The result must be far from overflow and underflow.
 double whole_power(double x, int n) {
