@@ -25,6 +25,7 @@ applies_to_library <- function(lint) {
 }
 
 library(testthat)
+invisible(loadNamespace("lintr"))
 declared <- attach(NULL, name = "declared", pos = length(search()))
 declare_names(c(r_files("tests/testthat", "^helper.*\\.R$"), r_files("inst")))
 lints <- lints_of(c(r_files(c("R", "tests/testthat", "tools")), "tests/testthat.R"))

@@ -1,6 +1,8 @@
 # Each pass that exists for speed, and each way to spread items over a device, must leave R's answer as it is.
 
-schedule_of <- function(call) paste(eval(bquote(gpuExplain(.(substitute(call)))), parent.frame())$schedule, collapse = "; ")
+schedule_of <- function(call) {
+  paste(eval(bquote(gpuExplain(.(substitute(call)))), parent.frame())$schedule, collapse = "; ")
+}
 
 # On a CPU, 1 lane puts items side by side in vectors, and 8 lanes make one vector of an item.
 for (lanes in c(1, 8, 32)) {
@@ -22,7 +24,10 @@ for (lanes in c(1, 8, 32)) {
     }
     expect_same_as_base(apply(x, 1, uneven))
     expect_same_as_base(sapply(1:19, function(i) {
-      c(mean(sample(x[1, ], replace = TRUE)), sum(rnorm(i, 1, i %% 3)), runif(1, 0, i %% 2), sample(40000L + i, 1), rexp(1))
+      c(
+        mean(sample(x[1, ], replace = TRUE)), sum(rnorm(i, 1, i %% 3)), runif(1, 0, i %% 2), sample(40000L + i, 1),
+        rexp(1)
+      )
     }), random = TRUE)
   })
 }
@@ -108,7 +113,9 @@ test_that("one huge item is spread over many groups", {
   set.seed(5)
   x <- matrix(round(runif(2e6 + 3), 1))
   x[c(15e5, 19e5)] <- -1
-  summarise <- function(v) c(mean(v), var(v), sum(exp(v)), which.min(v), max(v), sum(v > 0.5), sum(sqrt(v), na.rm = TRUE))
+  summarise <- function(v) {
+    c(mean(v), var(v), sum(exp(v)), which.min(v), max(v), sum(v > 0.5), sum(sqrt(v), na.rm = TRUE))
+  }
   expect_match(schedule_of(gpuApply(x, 2, summarise)), "groups")
   expect_same_as_base(apply(x, 2, summarise))
   expect_same_as_base(apply(x, 2, function(v) exp(v - mean(v))))

@@ -110,7 +110,7 @@ fn a_vector_is_no_lone_value() {
     let found = flaws_of(|w| {
         let vector = w.declare(1.0);
         w.kernel().vars[vector.index()].width = 4;
-        w.declare(vector);
+        w.declare_as(vector.into(), 1);
     });
     assert_eq!(found, [Flaw::Mistyped((ROOT, 1))]);
 }
