@@ -41,7 +41,8 @@ ifelse <- function(test, yes, no) {
 .parallel_extreme <- function(parts, na.rm, beats) {
   if (length(parts) == 0L) stop("no arguments")
   for (part in parts) {
-    if (is.null(part) || is.list(part) || is.character(part)) .unsupported("pmin() or pmax() of other than numbers")
+    is_other <- is.null(part) || is.list(part) || is.character(part) || is.factor(part)
+    if (is_other) .unsupported("pmin() or pmax() of other than numbers")
   }
   n <- .joint_length(parts)
   first <- parts[[1L]]

@@ -50,7 +50,7 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
     positions <- order(x, decreasing = decreasing)
     return(list(x = x[positions], ix = positions))
   }
-  if (is.character(x) || !is.null(names(x)) || !is.na(na.last)) {
+  if (is.character(x) || !is.null(names(x)) || !is.na(na.last) || length(dim(x)) == 1L) {
     positions <- order(.sort_key(x, method), na.last = na.last, decreasing = decreasing)
     return(if (length(dim(x)) > 1L) .bare(x)[positions] else x[positions])
   }

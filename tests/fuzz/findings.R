@@ -58,3 +58,9 @@ same_as_base(lapply(1:2, function(i) tryCatch(`dim<-`(1, "b"), error = function(
 # Labels that a result loses
 same_as_base(lapply(1:2, function(i) cbind(a = i, b = 2) %*% matrix(1, 2)))
 same_as_base(lapply(1:2, function(i) list(1 + pair[pair > i], pair[pair > i] + 1, 1 < pair[pair > i])))
+same_as_base(lapply(1:2, function(i) sort(array(c(2, i)), decreasing = TRUE)))
+same_or_refused(lapply(1:2, function(i) pmax(factor("a"), i)))
+
+# An item that has failed still reads within its arrays
+extents <- c(-2, 1:20)
+same_as_base(lapply(1:2, function(i) mapply(`dim<-`, i, extents)))

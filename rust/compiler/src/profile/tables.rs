@@ -42,7 +42,7 @@ impl Profiler<'_> {
     pub fn gather_leaf(&self, open: &mut OpenLoop, nexts: &mut Vec<ValueId>, leaf: Leaf) -> Gathering {
         let (ir, value) = (self.ir, self.fill(leaf, None));
         match leaf.length {
-            _ if !ir.is_local(value) => Gathering::Same(value),
+            length if !ir.is_local(value) && !length.is_some_and(|it| ir.is_local(it)) => Gathering::Same(value),
             None => Gathering::Scalars(open.gather(Gather::Collect, vec![value])),
             Some(length) => {
                 let empty = ir.empty(leaf.ty.scalar());
