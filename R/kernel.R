@@ -19,9 +19,10 @@
     notify("gpuapply_kernel", sprintf(text, kernel, device, .globalThreadNum, group_size), sys.call())
   }
   if (.globalThreadNum == 0) return(invisible())
-  texts <- c(paste(c(extension_pragmas, macros, "#line 1", code), collapse = "\n"), option$flag, kernel)
+  preamble <- unlist(strsplit(c(extension_pragmas, macros), "\n", fixed = TRUE))
+  texts <- c(paste(c(preamble, code), collapse = "\n"), option$flag, kernel)
   fault <- .Call(C_run_kernel, texts, c(.globalThreadNum, group_size), unname(matrices), one_device(device))
-  if (identical(fault$kind, "build")) stop_build(fault, code, length(parms), sys.call())
+  if (identical(fault$kind, "build")) stop_build(fault, code, length(preamble), length(parms), sys.call())
   invisible(checked(fault, sys.call()))
 }
 
@@ -97,7 +98,7 @@ type_macros <- function(matrices) {
   )
 }
 
-stop_build <- function(fault, code, arguments, call) {
+stop_build <- function(fault, code, preamble_lines, arguments, call) {
   problems <- fault$problems
   # With too few arguments, it is the macros of their types that the driver misses.
   macros <- unlist(regmatches(problems$message, gregexpr("\\b(auto|[gl]Auto)[0-9]+", problems$message)))
@@ -105,6 +106,8 @@ stop_build <- function(fault, code, arguments, call) {
   if (wanted > arguments) {
     stop_argument(sprintf("The kernel uses the type of argument %.0f, but `parms` has %d.", wanted, arguments))
   }
+  # NVIDIA's driver ignores `#line`.
+  problems$line <- problems$line - preamble_lines
   described <- sprintf("* Line %.0f: %s", problems$line, problems$message)
   quoted <- ifelse(problems$line %in% seq_along(code), paste0("\n    ", trimws(code[pmax(problems$line, 1)])), "")
   lines <- if (length(described) > 0L) paste0(described, quoted) else fault$details

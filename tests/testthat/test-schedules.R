@@ -84,11 +84,13 @@ test_that("the least of many sums is R's, ties and missing values included", {
   }
 })
 
-test_that("lanes find an order statistic of uneven values", {
-  withr::local_options(gpuapply.lanes = 8)
+test_that("counting finds an order statistic of uneven values", {
   set.seed(3)
   x <- cbind(2^(1:300), rcauchy(300), sample(3, 300, TRUE), 7, c(-Inf, Inf, rnorm(298)), rep(c(-Inf, Inf), 150))
-  expect_same_as_base(apply(x, 2, function(v) c(median(v), sort(v)[1], sort(v)[300])))
+  for (lanes in c(1, 8)) {
+    withr::local_options(gpuapply.lanes = lanes)
+    expect_same_as_base(apply(x, 2, function(v) c(median(v), sort(v)[1], sort(v)[300])))
+  }
 })
 
 test_that("many short rows are sorted by a network", {
@@ -116,9 +118,19 @@ test_that("one huge item is spread over many groups", {
   summarise <- function(v) {
     c(mean(v), var(v), sum(exp(v)), which.min(v), max(v), sum(v > 0.5), sum(sqrt(v), na.rm = TRUE))
   }
-  expect_match(schedule_of(gpuApply(x, 2, summarise)), "groups")
+  expect_match(gpuExplain(gpuApply(x, 2, summarise))$schedule, "groups", all = FALSE)
   expect_same_as_base(apply(x, 2, summarise))
   expect_same_as_base(apply(x, 2, function(v) exp(v - mean(v))))
+})
+
+test_that("a product of 25 cells, and a row that an inner loop reads again and again, are unrolled rightly", {
+  set.seed(9)
+  design <- matrix(rnorm(200 * 5), 200)
+  points <- matrix(rnorm(24 * 200), 24)
+  expect_same_as_base(apply(matrix(runif(9 * 24), 9), 1, function(q) {
+    distances <- colSums((points - q)^2)
+    c(crossprod(design, design * distances), which.min(distances))
+  }))
 })
 
 test_that("products for many items are right at every edge of a tile", {

@@ -93,8 +93,6 @@ pub enum SortGoal {
     Values,
     /// The stable permutation, from 0.
     Order,
-    /// Only this place need hold the value that sorting would put there.
-    Place(ValueId),
 }
 
 /// A matrix product of doubles, `rows` by `columns`.
@@ -202,7 +200,6 @@ impl Op {
             &Op::Get { array, index, .. } => vec![array, index],
             &Op::Update { array, index, value, .. } => vec![array, index, value],
             &Op::Extend { array, from, to, fill, .. } => vec![array, from, to, fill],
-            &Op::Sort { array, length, goal: SortGoal::Place(place), .. } => vec![array, length, place],
             &Op::Sort { array, length, .. } => vec![array, length],
             Op::Contract(it) => vec![it.left.array, it.right.array, it.rows, it.inner, it.columns],
             Op::Draw { stream, parameters, .. } => [&[*stream], parameters.as_slice()].concat(),

@@ -104,9 +104,7 @@ impl<'a> Copier<'a> {
             Op::Get { .. } => vec![ir.get(operands[0], operands[1])],
             Op::Update { .. } => vec![ir.update(operands[0], operands[1], operands[2])],
             Op::Extend { .. } => vec![ir.extend(operands[0], operands[1], operands[2], operands[3])],
-            Op::Sort { goal, .. } => {
-                vec![ir.sort(operands[0], operands[1], operands.get(2).map_or(*goal, |&at| SortGoal::Place(at)))]
-            }
+            Op::Sort { goal, .. } => vec![ir.sort(operands[0], operands[1], *goal)],
             Op::Contract(it) => {
                 let (left, right) =
                     (Factor { array: operands[0], ..it.left }, Factor { array: operands[1], ..it.right });

@@ -10,7 +10,6 @@ mod products;
 pub mod prune;
 mod recurrence;
 mod screen;
-mod select;
 mod sorts;
 mod speculate;
 pub mod split;
@@ -45,14 +44,13 @@ const FILTERS: Pass = Pass { name: "filters", run: filters::run };
 const HOIST: Pass = Pass { name: "hoist", run: hoist::run };
 const MERGE: Pass = Pass { name: "merge", run: merge::run };
 const SPECULATE: Pass = Pass { name: "speculate", run: speculate::run };
-const SELECT: Pass = Pass { name: "select", run: select::run };
 const SCREEN: Pass = Pass { name: "screen", run: screen::run };
 const FOLD: Pass = Pass { name: "fold", run: |program, _| rewrite(program, &Builder::default(), &mut Refold) };
 
 /// These come before a schedule is picked, from what they leave.
 pub const EARLY: &[Pass] =
     &[PRODUCTS, UNROLL, INLINE, SORTS, RECURRENCE, INLINE, FILTERS, FILTERS, SPECULATE, UNROLL, HOIST];
-pub const LATE: &[Pass] = &[SELECT, MERGE, INLINE, MERGE, SCREEN, FOLD];
+pub const LATE: &[Pass] = &[MERGE, INLINE, MERGE, SCREEN, FOLD];
 
 pub fn run(mut program: Program, passes: &[Pass], context: Context) -> Result<Program, Failure> {
     for pass in passes {

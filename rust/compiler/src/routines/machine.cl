@@ -21,8 +21,3 @@ int warp_from(int value, int lane) {
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(other) : "r"(value), "r"(lane));
   return other;
 }
-
-// On NVIDIA's GPUs, where an address that does not exist is ignored.
-void fetch_ahead(__global const void *address) {
-  asm volatile("prefetch.global.L1 [%0 + 1024];" : : "l"(address));
-}

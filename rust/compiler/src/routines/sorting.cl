@@ -34,38 +34,3 @@ void merge_places(__global const int *from, __global int *to, int stride, int le
                   __global const real *keys) {
   MERGE_PASS(KEY_OF_PLACE)
 }
-
-// Puts at `place` the value that sorting would. Partitions have no branch on the data, and the pivot's position is
-// hashed so that no ordinary pattern makes them lopsided.
-void select_place(__global real *values, int stride, int length, int place) {
-  int low = 0, high = length;
-  uint hash = 2463534242u;
-  while (high - low > 1) {
-    hash = hash * 1664525u + 1013904223u;
-    real a = values[(long)(low + mul_hi(hash, (uint)(high - low))) * stride];
-    real b = values[(long)(low + (high - low) / 2) * stride], c = values[(long)(high - 1) * stride];
-    real pivot = max(min(a, b), min(max(a, b), c));
-    int below = low;
-    for (int at = low; at < high; at++) {
-      real value = values[(long)at * stride];
-      values[(long)at * stride] = values[(long)below * stride];
-      values[(long)below * stride] = value;
-      below += value < pivot;
-    }
-    if (place < below) {
-      high = below;
-    } else if (below > low) {
-      low = below;
-    } else {
-      // The pivot is the least, so the values equal to it are split off instead.
-      for (int at = low; at < high; at++) {
-        real value = values[(long)at * stride];
-        values[(long)at * stride] = values[(long)below * stride];
-        values[(long)below * stride] = value;
-        below += !(pivot < value);
-      }
-      if (place < below) return;
-      low = below;
-    }
-  }
-}

@@ -122,13 +122,10 @@ impl Counter<'_> {
             &Op::Draw { routine, .. } => {
                 DRAW * self.factor(varying, self.mapping.width == EIGHT && routine_for_eight(routine).is_some())
             }
-            &Op::Sort { length, goal, .. } => {
+            &Op::Sort { length, .. } => {
                 let (length, one_lane) = (self.sizes.of(length).max(2.0), self.factor(Varying::Item, false));
                 let share = (length / f64::from(lanes)).ceil();
-                match (goal, lanes) {
-                    (SortGoal::Place(_), 1) => 4.0 * length * 30.0 * one_lane,
-                    _ => length.log2() * (share * 30.0 * one_lane + if lanes > 1 { 300.0 } else { 0.0 }),
-                }
+                length.log2() * (share * 30.0 * one_lane + if lanes > 1 { 300.0 } else { 0.0 })
             }
             Op::If(it) => {
                 let [first, second] = it.arms.each_ref().map(|arm| self.block(arm, varying));

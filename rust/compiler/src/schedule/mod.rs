@@ -52,6 +52,8 @@ struct Forms {
 fn candidates(program: &Program, target: &Target, may_widen: bool) -> Vec<Mapping> {
     let mut ops = 0;
     program.body.walk(&mut |_| ops += 1);
+    // Only a CPU has routines for several streams at once.
+    let may_widen = may_widen && !(target.is_gpu && program.values.0.iter().any(|it| it.ty.scalar() == Scalar::Stream));
     let is_nvidia = target.nvidia_capability.is_some();
     let mapping = |lanes: u32, width: u32| Mapping {
         lanes,

@@ -4,9 +4,8 @@ use super::Lowering;
 use crate::ir::formula::Formula;
 use crate::ir::reduction::Arithmetic;
 use crate::ir::*;
-use crate::kernel::{Atom, CallArgument, Port, Statement};
+use crate::kernel::{Atom, Port};
 use crate::launch::Slicing;
-use crate::routines::Routine;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -58,12 +57,6 @@ pub fn accesses<'a>(programs: impl IntoIterator<Item = &'a Program>) -> FxHashMa
 }
 
 impl Lowering<'_> {
-    /// Where all lanes do so together, few other reads are in flight to hide the wait for memory.
-    fn walks_down_column(&self, index: ValueId) -> bool {
-        let is_turn = |place: ValueId| matches!(self.values[place].def, Def::Index { .. });
-        matches!(within_slice(self.values, index), Some((Slicing::Columns, Some((_, place)))) if is_turn(place))
-    }
-
     pub(super) fn read_input(&mut self, source: Source, element: Scalar, index: ValueId) -> Atom {
         let (w, item) = (self.w, self.worker.item);
         let address = match (&self.accesses[&source], within_slice(self.values, index)) {
@@ -77,12 +70,7 @@ impl Lowering<'_> {
             }
             _ => self.atom(index),
         };
-        let memory = self.host_memory(Port::Input(source, element), element);
-        if self.mapping.has_shuffles && self.has_idle_lanes() && self.walks_down_column(index) {
-            let arguments = vec![CallArgument::Memory { memory, offset: address, is_written: false }];
-            w.push(Statement::Call { var: None, routine: Routine::named("fetch_ahead"), arguments });
-        }
-        self.received(w.load(memory, address))
+        self.received(w.load(self.host_memory(Port::Input(source, element), element), address))
     }
 
     pub(super) fn write(&mut self, sink: Sink, index: ValueId, value: ValueId) {

@@ -76,6 +76,7 @@ impl Lowering<'_> {
             _ if it.proceed.is_some() => Unrolling::Times(8),
             Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
             _ if is_shared && is_outermost => Unrolling::Times(8),
+            _ if self.has_idle_lanes() && is_outermost => Unrolling::Times(32),
             _ => Unrolling::AsItLikes,
         }
     }

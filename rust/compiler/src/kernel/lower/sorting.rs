@@ -12,10 +12,6 @@ impl Lowering<'_> {
         let values = |atoms: &[Atom]| atoms.iter().copied().map(CallArgument::Value).collect::<Vec<_>>();
         let (stride, keys) =
             (Atom::from(self.stride() as i32), self.own_as(array, result, is_spent, in_arena(Scalar::Double)));
-        if let (SortGoal::Place(place), 1) = (goal, self.mapping.lanes) {
-            let arguments = [vec![self.as_argument(keys, true)], values(&[stride, count, self.atom(place)])].concat();
-            return w.push(Statement::Call { var: None, routine: Routine::named("select_place"), arguments });
-        }
         let is_order = goal == SortGoal::Order;
         let mut another = |element| {
             let slot = self.free_slot(in_arena(element));

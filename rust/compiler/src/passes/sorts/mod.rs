@@ -4,6 +4,10 @@
 //!     only the first few        one pass that keeps the least so far, so that nothing is stored
 //!     a few places anywhere     selection
 
+mod leaders;
+mod network;
+mod select;
+
 use super::Context;
 use super::analysis::{Arrays, Read};
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
@@ -25,53 +29,6 @@ struct Chooser<'a> {
 pub fn run(program: &Program, context: Context) -> Program {
     let mut chooser = Chooser { arrays: Arrays::new(program), context, selected: FxHashMap::default() };
     rewrite(program, &Builder::default(), &mut chooser)
-}
-
-/// Batcher's merge exchange (Knuth, The Art of Computer Programming, 5.2.2, Algorithm M).
-fn network(ir: &Builder, array: ValueId, length: usize) -> ValueId {
-    let mut values: Vec<_> = (0..length as i32).map(|index| ir.get(array, index)).collect();
-    let top = length.next_power_of_two() / 2;
-    for bit in std::iter::successors(Some(top), |bit| Some(bit / 2)).take_while(|&bit| bit > 0) {
-        let later = std::iter::successors(Some(top), |span| Some(span / 2))
-            .take_while(|&span| span > bit)
-            .map(|span| (span - bit, bit));
-        for (distance, wanted) in [(bit, 0)].into_iter().chain(later) {
-            for low in (0..length - distance).filter(|low| low & bit == wanted) {
-                let (a, b) = (values[low], values[low + distance]);
-                (values[low], values[low + distance]) = (ir.min(a, b), ir.max(b, a));
-            }
-        }
-    }
-    ir.pack(Scalar::Double, values)
-}
-
-/// The first `count` places of what the sort would give.
-fn leaders(ir: &Builder, array: ValueId, length: ValueId, goal: SortGoal, count: usize) -> Vec<ValueId> {
-    let is_order = goal == SortGoal::Order;
-    if count == 1 {
-        let gather = if is_order { Gather::WhichMin } else { Gather::Min };
-        let least = ir.reduce(length, |at| vec![(gather, vec![ir.get(array, at)])])[0][0];
-        return vec![if is_order { ir.max(least, 0) } else { least }];
-    }
-    let mut open = ir.open_loop(Some(length));
-    let mut carry = |initial: ValueId, range| ir.carry(&mut open, initial, ir.ty(initial), range);
-    let bar = carry(ir.of(f64::INFINITY), Range::ANY);
-    // A place that is not yet taken holds NaN, which every value goes before.
-    let keys: Vec<_> = (0..count).map(|_| carry(ir.of(f64::NAN), Range::ANY)).collect();
-    let positions = Range::new(0, (ir.range(length).high - 1).max(1));
-    let places: Vec<_> = (0..count).map(|_| carry(ir.of(0), positions)).collect();
-
-    let key = ir.get(array, open.index);
-    let (qualifies, goes_before) = (ir.le(key, bar), |at: usize| ir.not(ir.le(keys[at], key)));
-    let inserted = |ranked: &[ValueId], new, at: usize| {
-        let own = ir.select(goes_before(at), new, ranked[at]);
-        at.checked_sub(1).map_or(own, |ahead| ir.select(goes_before(ahead), ranked[ahead], own))
-    };
-    let mut nexts = vec![ir.select(qualifies, ir.min(f64::INFINITY, inserted(&keys, key, count - 1)), bar)];
-    for (ranked, new) in [(&keys, key), (&places, open.index)] {
-        nexts.extend((0..count).map(|at| ir.select(qualifies, inserted(ranked, new, at), ranked[at])));
-    }
-    ir.close_loop(open, nexts, None).carried[1 + count * usize::from(is_order)..][..count].to_vec()
 }
 
 impl<'a> Chooser<'a> {
@@ -101,10 +58,10 @@ impl<'a> Rewrite<'a> for Chooser<'a> {
                 let longest = if self.context.has_many_items { LONGEST_NETWORK } else { SHORT_NETWORK };
                 let short = old.whole(length).filter(|&length| goal == SortGoal::Values && length <= longest);
                 if let Some(length) = short {
-                    let sorted = network(ir, copier.value(array), length as usize);
+                    let sorted = network::network(ir, copier.value(array), length as usize);
                     copier.bind(result, sorted);
                 } else if let Some(count) = self.leading_places(old, result) {
-                    let first = leaders(ir, copier.value(array), copier.value(length), goal, count);
+                    let first = leaders::leaders(ir, copier.value(array), copier.value(length), goal, count);
                     copier.bind(result, ir.pack(old[result].ty.scalar(), first));
                 } else if goal == SortGoal::Values && self.suits_selection(result) {
                     self.selected.insert(result, [array, length]);
@@ -114,7 +71,7 @@ impl<'a> Rewrite<'a> for Chooser<'a> {
             }
             Op::Get { result, array, index } if self.selected.contains_key(&array) => {
                 let ([source, length], place) = (self.selected[&array].map(|it| copier.value(it)), copier.value(index));
-                copier.bind(result, ir.get(ir.sort(source, length, SortGoal::Place(place)), place));
+                copier.bind(result, select::select(ir, source, length, place));
             }
             _ => copier.op(self, op),
         }

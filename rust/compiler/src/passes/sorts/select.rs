@@ -3,22 +3,10 @@
 //! Two elements enclose the one sought. Each round counts the elements up to a pivot between them, placed as if the values
 //! were evenly spread, and moves one of the two to the element nearest the pivot on its side.
 
-use super::Context;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
-use rustc_hash::FxHashMap;
 
 /// The pivot keeps this share of the gap from both ends, so that uneven values cannot stall it.
 const LEAST_SHARE: f64 = 1.0 / 64.0;
-
-#[derive(Default)]
-struct Selector {
-    selected: FxHashMap<ValueId, ValueId>,
-}
-
-pub fn run(program: &Program, context: Context) -> Program {
-    if context.has_lanes { rewrite(program, &Builder::default(), &mut Selector::default()) } else { program.clone() }
-}
 
 /// From `low` up to, but not at, `high`.
 fn pivot(ir: &Builder, [low, high]: [ValueId; 2], share: ValueId) -> ValueId {
@@ -27,7 +15,7 @@ fn pivot(ir: &Builder, [low, high]: [ValueId; 2], share: ValueId) -> ValueId {
     ir.select(ir.and(ir.le(low, between), ir.lt(between, high)), between, low)
 }
 
-fn select(ir: &Builder, array: ValueId, length: ValueId, place: ValueId) -> ValueId {
+pub fn select(ir: &Builder, array: ValueId, length: ValueId, place: ValueId) -> ValueId {
     let ends = ir.reduce(length, |at| [Gather::Min, Gather::Max].map(|it| (it, vec![ir.get(array, at)])).into());
     let mut open = ir.open_loop(None);
     // With how many elements lie below the first, and up to the second.
@@ -54,19 +42,4 @@ fn select(ir: &Builder, array: ValueId, length: ValueId, place: ValueId) -> Valu
     // The second test ends it where a failed item's array has NaN.
     let proceed = ir.and(ir.lt(next_low, next_high), ir.or(ir.lt(low, next_low), ir.lt(next_high, high)));
     ir.close_loop(open, nexts, Some(proceed)).carried[0]
-}
-
-impl<'a> Rewrite<'a> for Selector {
-    fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
-        match *op {
-            Op::Sort { result, array, length, goal: SortGoal::Place(place) } => {
-                let [array, length, place] = [array, length, place].map(|value| copier.value(value));
-                self.selected.insert(result, select(copier.ir, array, length, place));
-            }
-            Op::Get { result, array, .. } if self.selected.contains_key(&array) => {
-                copier.bind(result, self.selected[&array])
-            }
-            _ => copier.op(self, op),
-        }
-    }
 }
