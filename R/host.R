@@ -61,7 +61,7 @@ location_width <- 80L
 
 # The text, file and line of a piece of code, with NA for what R did not keep.
 locate_code <- function(code, source) {
-  lines <- trimws(deparse(code, width.cutoff = 500L, nlines = location_width))
+  lines <- trimws(deparse(code, width.cutoff = location_width, nlines = location_width %/% 2L))
   text <- paste(lines, collapse = " ")
   if (nchar(text) > location_width) text <- paste0(substr(text, 1L, location_width - 3L), "...")
   if (!inherits(source, "srcref")) return(c(text, NA, NA))

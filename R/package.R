@@ -3,7 +3,8 @@ state <- new.env(parent = emptyenv())
 
 # Touches no OpenCL, so that a process can still fork after loading the package.
 .onLoad <- function(libname, pkgname) {
-  r_namespaces <- lapply(list(base::apply, stats::sd, utils::head), environment)
+  r_packages <- c("base", "stats", "utils", intersect(c("methods", "graphics"), loadedNamespaces()))
+  r_namespaces <- lapply(r_packages, asNamespace)
   compact_sequences <- list(seq_len(2L), as.double(seq_len(2L)))
   .Call(C_start_session, topenv(), r_namespaces, compact_sequences)
   delayedAssign("default_cache_dir", default_cache_dir(), assign.env = state)

@@ -1,4 +1,19 @@
-# A function that `Vectorize()` made inspects its own call, which the compiler cannot follow.
+# Functions that R's own code makes inspect their calls or run C, which the compiler cannot follow.
+
+# A plain closure that does what such a function does, or NULL.
+plain_closure <- function(f) {
+  if (identical(body(f), interpolator_body)) plain_interpolator(environment(f)) else plain_vectorized(f)
+}
+
+# `approxfun()`, `stepfun()` and `ecdf()` all make this function.
+interpolator_body <- body(stats::approxfun(0:1, 0:1))
+
+plain_interpolator <- function(parts) {
+  if (anyNA(parts$y)) return(NULL)
+  arguments <- c(mget(c("x", "y", "yleft", "yright", "f"), parts), method = c("linear", "constant")[[parts$method]])
+  code <- quote(function(v) approxfun(x, y, method, yleft, yright, f = f, ties = "ordered")(v))
+  eval(code, list2env(arguments, parent = asNamespace("stats")))
+}
 
 # Each optional argument doubles the code that stands in for such a function.
 max_optional_arguments <- 6L

@@ -23,11 +23,12 @@
       \verb{tryCatch}, \verb{try}
     }
     \item{Calling functions}{
-      \verb{lapply}, \verb{replicate}, \verb{do.call}, \verb{missing}, \verb{match.arg},
-      \verb{match.fun}, \verb{...length}, \verb{...elt}, \verb{::}, \verb{:::}
+      \verb{lapply}, \verb{replicate}, \verb{do.call}, \verb{forceAndCall}, \verb{Recall},
+      \verb{missing}, \verb{match.arg}, \verb{match.fun}, \verb{...length}, \verb{...names},
+      \verb{...elt}, \verb{::}, \verb{:::}
     }
     \item{Scopes}{
-      \verb{local}, \verb{with}, \verb{~}
+      \verb{local}, \verb{with}, \verb{get}, \verb{~}
     }
     \item{Methods}{
       \verb{UseMethod}
@@ -77,14 +78,25 @@
       \verb{is.list}, \verb{is.function}, \verb{typeof}, \verb{is.na}, \verb{is.nan},
       \verb{as.double}, \verb{as.numeric}, \verb{as.integer}, \verb{as.logical}
     }
+    \item{From gpuMagic}{
+      \verb{subRef}
+    }
     \item{Binding columns and rows}{
       \verb{cbind}, \verb{rbind}
+    }
+    \item{Complex numbers within FUN}{
+      \verb{complex}, \verb{Re}, \verb{Im}, \verb{Mod}, \verb{Arg},
+      \verb{Conj}, \verb{fft}, \verb{is.complex}
     }
     \item{Covariance, correlation and distance}{
       \verb{cov}, \verb{cor}, \verb{cov2cor}, \verb{dist}, \verb{as.dist}
     }
     \item{Data frames}{
-      \verb{data.frame}, \verb{subset}, \verb{transform}, \verb{as.data.frame}, \verb{row.names}
+      \verb{data.frame}, \verb{row.names<-}, \verb{subset}, \verb{transform}, \verb{as.data.frame},
+      \verb{row.names}
+    }
+    \item{Dates, which are days since 1970, and the differences between them}{
+      \verb{difftime}, \verb{as.Date}, \verb{format}, \verb{months}, \verb{weekdays}
     }
     \item{Continuous distributions}{
       \verb{dnorm}, \verb{pnorm}, \verb{qnorm}, \verb{dlnorm}, \verb{plnorm},
@@ -99,15 +111,19 @@
     \item{Discrete distributions}{
       \verb{dbinom}, \verb{pbinom}, \verb{qbinom}, \verb{dpois}, \verb{ppois},
       \verb{qpois}, \verb{dgeom}, \verb{pgeom}, \verb{qgeom}, \verb{dnbinom},
-      \verb{pnbinom}, \verb{qnbinom}, \verb{dhyper}, \verb{phyper}, \verb{qhyper}
+      \verb{pnbinom}, \verb{qnbinom}, \verb{dhyper}, \verb{phyper}, \verb{qhyper},
+      \verb{dmultinom}
     }
     \item{Functions that work element by element}{
       \verb{ifelse}, \verb{pmin}, \verb{pmax}, \verb{pmin.int}, \verb{pmax.int},
       \verb{xor}, \verb{is.finite}, \verb{is.infinite}
     }
+    \item{Environments of an item's own}{
+      \verb{new.env}
+    }
     \item{Factors}{
       \verb{levels}, \verb{nlevels}, \verb{levels<-}, \verb{factor}, \verb{as.factor},
-      \verb{cut}, \verb{ordered}, \verb{droplevels}
+      \verb{cut}, \verb{ordered}, \verb{droplevels}, \verb{relevel}
     }
     \item{Apply calls and other functionals}{
       \verb{identity}, \verb{Negate}, \verb{simplify2array}, \verb{sapply}, \verb{vapply},
@@ -115,23 +131,26 @@
       \verb{Position}, \verb{Find}, \verb{Vectorize}, \verb{modifyList}, \verb{combn}
     }
     \item{Generalised linear models, by iteratively reweighted least squares}{
-      \verb{glm}
+      \verb{glm}, \verb{glm.fit}
     }
     \item{What programs written for gpuMagic call inside FUN}{
       \verb{t_nocpy}, \verb{Matrix}, \verb{Scalar}
     }
     \item{Counting and summarising by group}{
       \verb{table}, \verb{split}, \verb{tapply}, \verb{ave}, \verb{rowsum},
-      \verb{unsplit}
+      \verb{unsplit}, \verb{as.table}, \verb{hist}
     }
     \item{The tests of Pearson's, Spearman's and Kendall's correlation}{
       \verb{cor.test}
     }
     \item{Tests on counts}{
-      \verb{binom.test}, \verb{chisq.test}, \verb{fisher.test}
+      \verb{binom.test}, \verb{chisq.test}, \verb{fisher.test}, \verb{mcnemar.test}
     }
     \item{Tests that compare several groups, and the adjustment of many p-values}{
-      \verb{kruskal.test}, \verb{oneway.test}, \verb{prop.test}, \verb{p.adjust}
+      \verb{kruskal.test}, \verb{bartlett.test}, \verb{oneway.test}, \verb{prop.test}, \verb{p.adjust}
+    }
+    \item{The test of normality of Shapiro and Wilk, by the approximations of Royston}{
+      \verb{shapiro.test}
     }
     \item{Wilcoxon's tests, and the exact distributions of rank statistics}{
       \verb{wilcox.test}
@@ -147,12 +166,13 @@
       \verb{forwardsolve}, \verb{chol2inv}, \verb{mahalanobis}, \verb{norm}
     }
     \item{Linear models}{
-      \verb{.lm.fit}, \verb{lm.fit}, \verb{lm}
+      \verb{.lm.fit}, \verb{lm.fit}, \verb{lm.wfit}, \verb{lm}
     }
     \item{Work along the margins of matrices and arrays}{
       \verb{rowSums}, \verb{colSums}, \verb{rowMeans}, \verb{colMeans}, \verb{sweep},
       \verb{scale}, \verb{proportions}, \verb{prop.table}, \verb{outer}, \verb{\%o\%},
-      \verb{kronecker}, \verb{\%x\%}, \verb{marginSums}, \verb{margin.table}
+      \verb{kronecker}, \verb{\%x\%}, \verb{marginSums}, \verb{margin.table}, \verb{.rowSums},
+      \verb{.colSums}, \verb{.rowMeans}, \verb{.colMeans}
     }
     \item{Finding values}{
       \verb{match}, \verb{\%in\%}, \verb{is.element}, \verb{duplicated}, \verb{anyDuplicated},
@@ -167,14 +187,20 @@
       \verb{colnames<-}, \verb{row}, \verb{col}, \verb{lower.tri}, \verb{upper.tri},
       \verb{arrayInd}, \verb{toeplitz}, \verb{embed}
     }
+    \item{Analyses of variance and of deviance}{
+      \verb{aov}
+    }
     \item{Terms of a formula}{
-      \verb{offset}, \verb{I}
+      \verb{offset}, \verb{I}, \verb{model.matrix}, \verb{poly}
     }
     \item{What can be read from a fitted model}{
       \verb{coef}, \verb{residuals}, \verb{fitted}, \verb{df.residual}, \verb{deviance},
       \verb{nobs}, \verb{sigma}, \verb{vcov}, \verb{confint}, \verb{logLik},
       \verb{AIC}, \verb{BIC}, \verb{predict}, \verb{anova}, \verb{hatvalues},
       \verb{coefficients}, \verb{resid}, \verb{fitted.values}, \verb{confint.default}
+    }
+    \item{Predictions from a fitted model, and the influence of its rows}{
+      \verb{rstandard}, \verb{rstudent}, \verb{cooks.distance}
     }
     \item{Means, variances and ranges}{
       \verb{mean}, \verb{weighted.mean}, \verb{var}, \verb{sd}, \verb{range}
@@ -183,10 +209,10 @@
       \verb{optim}
     }
     \item{Questions about a whole value}{
-      \verb{anyNA}, \verb{isTRUE}, \verb{isFALSE}, \verb{is.numeric}, \verb{is.matrix},
-      \verb{is.array}, \verb{is.factor}, \verb{is.ordered}, \verb{is.data.frame}, \verb{is.atomic},
+      \verb{anyNA}, \verb{isTRUE}, \verb{isFALSE}, \verb{is.numeric}, \verb{is.atomic},
       \verb{is.vector}, \verb{identical}, \verb{all.equal}, \verb{isSymmetric}, \verb{oldClass},
-      \verb{storage.mode}, \verb{mode}, \verb{storage.mode<-}, \verb{mode<-}, \verb{is.na<-}
+      \verb{storage.mode}, \verb{mode}, \verb{storage.mode<-}, \verb{mode<-}, \verb{is.na<-},
+      \verb{is}
     }
     \item{The QR decomposition}{
       \verb{qr}, \verb{qr.qy}, \verb{qr.qty}, \verb{qr.resid}, \verb{qr.fitted},
@@ -209,7 +235,7 @@
       \verb{seq}, \verb{seq.int}, \verb{sequence}
     }
     \item{Filters and interpolation}{
-      \verb{filter}, \verb{approxfun}, \verb{approx}
+      \verb{filter}, \verb{approxfun}, \verb{approx}, \verb{stepfun}
     }
     \item{Minima and roots of a function of one number}{
       \verb{optimize}, \verb{optimise}, \verb{uniroot}
@@ -223,15 +249,16 @@
       \verb{lfactorial}, \verb{beta}, \verb{lbeta}, \verb{choose}, \verb{lchoose}
     }
     \item{Eigenvalues and singular values}{
-      \verb{eigen}, \verb{svd}
+      \verb{eigen}, \verb{svd}, \verb{prcomp}
     }
     \item{Text}{
       \verb{as.character}, \verb{toupper}, \verb{tolower}, \verb{nchar}, \verb{substr},
       \verb{startsWith}, \verb{endsWith}, \verb{grepl}, \verb{paste}, \verb{paste0},
-      \verb{nzchar}, \verb{trimws}, \verb{sprintf}
+      \verb{nzchar}, \verb{trimws}, \verb{sprintf}, \verb{sub}, \verb{gsub},
+      \verb{strsplit}
     }
     \item{Regular time series}{
-      \verb{is.ts}, \verb{ts}, \verb{frequency}, \verb{acf}
+      \verb{ts}, \verb{frequency}, \verb{acf}, \verb{pacf}, \verb{Box.test}
     }
     \item{Making, repeating and relabelling vectors}{
       \verb{numeric}, \verb{double}, \verb{integer}, \verb{logical}, \verb{character},
@@ -244,22 +271,19 @@
 }
 \section{On values that are the same for all items}{
   R itself computes these, once for each call:
-      \verb{Arg}, \verb{Conj}, \verb{Gamma}, \verb{Im}, \verb{Mod},
-      \verb{Re}, \verb{addmargins}, \verb{all.vars}, \verb{as.Date}, \verb{as.difftime},
-      \verb{as.formula}, \verb{as.table}, \verb{as.ts}, \verb{asplit}, \verb{besselI},
-      \verb{besselJ}, \verb{besselK}, \verb{besselY}, \verb{binomial}, \verb{casefold},
-      \verb{chartr}, \verb{cmdscale}, \verb{contr.helmert}, \verb{contr.sum}, \verb{contr.treatment},
-      \verb{convolve}, \verb{cov.wt}, \verb{cycle}, \verb{data.matrix}, \verb{diffinv},
-      \verb{difftime}, \verb{dmultinom}, \verb{dsignrank}, \verb{dwilcox}, \verb{end},
-      \verb{expand.grid}, \verb{fft}, \verb{format}, \verb{formatC}, \verb{gaussian},
-      \verb{gl}, \verb{glm.control}, \verb{grep}, \verb{gsub}, \verb{intToBits},
-      \verb{intToUtf8}, \verb{interaction}, \verb{kappa}, \verb{lag}, \verb{lowess},
-      \verb{make.names}, \verb{make.unique}, \verb{merge}, \verb{months}, \verb{nextn},
-      \verb{pmatch}, \verb{poisson}, \verb{poly}, \verb{polyroot}, \verb{pretty},
-      \verb{psigamma}, \verb{psignrank}, \verb{ptukey}, \verb{pwilcox}, \verb{qsignrank},
-      \verb{qtukey}, \verb{quasibinomial}, \verb{quasipoisson}, \verb{qwilcox}, \verb{rcond},
-      \verb{reformulate}, \verb{relevel}, \verb{rev.default}, \verb{runmed}, \verb{slice.index},
-      \verb{spline}, \verb{start}, \verb{strrep}, \verb{strsplit}, \verb{strtoi},
-      \verb{sub}, \verb{substring}, \verb{time}, \verb{toString}, \verb{utf8ToInt},
-      \verb{weekdays}, \verb{window}, \verb{xtfrm}, \verb{zapsmall}
+      \verb{Gamma}, \verb{addmargins}, \verb{all.vars}, \verb{as.complex}, \verb{as.difftime},
+      \verb{as.formula}, \verb{as.ts}, \verb{asplit}, \verb{besselI}, \verb{besselJ},
+      \verb{besselK}, \verb{besselY}, \verb{binomial}, \verb{casefold}, \verb{chartr},
+      \verb{cmdscale}, \verb{contr.helmert}, \verb{contr.sum}, \verb{contr.treatment}, \verb{convolve},
+      \verb{cov.wt}, \verb{cycle}, \verb{data.matrix}, \verb{diffinv}, \verb{dsignrank},
+      \verb{dwilcox}, \verb{end}, \verb{expand.grid}, \verb{formatC}, \verb{gaussian},
+      \verb{gl}, \verb{glm.control}, \verb{grep}, \verb{intToBits}, \verb{intToUtf8},
+      \verb{interaction}, \verb{kappa}, \verb{lag}, \verb{lowess}, \verb{make.names},
+      \verb{make.unique}, \verb{merge}, \verb{nextn}, \verb{pmatch}, \verb{poisson},
+      \verb{polyroot}, \verb{pretty}, \verb{psigamma}, \verb{psignrank}, \verb{ptukey},
+      \verb{pwilcox}, \verb{qsignrank}, \verb{qtukey}, \verb{quasibinomial}, \verb{quasipoisson},
+      \verb{qwilcox}, \verb{rcond}, \verb{reformulate}, \verb{rev.default}, \verb{runmed},
+      \verb{slice.index}, \verb{spline}, \verb{start}, \verb{strrep}, \verb{strtoi},
+      \verb{substring}, \verb{time}, \verb{toString}, \verb{utf8ToInt}, \verb{window},
+      \verb{xtfrm}, \verb{zapsmall}
 }

@@ -11,7 +11,7 @@
   for (k in seq_along(models)) {
     if (!is.matrix(models[[k]]) && !is.null(names(models[[k]]))) {
       if (.usually(length(models[[k]]) == height)) return(names(models[[k]]))
-      if (length(models) != length(parts)) .unsupported("binding many named vectors of unequal lengths")
+      if (length(models) != length(parts)) .lacks("binding many named vectors of unequal lengths")
     }
   }
   NULL
@@ -20,7 +20,7 @@
 # `models` holds one of each kind of part: all of them, or the first where their number is known only at run time.
 .bind <- function(parts, labels, models) {
   if (!.any_given(models)) return(NULL)
-  for (model in models) if (is.list(model)) .unsupported("binding lists or data frames to vectors or matrices")
+  for (model in models) if (is.list(model)) .lacks("binding lists or data frames to vectors or matrices")
   height <- .bound_height(parts, models)
   flat <- !.usually(height > 0L)
   width <- function(part) {
@@ -53,12 +53,13 @@
       .recycled_to(if (is.matrix(part) || is.null(labels)) "" else labels[k], width(part))
     }))
   }
+  if (flat && is.null(column_names) && !any(unlist(lapply(models, is.matrix)))) .lacks("binding only empty vectors")
   if (flat) return(.with_dim(result, dim(result), list(NULL, column_names)))
   .with_dimnames(result, .bound_row_names(parts, models, height), column_names)
 }
 
 .bind_labels <- function(level, ...) {
-  if (level == 1) .labels(...) else if (level == 0) names(list(...)) else .unsupported("`deparse.level = 2`")
+  if (level == 1) .labels(...) else if (level == 0) names(list(...)) else .lacks("`deparse.level = 2`")
 }
 
 .turned <- function(part) if (is.matrix(part)) t(part) else part

@@ -97,7 +97,7 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   if (method == "minkowski" && (!is.finite(p) || p <= 0)) stop("distance(): invalid p")
   x <- as.matrix(x)
   points <- .double_matrix(x)
-  if (length(points) == 0L || !all(is.finite(points))) .unsupported("distances with missing or infinite coordinates")
+  if (length(points) == 0L || !all(is.finite(points))) .lacks("distances with missing or infinite coordinates")
   n <- nrow(points)
   distances <- .grid(n, n, function(i, j) {
     gaps <- abs(points[i, ] - points[j, ])
@@ -106,14 +106,14 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
       maximum = max(gaps),
       manhattan = sum(gaps),
       minkowski = sum(gaps^p)^(1 / p),
-      .unsupported("this `method`")
+      .lacks("this `method`")
     )
   })
   result <- structure(
     distances[lower.tri(distances)],
     Size = n, Labels = rownames(x), Diag = diag, Upper = upper, method = method
   )
-  attr(result, "call") <- .later(function() .unsupported("the call in a dist object; return as.vector() of it"))
+  attr(result, "call") <- .later(function() .lacks("the call in a dist object; return as.vector() of it"))
   class(result) <- "dist"
   result
 }
@@ -133,6 +133,6 @@ as.dist <- function(m, diag = FALSE, upper = FALSE) {
   if (!is.matrix(m) || nrow(m) != ncol(m)) .unsupported("as.dist() takes a square matrix")
   labels <- if (is.null(rownames(m))) colnames(m) else rownames(m)
   result <- structure(.bare(m)[lower.tri(m)], Labels = labels, Size = nrow(m))
-  attr(result, "call") <- .later(function() .unsupported("the call in a dist object; return as.vector() of it"))
+  attr(result, "call") <- .later(function() .lacks("the call in a dist object; return as.vector() of it"))
   structure(result, class = "dist", Diag = diag, Upper = upper)
 }

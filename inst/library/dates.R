@@ -4,11 +4,11 @@
 
 .days <- function(x) {
   if (inherits(x, "difftime")) {
-    if (attr(x, "units") != "days") .unsupported("a time difference in other units than days")
+    if (attr(x, "units") != "days") .lacks("a time difference in other units than days")
     return(.named(round(as.double(unclass(x))), names(unclass(x))))
   }
   if (!is.character(x)) return(unclass(x))
-  if (!.is_shared(x)) .unsupported("a date read from text that differs by item")
+  if (!.is_shared(x)) .lacks("a date read from text that differs by item")
   unclass(as.Date(x))
 }
 
@@ -17,7 +17,7 @@
 .is_comparison <- function(operator) operator %in% c("==", "!=", "<", ">", "<=", ">=")
 
 Ops.Date <- function(e1, e2) {
-  if (missing(e2)) .unsupported("a unary operator on dates")
+  if (missing(e2)) .lacks("a unary operator on dates")
   if (.is_comparison(.Generic)) return(do.call(.Generic, list(.days(e1), .days(e2))))
   if (is.character(e1) || is.character(e2)) stop("non-numeric argument to binary operator")
   both <- inherits(e1, "Date") && inherits(e2, "Date")
@@ -50,12 +50,12 @@ diff.Date <- function(x, lag = 1L, ...) .in_days(diff(unclass(x), lag, ...))
 }
 
 Ops.difftime <- function(e1, e2) {
-  if (missing(e2)) .unsupported("a unary operator on time differences")
+  if (missing(e2)) .lacks("a unary operator on time differences")
   if (inherits(e2, "Date") && .Generic == "+") return(.as_date(.days(e1) + .days(e2)))
   first <- inherits(e1, "difftime")
   second <- inherits(e2, "difftime")
   units <- attr(if (first) e1 else e2, "units")
-  if (inherits(e2, "Date") || (first && second && attr(e2, "units") != units)) .unsupported("mixed units of time")
+  if (inherits(e2, "Date") || (first && second && attr(e2, "units") != units)) .lacks("mixed units of time")
   value <- do.call(.Generic, list(.amount(e1), .amount(e2)))
   if (.is_comparison(.Generic) || (.Generic == "/" && first && second)) return(value)
   if (!switch(.Generic, "+" = , "-" = TRUE, "*" = first != second, "/" = first, FALSE)) stop("not defined for difftime")
@@ -65,8 +65,74 @@ Ops.difftime <- function(e1, e2) {
 as.integer.difftime <- function(x, ...) as.integer(unclass(x))
 
 as.double.difftime <- function(x, units = "auto", ...) {
-  if (units != "auto" && units != attr(x, "units")) .unsupported("a change of units")
+  if (units != "auto" && units != attr(x, "units")) .lacks("a change of units")
   as.double(unclass(x))
 }
 
 as.numeric.difftime <- function(x, ...) as.double.difftime(x, ...)
+
+difftime <- function(time1, time2, tz, units = "auto") {
+  if (!inherits(time1, "Date") || !inherits(time2, "Date") || !(units %in% c("days", "weeks"))) {
+    .unsupported("difftime() takes two dates, and `units` of days or weeks")
+  }
+  days <- .days(time1) - .days(time2)
+  structure(if (units == "weeks") days / 7 else days + 0, class = "difftime", units = units)
+}
+
+c.Date <- function(...) .as_date(unlist(lapply(list(...), .days)))
+
+`[<-.Date` <- function(x, ..., value) {
+  if (!inherits(value, "Date") && !is.logical(value)) .lacks("putting other values among dates")
+  days <- unclass(x)
+  days[...] <- unclass(value)
+  .as_date(days)
+}
+
+median.Date <- function(x, ...) .as_date(median(unclass(x), ...))
+
+as.Date <- function(x, origin, ...) {
+  if (!is.numeric(x) || missing(origin) || ...length() > 0L) .unsupported("as.Date() takes days and their `origin`")
+  .as_date(.days(origin) + x)
+}
+
+as.Date.Date <- function(x, ...) x
+
+seq.Date <- function(from, to, by, length.out, ...) {
+  step <- if (is.character(by)) switch(by, day = , days = 1, week = , weeks = 7, NA) else by
+  if (!is.numeric(step) || ...length() > 0L) .unsupported("a sequence of dates goes by days or weeks")
+  if (missing(to) == missing(length.out)) stop("exactly two of 'to', 'by' and 'length.out' must be specified")
+  offsets <- if (missing(to)) seq(0, by = step, length.out = length.out) else seq(0, .days(to) - .days(from), step)
+  .as_date(.bare(.days(from)) + offsets)
+}
+
+# R formats every day from 1950 to 2049, and the item picks its own.
+format.Date <- function(x, format = "%Y-%m-%d", ...) {
+  .check_shared(format, ...)
+  places <- floor(.bare(unclass(x))) + 7306
+  if (any(places < 1 | places > 36525, na.rm = TRUE)) .lacks("text made from a date before 1950 or after 2049")
+  .named(.formatted_days(-7305L, 29219L, format, ...)[places], names(unclass(x)))
+}
+
+format <- function(x, ...) .unsupported("format() takes only dates that differ by item")
+
+months <- function(x, abbreviate = FALSE) .unsupported("months() takes dates")
+months.Date <- function(x, abbreviate = FALSE) format.Date(x, if (abbreviate) "%b" else "%B")
+weekdays <- function(x, abbreviate = FALSE) .unsupported("weekdays() takes dates")
+weekdays.Date <- function(x, abbreviate = FALSE) format.Date(x, if (abbreviate) "%a" else "%A")
+
+.in_units_of <- function(amounts, model) structure(amounts, class = "difftime", units = attr(model, "units"))
+
+`[.difftime` <- function(x, ...) .in_units_of(.amount(x)[...], x)
+mean.difftime <- function(x, ...) .in_units_of(mean(.amount(x), ...), x)
+median.difftime <- function(x, ...) .in_units_of(median(.amount(x), ...), x)
+
+Math.difftime <- function(x, ...) {
+  if (!(.Generic %in% c("abs", "floor", "ceiling", "round"))) .lacks("this function of time differences")
+  .in_units_of(do.call(.Generic, list(.amount(x), ...)), x)
+}
+
+Summary.difftime <- function(x, ..., na.rm = FALSE) {
+  if (...length() > 0L) .lacks("a summary of several vectors of time differences")
+  if (!(.Generic %in% c("sum", "min", "max"))) stop("not defined for difftime")
+  .in_units_of(do.call(.Generic, list(.amount(x), na.rm = na.rm)), x)
+}

@@ -1,6 +1,6 @@
 # Continuous distributions. The routines are in rust/compiler/src/routines/distributions.
 
-.refuse_noncentral <- function() .unsupported("non-central distributions (`ncp`) are not supported")
+.refuse_noncentral <- function() .unsupported("of the non-central distributions (`ncp`), only the p functions run")
 
 .check_rate_and_scale <- function(rate, scale) {
   if (abs(rate * scale - 1) < 1e-15) warning("both 'rate' and 'scale' are given") else stop("'rate' is not 1 / 'scale'")
@@ -36,7 +36,7 @@ dt <- function(x, df, ncp, log = FALSE) {
 }
 
 pt <- function(q, df, ncp, lower.tail = TRUE, log.p = FALSE) {
-  if (!missing(ncp)) .refuse_noncentral()
+  if (!missing(ncp)) return(.noncentral_t(q, df, ncp, lower.tail, log.p))
   .routine("pt", q, df, lower.tail, log.p)
 }
 
@@ -51,7 +51,7 @@ dchisq <- function(x, df, ncp = 0, log = FALSE) {
 }
 
 pchisq <- function(q, df, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
-  if (!missing(ncp)) .refuse_noncentral()
+  if (!missing(ncp)) return(.noncentral_chisq(q, df, ncp, lower.tail, log.p))
   .routine("pgamma", q, df / 2, 2, lower.tail, log.p)
 }
 
@@ -66,7 +66,7 @@ df <- function(x, df1, df2, ncp, log = FALSE) {
 }
 
 pf <- function(q, df1, df2, ncp, lower.tail = TRUE, log.p = FALSE) {
-  if (!missing(ncp)) .refuse_noncentral()
+  if (!missing(ncp)) return(.noncentral_f(q, df1, df2, ncp, lower.tail, log.p))
   .routine("pf", q, df1, df2, lower.tail, log.p)
 }
 
@@ -96,7 +96,7 @@ dbeta <- function(x, shape1, shape2, ncp = 0, log = FALSE) {
 }
 
 pbeta <- function(q, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
-  if (!missing(ncp)) .refuse_noncentral()
+  if (!missing(ncp)) return(.noncentral_beta(q, shape1, shape2, ncp, lower.tail, log.p))
   .routine("pbeta", q, shape1, shape2, lower.tail, log.p)
 }
 

@@ -83,3 +83,13 @@ qhyper <- function(p, m, n, k, lower.tail = TRUE, log.p = FALSE) {
   .check_urn_size(k)
   .routine("qhyper", p, m, n, k, lower.tail, log.p)
 }
+
+dmultinom <- function(x, size = NULL, prob, log = FALSE) {
+  if (length(x) != length(prob)) stop("x[] and prob[] must be equal length vectors.")
+  if (!all(is.finite(prob)) || any(prob < 0) || sum(prob) == 0) stop("probabilities must be finite and not all 0")
+  counts <- as.integer(x + 0.5)
+  if (any(counts < 0L) || (!is.null(size) && size != sum(counts))) stop("'x' must be counts that add up to 'size'")
+  terms <- counts * log(.bare(prob) / sum(prob))
+  value <- lgamma(sum(counts) + 1) + sum(replace(terms, counts == 0L, 0) - lgamma(counts + 1))
+  if (log) value else exp(value)
+}

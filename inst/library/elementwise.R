@@ -1,11 +1,11 @@
 # Functions that work element by element.
 
 ifelse <- function(test, yes, no) {
-  if (!is.null(oldClass(test)) && !.is_number(test)) .unsupported("a `test` of this class")
+  if (!is.null(oldClass(test)) && !.is_number(test)) .lacks("a `test` of this class")
   flags <- as.logical(test)
   branch <- function(value) {
     if (is.null(value)) stop("replacement has length zero")
-    if (is.list(value)) .unsupported("a list in ifelse()")
+    if (is.list(value)) .lacks("a list in ifelse()")
     .bare(value)
   }
   if (.usually(length(flags) != 1L)) {
@@ -18,7 +18,10 @@ ifelse <- function(test, yes, no) {
         .pick(flag, .cycle(a, i), .pick(!flag, .cycle(b, i), NA))
       })
     }
-    values <- if (is.character(a) || is.character(b)) pick(as.character(a), as.character(b)) else pick(a, b)
+    join <- function(a, b) {
+      if (is.character(a) || is.character(b)) pick(as.character(a), as.character(b)) else pick(a, b)
+    }
+    values <- .by_form(a, function(a) .by_form(b, function(b) join(a, b)))
   } else {
     values <- if (!.usually(!is.na(flags))) NA else if (flags) .cycle(branch(yes), 1L) else .cycle(branch(no), 1L)
   }
@@ -42,7 +45,7 @@ ifelse <- function(test, yes, no) {
   if (length(parts) == 0L) stop("no arguments")
   for (part in parts) {
     is_other <- is.null(part) || is.list(part) || is.character(part) || is.factor(part)
-    if (is_other) .unsupported("pmin() or pmax() of other than numbers")
+    if (is_other) .lacks("pmin() or pmax() of other than numbers")
   }
   n <- .joint_length(parts)
   first <- parts[[1L]]
@@ -66,10 +69,10 @@ xor <- function(x, y) (x | y) & !(x & y)
 
 is.finite <- function(x) {
   if (is.list(x)) stop("default method not implemented for type 'list'")
-  if (is.double(x)) !is.na(x) & abs(x) != Inf else !is.na(x) & !is.character(x)
+  if (is.double(x)) !is.na(x) & abs(unclass(x)) != Inf else !is.na(x) & !is.character(x)
 }
 
 is.infinite <- function(x) {
   if (is.list(x)) stop("default method not implemented for type 'list'")
-  if (is.double(x)) !is.na(x) & abs(x) == Inf else is.na(x) & FALSE
+  if (is.double(x)) !is.na(x) & abs(unclass(x)) == Inf else is.na(x) & FALSE
 }

@@ -13,17 +13,18 @@
 # Labels for the values that an item turns out to hold.
 .level_labels <- function(values) {
   if (!is.double(values) || .is_shared(values)) return(as.character(values))
-  if (!isTRUE(all(values == trunc(values) & abs(values) < 1e5))) .unsupported("levels made from an item's fractions")
+  if (!isTRUE(all(values == trunc(values) & abs(values) < 1e5))) .lacks("levels made from an item's fractions")
   as.character(as.integer(values))
 }
 
 levels <- function(x) attr(x, "levels")
-nlevels <- function(x) length(levels(x))
+# A factor whose levels cannot be made, and which so never gets back to R, has their number.
+nlevels <- function(x) if (is.null(attr(x, "level_count"))) length(levels(x)) else attr(x, "level_count")
 
 `levels<-` <- function(x, value) structure(x, levels = value)
 
 `levels<-.factor` <- function(x, value) {
-  if (is.list(value)) .unsupported("a list of levels")
+  if (is.list(value)) .lacks("a list of levels")
   if (length(value) < nlevels(x)) stop("number of levels differs")
   labels <- as.character(value)
   distinct <- unique(labels[!is.na(labels)])
@@ -31,13 +32,13 @@ nlevels <- function(x) length(levels(x))
 }
 
 factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
-  if (!missing(exclude) || inherits(x, "Date")) .unsupported("`exclude`, or a factor of dates")
+  if (!missing(exclude) || inherits(x, "Date")) .lacks("`exclude`, or a factor of dates")
   if (!missing(levels)) {
     known <- .match_values(levels)
   } else if (is.factor(x)) {
     known <- attr(x, "levels")[tabulate(.codes(x), nlevels(x)) > 0L]
   } else {
-    if (is.double(x) && any(is.nan(x))) .unsupported("NaN as a level")
+    if (is.double(x) && any(is.nan(x))) .lacks("NaN as a level")
     known <- sort(unique(.bare(x)))
   }
   known <- known[!is.na(known) | is.nan(known)]
@@ -76,7 +77,7 @@ droplevels.factor <- function(x, ...) factor(x, ...)
 
 as.character.factor <- function(x, ...) levels(x)[as.integer(unclass(x))]
 as.vector.factor <- function(x, mode = "any") {
-  if (mode == "any" || mode == "character") as.character.factor(x) else .unsupported("this `mode` for a factor")
+  if (mode == "any" || mode == "character") as.character.factor(x) else .lacks("this `mode` for a factor")
 }
 as.integer.factor <- function(x, ...) as.integer(unclass(x))
 as.double.factor <- function(x, ...) as.double(unclass(x))
@@ -106,7 +107,7 @@ Ops.factor <- function(e1, e2) {
 
 Ops.ordered <- function(e1, e2) {
   if (.Generic == "==" || .Generic == "!=") return(.compare_labels(.Generic, e1, e2))
-  if (!(.Generic %in% c("<", ">", "<=", ">="))) .unsupported("arithmetic on an ordered factor")
+  if (!(.Generic %in% c("<", ">", "<=", ">="))) .lacks("arithmetic on an ordered factor")
   scale <- levels(if (is.ordered(e1)) e1 else e2)
   place <- function(e) {
     if (!is.factor(e)) return(match(e, scale))
@@ -138,7 +139,10 @@ cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, 
   codes <- .tabulate(length(places), function(i) .pick(places[i] > 0L & places[i] < length(edges), places[i], NA))
   if (isFALSE(labels)) return(codes)
   if (is.null(labels)) {
-    if (!.is_shared(breaks) || !listed) .unsupported("labels for breaks that differ by item; pass `labels = FALSE`")
+    if (!.is_shared(breaks) || !listed) {
+      unknown <- .later(function() .lacks("labels for breaks that differ by item; pass `labels = FALSE`"))
+      return(.factor_of(structure(codes, level_count = length(edges) - 1L), unknown, ordered_result))
+    }
     return(.factor_of(codes, levels(cut(0, breaks, NULL, include.lowest, right, dig.lab)), ordered_result))
   }
   if (length(labels) != length(edges) - 1L) stop("number of intervals and length of 'labels' differ")
@@ -152,8 +156,34 @@ droplevels <- function(x, ...) .unsupported("droplevels() takes a factor")
 c.factor <- function(...) {
   parts <- unname(list(...))
   for (part in parts) {
-    if (!is.factor(part) || is.ordered(part)) .unsupported("combining factors with other values, or ordered ones")
+    if (!is.factor(part) || is.ordered(part)) .lacks("combining factors with other values, or ordered ones")
   }
   known <- unique(unlist(lapply(parts, levels)))
   .factor_of(unlist(lapply(parts, function(part) .named(match(part, known), names(unclass(part))))), known)
+}
+
+Summary.factor <- function(..., na.rm) stop("not meaningful for factors")
+
+Math.factor <- function(x, ...) stop("not meaningful for factors")
+
+Summary.ordered <- function(x, ..., na.rm = FALSE) {
+  if (...length() > 0L) .lacks("a summary of several factors")
+  if (.Generic != "min" && .Generic != "max") stop("not defined for ordered factors")
+  codes <- .bare(.codes(x))
+  if (all(is.na(codes))) .lacks("the extreme of no values")
+  .recoded(as.integer(do.call(.Generic, list(codes, na.rm = na.rm))), x)
+}
+
+relevel <- function(x, ref, ...) stop("'relevel' only for (unordered) factors")
+
+relevel.factor <- function(x, ref, ...) {
+  first <- if (is.character(ref)) match(ref, levels(x)) else ref
+  if (length(first) != 1L || is.na(first) || first < 1L || first > nlevels(x)) stop("'ref' must be an existing level")
+  factor(x, levels(x)[c(first, seq_len(nlevels(x))[-first])])
+}
+
+summary.factor <- function(object, ...) {
+  if (...length() > 0L || nlevels(object) > 99L) .lacks("a summary that leaves out levels")
+  counts <- .named(tabulate(object, nlevels(object)), levels(object))
+  if (.usually(!anyNA(.codes(object)))) counts else c(counts, "NA's" = sum(is.na(object)))
 }

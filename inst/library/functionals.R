@@ -19,7 +19,7 @@ Negate <- function(f) {
 .item_names <- function(x) if (is.null(names(x)) && is.character(x)) .bare(x) else names(x)
 
 simplify2array <- function(x, higher = TRUE, except = c(0L, 1L)) {
-  if (!missing(except)) .unsupported("`except`")
+  if (!missing(except)) .lacks("`except`")
   if (!.usually(length(x) > 0L)) return(x)
   size <- .common_length(x)
   if (!.usually(!is.na(size) && size > 0L)) return(x)
@@ -44,10 +44,10 @@ sapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
 
 vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
   FUN <- match.fun(FUN)
-  if (is.list(FUN.VALUE)) .unsupported("a list as `FUN.VALUE`")
+  if (is.list(FUN.VALUE)) .lacks("a list as `FUN.VALUE`")
   size <- length(FUN.VALUE)
   parts <- lapply(X, function(element) {
-    value <- FUN(element, ...)
+    value <- FUN((element), ...)
     widens <- (is.logical(value) && is.numeric(FUN.VALUE)) || (is.integer(value) && is.double(FUN.VALUE))
     if (length(value) != size || !(widens || typeof(value) == typeof(FUN.VALUE))) stop("values must match FUN.VALUE")
     unclass(value)
@@ -118,7 +118,7 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   labels <- dimnames(X)[axes]
   count <- .cell_count(extents)
   if (!.usually(count > 0L)) {
-    if (!is.matrix(X) || length(axes) > 1L) .unsupported("apply() over an empty margin of an array")
+    if (!is.matrix(X) || length(axes) > 1L) .lacks("apply() over an empty margin of an array")
     return(FUN(vector(typeof(X), dim(X)[-axes]), ...)[0L])
   }
   slice <- .slicer(X, axes)
@@ -134,6 +134,7 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   .with_dim(values, c(size, extents), if (!is.null(names(all_labels)) || .any_given(all_labels)) all_labels)
 }
 
+# `f` is passed the symbol `init`, as in R, where rbind() makes a label of it.
 Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE, simplify = TRUE) {
   f <- match.fun(f)
   if (!is.null(oldClass(x))) x <- as.list(x)
@@ -141,12 +142,11 @@ Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE, simplify = TRU
   if (missing(init) && !.usually(n > 0L)) return(NULL)
   element <- function(k) x[[if (right) n + 1L - k else k]]
   used <- if (missing(init)) 1L else 0L
-  # cbind() and its kin label the state with this name, as they do in R.
   init <- if (missing(init)) element(1L) else init
   states <- if (accumulate) list(init)
   for (k in used + seq_len(n - used)) {
-    init <- if (right) f(element(k), init) else f(init, element(k))
-    if (accumulate) states[[length(states) + 1L]] <- init
+    init <- if (right) forceAndCall(2L, f, element(k), init) else forceAndCall(2L, f, init, element(k))
+    if (accumulate) states <- c(states, list(init))
   }
   if (!accumulate) return(init)
   if (right) states <- rev(states)
@@ -183,7 +183,7 @@ Vectorize <- function(FUN, vectorize.args, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
 
 modifyList <- function(x, val, keep.null = FALSE) {
   if (!is.list(x) || !is.list(val)) stop("both arguments must be lists")
-  if (keep.null) .unsupported("`keep.null = TRUE`")
+  if (keep.null) .lacks("`keep.null = TRUE`")
   for (name in names(val)) {
     if (name == "") next
     x[[name]] <- if (is.list(x[[name]]) && is.list(val[[name]])) modifyList(x[[name]], val[[name]]) else val[[name]]
@@ -205,7 +205,7 @@ modifyList <- function(x, val, keep.null = FALSE) {
 
 combn <- function(x, m, FUN = NULL, simplify = TRUE, ...) {
   if (length(m) != 1L || !is.numeric(m) || m < 0) stop("invalid 'm'")
-  if (is.list(x) || m < 1) .unsupported("combn() of a list, or of no elements")
+  if (is.list(x) || m < 1) .lacks("combn() of a list, or of no elements")
   if (is.numeric(x) && !.usually(length(x) != 1L) && x > 0 && x == trunc(x)) x <- seq_len(x)
   if (length(x) < m) stop("n < m")
   size <- as.integer(m)
@@ -215,6 +215,6 @@ combn <- function(x, m, FUN = NULL, simplify = TRUE, ...) {
   parts <- lapply(seq_len(ncol(places)), function(k) f(x[places[, k]], ...))
   if (!simplify) return(parts)
   first <- parts[[1L]]
-  if (is.list(first) || !isTRUE(.common_length(parts) > 0L)) .unsupported("values of FUN that do not make an array")
+  if (is.list(first) || !isTRUE(.common_length(parts) > 0L)) .lacks("values of FUN that do not make an array")
   .with_dim(.flattened(parts), c(if (.usually(length(first) == 1L)) dim(first) else .extents_of(first), ncol(places)))
 }

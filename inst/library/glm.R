@@ -160,24 +160,17 @@
   .with_class(c(list(family = name, link = link), .refused_fields(functions)), "family")
 }
 
-glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.action, start = NULL, etastart, mustart,
-                offset, control = list(...), model = TRUE, method = "glm.fit", x = FALSE, y = TRUE,
-                singular.ok = TRUE, contrasts = NULL, ...) {
-  .check_model_arguments(!missing(na.action), contrasts, x)
-  .check_fit_method(method, "glm.fit", 0L)
-  if (!missing(etastart) || !missing(mustart)) .unsupported("glm() takes starting values only as `start`")
-  if (!.static(y)) .unsupported("glm() always keeps its response")
+.glm_control <- function(control) {
   if (!.is_shared(control)) .unsupported("all items must share glm()'s `control`")
   control <- do.call(glm.control, control)
   if (.static(control$trace)) .unsupported("glm() cannot print a trace")
+  control
+}
+
+# The fields that glm() and glm.fit() share, and what the methods need beside them.
+.glm_of_frame <- function(frame, family, start, control, singular.ok) {
   labels <- .static(.family_and_link(family))
   family <- .glm_family(labels[1L], labels[2L])
-  frame <- .model_frame(
-    formula, data,
-    if (!missing(weights)) .model_argument(weights, data, formula),
-    if (!missing(offset)) .model_argument(offset, data, formula),
-    if (!missing(subset)) .within(data, subset, formula)
-  )
   n <- nrow(frame$x)
   if (!is.null(frame$weights) && any(frame$weights < 0)) stop("negative weights not allowed")
   observed <- family$observe(frame$response, if (is.null(frame$weights)) rep(1, n) else frame$weights)
@@ -189,7 +182,7 @@ glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.a
   .check_rank(fit$qr, singular.ok)
   by_row <- function(values) .later(function() frame$by_row(values()))
   cases <- sum(observed$weights > 0)
-  fields <- c(list(
+  fields <- list(
     coefficients = .with_names(fit$coefficients, frame$names),
     residuals = by_row(function() (observed$y - fit$mu) / family$slope(fit$eta)),
     fitted.values = by_row(function() fit$mu),
@@ -210,12 +203,48 @@ glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.a
     y = by_row(function() observed$y),
     converged = fit$converged,
     boundary = FALSE
-  ), .refused_fields(if (.static(model)) "model"), frame$na_action,
-  .refused_fields(c("call", "formula", "terms", "data")),
-  list(offset = frame$offset, control = control, method = method), .refused_fields(c("contrasts", "xlevels")))
-  plain <- list(
+  )
+  list(fields = fields, plain = list(
     qr = fit$qr, y = observed$y, weights = observed$weights, eta = fit$eta, working_weights = fit$weights,
     frame = .later(function() frame)
+  ))
+}
+
+glm <- function(formula, family = "gaussian", data = NULL, weights, subset, na.action, start = NULL, etastart, mustart,
+                offset, control = list(...), model = TRUE, method = "glm.fit", x = FALSE, y = TRUE,
+                singular.ok = TRUE, contrasts = NULL, ...) {
+  .check_model_arguments(na.action, contrasts, x)
+  .check_fit_method(method, "glm.fit", 0L)
+  if (!missing(etastart) || !missing(mustart)) .unsupported("glm() takes starting values only as `start`")
+  if (!.static(y)) .unsupported("glm() always keeps its response")
+  control <- .glm_control(control)
+  frame <- .model_frame(
+    formula, data,
+    if (!missing(weights)) .model_argument(weights, data, formula),
+    if (!missing(offset)) .model_argument(offset, data, formula),
+    if (!missing(subset)) .within(data, subset, formula)
   )
-  .fitted_model(fields, plain, c("glm", "lm"))
+  fit <- .glm_of_frame(frame, family, start, control, singular.ok)
+  fields <- c(
+    fit$fields, .refused_fields(if (.static(model)) "model"), frame$na_action,
+    .refused_fields(c("call", "formula", "terms", "data")),
+    list(offset = frame$offset, control = control, method = method), .refused_fields(c("contrasts", "xlevels"))
+  )
+  .fitted_model(fields, fit$plain, c("glm", "lm"))
+}
+
+glm.fit <- function(x, y, weights = NULL, start = NULL, ..., offset = NULL, family = gaussian(), control = list(),
+                    intercept = TRUE, singular.ok = TRUE) {
+  if (...length() > 0L) .unsupported("glm.fit() takes starting values only as `start`")
+  if (!inherits(family, "family")) stop("'family' argument seems not to be a valid family object")
+  if (anyNA(y) || NROW(y) != NROW(x)) .lacks("a response with missing values, or of another length")
+  labels <- if (is.matrix(y)) rownames(y) else names(y)
+  frame <- list(
+    x = .double_matrix(x), names = colnames(x), response = .model_variable(y), weights = weights, offset = offset,
+    intercept = intercept, by_row = function(values) .with_names(values, labels)
+  )
+  fields <- .glm_of_frame(frame, family, start, .glm_control(control), singular.ok)$fields
+  fields$effects <- .refused_field("effects")
+  if (!is.null(offset)) fields$null.deviance <- .refused_field("null.deviance")
+  fields
 }

@@ -6,14 +6,22 @@
     groups <- as.factor(by)
     return(list(codes = as.integer(unclass(groups)), count = nlevels(groups), labels = function() levels(groups)))
   }
-  if (is.list(by) || !is.null(attr(by, "class"))) .unsupported("groups given by a list or a date")
+  if (is.list(by) || !is.null(attr(by, "class"))) .lacks("groups given by a list or a date")
+  if (is.double(by) && any(is.nan(by))) .lacks("NaN as a group")
   values <- sort(unique(.bare(by)))
   list(codes = match(by, values), count = length(values), labels = function() .level_labels(values))
 }
 
+.with_missing_group <- function(groups, when) {
+  if (when == "no") return(groups)
+  absent <- is.na(groups$codes)
+  count <- groups$count + (when == "always" || any(absent))
+  list(codes = replace(groups$codes, absent, count), count = count, labels = function() groups$labels()[seq_len(count)])
+}
+
 # The groups of every combination of the vectors in the list `by`, the first varying fastest.
-.crossed <- function(by) {
-  groupings <- lapply(by, .grouping)
+.crossed <- function(by, missing_values = "no") {
+  groupings <- lapply(by, function(one) .with_missing_group(.grouping(one), missing_values))
   codes <- groupings[[1L]]$codes
   count <- groupings[[1L]]$count
   for (grouping in groupings[-1L]) {
@@ -36,9 +44,10 @@
 }
 
 table <- function(..., exclude, useNA = "no", dnn, deparse.level = 1) {
-  if (!missing(exclude) || useNA != "no") .unsupported("`exclude` or `useNA`")
+  if (!missing(exclude)) .lacks("`exclude`")
+  missing_values <- match.arg(useNA, c("no", "ifany", "always"))
   if (...length() == 0L) stop("nothing to tabulate")
-  cells <- .crossed(list(...))
+  cells <- .crossed(list(...), missing_values)
   labels <- cells$dimnames()
   titles <- if (missing(dnn)) .bind_labels(.static(deparse.level), ...) else dnn
   names(labels) <- if (is.null(titles)) character(...length()) else titles
@@ -46,7 +55,7 @@ table <- function(..., exclude, useNA = "no", dnn, deparse.level = 1) {
 }
 
 .split_by <- function(n, f, drop, take) {
-  if (is.list(f) && !.is_shared(f)) .unsupported("a list of groups that differ by item")
+  if (is.list(f) && !.is_shared(f)) .lacks("a list of groups that differ by item")
   by <- if (is.list(f)) interaction(f, drop = drop) else if (drop) factor(f) else f
   groups <- .grouping(by)
   size <- length(groups$codes)
@@ -57,7 +66,7 @@ table <- function(..., exclude, useNA = "no", dnn, deparse.level = 1) {
 }
 
 split <- function(x, f, drop = FALSE, ...) {
-  if (...length() > 0L) .unsupported("extra arguments to split()")
+  if (...length() > 0L) .lacks("extra arguments to split()")
   force(x)
   .split_by(length(x), f, drop, function(positions) x[positions])
 }
@@ -86,7 +95,7 @@ ave <- function(x, ..., FUN = mean) {
     return(x)
   }
   cells <- .crossed(list(...))
-  if (length(cells$codes) != length(x)) .unsupported("groups of another length than `x`")
+  if (length(cells$codes) != length(x)) .lacks("groups of another length than `x`")
   members <- .members(cells$codes, cells$count)
   result <- x
   for (k in seq_len(cells$count)) result[members(k)] <- FUN(x[members(k)])
@@ -94,7 +103,7 @@ ave <- function(x, ..., FUN = mean) {
 }
 
 rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  if (!reorder || anyNA(unclass(group))) .unsupported("`reorder = FALSE` or a missing group")
+  if (!reorder || anyNA(unclass(group))) .lacks("`reorder = FALSE` or a missing group")
   if (!is.numeric(x) || length(unclass(group)) != NROW(x)) stop("'x' must be numeric, with a row for each of 'group'")
   groups <- .grouping(if (is.factor(group)) factor(group) else group)
   members <- .members(groups$codes, groups$count)
@@ -113,10 +122,43 @@ rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
 }
 
 unsplit <- function(value, f, drop = FALSE) {
-  if (is.list(f) || is.list(value[[1L]])) .unsupported("unsplit() of data frames, or by a list")
+  if (is.list(f) || is.list(value[[1L]])) .lacks("unsplit() of data frames, or by a list")
   groups <- .grouping(if (drop) factor(f) else f)
   members <- .members(groups$codes, groups$count)
   result <- value[[1L]][rep(NA_integer_, length(f))]
   for (k in seq_len(groups$count)) result[members(k)] <- value[[(k - 1L) %% length(value) + 1L]]
   result
+}
+
+as.table <- function(x, ...) {
+  if (inherits(x, "table")) return(x)
+  if (!is.numeric(x) || length(x) == 0L || ...length() > 0L) .unsupported("as.table() takes numbers")
+  extents <- .extents_of(x)
+  if (any(extents > 26L)) .lacks("as.table() of more than 26 rows or columns")
+  given <- .dimnames_of(x)
+  labels <- lapply(seq_along(extents), function(k) {
+    if (is.null(given[[k]])) LETTERS[seq_len(extents[k])] else given[[k]]
+  })
+  .with_class(.with_dim(.bare(x), extents, .named(labels, names(given))), "table")
+}
+
+hist <- function(x, breaks, ..., include.lowest = TRUE, right = TRUE, plot = TRUE) {
+  if (.static(plot)) .unsupported("a device cannot plot; pass `plot = FALSE`")
+  if (missing(breaks) || ...length() > 0L || !is.numeric(breaks) || !.usually(length(breaks) > 5L)) {
+    .unsupported("hist() needs the breaks of five bins or more")
+  }
+  if (!is.numeric(x) || is.unsorted(breaks, strictly = TRUE)) .unsupported("hist() takes numbers, and rising breaks")
+  values <- x[is.finite(x)]
+  widths <- diff(as.double(breaks))
+  # Each break moves by a little, so that a value that is on it but for rounding falls on the closed side.
+  sides <- rep(if (right) 1 else -1, length(breaks))
+  if (include.lowest) sides[if (right) 1L else length(breaks)] <- -sides[2L]
+  bins <- findInterval(values, breaks + 1e-7 * median(widths) * sides, left.open = right)
+  counts <- tabulate(bins, length(widths))
+  if (sum(counts) < length(values)) stop("some 'x' not counted; maybe 'breaks' do not span range of 'x'")
+  .with_class(list(
+    breaks = breaks, counts = counts, density = counts / (length(values) * widths),
+    mids = 0.5 * (breaks[-1L] + breaks[-length(breaks)]), xname = .later_text(.code_of(x)),
+    equidist = diff(range(widths)) < 1e-7 * diff(range(breaks))
+  ), "histogram")
 }

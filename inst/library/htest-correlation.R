@@ -2,7 +2,7 @@
 
 .correlation_t <- function(r, n) sqrt(n - 2) * r / sqrt(1 - r^2)
 
-.pearson_test <- function(x, y, alternative, conf.level) {
+.pearson_test <- function(x, y, codes, alternative, conf.level) {
   n <- length(x)
   if (n < 3L) stop("not enough finite observations")
   r <- cor(x, y)
@@ -19,7 +19,7 @@
     null.value = c(correlation = 0),
     alternative = alternative,
     method = "Pearson's product-moment correlation",
-    data.name = .refused_field("data.name")
+    data.name = .later_text(codes)
   ), .fields_if(has_interval, list(conf.int = .later(interval))))
 }
 
@@ -88,7 +88,7 @@
   list(statistic = statistic, p.value = p_value, estimate = c(tau = tau), method = "Kendall's rank correlation tau")
 }
 
-.rank_correlation_test <- function(test, x, y, alternative, exact, continuity) {
+.rank_correlation_test <- function(test, x, y, codes, alternative, exact, continuity) {
   if (length(x) < 2L) stop("not enough finite observations")
   x <- .ranks_and_ties(x)
   y <- .ranks_and_ties(y)
@@ -101,7 +101,7 @@
     null.value = .with_names(0, names(result$estimate)),
     alternative = alternative,
     method = result$method,
-    data.name = .refused_field("data.name")
+    data.name = .later_text(codes)
   )
 }
 
@@ -109,6 +109,7 @@ cor.test <- function(x, y, alternative = c("two.sided", "less", "greater"),
                      method = c("pearson", "kendall", "spearman"), exact = NULL, conf.level = 0.95,
                      continuity = FALSE, ...) {
   force(x)
+  codes <- .code_of(x, y)
   alternative <- match.arg(alternative)
   method <- match.arg(method)
   if (length(x) != length(y)) stop("'x' and 'y' must have the same length")
@@ -117,8 +118,14 @@ cor.test <- function(x, y, alternative = c("two.sided", "less", "greater"),
   x <- .rows_kept(x, complete)
   y <- .rows_kept(y, complete)
   .with_class(switch(method,
-    pearson = .pearson_test(x, y, alternative, conf.level),
-    kendall = .rank_correlation_test(.kendall_test, x, y, alternative, exact, continuity),
-    spearman = .rank_correlation_test(.spearman_test, x, y, alternative, exact, continuity)
+    pearson = .pearson_test(x, y, codes, alternative, conf.level),
+    kendall = .rank_correlation_test(.kendall_test, x, y, codes, alternative, exact, continuity),
+    spearman = .rank_correlation_test(.spearman_test, x, y, codes, alternative, exact, continuity)
   ), "htest")
+}
+
+cor.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
+  if (!.static(.has_two_terms_alone(formula))) stop("'formula' missing or invalid")
+  variables <- .tested_variables(formula, data, subset, na.action)
+  .test_of_formula(cor.test(variables[[1L]], variables[[2L]], ...), formula, " and ")
 }

@@ -19,6 +19,7 @@
 }
 
 binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "greater"), conf.level = 0.95) {
+  codes <- if (missing(n)) .code_of(x) else .code_of(x, n)
   counts <- .whole_count(x)
   if (length(counts) != if (missing(n)) 2L else 1L) {
     if (length(counts) != 2L) stop("incorrect length of 'x'")
@@ -47,7 +48,7 @@ binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "grea
     null.value = c("probability of success" = p[[1L]]),
     alternative = alternative,
     method = "Exact binomial test",
-    data.name = .refused_field("data.name")
+    data.name = .later_text(codes)
   ), "htest")
 }
 
@@ -131,17 +132,14 @@ chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), lengt
   # R labels the table of two vectors with the text of the arguments.
   cells <- function(name, value) if (crossed) .refused_field(name) else .later(value)
   classed_like_x <- function(value) if (inherits(x, "table")) .with_class(value, "table") else value
-  .with_class(list(
-    statistic = c("X-squared" = statistic),
-    parameter = c(df = model$df),
-    p.value = pchisq(statistic, model$df, lower.tail = FALSE),
+  .with_class(c(.chi_squared_fields(c("X-squared" = statistic), model$df), list(
     method = model$method,
-    data.name = .refused_field("data.name"),
+    data.name = .later_text(if (crossed) .code_of(x, y) else .code_of(x)),
     observed = cells("observed", function() x),
     expected = cells("expected", function() model$expected),
     residuals = cells("residuals", function() classed_like_x(excess / sqrt(model$expected))),
     stdres = cells("stdres", function() classed_like_x(excess / sqrt(model$variance)))
-  ), "htest")
+  )), "htest")
 }
 
 # The distribution of a 2 x 2 table's first cell given its margins, as a function of the odds ratio.
@@ -174,20 +172,60 @@ chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), lengt
   if (!is.matrix(x) && is.null(y)) stop("if 'x' is not a matrix, 'y' must be given")
   counts <- if (is.matrix(x)) unclass(x) else .cross_counts(x, y, TRUE)
   if (min(dim(counts)) < 2L) stop("'x' must have at least 2 rows and columns")
-  if (max(dim(counts)) > 2L) .unsupported("fisher.test() takes only 2 x 2 tables")
   if (!is.numeric(counts)) stop("all entries of 'x' must be nonnegative and finite")
   .check_counts(counts)
   if (any(counts != round(counts))) .unsupported("fisher.test() takes only whole numbers")
-  as.double(counts)
+  .double_matrix(counts)
+}
+
+# The probability, given its margins, of a table that is no more likely than x. It visits every such table, cell by
+# cell down the columns; each cell runs through the counts that leave the rest possible.
+.exact_table_p_value <- function(x) {
+  rows <- as.integer(rowSums(x))
+  columns <- as.integer(colSums(x))
+  height <- length(rows)
+  if (prod(outer(rows[-height], columns[-length(columns)], pmin) + 1) > 1e8) .lacks("a table this large")
+  logs <- lfactorial(0:sum(rows))
+  margins <- sum(logs[rows + 1L]) + sum(logs[columns + 1L]) - logs[sum(rows) + 1L]
+  observed <- sum(logs[x + 1])
+  cells <- integer(length(x))
+  total <- 0
+  at <- 1L
+  advancing <- TRUE
+  while (at > 0L) {
+    i <- (at - 1L) %% height + 1L
+    j <- (at - 1L) %/% height + 1L
+    step <- if (advancing) max(0L, columns[j] - sum(rows * (seq_len(height) > i))) else 1L
+    fits <- step <= min(rows[i], columns[j])
+    if (!fits) step <- -cells[at]
+    cells[at] <- cells[at] + step
+    rows[i] <- rows[i] - step
+    columns[j] <- columns[j] - step
+    advancing <- fits && at < length(cells)
+    if (fits && !advancing) {
+      own <- sum(logs[cells + 1L])
+      if (own >= observed - 1e-7) total <- total + exp(margins - own)
+    }
+    at <- at + advancing - (!fits)
+  }
+  total
 }
 
 fisher.test <- function(x, y = NULL, workspace = 200000, hybrid = FALSE,
                         hybridPars = c(expect = 5, percent = 80, Emin = 1), control = list(), or = 1,
                         alternative = "two.sided", conf.int = TRUE, conf.level = 0.95, simulate.p.value = FALSE,
                         B = 2000) {
-  if (.static(hybrid)) .unsupported("fisher.test() takes only 2 x 2 tables, which `hybrid` is not for")
+  if (.static(hybrid)) .unsupported("fisher.test() has no `hybrid` method")
   counts <- .fisher_counts(x, y)
+  codes <- if (is.matrix(x)) .code_of(x) else .code_of(x, y)
   alternative <- match.arg(alternative, c("two.sided", "less", "greater"))
+  if (!.usually(length(counts) == 4L)) {
+    if (.static(simulate.p.value)) .unsupported("fisher.test() cannot simulate a p-value")
+    return(.with_class(list(
+      p.value = min(.exact_table_p_value(counts), 1), alternative = alternative,
+      method = "Fisher's Exact Test for Count Data", data.name = .later_text(codes)
+    ), "htest"))
+  }
   .check_confidence(conf.level)
   .check_test_number(or)
   if (or < 0) stop("'or' must be a single number between 0 and Inf")
@@ -214,6 +252,20 @@ fisher.test <- function(x, y = NULL, workspace = 200000, hybrid = FALSE,
     null.value = c("odds ratio" = or),
     alternative = alternative,
     method = "Fisher's Exact Test for Count Data",
-    data.name = .refused_field("data.name")
+    data.name = .later_text(codes)
   ), "htest")
+}
+
+mcnemar.test <- function(x, y = NULL, correct = TRUE) {
+  if (!is.matrix(x) && is.null(y)) stop("if 'x' is not a matrix, 'y' must be given")
+  counts <- .double_matrix(if (is.matrix(x)) unclass(x) else .cross_counts(x, y, TRUE))
+  size <- nrow(counts)
+  if (size < 2L || ncol(counts) != size) stop("'x' must be square with at least two rows and columns")
+  .check_counts(counts)
+  corrects <- correct && size == 2L && counts[2L] != counts[3L]
+  statistic <- sum(((abs(counts - t(counts)) - corrects)^2 / (counts + t(counts)))[upper.tri(counts)])
+  .with_class(c(.chi_squared_fields(c("McNemar's chi-squared" = statistic), size * (size - 1) / 2), list(
+    method = paste0("McNemar's Chi-squared test", c("", " with continuity correction"))[1L + corrects],
+    data.name = .later_text(if (is.matrix(x)) .code_of(x) else .code_of(x, y))
+  )), "htest")
 }

@@ -15,41 +15,55 @@
   )
 }
 
-.groups_of_formula <- function(formula, data) {
-  if (!.static(.is_one_way(formula))) .unsupported("a test's formula must have the form `response ~ group`")
-  .observed_groups(unclass(.variable(formula, 1L, data)), .variable(formula, 2L, data))
+.given_groups <- function(x, g) {
+  if (!is.list(x)) return(.observed_groups(x, g))
+  if (!missing(g) || any(lengths(x) == 0L)) .lacks("a list of samples with `g`, or with an empty one")
+  values <- unlist(x, use.names = FALSE)
+  if (anyNA(values)) .lacks("a list of samples with missing values")
+  .observed_groups(values, rep(seq_along(x), lengths(x)))
 }
 
-.short_test <- function(..., method) {
-  .with_class(list(..., method = method, data.name = .refused_field("data.name")), "htest")
-}
+.groups_of_formula <- function(...) do.call(.observed_groups, .response_and_group(...))
 
-.kruskal_wallis <- function(groups) {
+.kruskal_wallis <- function(groups, codes) {
   n <- as.double(length(groups$values))
   ranked <- .ranks_and_ties(groups$values)
   spread <- sum(groups$each(ranked$ranks, sum)^2 / groups$sizes)
   statistic <- (12 * spread / (n * (n + 1)) - 3 * (n + 1)) / (1 - sum(ranked$ties^2 - 1) / (n^3 - n))
-  df <- length(groups$sizes) - 1L
-  .short_test(
-    statistic = c("Kruskal-Wallis chi-squared" = statistic), parameter = c(df = df),
-    p.value = pchisq(statistic, df, lower.tail = FALSE), method = "Kruskal-Wallis rank sum test"
-  )
+  .with_class(c(
+    .chi_squared_fields(c("Kruskal-Wallis chi-squared" = statistic), length(groups$sizes) - 1L),
+    list(method = "Kruskal-Wallis rank sum test", data.name = .later_text(codes))
+  ), "htest")
 }
 
 kruskal.test <- function(x, g, ...) {
-  if (!is.list(x)) return(.kruskal_wallis(.observed_groups(x, g)))
-  if (!missing(g) || any(lengths(x) == 0L)) .unsupported("a list of samples with `g`, or with an empty one")
-  .kruskal_wallis(.observed_groups(unlist(x, use.names = FALSE), rep(seq_along(x), lengths(x))))
+  .kruskal_wallis(.given_groups(x, g), if (is.list(x)) .code_of(x) else .code_of(x, g))
 }
 
 kruskal.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
-  .check_formula_test(!missing(subset), !missing(na.action))
-  .kruskal_wallis(.groups_of_formula(formula, data))
+  .test_of_formula(.kruskal_wallis(.groups_of_formula(formula, data, subset, na.action), NULL), formula, " by ")
+}
+
+.bartlett <- function(groups, codes) {
+  df <- groups$sizes - 1
+  if (any(df < 1)) stop("there must be at least 2 observations in each group")
+  variances <- groups$each(groups$values, .sample_variance)
+  spread <- sum(df) * log(sum(df * variances) / sum(df)) - sum(df * log(variances))
+  statistic <- spread / (1 + (sum(1 / df) - 1 / sum(df)) / (3 * (length(df) - 1)))
+  .with_class(c(
+    .chi_squared_fields(c("Bartlett's K-squared" = statistic), length(df) - 1),
+    list(data.name = .later_text(codes), method = "Bartlett test of homogeneity of variances")
+  ), "htest")
+}
+
+bartlett.test <- function(x, g, ...) .bartlett(.given_groups(x, g), if (is.list(x)) .code_of(x) else .code_of(x, g))
+
+bartlett.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
+  .test_of_formula(.bartlett(.groups_of_formula(formula, data, subset, na.action), NULL), formula, " by ")
 }
 
 oneway.test <- function(formula, data = NULL, subset, na.action, var.equal = FALSE) {
-  .check_formula_test(!missing(subset), !missing(na.action))
-  groups <- .groups_of_formula(formula, data)
+  groups <- .groups_of_formula(formula, data, subset, na.action)
   sizes <- groups$sizes
   if (any(sizes < 2L)) stop("not enough observations")
   k <- length(sizes)
@@ -65,11 +79,11 @@ oneway.test <- function(formula, data = NULL, subset, na.action, var.equal = FAL
     statistic <- sum(weights * (means - centre)^2) / (k - 1) / (1 + 2 * (k - 2) * imbalance)
     df <- 1 / (3 * imbalance)
   }
-  .short_test(
+  .test_of_formula(list(
     statistic = c(F = statistic), parameter = c("num df" = k - 1, "denom df" = df),
     p.value = pf(statistic, k - 1, df, lower.tail = FALSE),
     method = paste0("One-way analysis of means", c("", " (not assuming equal variances)"))[2L - var.equal]
-  )
+  ), formula, " and ")
 }
 
 # Wilson's limit for one proportion, with a correction of `yates` for continuity.
@@ -93,7 +107,7 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
   n <- as.double(n)
   k <- length(x)
   if (.usually(k == 2L)) k <- 2L else if (.usually(k == 1L)) k <- 1L
-  if (anyNA(x) || anyNA(n) || (k > 1L && !is.null(p))) .unsupported("missing counts, or `p` for several groups")
+  if (anyNA(x) || anyNA(n) || (k > 1L && !is.null(p))) .lacks("missing counts, or `p` for several groups")
   if (k < 1L || length(n) != k || any(n <= 0 | x < 0 | x > n)) stop("invalid counts")
   alternative <- match.arg(alternative)
   if (k > 2L) alternative <- "two.sided"
@@ -141,7 +155,7 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
     BH = ,
     fdr = from_the_top(n / i),
     BY = from_the_top(sum(1 / seq_len(n)) * n / i),
-    .unsupported("Hommel's method")
+    .lacks("Hommel's method")
   ))
   p
 }

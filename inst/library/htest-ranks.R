@@ -69,6 +69,7 @@ wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "great
                         exact = NULL, correct = TRUE, conf.int = FALSE, conf.level = 0.95, tol.root = 1e-4,
                         digits.rank = Inf, ...) {
   force(x)
+  codes <- .code_of(x, y)
   alternative <- match.arg(alternative)
   .check_test_number(mu)
   if (.static(conf.int)) .unsupported("wilcox.test() cannot give a confidence interval")
@@ -104,14 +105,11 @@ wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "great
     null.value = .with_names(mu, if (is.null(y)) "location" else "location shift"),
     alternative = alternative,
     method = sample$methods[if (is_exact) 1L else if (correct) 3L else 2L],
-    data.name = .refused_field("data.name")
+    data.name = .later_text(if (is.null(y)) codes[1L] else codes)
   ), "htest")
 }
 
 wilcox.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
-  .check_formula_test(!missing(subset), !missing(na.action), ...)
-  groups <- .two_groups(formula, data)
-  test <- unclass(wilcox.test(groups$x, groups$y, ...))
-  test$data.name <- .refused_field("data.name")
-  .with_class(test, "htest")
+  groups <- do.call(.two_groups, .response_and_group(formula, data, subset, na.action, ...))
+  .test_of_formula(wilcox.test(groups$x, groups$y, ...), formula, " by ")
 }

@@ -1,28 +1,5 @@
 # Tests of means and variances. Also what all hypothesis tests have in common.
 
-# A flag that is a constant where all items share it, so that only one branch is compiled.
-.decided <- function(flag) if (.is_shared(flag)) .static(flag) else flag
-
-# A field that the device cannot make. Reading it, or returning the list that holds it, refuses the call.
-.refused_field <- function(name) {
-  .later(function() .unsupported(.static(paste0("the field `", name, "` cannot be made on the device"))))
-}
-
-.refused_fields <- function(names) .with_names(lapply(names, .refused_field), names)
-
-# Fields that R's result has only if `present`. Where that differs by item they stay, and must read as NULL.
-.fields_if <- function(present, fields) if (.is_shared(present) && !.static(present)) list() else fields
-
-.with_class <- function(fields, class) {
-  class(fields) <- class
-  fields
-}
-
-.with_names <- function(x, names) {
-  names(x) <- names
-  x
-}
-
 .rows_kept <- function(x, keep) if (.usually(all(keep))) as.vector(x) else as.vector(x)[keep]
 
 # R lets the names of such an argument leak into several fields of the result.
@@ -53,13 +30,8 @@
   switch(alternative, less = cdf(statistic), greater = cdf(-statistic), two.sided = 2 * cdf(-abs(statistic)))
 }
 
-# Splits the response of `response ~ group` in two. Of `labels`, which all items share, the groups have those at `used`.
-.two_groups <- function(formula, data) {
-  if (!.static(.is_one_way(formula))) .unsupported("a test's formula must have the form `response ~ group`")
-  response <- unclass(.variable(formula, 1L, data))
-  group <- .variable(formula, 2L, data)
-  if (is.matrix(response)) .unsupported("a test's response must be a vector")
-  if (length(response) != length(unclass(group))) stop("variable lengths differ")
+# Splits the response in two. Of `labels`, which all items share, the groups have those at `used`.
+.two_groups <- function(response, group) {
   if (.is_shared(group)) group <- factor(group)
   coded <- .level_codes(group)
   complete <- !is.na(response) & !is.na(coded$codes)
@@ -71,9 +43,33 @@
   list(x = response[first], y = response[!first], labels = coded$levels, used = c(min(codes), max(codes)))
 }
 
-.check_formula_test <- function(has_subset, has_na_action, ..., paired = FALSE) {
-  if (has_subset || has_na_action) .unsupported("`subset` and `na.action` are not supported")
+# The two variables of a test's formula, in the rows that `subset` picks.
+.tested_variables <- function(formula, data, subset, na.action) {
+  .check_na_action(na.action)
+  variables <- list(.variable(formula, 1L, data), .variable(formula, 2L, data))
+  if (length(unclass(variables[[1L]])) != length(unclass(variables[[2L]]))) stop("variable lengths differ")
+  if (is.matrix(variables[[1L]])) .unsupported("a test's response must be a vector")
+  if (missing(subset)) return(variables)
+  rows <- .within(data, subset, formula)
+  if (is.null(rows) || is.character(rows)) .unsupported("`subset` must be a condition, or the numbers of rows")
+  lapply(variables, function(variable) variable[rows])
+}
+
+.response_and_group <- function(formula, data, subset, na.action, ..., paired = FALSE) {
+  if (!.static(.is_one_way(formula))) .unsupported("a test's formula must have the form `response ~ group`")
   if (.static(paired)) .unsupported("a paired test must be given two vectors, not a formula")
+  variables <- .tested_variables(formula, data, subset, na.action)
+  list(response = unclass(variables[[1L]]), group = variables[[2L]])
+}
+
+.test_of_formula <- function(test, formula, sep) {
+  test <- unclass(test)
+  test$data.name <- .later(function() .variable_names(formula, sep))
+  .with_class(test, "htest")
+}
+
+.chi_squared_fields <- function(statistic, df) {
+  list(statistic = statistic, parameter = c(df = df), p.value = pchisq(statistic[[1L]], df, lower.tail = FALSE))
 }
 
 .t_one_sample <- function(x) {
@@ -104,6 +100,7 @@
 t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
                    var.equal = FALSE, conf.level = 0.95, ...) {
   force(x)
+  codes <- .code_of(x, y)
   alternative <- match.arg(alternative)
   .check_test_number(mu)
   .check_confidence(conf.level, closed = TRUE)
@@ -134,13 +131,12 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
     stderr = sample$stderr,
     alternative = alternative,
     method = labels$method,
-    data.name = .refused_field("data.name")
+    data.name = .later_text(if (is.null(y)) codes[1L] else codes)
   ), "htest")
 }
 
 t.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
-  .check_formula_test(!missing(subset), !missing(na.action), ...)
-  groups <- .two_groups(formula, data)
+  groups <- do.call(.two_groups, .response_and_group(formula, data, subset, na.action, ...))
   plain <- unclass(t.test(groups$x, groups$y, ...))
   labels <- function() {
     if (is.null(groups$labels)) .unsupported("the groups of a per-item number cannot be named; use a factor")
@@ -152,12 +148,12 @@ t.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
     pairs <- outer(paste("difference in means between group", labels()), paste("and group", labels()), paste)
     .with_names(plain$null.value, pairs[groups$used[1L], groups$used[2L]])
   })
-  test$data.name <- .refused_field("data.name")
-  .with_class(test, "htest")
+  .test_of_formula(test, formula, " by ")
 }
 
 var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "greater"), conf.level = 0.95, ...) {
   force(x)
+  codes <- .code_of(x, y)
   .check_test_number(ratio)
   if (!is.finite(ratio) || ratio <= 0) stop("'ratio' must be a single positive number")
   alternative <- match.arg(alternative)
@@ -178,14 +174,11 @@ var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "grea
     null.value = c("ratio of variances" = ratio),
     alternative = alternative,
     method = "F test to compare two variances",
-    data.name = .refused_field("data.name")
+    data.name = .later_text(codes)
   ), "htest")
 }
 
 var.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
-  .check_formula_test(!missing(subset), !missing(na.action))
-  groups <- .two_groups(formula, data)
-  test <- unclass(var.test(groups$x, groups$y, ...))
-  test$data.name <- .refused_field("data.name")
-  .with_class(test, "htest")
+  groups <- do.call(.two_groups, .response_and_group(formula, data, subset, na.action, ...))
+  .test_of_formula(var.test(groups$x, groups$y, ...), formula, " by ")
 }

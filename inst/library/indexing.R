@@ -2,7 +2,7 @@
 
 # The places that an index with zeros or negative numbers picks from n elements.
 .positive_places <- function(index, n) {
-  if (is.double(index) && any(abs(index) >= 2^31, na.rm = TRUE)) .unsupported("an index that no integer holds")
+  if (is.double(index) && any(abs(index) >= 2^31, na.rm = TRUE)) .lacks("an index that no integer holds")
   index <- as.integer(index)
   if (!any(index < 0L, na.rm = TRUE)) return(index[is.na(index) | index != 0L])
   if (anyNA(index) || any(index > 0L)) stop("only zeros may be mixed with negative subscripts")
@@ -19,24 +19,30 @@
   .tabulate(length(places), function(i) .pick(wanted[[i]] != "", places[[i]], NA_integer_))
 }
 
-# The places that the rows of a matrix name in an array with these extents.
-.places_of_cells <- function(cells, extents) {
-  if (is.character(cells)) .unsupported("a matrix of names as an index")
+# The places that the rows of a matrix name in the array x.
+.places_of_cells <- function(cells, x) {
+  extents <- dim(x)
+  if (is.character(cells)) {
+    given <- cells
+    cells <- do.call(cbind, lapply(seq_along(extents), function(k) match(given[, k], dimnames(x)[[k]])))
+    if (any(is.na(cells) & !is.na(given))) stop("subscript out of bounds")
+  }
   .tabulate(nrow(cells), function(i) {
     place <- 0L
     for (axis in seq_along(extents)) {
       k <- length(extents) + 1L - axis
       along <- as.integer(cells[[i, k]])
       if (!is.na(along) && along > extents[[k]]) stop("subscript out of bounds")
-      if (!is.na(along) && along < 1L) .unsupported("a zero or negative number in a matrix index")
+      if (!is.na(along) && along < 1L) .lacks("a zero or negative number in a matrix index")
       place <- place * extents[[k]] + (along - 1L)
     }
     place + 1L
   })
 }
 
-.places_by_axis <- function(places, x) {
+.places_by_axis <- function(places, x, labelled) {
   cells <- arrayInd(places, dim(x))
+  if (!labelled) return(cells)
   axes <- if (length(dim(x)) == 2L) c("row", "col") else paste0("dim", seq_along(dim(x)))
   dimnames(cells) <- list(rownames(x)[cells[, 1L]], if (is.null(names(dimnames(x)))) axes else names(dimnames(x)))
   cells
@@ -61,9 +67,7 @@
 }
 
 .product_dimnames <- function(x, x_axis, y, y_axis) {
-  # Single brackets leave labels that were put off as they are.
-  of_axis <- function(labels, axis) if (is.null(labels)) list(NULL) else unname(labels[axis])
-  labels <- c(of_axis(x, x_axis), of_axis(y, y_axis))
+  labels <- list(.held_element(x, x_axis), .held_element(y, y_axis))
   if (!is.null(names(x)) || !is.null(names(y))) {
     names(labels) <- c(if (is.null(names(x))) "" else names(x)[x_axis], if (is.null(names(y))) "" else names(y)[y_axis])
   }
@@ -76,8 +80,8 @@
     x[places] <- value
     return(x)
   }
-  if (anyNA(wanted) || any(wanted == "")) .unsupported("a missing or empty name as an index")
-  if (!is.null(dim(x))) .unsupported("making an array longer")
+  if (anyNA(wanted) || any(wanted == "")) .lacks("a missing or empty name as an index")
+  if (!is.null(dim(x))) .lacks("making an array longer")
   labels <- if (is.null(names(x))) character(length(x)) else names(x)
   for (name in wanted) if (is.na(.places_of_names(name, labels))) labels <- c(labels, name)
   grown <- .bare(x)[seq_along(labels)]
@@ -86,23 +90,55 @@
 }
 
 .replace_in_list <- function(x, index, value) {
-  x <- as.list(x)
-  places <- if (is.character(index)) index else if (is.logical(index)) seq_along(x)[index] else index
+  if (is.null(dim(x))) x <- as.list(x) else if (!is.list(x)) .lacks("putting a list in an atomic array")
+  places <- if (is.character(index)) index else .numeric_places(index, length(x))
   if (is.null(value)) return(.without_elements(x, places))
-  if (!is.character(places) && any(places < 1)) .unsupported("a zero or negative index in an assignment to a list")
-  if (length(places) %% length(value) != 0L) warning("number of items to replace is not a multiple")
+  if (length(places) > 0L && length(value) == 0L) stop("replacement has length zero")
+  if (length(places) %% max(length(value), 1L) != 0L) warning("number of items to replace is not a multiple")
   for (k in seq_along(places)) {
     element <- value[[(k - 1L) %% length(value) + 1L]]
-    if (is.null(element)) .unsupported("putting NULL in a list")
-    x[[places[[k]]]] <- element
+    if (is.null(element)) x <- .with_null_at(x, places[[k]]) else x[[places[[k]]]] <- element
   }
   x
 }
 
 .without_elements <- function(x, places) {
   if (is.character(places)) return(x[!seq_along(x) %in% .places_of_names(places, names(x))])
-  if (!isTRUE(all(places >= 1 & places <= length(x)))) .unsupported("removing an element that a list has not")
+  if (!isTRUE(all(places >= 1 & places <= length(x)))) .lacks("removing an element that a list has not")
   x[!seq_along(x) %in% as.integer(places)]
+}
+
+.numeric_places <- function(index, n) {
+  if (is.logical(index) && length(index) > n) .lacks("a logical index that is longer than its list")
+  if (is.logical(index) || !.usually(.decided(all(index >= 1)))) seq_len(n)[index] else index
+}
+
+.with_null_at <- function(x, place) {
+  x[[place]] <- NA
+  at <- if (is.character(place)) match(place, names(x)) else as.integer(place)
+  .shaped_like(lapply(seq_along(x), function(k) if (.decided(k != at)) x[[k]]), x)
+}
+
+# x[i, j] for a list with dimensions.
+.cells_of_list <- function(x, ..., drop = TRUE) {
+  places <- .with_dim(seq_along(x), dim(x), dimnames(x))[..., drop = drop]
+  .shaped_like(.bare(x)[.bare(places)], places)
+}
+
+# `$` and `[[<-` where the names differ by item.
+.field_of_own_names <- function(x, name) {
+  place <- match(name, names(x))
+  if (.usually(!is.na(place))) return(x[[place]])
+  if (!is.null(names(x)) && any(startsWith(names(x), name), na.rm = TRUE)) .lacks("a partial match of a name")
+  NULL
+}
+
+.with_own_field <- function(x, name, value) {
+  if (length(name) != 1L || !is.null(attr(x, "class"))) .lacks("a field of this name, or of such an object")
+  place <- .places_of_names(name, names(x))
+  if (is.na(place)) return(if (is.null(value)) x else c(x, .named(list(value), name)))
+  x[[place]] <- value
+  x
 }
 
 .without_element <- function(x, place) if (place > length(x)) x else x[-place]
@@ -113,13 +149,23 @@
   if (tag == "") return(if (is.null(labels)) .tabulate(n, function(i) "") else labels)
   if (.is_shared(labels) && .is_shared(n) && .is_shared(tag)) return(.shared_tagged_names(tag, labels, n))
   if (is.null(labels) && .usually(n == 1L)) return(tag)
-  if (!.is_shared(tag)) .unsupported("numbering names that differ by item")
+  if (!.is_shared(tag)) return(.own_tagged_names(tag, labels, n))
   numbered <- .shared_tagged_names(tag, NULL, 1000L)
-  if (n > 1000L) .unsupported("numbering more than 1000 names")
+  if (n > 1000L) .lacks("numbering more than 1000 names")
   plain <- .tabulate(n, function(i) .pick(n == 1L, tag, numbered[[i]]))
   if (is.null(labels)) return(plain)
   joined <- paste0(tag, ".", .pool(labels))[match(labels, .pool(labels))]
   .tabulate(n, function(i) .pick(!is.na(labels[[i]]) && labels[[i]] == "", plain[[i]], joined[[i]]))
+}
+
+# R joins every tag that the item can hold to every label or number, and the item picks its own.
+.own_tagged_names <- function(tag, labels, n) {
+  tags <- .pool(tag)
+  if (!is.null(labels) && (anyNA(labels) || any(labels == ""))) .lacks("joining tags to some empty names")
+  joined <- if (is.null(labels)) .numbered_tags(tags) else .labelled_tags(tags, .pool(labels))
+  columns <- if (is.null(labels)) seq_len(n) else match(labels, .pool(labels))
+  if (is.na(tag) || any(columns > ncol(joined))) .lacks("this many names that differ by item")
+  if (is.null(labels) && n == 1L) tag else joined[match(tag, tags), ][columns]
 }
 
 # unlist() of parts with names of their own, or under `tags`.
@@ -143,10 +189,15 @@
   joined
 }
 
-.join_lists <- function(parts) {
+.join_lists <- function(parts, use_names) {
   joined <- list()
-  for (part in parts) joined <- c(joined, part)
-  joined
+  for (part in parts) joined <- c(joined, part, use.names = FALSE)
+  tags <- names(parts)
+  if (!use_names || length(joined) == 0L) return(joined)
+  if (is.null(tags) && !any(.flattened(lapply(parts, function(part) !is.null(names(part)))))) return(joined)
+  .named(joined, .flattened(lapply(seq_along(parts), function(k) {
+    .tagged_names(if (is.null(tags)) "" else tags[[k]], names(parts[[k]]), length(parts[[k]]))
+  })))
 }
 
 .missing_elements <- function(x) {
@@ -155,7 +206,7 @@
 }
 
 .scalars_of_list <- function(x) {
-  for (element in x) if (is.list(element) || length(element) != 1L) .unsupported("converting a list of longer elements")
+  for (element in x) if (is.list(element) || length(element) != 1L) .lacks("converting a list of longer elements")
   unlist(unclass(x), use.names = FALSE)
 }
 
@@ -182,4 +233,16 @@
   }
   for (name in names(packed$attributes)) attr(x, .static(name)) <- .unpacked(packed$attributes[[name]], i)
   x
+}
+
+.unlist_factors <- function(parts, use_names) {
+  if (!.usually(length(parts) > 0L)) return(NULL)
+  known <- levels(parts[[1L]])
+  codes <- lapply(parts, function(part) {
+    if (!is.factor(part) || is.ordered(part) || !identical(levels(part), known)) {
+      .lacks("unlist() of factors with other values, or with other levels")
+    }
+    .codes(part)
+  })
+  .factor_of(if (use_names) unlist(codes) else unlist(codes, use.names = FALSE), known)
 }

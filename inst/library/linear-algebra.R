@@ -115,7 +115,7 @@ determinant <- function(x, logarithm = TRUE, ...) {
 }
 
 chol <- function(x, pivot = FALSE, ...) {
-  if (pivot) .unsupported("`pivot = TRUE`")
+  if (pivot) .lacks("`pivot = TRUE`")
   a <- .square_matrix(x)
   n <- nrow(a)
   if (n == 0L) stop("'a' must have dims > 0")

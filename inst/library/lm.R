@@ -59,6 +59,8 @@
   )
 }
 
+.column_labels <- function(x) if (is.null(colnames(x))) paste0("x", seq_len(.decided(ncol(x)))) else colnames(x)
+
 lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
   .check_fit_method(method, "qr", ...length())
   if (!is.matrix(x)) stop("'x' must be a matrix")
@@ -68,7 +70,7 @@ lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok 
   if (!is.null(offset)) y <- y - offset
   fit <- .least_squares(x, y, tol)
   .check_rank(fit$qr, singular.ok)
-  labels <- if (is.null(colnames(x))) paste0("x", seq_len(.static(ncol(x)))) else colnames(x)
+  labels <- .column_labels(x)
   by_row <- function(values, labels) {
     if (!several) return(.with_names(as.vector(values), labels))
     dimnames(values) <- list(labels, colnames(y))
@@ -87,21 +89,45 @@ lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok 
   )
 }
 
+lm.wfit <- function(x, y, w, ..., tol = 1e-07) {
+  if (...length() > 0L || !is.matrix(x) || is.matrix(y)) .unsupported("lm.wfit() takes one response, and `tol`")
+  if (length(w) != nrow(x) || length(y) != nrow(x) || anyNA(w) || any(w < 0)) stop("invalid weights or response")
+  if (!any(w > 0)) .unsupported("a model needs a row with some weight")
+  fit <- .weighted_least_squares(.double_matrix(x), y, .bare(w), tol)
+  fitted <- function() .with_names(.linear_predictor(x, fit$coefficients), names(y))
+  c(
+    list(
+      coefficients = .with_names(as.vector(fit$coefficients), .column_labels(x)),
+      residuals = .later(function() y - fitted()), fitted.values = .later(fitted), effects = .refused_field("effects"),
+      weights = w, rank = fit$qr$rank
+    ),
+    .refused_fields(c("assign", "qr")), list(df.residual = nrow(fit$qr$qr) - fit$qr$rank)
+  )
+}
+
+.lm_qr <- function(qr, frame) {
+  if (!is.null(frame$weights)) .unsupported("the field `qr` of a weighted fit cannot be made on the device")
+  labelled <- .shaped_like(qr$qr, .labelled_model_matrix(frame))
+  attr(labelled, "dimnames") <- list(.axis_labels(labelled, 1L), frame$names[qr$pivot])
+  qr$qr <- labelled
+  .model_qr(qr, 1e-7)
+}
+
 # `plain` is what the methods need beyond the fields: the decomposition, and the rows' values without their names.
 .fitted_model <- function(fields, plain, class) {
   attr(fields, "plain") <- plain
   .with_class(fields, class)
 }
 
-.check_model_arguments <- function(has_na_action, contrasts, keeps_matrix) {
-  if (has_na_action) .unsupported("`na.action` is not supported")
+.check_model_arguments <- function(na.action, contrasts, keeps_matrix) {
+  .check_na_action(na.action)
   if (!is.null(contrasts)) .unsupported("only treatment contrasts are supported")
   if (.static(keeps_matrix)) .unsupported("a fit cannot keep its model matrix")
 }
 
 lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", model = TRUE, x = FALSE, y = FALSE,
                qr = TRUE, singular.ok = TRUE, contrasts = NULL, offset, ...) {
-  .check_model_arguments(!missing(na.action), contrasts, x || y)
+  .check_model_arguments(na.action, contrasts, x || y)
   .check_fit_method(method, "qr", ...length())
   if (!.static(qr)) .unsupported("lm() always keeps its decomposition")
   frame <- .model_frame(
@@ -137,7 +163,8 @@ lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", 
   )
   fields <- c(
     if (weighted) fields[c(1L, 2L, 5L, 3L, 6L, 4L)] else fields[1:5],
-    list(assign = frame$assign, qr = .refused_field("qr"), df.residual = nrow(fit$qr$qr) - fit$qr$rank),
+    list(assign = frame$assign, qr = .later(function() .lm_qr(fit$qr, frame))),
+    list(df.residual = nrow(fit$qr$qr) - fit$qr$rank),
     frame$na_action,
     if (!is.null(frame$offset)) list(offset = frame$offset),
     .refused_fields(c(if (frame$has_factors) "contrasts", if (frame$has_predictors) "xlevels", "call", "terms")),

@@ -84,7 +84,8 @@ prop.table <- function(x, margin = NULL) proportions(x, margin)
 .extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
 
 .dimnames_of <- function(x) {
-  if (is.null(dim(x))) list(names(x)) else if (is.null(dimnames(x))) vector("list", length(dim(x))) else dimnames(x)
+  if (is.null(dim(x))) return(list(.held_names(x)))
+  if (is.null(dimnames(x))) vector("list", length(dim(x))) else dimnames(x)
 }
 
 outer <- function(X, Y, FUN = "*", ...) {
@@ -94,17 +95,17 @@ outer <- function(X, Y, FUN = "*", ...) {
     if (...length() > 0L || !.is_number(X) || !.is_number(Y)) stop("requires numeric arguments")
     values <- .grid(rows, columns, function(i, j) as.double(.cycle(X, i)) * .cycle(Y, j))
   } else {
-    if (!is.null(attr(X, "class")) || !is.null(attr(Y, "class"))) .unsupported("outer() of objects with a class")
+    if (!is.null(attr(X, "class")) || !is.null(attr(Y, "class"))) .lacks("outer() of objects with a class")
     values <- match.fun(FUN)(rep(X, times = columns), rep(Y, each = rows), ...)
   }
-  labelled <- !is.null(names(X)) || !is.null(names(Y)) || !is.null(dimnames(X)) || !is.null(dimnames(Y))
+  labelled <- .any_given(list(.held_names(X), .held_names(Y), dimnames(X), dimnames(Y)))
   .with_dim(values, c(.extents_of(X), .extents_of(Y)), if (labelled) c(.dimnames_of(X), .dimnames_of(Y)))
 }
 
 `%o%` <- function(X, Y) outer(X, Y)
 
 kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
-  if (make.dimnames || length(dim(X)) > 2L || length(dim(Y)) > 2L) .unsupported("arrays or `make.dimnames = TRUE`")
+  if (make.dimnames || length(dim(X)) > 2L || length(dim(Y)) > 2L) .lacks("arrays or `make.dimnames = TRUE`")
   height <- NROW(Y)
   width <- NCOL(Y)
   cells <- outer(.bare(X), .bare(Y), FUN, ...)
@@ -125,3 +126,8 @@ marginSums <- function(x, margin = NULL) {
 }
 
 margin.table <- function(x, margin = NULL) marginSums(x, margin)
+
+.rowSums <- function(x, m, n, na.rm = FALSE) rowSums(.with_dim(.bare(x), c(m, n)), na.rm)
+.colSums <- function(x, m, n, na.rm = FALSE) colSums(.with_dim(.bare(x), c(m, n)), na.rm)
+.rowMeans <- function(x, m, n, na.rm = FALSE) rowMeans(.with_dim(.bare(x), c(m, n)), na.rm)
+.colMeans <- function(x, m, n, na.rm = FALSE) colMeans(.with_dim(.bare(x), c(m, n)), na.rm)

@@ -26,16 +26,16 @@
 
 # The values by which x is matched: a factor's labels, or else its elements.
 .match_values <- function(x) {
-  if (is.list(x)) .unsupported("matching in a list")
+  if (is.list(x)) .lacks("matching in a list")
   if (is.null(x)) logical(0L) else if (is.factor(x)) as.character.factor(x) else .bare(unclass(x))
 }
 
 match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
-  if (!is.null(incomparables) && !isFALSE(incomparables)) .unsupported("`incomparables`")
+  if (!is.null(incomparables) && !isFALSE(incomparables)) .lacks("`incomparables`")
   wanted <- .match_values(x)
   known <- .match_values(table)
   if (is.character(wanted) || is.character(known)) {
-    if (inherits(x, "Date") || inherits(table, "Date")) .unsupported("matching dates with strings")
+    if (inherits(x, "Date") || inherits(table, "Date")) .lacks("matching dates with strings")
     found <- .string_position(as.character(wanted), as.character(known))
   } else {
     found <- .number_position(wanted, known)
@@ -47,26 +47,43 @@ match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
 `%in%` <- function(x, table) !is.na(match(x, table))
 is.element <- function(el, table) !is.na(match(el, table))
 
-duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
-  if (!isFALSE(incomparables) || ...length() > 0L) .unsupported("`incomparables` or extra arguments")
-  if (length(dim(x)) > 1L) .unsupported("duplicates among the rows of a matrix")
-  values <- .match_values(unclass(x))
-  if (fromLast) values <- rev(values)
-  repeated <- match(values, values) < seq_along(values)
-  if (fromLast) rev(repeated) else repeated
+# Numbers that are equal where the rows of a matrix or a data frame are.
+.row_keys <- function(x) {
+  keys <- integer(nrow(x))
+  for (j in seq_len(ncol(x))) {
+    column <- .bare(unclass(x[, j]))
+    pairs <- keys * (nrow(x) + 1) + match(column, column)
+    keys <- match(pairs, pairs)
+  }
+  keys
 }
 
+duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
+  if (!isFALSE(incomparables) || ...length() > 0L) .lacks("`incomparables` or extra arguments")
+  if (length(dim(x)) > 2L || (is.matrix(x) && ncol(x) == 0L)) .lacks("duplicates among the slices of this array")
+  values <- if (is.matrix(x)) .row_keys(x) else .match_values(unclass(x))
+  if (fromLast) values <- rev(values)
+  repeated <- match(values, values) < seq_along(values)
+  if (fromLast) repeated <- rev(repeated)
+  if (is.matrix(x)) .with_dim(repeated, nrow(x), dimnames(x)[1L]) else repeated
+}
+
+duplicated.data.frame <- function(x, ...) duplicated(.row_keys(x), ...)
+
 anyDuplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
-  repeats <- which(duplicated(x, incomparables, fromLast, ...))
+  repeats <- which(.bare(duplicated(x, incomparables, fromLast, ...)))
   if (length(repeats) == 0L) 0L else if (fromLast) repeats[length(repeats)] else repeats[1L]
 }
 
 unique <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
-  .bare(x)[!duplicated(x, incomparables, fromLast, ...)]
+  kept <- !.bare(duplicated(x, incomparables, fromLast, ...))
+  if (is.matrix(x)) x[kept, , drop = FALSE] else .bare(x)[kept]
 }
 
+unique.data.frame <- function(x, ...) x[!duplicated(x, ...), , drop = FALSE]
+
 .set_values <- function(x) {
-  if (!is.null(attr(x, "class"))) .unsupported("set operations on factors or dates")
+  if (!is.null(attr(x, "class"))) .lacks("set operations on factors or dates")
   .bare(x)
 }
 

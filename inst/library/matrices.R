@@ -65,7 +65,7 @@ t <- function(x) {
     labels <- if (!is.null(dimnames(x))) c(list(NULL), dimnames(x)) else if (!is.null(names(x))) list(NULL, names(x))
     return(.with_dim(.bare(x), c(1L, length(x)), labels))
   }
-  if (is.list(x)) .unsupported("t() of a list matrix")
+  if (is.list(x)) .lacks("t() of a list matrix")
   plain <- .with_dim(.bare(x), dim(x))
   cells <- .grid(ncol(x), nrow(x), function(i, j) plain[j, i])
   others <- `attr<-`(`attr<-`(x, "dim", NULL), "names", NULL)
@@ -75,7 +75,7 @@ t <- function(x) {
 aperm <- function(a, perm = NULL, resize = TRUE, ...) {
   extents <- dim(a)
   if (is.null(extents)) stop("invalid first argument, must be an array")
-  if (!resize) .unsupported("`resize = FALSE`")
+  if (!resize) .lacks("`resize = FALSE`")
   axes <- if (is.null(perm)) rev(seq_along(extents)) else .axes(a, perm)
   if (length(axes) != length(extents) || anyDuplicated(axes) > 0L) stop("invalid 'perm' argument")
   values <- .gather(a, length(a), function(i) {
@@ -94,8 +94,7 @@ aperm <- function(a, perm = NULL, resize = TRUE, ...) {
 .axes <- function(x, which) {
   axes <- .static(if (is.character(which)) match(which, names(dimnames(x))) else as.integer(which))
   if (anyNA(axes) || any(axes > length(dim(x)))) stop("no such dimension")
-  if (any(axes < 1L)) .unsupported("a negative margin")
-  axes
+  if (any(axes < 1L)) .static(seq_along(dim(x))[axes]) else axes
 }
 
 drop <- function(x) {
@@ -111,9 +110,13 @@ drop <- function(x) {
   .named(.bare(x), if (length(given) == 1L) given[[1L]])
 }
 
+.axis_labels <- function(x, axis) .held_element(.held_attribute(x, "dimnames"), axis)
+
+.held_names <- function(x) .held_attribute(x, "names")
+
 .any_given <- function(values) {
   found <- FALSE
-  for (value in values) found <- found || !is.null(value)
+  for (k in seq_along(values)) found <- found || !is.null(.held_element(values, k))
   found
 }
 
@@ -127,7 +130,7 @@ drop <- function(x) {
 }
 
 diag <- function(x = 1, nrow, ncol, names = TRUE) {
-  if (is.null(x)) .unsupported("diag() of NULL")
+  if (is.null(x)) .lacks("diag() of NULL")
   sized <- !missing(nrow) || !missing(ncol)
   if (is.matrix(x)) {
     if (sized) stop("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
@@ -138,7 +141,7 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
     n <- .as_extent(x)
     return(.grid(n, n, function(i, j) .pick(i == j, 1, 0)))
   }
-  if (is.character(x) || is.list(x)) .unsupported("diag() of strings or a list")
+  if (is.character(x) || is.list(x)) .lacks("diag() of strings or a list")
   rows <- if (missing(nrow)) length(x) else .as_extent(nrow)
   columns <- if (missing(ncol)) rows else .as_extent(ncol)
   if (length(x) == 0L && min(rows, columns) > 0L) stop("'x' must have positive length")
@@ -146,7 +149,7 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
   labels <- attr(x, "names")
   # Whether names become dimnames depends on the version of R, so R is asked.
   if (!names || is.null(labels) || is.null(dimnames(diag(c(a = 1, b = 2))))) return(result)
-  if (rows != length(x) || columns != rows) .unsupported("a named diagonal of another length")
+  if (rows != length(x) || columns != rows) .lacks("a named diagonal of another length")
   .with_dimnames(result, labels, labels)
 }
 
@@ -165,7 +168,7 @@ NCOL <- function(x) if (length(dim(x)) > 1L) dim(x)[2L] else if (is.null(x)) NCO
 
 .axis_names <- function(x, axis, allow_null) {
   labels <- if (length(dimnames(x)) >= axis) dimnames(x)[[axis]]
-  if (is.null(labels) && !allow_null) .unsupported("`do.NULL = FALSE`")
+  if (is.null(labels) && !allow_null) .lacks("`do.NULL = FALSE`")
   labels
 }
 
@@ -185,7 +188,7 @@ colnames <- function(x, do.NULL = TRUE, prefix = "col") .axis_names(x, 2L, do.NU
 
 .index_grid <- function(x, as_factor, cell) {
   if (length(dim(x)) != 2L) stop("a matrix-like object is required")
-  if (as_factor) .unsupported("`as.factor = TRUE`")
+  if (as_factor) .lacks("`as.factor = TRUE`")
   .grid(nrow(x), ncol(x), cell)
 }
 
@@ -195,14 +198,14 @@ lower.tri <- function(x, diag = FALSE) .index_grid(as.matrix(x), FALSE, function
 upper.tri <- function(x, diag = FALSE) .index_grid(as.matrix(x), FALSE, function(i, j) i < j | (diag & i == j))
 
 arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
-  if (useNames) .unsupported("`useNames = TRUE`")
+  if (useNames) .lacks("`useNames = TRUE`")
   extents <- as.integer(.dim)
   strides <- as.integer(cumprod(c(1L, extents)))
   .grid(length(ind), length(extents), function(i, k) (as.integer(ind[[i]]) - 1L) %/% strides[k] %% extents[k] + 1L)
 }
 
 toeplitz <- function(x, ...) {
-  if (...length() > 0L) .unsupported("extra arguments to toeplitz()")
+  if (...length() > 0L) .lacks("extra arguments to toeplitz()")
   if (!is.vector(x)) stop("'x' is not a vector")
   .grid(length(x), length(x), function(i, j) .cycle(x, abs(i - j) + 1L))
 }

@@ -22,13 +22,13 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   is_factor <- !is.null(coded$levels)
   x <- unclass(x)
   if (is_factor && is.matrix(x)) .unsupported("a matrix in a model must be numeric")
-  width <- if (is.matrix(x)) .static(ncol(x)) else 1L
+  width <- if (is.matrix(x)) .decided(ncol(x)) else 1L
   suffixes <- if (is_factor) coded$levels else if (width == 1L) "" else colnames(x)
-  if (!is.null(suffixes) && !.is_shared(suffixes)) .unsupported("a model's levels must be the same for all items")
   list(
     values = matrix(coded$codes, ncol = width),
     is_factor = is_factor,
     drops_levels = is_factor && !is.logical(x),
+    recurrence = attr(x, "coefs"),
     suffixes = if (is.null(suffixes)) as.character(seq_len(width)) else suffixes
   )
 }
@@ -68,20 +68,34 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
 }
 
 # `fitted` are the variables that say which levels are in use.
+# The names of a term's columns. Set-up has made them, unless a variable's levels differ by item.
+.term_names <- function(term, variables) {
+  positions <- .static(term$variables)
+  for (k in positions) {
+    suffixes <- variables[[k]]$suffixes
+    if (.is_shared(suffixes)) next
+    if (length(positions) > 1L) .unsupported("the levels in an interaction must be the same for all items")
+    return(paste0(term$label, suffixes))
+  }
+  term$names
+}
+
+# `fitted` are the variables that say which levels are in use.
 .model_matrix <- function(formula, variables, n, fitted = variables) {
   is_factor <- unlist(lapply(variables, function(variable) variable$is_factor))
-  layout <- .formula_columns(formula, is_factor, lapply(variables, function(variable) variable$suffixes))
+  suffixes <- lapply(variables, function(variable) if (.is_shared(variable$suffixes)) variable$suffixes)
+  layout <- .formula_columns(formula, is_factor, suffixes)
   if (!.static(layout$supported)) .unsupported("a model needs a term, and its response cannot be one")
   intercept <- .static(layout$intercept)
   terms <- lapply(layout$terms, .term_columns, variables, fitted)
+  labels <- lapply(layout$terms, .term_names, variables)
+  names <- c(if (intercept) "(Intercept)", unlist(labels))
+  assign <- c(if (intercept) 0L, rep(seq_along(labels), lengths(labels)))
   values <- c(if (intercept) rep(1, n), unlist(lapply(terms, function(term) term$values)))
-  x <- matrix(values, n, .static(length(layout$names)))
-  if (!.static(any(is_factor[-1L]))) {
-    return(list(x = x, names = layout$names, assign = layout$assign, intercept = intercept))
-  }
+  x <- matrix(values, n, .decided(length(names)))
+  if (!.static(any(is_factor[-1L]))) return(list(x = x, names = names, assign = assign, intercept = intercept))
   in_use <- .decided(c(if (intercept) TRUE, unlist(lapply(terms, function(term) term$in_use))))
-  x <- x[, in_use, drop = FALSE]
-  list(x = x, names = layout$names[in_use], assign = layout$assign[in_use], intercept = intercept)
+  list(x = x[, in_use, drop = FALSE], names = names[in_use], assign = assign[in_use], intercept = intercept)
 }
 
 # The names that R gives to residuals and fitted values, before incomplete rows are left out.
@@ -91,10 +105,10 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   if (!is.null(labels) && length(labels) == NROW(response)) labels else as.character(seq_len(NROW(response)))
 }
 
-.distinct_row_names <- function(labels, data) {
-  if (inherits(data, "data.frame")) return(labels)
+.distinct_row_names <- function(labels, are_distinct) {
+  if (are_distinct) return(labels)
   if (.is_shared(labels)) return(make.unique(labels))
-  if (anyDuplicated(labels) > 0L) .unsupported("the names of a per-item response must not repeat")
+  if (anyDuplicated(labels) > 0L) .unsupported("the names of a model's rows must not repeat")
   labels
 }
 
@@ -111,21 +125,20 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   columns <- c(lapply(variables, function(variable) variable$values), list(weights, offset))
   complete <- Reduce(`&`, lapply(columns, function(column) .complete_rows(column, n)))
   all_complete <- .usually(all(complete))
-  if (!is.null(subset)) {
-    if (!is.logical(subset) || length(subset) != n) .unsupported("`subset` must be a condition on each row")
-    complete <- complete & as.vector(subset & !is.na(subset))
-  }
-  if (!all_complete || !is.null(subset)) {
+  is_whole <- all_complete && is.null(subset)
+  rows <- if (is.null(subset)) which(complete) else .chosen_rows(subset, complete)
+  kept <- function(values) if (is_whole) as.vector(values) else as.vector(values)[rows]
+  if (!is_whole) {
     variables <- lapply(variables, function(variable) {
-      variable$values <- variable$values[complete, , drop = FALSE]
+      variable$values <- variable$values[rows, , drop = FALSE]
       variable
     })
-    n <- sum(complete)
+    n <- length(rows)
   }
   if (n == 0L) stop("0 (non-NA) cases")
   offsets <- c(
     lapply(.static(roles$offsets), function(k) as.vector(variables[[k]]$values)),
-    if (!is.null(offset)) list(.rows_kept(offset, complete))
+    if (!is.null(offset)) list(kept(offset))
   )
   row_names <- function() .model_row_names(unclass(given[[1L]]), data)
   c(.model_matrix(formula, variables, n), list(
@@ -135,16 +148,29 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
     response = variables[[1L]],
     has_predictors = length(variables) > 1L,
     has_factors = any(unlist(lapply(variables[-1L], function(variable) variable$is_factor))),
-    weights = if (!is.null(weights)) .rows_kept(weights, complete),
+    weights = if (!is.null(weights)) kept(weights),
     offset = Reduce(`+`, offsets),
     by_row = function(values) {
-      .with_names(values, .later(function() .distinct_row_names(.rows_kept(row_names(), complete), data)))
+      are_distinct <- is.data.frame(data) && !is.numeric(subset)
+      .with_names(values, .later(function() .distinct_row_names(kept(row_names()), are_distinct)))
     },
     na_action = .fields_if(!all_complete, list(na.action = .later(function() {
-      if (!is.null(subset)) .unsupported("the rows that a subset leaves out")
+      if (!is.null(subset)) .lacks("the rows that a subset leaves out")
       if (!all_complete) .with_class(which(.with_names(!complete, row_names())), "omit")
     })))
   ))
+}
+
+.check_na_action <- function(na.action) {
+  if (!missing(na.action) && !(.is_shared(na.action) && .static(.is_na_omit(na.action)))) {
+    .unsupported("`na.action` can only be na.omit")
+  }
+}
+
+.chosen_rows <- function(subset, complete) {
+  if (is.character(subset)) .unsupported("`subset` must be a condition, or the numbers of rows")
+  rows <- seq_along(complete)[subset]
+  rows[which(complete[rows])]
 }
 
 .complete_rows <- function(column, n) {
@@ -160,18 +186,26 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   value
 }
 
+# Variable k for other data. Functions such as poly() must treat them as they did the data of the fit.
+.new_variable <- function(formula, k, data, old) {
+  maker <- .static(.function_of_variable(formula, k))
+  if (maker %in% c("scale", "polym", "ns", "bs")) .lacks("predictions from a term that adapts to the data")
+  if (maker != "poly" || is.null(old$recurrence)) return(.variable(formula, k, data))
+  poly(.variable(.argument_of_variable(formula, k), 1L, data), degree = ncol(old$values), coefs = old$recurrence)
+}
+
 # The model matrix of a fit for other data, whose factors are coded by the fit's levels.
 .new_model_matrix <- function(frame, data) {
   roles <- .formula_variables(frame$formula)
-  if (.static(length(roles$offsets)) > 0L || !is.null(frame$offset)) .unsupported("predictions with an offset")
+  if (.static(length(roles$offsets)) > 0L || !is.null(frame$offset)) .lacks("predictions with an offset")
   count <- .static(length(roles$labels))
-  if (count < 2L) .unsupported("predictions from a model with no predictor")
+  if (count < 2L) .lacks("predictions from a model with no predictor")
   predictors <- lapply(2:count, function(k) {
     old <- frame$variables[[k]]
-    value <- .variable(frame$formula, k, data)
+    value <- .new_variable(frame$formula, k, data, old)
     if (old$drops_levels) {
       codes <- match(value, old$suffixes)
-      if (anyNA(codes) || !all(codes %in% old$values)) .unsupported("a new or missing level in `newdata`")
+      if (anyNA(codes) || !all(codes %in% old$values)) .lacks("a new or missing level in `newdata`")
       value <- .factor_of(codes, old$suffixes)
     }
     new <- .model_variable(value)
@@ -182,4 +216,60 @@ I <- function(x) .with_class(x, unique(c("AsIs", attr(x, "class"))))
   if (is.data.frame(data) && nrow(data) != n) .unsupported("`newdata` lacks a variable of the model")
   for (variable in predictors) if (nrow(variable$values) != n) stop("variable lengths differ")
   .model_matrix(frame$formula, c(frame$variables[1L], predictors), n, frame$variables)$x
+}
+
+.labelled_model_matrix <- function(frame) {
+  x <- .with_dim(frame$x, dim(frame$x), list(.held_names(frame$by_row(frame$x[, 1L])), frame$names))
+  attr(x, "assign") <- frame$assign
+  if (frame$has_factors) attr(x, "contrasts") <- .refused_field("contrasts")
+  x
+}
+
+model.matrix <- function(object, data = NULL, ...) {
+  if (...length() > 0L || !inherits(object, "formula")) .unsupported("model.matrix() takes a formula and `data`")
+  frame <- .model_frame(.with_response(object), data, NULL, NULL, NULL)
+  for (variable in frame$variables[-1L]) {
+    if (variable$drops_levels && any(tabulate(variable$values, length(variable$suffixes)) == 0L)) {
+      .lacks("a model matrix with a level that no row has")
+    }
+  }
+  .labelled_model_matrix(frame)
+}
+
+model.matrix.lm <- function(object, ...) {
+  if (...length() > 0L) .unsupported("model.matrix() of a fit takes no further arguments")
+  if (.is_shared(object)) .shared_model_matrix(object) else .labelled_model_matrix(.plain_fit(object)$frame)
+}
+
+# The columns of orthogonal polynomials at x, by their three-term recurrence. Without `coefs`, that is fitted to x.
+.orthogonal_polynomials <- function(x, degree, coefs) {
+  alpha <- if (is.null(coefs)) numeric(degree) else coefs$alpha
+  norm2 <- if (is.null(coefs)) c(1, length(x), numeric(degree)) else coefs$norm2
+  columns <- matrix(0, length(x), degree)
+  before <- rep(0, length(x))
+  last <- rep(1, length(x))
+  for (k in seq_len(degree)) {
+    if (is.null(coefs)) alpha[k] <- sum(x * last^2) / norm2[k + 1L]
+    following <- (x - alpha[k]) * last - norm2[k + 1L] / norm2[k] * before
+    if (is.null(coefs)) norm2[k + 2L] <- sum(following^2)
+    columns[, k] <- following / sqrt(norm2[k + 2L])
+    before <- last
+    last <- following
+  }
+  structure(.with_dimnames(columns, NULL, seq_len(degree)), coefs = list(alpha = alpha, norm2 = norm2))
+}
+
+poly <- function(x, ..., degree = 1, coefs = NULL, raw = FALSE) {
+  if (...length() > 1L || !is.null(...names()) || is.matrix(x)) .unsupported("poly() takes one vector")
+  if (...length() == 1L) degree <- ..1
+  if (length(degree) != 1L) .unsupported("poly() takes one vector")
+  if (degree < 1) stop("'degree' must be at least 1")
+  degree <- .decided(as.integer(degree))
+  if (raw) {
+    columns <- .with_dimnames(outer(x, seq_len(degree), `^`), names(x), seq_len(degree))
+  } else {
+    if (is.null(coefs) && (anyNA(x) || degree >= length(unique(x)))) stop("'degree' must be less than the points")
+    columns <- .orthogonal_polynomials(as.double(x), degree, coefs)
+  }
+  structure(columns, degree = seq_len(degree), class = c("poly", "matrix"))
 }

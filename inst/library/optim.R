@@ -180,10 +180,10 @@
 optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
                   lower = -Inf, upper = Inf, control = list(), hessian = FALSE) {
   method <- match.arg(method)
-  if (method != "Nelder-Mead" && method != "BFGS" || !missing(lower) || !missing(upper)) {
-    .unsupported("optim() has only the methods Nelder-Mead and BFGS, without bounds")
+  if (method != "Brent" && (method != "Nelder-Mead" && method != "BFGS" || !missing(lower) || !missing(upper))) {
+    .unsupported("optim() has only the methods Nelder-Mead and BFGS, without bounds, and Brent")
   }
-  if (is.list(par)) .unsupported("optim() takes its parameters as a vector")
+  if (is.list(par)) par <- .named(as.double(par), names(par))
   n <- length(par)
   if (n == 0L) .unsupported("optim() needs a parameter")
   control <- .optim_control(control, n, method)
@@ -211,7 +211,11 @@ optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG
     slopes[seq_len(n)] * control$parscale / control$fnscale
   }
   start <- as.double(par) / control$parscale
-  found <- if (method == "BFGS") {
+  found <- if (method == "Brent") {
+    if (n > 1L || !is.null(names(par)) || control$parscale != 1) .unsupported("Brent's method takes one plain number")
+    line <- optimize(objective, lower = lower, upper = upper, tol = control$reltol)
+    list(par = line$minimum, value = line$objective, counts = c(NA, NA), convergence = 0L)
+  } else if (method == "BFGS") {
     .variable_metric(objective, gradient, start, control)
   } else {
     .nelder_mead(objective, start, control)

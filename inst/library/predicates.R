@@ -27,7 +27,7 @@ is.vector <- function(x, mode = "any") {
 }
 
 .same_elements <- function(x, y) {
-  if (is.list(x) || is.function(x)) .unsupported("identical() of functions or deeply nested lists")
+  if (is.list(x) || is.function(x)) .lacks("identical() of functions, or of nested lists as attributes")
   typeof(x) == typeof(y) && length(x) == length(y) && all(.same_value(.bare(x), .bare(y)))
 }
 
@@ -48,9 +48,8 @@ is.vector <- function(x, mode = "any") {
 }
 
 identical <- function(x, y, ...) {
-  if (...length() > 0L) .unsupported("options of identical()")
-  same_leaf <- function(a, b) .same_elements(a, b) && .same_attributes(a, b)
-  .same_contents(unclass(x), unclass(y), same_leaf) && .same_attributes(x, y)
+  if (...length() > 0L) .lacks("options of identical()")
+  .same_contents(unclass(x), unclass(y), identical) && .same_attributes(x, y)
 }
 
 # TRUE, or else a text that only R can make. So it serves in isTRUE(all.equal(...)).
@@ -60,7 +59,7 @@ all.equal <- function(target, current, tolerance = sqrt(.Machine$double.eps), ..
     .unsupported("all.equal() compares two vectors or two matrices of numbers, with a `tolerance`")
   }
   if (check.attributes && !.same_attributes(target, current)) {
-    if (!check.names || !is.null(dim(target))) .unsupported("all.equal() of values whose attributes differ")
+    if (!check.names || !is.null(dim(target))) .lacks("all.equal() of values whose attributes differ")
     return(.text_of_r())
   }
   if (length(target) != length(current) || any(is.na(target) != is.na(current))) return(.text_of_r())
@@ -94,3 +93,8 @@ mode <- function(x) if (is.double(x) || is.integer(x)) "numeric" else storage.mo
 `mode<-` <- function(x, value) if (mode(x) == value) x else `storage.mode<-`(x, value)
 
 `is.na<-` <- function(x, value) replace(x, value, NA)
+
+is <- function(object, class2) {
+  if (!.static(class2 %in% c("try-error", "error", "warning", "condition"))) .unsupported("is() of this class")
+  inherits(object, class2)
+}

@@ -175,3 +175,10 @@ qr.Q <- function(qr, complete = FALSE, Dvec) {
   qr <- .qr_parts(qr)
   .reflect(qr, .identity_columns(nrow(qr$qr), if (complete) nrow(qr$qr) else min(dim(qr$qr))), FALSE)
 }
+
+solve.qr <- function(a, b, ...) {
+  packed <- .qr_parts(a)
+  if (packed$rank != min(dim(packed$qr))) stop("singular matrix 'a' in 'solve'")
+  if (!missing(b)) return(qr.solve(a, b))
+  .with_dimnames(qr.solve(a), colnames(packed$qr)[.order(packed$pivot)], rownames(packed$qr))
+}

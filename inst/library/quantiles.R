@@ -2,7 +2,7 @@
 
 median <- function(x, na.rm = FALSE, ...) {
   if (is.null(x)) return(NULL)
-  if (!.is_number(x)) .unsupported("the median of other than numbers")
+  if (!.is_number(x)) .lacks("the median of other than numbers")
   if (!is.null(names(x)) && !.usually(length(x) > 0L)) return(x[NA_integer_])
   values <- if (na.rm) .without_na(.bare(x)) else .bare(x)
   n <- length(values)
@@ -17,7 +17,7 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
   n <- length(deviations)
   if (!(low || high) || n %% 2L == 1L) return(constant * median(deviations))
   if (low && high) stop("'low' and 'high' cannot be both TRUE")
-  if (n == 0L || anyNA(deviations)) .unsupported("`low` or `high` with missing values or none")
+  if (n == 0L || anyNA(deviations)) .lacks("`low` or `high` with missing values or none")
   constant * .sort(deviations)[n %/% 2L + high]
 }
 
@@ -42,9 +42,9 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
 }
 
 quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
-  if (!is.null(x) && !.is_number(x)) .unsupported("quantiles of other than numbers")
+  if (!is.null(x) && !.is_number(x)) .lacks("quantiles of other than numbers")
   type <- .static(as.integer(type))
-  if (type < 1L || type > 9L) .unsupported("a `type` outside 1 to 9")
+  if (type < 1L || type > 9L) .lacks("a `type` outside 1 to 9")
   values <- if (is.null(x)) numeric(0L) else .bare(x)
   if (na.rm) values <- .without_na(values) else if (anyNA(values)) stop("missing values and NaN's not allowed")
   if (any(probs < -100 * 2^-52 | probs > 1 + 100 * 2^-52, na.rm = TRUE)) stop("'probs' outside [0,1]")
@@ -64,7 +64,7 @@ quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, ty
     if (type == 1L || type == 3L || isFALSE(any(between))) result <- .like(result, values)
   }
   if (!names) return(result)
-  if (!.is_shared(probs)) .unsupported("names for `probs` that differ by item; pass `names = FALSE`")
+  if (!.is_shared(probs)) .lacks("names for `probs` that differ by item; pass `names = FALSE`")
   .named(result, attr(quantile(0, probs, digits = digits), "names"))
 }
 

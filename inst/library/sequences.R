@@ -33,7 +33,7 @@
 }
 
 seq <- function(from, to, by, length.out, along.with, ...) {
-  if (...length() > 0L) .unsupported("extra arguments to seq()")
+  if (...length() > 0L) .lacks("extra arguments to seq()")
   counted <- !missing(along.with) || (!missing(length.out) && !is.null(length.out))
   if (!missing(from) && missing(to) && missing(by) && !counted) {
     return(if (.usually(length(from) != 1L) || !is.numeric(from)) seq_along(from) else 1L:.finite_end(from))
@@ -62,7 +62,7 @@ seq.int <- function(from, to, by, length.out, along.with, ...) {
 }
 
 sequence <- function(nvec, from = 1L, by = 1L, ...) {
-  if (length(from) != 1L || length(by) != 1L) .unsupported("`from` or `by` of a length other than one")
+  if (length(from) != 1L || length(by) != 1L) .lacks("`from` or `by` of a length other than one")
   counts <- as.integer(nvec)
   as.integer(from) + (seq_len(sum(counts)) - rep(cumsum(counts) - counts, counts) - 1L) * as.integer(by)
 }

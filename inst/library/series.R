@@ -31,7 +31,7 @@
 
 filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2L, circular = FALSE, init = NULL) {
   method <- match.arg(method)
-  if (!is.null(dim(x))) .unsupported("filtering a matrix")
+  if (!is.null(dim(x))) .lacks("filtering a matrix")
   weights <- as.double(filter)
   if (length(x) == 0L || anyNA(weights)) stop("no observations, or missing values in 'filter'")
   if (method == "convolution") {
@@ -78,9 +78,9 @@ filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2L
 }
 
 .given_knots <- function(x, y, ties, warn, na.rm) {
-  if (!na.rm || is.list(ties)) .unsupported("`na.rm = FALSE` or a list as `ties`")
+  if (!na.rm || is.list(ties)) .lacks("`na.rm = FALSE` or a list as `ties`")
   if (!is.null(y)) return(.knots(as.double(x), as.double(y), ties, warn))
-  if (is.list(x) || !is.null(dim(x))) .unsupported("points given as a list or a matrix")
+  if (is.list(x) || !is.null(dim(x))) .lacks("points given as a list or a matrix")
   .knots(as.double(seq_along(x)), as.double(x), ties, warn)
 }
 
@@ -101,4 +101,10 @@ approx <- function(x, y = NULL, xout, method = "linear", n = 50, yleft, yright, 
   if (missing(xout) && n <= 0) stop("'approx' requires n >= 1")
   points <- if (missing(xout)) seq.int(knots$x[1L], rev(knots$x)[1L], length.out = n) else xout
   list(x = points, y = interpolate(points))
+}
+
+stepfun <- function(x, y, f = as.numeric(right), ties = "ordered", right = FALSE) {
+  if (is.unsorted(x) || length(x) < 1L || length(y) != length(x) + 1L) stop("'x' must be sorted, and 'y' one longer")
+  steps <- if (right) y[-length(y)] else y[-1L]
+  approxfun(x, steps, "constant", y[[1L]], y[[length(y)]], f = f, ties = ties)
 }

@@ -2,7 +2,7 @@
 
 # Numbers that sort as x does. R collates the strings that x can hold.
 .sort_key <- function(x, method = "auto") {
-  if (is.list(x)) .unsupported("sorting a list")
+  if (is.list(x)) .lacks("sorting a list")
   if (!is.character(x)) return(.bare(unclass(x)))
   .string_position(x, sort(unique(.pool(x)), method = if (method[1L] == "radix") "radix" else "auto"))
 }
@@ -41,12 +41,12 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
   if (!is.logical(decreasing) || length(decreasing) != 1L) stop("'decreasing' must be a length-1 logical vector")
   if (!is.null(partial)) {
     if (decreasing || index.return) stop("unsupported options for partial sorting")
-    if (length(partial) != 1L || !is.na(na.last) || is.character(x)) .unsupported("this use of `partial`")
+    if (length(partial) != 1L || !is.na(na.last) || is.character(x)) .lacks("this use of `partial`")
     return(.partially_sorted(.without_na(.bare(x)), as.integer(partial)))
   }
-  if (method == "quick" && (index.return || !is.null(names(x)))) .unsupported("the order of ties under quicksort")
+  if (method == "quick" && (index.return || !is.null(names(x)))) .lacks("the order of ties under quicksort")
   if (index.return) {
-    if (anyNA(x)) .unsupported("`index.return` with missing values")
+    if (anyNA(x)) .lacks("`index.return` with missing values")
     positions <- order(x, decreasing = decreasing)
     return(list(x = x[positions], ix = positions))
   }
@@ -110,6 +110,7 @@ is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
 
 rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
   ties <- match.arg(ties.method)
+  if (ties != "random" && .is_shared(x) && .is_shared(na.last)) return(.shared_ranks(x, na.last, ties))
   key <- .sort_key(x)
   if (.usually(!anyNA(key))) return(.named(.ranks(key, ties), names(x)))
   absent <- is.na(key)

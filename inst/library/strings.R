@@ -3,9 +3,9 @@
 # A shared vector `values` and the place of each element of x in it.
 .enumerated <- function(x) {
   if (is.factor(x)) x <- as.character.factor(x)
-  if (is.list(x) || is.double(x) || !is.null(attr(x, "class"))) .unsupported("text made from an item's doubles")
+  if (is.list(x) || is.double(x) || !is.null(attr(x, "class"))) .lacks("text made from an item's doubles")
   if (is.integer(x)) {
-    if (any(x < -999L | x > 9999L, na.rm = TRUE)) .unsupported("text made from an integer outside -999 to 9999")
+    if (any(x < -999L | x > 9999L, na.rm = TRUE)) .lacks("text made from an integer outside -999 to 9999")
     places <- .tabulate(length(x), function(i) .pick(is.na(.cycle(x, i)), 1L, .cycle(x, i) + 1001L))
     return(list(values = c(NA, -999:9999), places = places))
   }
@@ -16,7 +16,7 @@
 # f(x), for an f that treats each element alone and that R can apply to shared values.
 .via_pool <- function(x, f) {
   choices <- .enumerated(x)
-  if (!.is_shared(choices$values)) .unsupported("text made from a value whose type differs by item")
+  if (!.is_shared(choices$values)) .lacks("text made from a value whose type differs by item")
   f(choices$values)[choices$places]
 }
 
@@ -24,8 +24,8 @@
 
 .check_shared <- function(...) {
   for (argument in list(...)) {
-    if (!.is_shared(argument)) .unsupported("text work on more than one argument that differs by item")
-    if (length(argument) > 1L) .unsupported("text work with a vector beside the argument that differs by item")
+    if (!.is_shared(argument)) .lacks("text work on more than one argument that differs by item")
+    if (length(argument) > 1L) .lacks("text work with a vector beside the argument that differs by item")
   }
 }
 
@@ -62,11 +62,11 @@ grepl <- function(pattern, x, ...) {
 }
 
 paste <- function(..., sep = " ", collapse = NULL, recycle0 = FALSE) {
-  if (!is.null(collapse) || recycle0) .unsupported("`collapse` or `recycle0` on text that differs by item")
+  if (!is.null(collapse) || recycle0) .lacks("`collapse` or `recycle0` on text that differs by item")
   parts <- unname(list(...))
   own <- 0L
   for (k in seq_along(parts)) if (own == 0L && !.is_shared(parts[[k]])) own <- k
-  if (own == 0L) .unsupported("a `sep` that differs by item")
+  if (own == 0L) .lacks("a `sep` that differs by item")
   for (part in c(parts[-own], list(sep))) .check_shared(part)
   pasted <- function(v) do.call(paste, c(parts[seq_len(own - 1L)], list(v), parts[-seq_len(own)], list(sep = sep)))
   if (length(parts) > 1L && !.usually(length(parts[[own]]) > 0L)) pasted("") else .via_pool(parts[[own]], pasted)
@@ -100,7 +100,23 @@ trimws <- function(x, ...) {
 }
 
 sprintf <- function(fmt, ...) {
-  if (...length() != 1L) .unsupported("text work on more than one argument that differs by item")
+  if (...length() != 1L) .lacks("text work on more than one argument that differs by item")
   .check_shared(fmt)
   .via_pool(..1, function(v) sprintf(fmt, v))
+}
+
+sub <- function(pattern, replacement, x, ...) {
+  .check_shared(pattern, replacement, ...)
+  .text_like(x, function(v) sub(pattern, replacement, v, ...))
+}
+
+gsub <- function(pattern, replacement, x, ...) {
+  .check_shared(pattern, replacement, ...)
+  .text_like(x, function(v) gsub(pattern, replacement, v, ...))
+}
+
+strsplit <- function(x, split, ...) {
+  .check_shared(split, ...)
+  if (!is.character(x)) stop("non-character argument")
+  .named(.via_pool(x, function(v) strsplit(v, split, ...)), names(x))
 }

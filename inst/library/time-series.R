@@ -25,7 +25,7 @@ frequency <- function(x, ...) if (is.null(attr(x, "tsp"))) 1 else attr(x, "tsp")
   if (!missing(i)) return(.untimed(x)[i, ...])
   if (...length() == 0L) return(x)
   column <- .untimed(x)[, ...]
-  if (is.matrix(column) || length(column) != nrow(x)) .unsupported("several whole columns of a time series")
+  if (is.matrix(column) || length(column) != nrow(x)) .lacks("several whole columns of a time series")
   structure(column, tsp = attr(x, "tsp"), class = "ts")
 }
 
@@ -40,8 +40,8 @@ Ops.ts <- function(e1, e2) {
   if (missing(e2)) return(.timed_like(do.call(.Generic, list(.untimed(e1))), e1))
   series <- if (inherits(e1, "ts")) e1 else e2
   if (inherits(e1, "ts") && inherits(e2, "ts")) {
-    if (is.matrix(e1) || is.matrix(e2)) .unsupported("arithmetic between matrices of time series")
-    if (any(attr(e1, "tsp") != attr(e2, "tsp"))) .unsupported("arithmetic between series of different times")
+    if (is.matrix(e1) || is.matrix(e2)) .lacks("arithmetic between matrices of time series")
+    if (any(attr(e1, "tsp") != attr(e2, "tsp"))) .lacks("arithmetic between series of different times")
   }
   values <- do.call(.Generic, list(.untimed(e1), .untimed(e2)))
   if (length(values) != length(series)) stop("time-series/vector length mismatch")
@@ -54,15 +54,15 @@ Math.ts <- function(x, ...) {
 }
 
 diff.ts <- function(x, lag = 1, differences = 1, ...) {
-  if (is.matrix(x)) .unsupported("differences of a matrix of time series")
-  if (lag * differences >= length(x)) .unsupported("differences of a series that is too short")
+  if (is.matrix(x)) .lacks("differences of a matrix of time series")
+  if (lag * differences >= length(x)) .lacks("differences of a series that is too short")
   times <- attr(x, "tsp")
   times[1L] <- times[1L] + lag * differences / times[3L]
   structure(diff(.untimed(x), lag, differences), tsp = times, class = "ts")
 }
 
 na.omit.ts <- function(object, ...) {
-  if (is.matrix(object)) .unsupported("na.omit() of a matrix of time series")
+  if (is.matrix(object)) .lacks("na.omit() of a matrix of time series")
   values <- .untimed(object)
   known <- which(!is.na(values))
   if (length(known) == length(values)) return(object)
@@ -91,6 +91,44 @@ acf <- function(x, lag.max = NULL, type = c("correlation", "covariance", "partia
   as_cube <- function(v) .with_dim(v, c(lags + 1L, 1L, 1L))
   .with_class(list(
     acf = as_cube(sums), type = type, n.used = n, lag = as_cube((0:lags) * (1 / frequency(x))),
-    series = .refused_field("series"), snames = NULL
+    series = .later_text(.code_of(x)), snames = NULL
   ), "acf")
+}
+
+# The last coefficient of each autoregression, by the recursion of Durbin (1960).
+.partial_correlations <- function(correlations) {
+  partial <- weights <- numeric(length(correlations))
+  for (k in seq_along(correlations)) {
+    earlier <- seq_len(k - 1L)
+    partial[k] <- (correlations[k] - sum(weights[earlier] * correlations[k - earlier])) /
+      (1 - sum(weights[earlier] * correlations[earlier]))
+    weights[earlier] <- weights[earlier] - partial[k] * weights[k - earlier]
+    weights[k] <- partial[k]
+  }
+  partial
+}
+
+pacf <- function(x, lag.max = NULL, plot = TRUE, ...) {
+  if (...length() > 0L) .unsupported("pacf() takes `lag.max` and `plot = FALSE`")
+  full <- unclass(acf(x, lag.max, plot = plot))
+  lags <- length(full$acf) - 1L
+  if (lags < 1L) stop("'lag.max' must be at least 1")
+  .with_class(list(
+    acf = .with_dim(.partial_correlations(full$acf[-1L]), c(lags, 1L, 1L)), type = "partial", n.used = full$n.used,
+    lag = .with_dim(full$lag[-1L], c(lags, 1L, 1L)), series = .later_text(.code_of(x)), snames = NULL
+  ), "acf")
+}
+
+Box.test <- function(x, lag = 1, type = c("Box-Pierce", "Ljung-Box"), fitdf = 0) {
+  type <- match.arg(type)
+  n <- length(x)
+  if (anyNA(x) || lag < 1 || lag >= n) .lacks("a series with missing values, or with no such lag")
+  squares <- acf(x, lag, plot = FALSE)$acf[-1L]^2
+  statistic <- if (type == "Box-Pierce") n * sum(squares) else n * (n + 2) * sum(squares / (n - seq_len(lag)))
+  .with_class(list(
+    statistic = c("X-squared" = statistic), parameter = c(df = lag - fitdf),
+    p.value = 1 - pchisq(statistic, lag - fitdf),
+    method = if (type == "Box-Pierce") "Box-Pierce test" else "Box-Ljung test",
+    data.name = .later_text(.code_of(x))
+  ), "htest")
 }

@@ -2,7 +2,7 @@
 
 # A length or an extent that the user gave, as an integer.
 .as_extent <- function(n) {
-  if (is.list(n)) .unsupported("a list as a length")
+  if (is.list(n)) .lacks("a list as a length")
   if (length(n) != 1L || is.na(n) || n < 0) stop("invalid length")
   as.integer(n)
 }
@@ -58,9 +58,9 @@ character <- function(length = 0L) .tabulate(.as_extent(length), function(i) "")
 .keeps_when_empty <- function(x) !is.null(attributes(x)) && !.usually(length(x) > 0L)
 
 rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
-  if (is.null(x)) return(if (!missing(length.out)) .unsupported("`length.out` for NULL"))
+  if (is.null(x)) return(if (!missing(length.out)) .lacks("`length.out` for NULL"))
   force(times)
-  if (length(length.out) != 1L || length(each) != 1L) .unsupported("`length.out` or `each` of a length other than one")
+  if (length(length.out) != 1L || length(each) != 1L) .lacks("`length.out` or `each` of a length other than one")
   copies <- .as_extent(.pick(is.na(each), 1L, each))
   source <- if (missing(each)) function(i) i else function(i) (i - 1L) %/% copies + 1L
   if (.keeps_when_empty(x) && !isTRUE(length.out > 0)) return(x)
@@ -79,7 +79,7 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
 rep.int <- function(x, times) rep(.bare(x), times)
 
 rep_len <- function(x, length.out) {
-  if (is.null(x)) .unsupported("rep_len() of NULL")
+  if (is.null(x)) .lacks("rep_len() of NULL")
   n <- .as_extent(length.out)
   if (.keeps_when_empty(x) && n == 0L) x else .recycled_to(x, n)
 }
@@ -105,7 +105,7 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
   if (length(lag) != 1L || length(differences) != 1L || lag < 1L || differences < 1L) {
     stop("'lag' and 'differences' must be integers >= 1")
   }
-  if (lag != trunc(lag)) .unsupported("a fractional `lag`")
+  if (lag != trunc(lag)) .lacks("a fractional `lag`")
   if (is.matrix(x) && !.usually(lag * differences < nrow(x))) return(x[0L])
   result <- .lagged_difference(x, as.integer(lag))
   for (turn in seq_len(differences - 1L)) result <- .lagged_difference(result, as.integer(lag))
@@ -114,7 +114,7 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
 
 `length<-` <- function(x, value) {
   n <- .as_extent(value)
-  if (is.null(x)) .unsupported("setting the length of NULL")
+  if (is.null(x)) .lacks("setting the length of NULL")
   labels <- names(x)
   if (!is.null(labels)) labels <- .tabulate(n, function(i) .pick(i <= length(x), labels[i], ""))
   .named(.bare(x)[seq_len(n)], labels)
@@ -127,7 +127,7 @@ lengths <- function(x, use.names = TRUE) {
 }
 
 unname <- function(obj, force = FALSE) {
-  if (!is.null(names(obj))) names(obj) <- NULL
+  if (!is.null(.held_names(obj))) names(obj) <- NULL
   if (!is.null(dimnames(obj))) dimnames(obj) <- NULL
   obj
 }
@@ -154,33 +154,33 @@ replace <- function(x, list, values) {
 
 append <- function(x, values, after = length(x)) {
   if (missing(after)) return(c(x, values))
-  if (after < 0 || after != trunc(after)) .unsupported("a negative or fractional `after`")
+  if (after < 0 || after != trunc(after)) .lacks("a negative or fractional `after`")
   kept <- min(as.integer(after), length(x))
   c(x[seq_len(kept)], values, x[kept + seq_len(length(x) - kept)])
 }
 
 # How many of `extent` elements head() and tail() keep.
 .kept_count <- function(extent, n) {
-  if (length(n) != 1L) .unsupported("`n` of a length other than one")
+  if (length(n) != 1L) .lacks("`n` of a length other than one")
   if (is.na(n)) stop("invalid 'n'")
   .pick(n < 0, max(extent + n, 0L), min(n, extent))
 }
 
 head <- function(x, n = 6L, ...) {
-  if (length(dim(x)) > 2L) .unsupported("head() of an array")
+  if (length(dim(x)) > 2L) .lacks("head() of an array")
   kept <- seq_len(as.integer(.kept_count(NROW(x), n)))
   if (is.matrix(x)) x[kept, , drop = FALSE] else x[kept]
 }
 
 tail <- function(x, n = 6L, keepnums = TRUE, ...) {
-  if (length(dim(x)) > 2L) .unsupported("tail() of an array")
+  if (length(dim(x)) > 2L) .lacks("tail() of an array")
   extent <- NROW(x)
   count <- as.integer(ceiling(.kept_count(extent, n)))
   kept <- extent - count + seq_len(count)
   if (!is.matrix(x)) return(x[kept])
   result <- x[kept, , drop = FALSE]
   if (keepnums && is.null(rownames(x))) {
-    if (!.is_shared(extent)) .unsupported("row labels for a matrix whose height differs by item")
+    if (!.is_shared(extent)) .lacks("row labels for a matrix whose height differs by item")
     rownames(result) <- format(sprintf("[%d,]", seq_len(extent)), justify = "right")[kept]
   }
   result
@@ -196,7 +196,7 @@ as.vector <- function(x, mode = "any") {
     logical = as.logical(x),
     character = as.character(x),
     list = as.list(x),
-    .unsupported("this `mode`")
+    .lacks("this `mode`")
   )
 }
 

@@ -1,3 +1,5 @@
+local_quick_builds()
+
 test_that("factors are indexed, compared and made as in R", {
   size <- factor(c("m", "s", "l", "m", NA), levels = c("s", "m", "l", "xl"))
   grade <- factor(c("lo", "hi", "lo"), c("lo", "hi"), ordered = TRUE)
@@ -47,4 +49,55 @@ test_that("strings are worked on through the values that they can take", {
       match(words[i], c("Three", NA))
     )
   }))
+})
+
+test_that("data frames are resampled, filtered and stacked as in R", {
+  d <- data.frame(x = c(0.5, 2, NA, 1), n = 4:1, s = c("p", "q", "p", "r"))
+  expect_each_as_base(list(2:3),
+    d[c(x, x, 1), ], subset(d, n >= x[1] | s == "r", c(s, n)), transform(d[-x, ], y = n * 2), cbind(d, w = x),
+    nrow(na.omit(d[-x, ])), rowSums(d[c(x, x), 1:2]), as.data.frame(cbind(a = x, b = 1:2)), t(d[x, 1:2]) %*% 1,
+    do.call(rbind, lapply(seq_len(x), function(k) data.frame(k = k, half = k / 2))), d$s[x] < "q", c("a", x),
+    as.numeric(c("1.5", "2", "3")[x])
+  )
+})
+
+test_that("time series keep their times", {
+  series <- ts(c(3, 1, 4, 1, 5, 9), start = c(2020, 2), frequency = 4)
+  expect_each_as_base(list(c(2, 3)),
+    series * x, series[x], log(series + x), cumsum(series - x), diff(series * x, x), `[<-`(series, x, 0), series > x,
+    mean(series + x), na.omit(filter(series * x, rep(1, 3))), ts(1:3 * x, 2000), acf(series^x, plot = FALSE)$acf,
+    rev(series * x)
+  )
+})
+
+test_that("tables, summaries and bins are read as in R", {
+  group <- c("a", "b", "a", "c", "b")
+  expect_each_as_base(list(list(c(3, -1.5, 4, 1, 5), c(2, 6, 7, 2, 0))),
+    summary(x), summary(x)[4], table(group, x > 2)[1, ], sort(table(group[x > 0])), names(which.max(table(round(x)))),
+    unsplit(lapply(split(x, group), rev), group), unname(tapply(x, cut(x, 2), mean)), as.integer(factor(x)),
+    sort(x, partial = 2), p.adjust(abs(x) / 10, "BH"), p.adjust(abs(x) / 50), bw.nrd0(x)
+  )
+})
+
+test_that("tibbles, integer matrices and compact sequences are taken as they are", {
+  tibble <- structure(list(a = c(1.5, 2), b = 3:4), row.names = 1:2, class = c("tbl_df", "tbl", "data.frame"))
+  counts <- matrix(1:6, 2)
+  long <- 1:1e6
+  expect_same_as_base(sapply(1:2, function(i) tibble$a[i] * tibble[["b"]][i] + nrow(tibble) + counts[i, 2] + long[i]))
+  expect_same_as_base(sapply(tibble, mean))
+  expect_same_as_base(apply(tibble, 1, sum))
+  expect_same_as_base(lapply(1:2, function(i) tibble[i, "a"]), or_refuse = TRUE)
+})
+
+test_that("factors, tables and dates keep their classes through summaries", {
+  local_interpreter()
+  g <- factor(c("a", "b", "a", "c"))
+  days <- as.Date("2024-02-27") + c(0, 1, 3, 7)
+  expect_each_as_base(list(2:3),
+    unlist(lapply(1:x, function(i) g[i])), relevel(g[1:x], "b"), summary(g[x:5]), max(ordered(g)[1:x]),
+    table(c(1, 2, NA)[1:x], useNA = "ifany"), as.table(matrix(x, 2, 2)), factor(c(4, 7)[-(1:x)]),
+    seq(days[x], by = "week", length.out = 2), median(days[1:x]), mean(diff(days[x:4])), max(abs(days - days[x])),
+    `[<-`(days, x, value = NA), format(days[x], "%m"), gsub("a", "", c("x", "banana", "y")[x]),
+    strsplit(month.name[x], "r")
+  )
 })

@@ -1,3 +1,5 @@
+local_quick_builds()
+
 test_that("qr() and its readers agree with R, in full rank and not", {
   set.seed(1)
   designs <- replicate(4, matrix(rnorm(24), 6, dimnames = list(NULL, letters[1:4])), simplify = FALSE)

@@ -185,6 +185,15 @@ test_that("parameters that exclude each other raise R's conditions", {
   expect_same_as_base(sapply(c(3, 4), f), raises = TRUE)
 })
 
-test_that("non-central distributions are refused", {
-  expect_error(gpuSapply(c(1, 2), function(q) pt(q, 5, ncp = 1)), class = "gpuapply_unsupported")
+test_that("non-central quantiles are refused", {
+  expect_error(gpuSapply(c(1, 2), function(q) qt(q / 3, 5, ncp = 1)), class = "gpuapply_unsupported")
+})
+
+test_that("non-central distribution functions agree with R, to its own precision", {
+  local_interpreter()
+  expect_each_as_base(list(c(-1.5, 0.4, 2)),
+    pt(x, 5, ncp = 1.5), pt(1, 7.5, x, lower.tail = FALSE), pchisq(x^2, 3, ncp = 2), pf(x^2, 3, 9, ncp = 4),
+    pbeta(pnorm(x), 3, 2, ncp = 4, lower.tail = FALSE),
+    .case = corpus_case(abs = 1e-9)
+  )
 })

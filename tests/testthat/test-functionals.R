@@ -1,3 +1,5 @@
+local_quick_builds()
+
 test_that("apply calls over vectors simplify and name as in R", {
   for (inputs in awkward_vectors) {
     expect_same_as_base(lapply(inputs, function(x) {
@@ -26,4 +28,31 @@ test_that("apply works on any margins", {
       )
     }))
   }
+})
+
+test_that("lists take dimensions, and names that differ by item", {
+  local_interpreter()
+  records <- function(n, x) sapply(seq_len(n), function(i) list(a = i * x, b = 2))
+  tally <- function(keys) {
+    found <- list()
+    for (key in keys) found[[key]] <- c(found[[key]], 1)
+    found
+  }
+  expect_each_as_base(list(2:3),
+    records(3, x)["a", ], records(3, x)[, 2], unlist(records(30, x)[1, ]), tally(letters[c(x, 1, 2, x)]),
+    split(1:3, letters[c(x, 1, 1)])$b, `[<-`(list(1, 2, 3), -x, 0), `[<-`(list(1, 2, 3), x, list(NULL)),
+    identical(list(x, list(1)), list(2L, list(1))), match(numeric(x - 2), 1:x)
+  )
+})
+
+test_that("Reduce() forces what it passes, under the name that R gives it", {
+  local_interpreter()
+  compose <- function(f, g) function(u) g(f(u))
+  expect_each_as_base(list(2:3), Reduce(compose, list(sqrt, exp, log1p))(x), Reduce(rbind, list(1:2, x, 3)))
+})
+
+test_that("a list of one dimension lends its labels", {
+  local_interpreter()
+  group <- c("p", "q", "p", "q")
+  expect_each_as_base(list(2:3), unlist(tapply(1:4 * x, group, cumsum)), do.call(rbind, tapply(1:4 * x, group, range)))
 })

@@ -1,3 +1,5 @@
+local_quick_builds()
+
 # A test's result less `data.name`, which the device cannot make.
 fields_of <- function(test) {
   list(test$statistic, test$parameter, test$p.value, test$conf.int, test$estimate, test$null.value, test$method)
@@ -82,6 +84,33 @@ test_that("chisq.test() and fisher.test() take tables and pairs of vectors", {
 test_that("what the device cannot make of a test is refused", {
   skip_without_device()
   x <- matrix(1:12 + 0.5, 2)
-  expect_error(gpuApply(x, 1, function(v) t.test(v)), class = "gpuapply_unsupported")
+  expect_refused(gpuApply(x, 1, function(v) do.call(t.test, list(v))), "text of an argument")
   expect_error(gpuApply(x, 1, function(v) wilcox.test(v, conf.int = TRUE)$estimate), class = "gpuapply_unsupported")
+})
+
+test_that("groups and proportions are compared as in R", {
+  group <- gl(3, 4)
+  set.seed(6)
+  expect_each_as_base(list(list(rnorm(12), c(NA, round(rnorm(11), 1)))),
+    fields_of(kruskal.test(x, group)), fields_of(oneway.test(x ~ group)),
+    fields_of(oneway.test(x ~ group, var.equal = TRUE)), with(t.test(x), c(statistic, p.value))
+  )
+  expect_each_as_base(list(c(0, 7, 12)),
+    prop.test(x, 30)[1:6], prop.test(c(x, 9), c(30, 25), alternative = "less")[1:6], prop.test(c(x, 9, 4), 18:20)[1:4],
+    fisher.test(matrix(c(x, 5, 3, 4, 1, 2), 2))$p.value, fisher.test(matrix(c(2, 0, x, 3, 1, 1, 0, 4, 2), 3))$p.value
+  )
+})
+
+test_that("whole results are returned, with the text of their arguments", {
+  local_interpreter()
+  set.seed(2)
+  d <- data.frame(z = runif(12), g = gl(2, 6))
+  samples <- matrix(rnorm(24), 2)
+  expect_same_as_base(apply(samples, 1, t.test))
+  expect_same_as_base(sapply(list(samples[1, ], samples[2, ]), wilcox.test))
+  expect_each_as_base(list(list(samples[1, ], samples[2, ])),
+    t.test(x ~ g, d), var.test(x[1:6], x[-(1:6)]), cor.test(~ x + z, d), kruskal.test(x, d$g), bartlett.test(x ~ g, d),
+    shapiro.test(x), shapiro.test(x[1:5]), mcnemar.test(x > 0, d$z > 0.5), Box.test(x, 3, "Ljung-Box"),
+    pacf(x, plot = FALSE), binom.test(sum(x > 0), length(x)), hist(round(x), -4:4, plot = FALSE)
+  )
 })

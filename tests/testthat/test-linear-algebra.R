@@ -1,3 +1,5 @@
+local_quick_builds()
+
 test_that("systems are solved as in R", {
   labels <- list(c("r1", "r2", "r3"), c("a", "b", "c"))
   cells <- list(c(0, 2, 1, 3, -1, 4, 2, 2, 7), c(4, 1, 0.5, 1, 3, -1, 0.5, -1, 5))

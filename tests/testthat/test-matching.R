@@ -1,3 +1,5 @@
+local_quick_builds()
+
 test_that("matches, sets and runs agree with R", {
   long <- list(as.double((1:300 * 37L) %% 101L), c(NA, NaN, 1:100 %% 7, NA))
   for (inputs in c(awkward_vectors, list(long))) {

@@ -1,3 +1,5 @@
+local_quick_builds()
+
 test_that("matrices are made from vectors as in R", {
   for (inputs in awkward_vectors) {
     expect_same_as_base(lapply(inputs, function(x) {

@@ -1,3 +1,5 @@
+local_quick_builds()
+
 set.seed(1)
 trial <- data.frame(
   x = rnorm(30), dose = runif(30, 1, 3), arm = factor(rep(c("a", "b", "c"), 10)), smoker = rep(c(TRUE, FALSE), 15)
@@ -69,4 +71,68 @@ test_that("what a model cannot honour is refused", {
   refused(function(y) coef(lm(y ~ x, trial, na.action = na.exclude)))
   refused(function(y) coef(lm(y ~ ordered(arm), trial)))
   refused(function(y) coef(glm(y^2 ~ x, Gamma, trial)))
+})
+
+test_that("`weights`, `offset` and `subset` are found in the data, and then where the formula was written", {
+  w <- trial$dose
+  fit_with <- function(formula, w) coef(lm(formula, weights = w))
+  expect_same_as_base(lapply(responses, function(y) {
+    list(coef(lm(y ~ x, trial, weights = dose, offset = x / 2, subset = smoker)), fit_with(y ~ trial$x, rev(w)))
+  }))
+})
+
+test_that("predictions, leverages and analyses of variance agree with R", {
+  new <- data.frame(x = c(0, 1), arm = c("c", "a"))
+  expect_same_as_base(lapply(responses, function(y) {
+    fit <- lm(y ~ x + arm, trial)
+    list(
+      predict(fit, new), hatvalues(fit), anova(fit)$`Pr(>F)`, anova(fit)["x", "F value"],
+      anova(lm(y ~ x, trial), fit)$F, predict(glm(y > 0 ~ x, binomial, trial), new, type = "response"),
+      model.matrix(~ y + I(y^2)), prcomp(cbind(y, trial$x), scale. = TRUE)$sdev
+    )
+  }))
+})
+
+test_that("models give intervals, influence and tables of deviance", {
+  local_interpreter()
+  new <- data.frame(x = c(0, 1))
+  expect_same_as_base(lapply(responses, function(y) {
+    fit <- lm(y ~ x, trial)
+    null <- glm(y > 0 ~ 1, binomial, trial)
+    list(
+      predict(fit, new, se.fit = TRUE, interval = "prediction"), rstudent(fit), cooks.distance(fit), model.matrix(fit),
+      summary(aov(y ~ arm, trial)), anova(null, glm(y > 0 ~ x, binomial, trial), test = "Chisq")[2, "Pr(>Chi)"]
+    )
+  }))
+  counts <- list(rpois(30, 2), rpois(30, 3))
+  expect_same_as_base(lapply(counts, function(k) glm.fit(cbind(1, trial$x), k, family = poisson())$coefficients))
+  expect_same_as_base(lapply(counts, function(k) coef(lm(dose ~ factor(k), trial))))
+})
+
+test_that("predictions code new data as the fit did, wherever it was made", {
+  local_interpreter()
+  outside <- lm(dose ~ poly(x, 2) + arm, trial)
+  expect_same_as_base(sapply(c(0, 1), function(at) predict(outside, data.frame(x = at, arm = "b"))))
+  expect_same_as_base(sapply(1:3, function(p) predict(lm(dose ~ poly(x, p), trial), data.frame(x = 1:4))))
+  expect_refused(gpuLapply(responses, function(y) predict(lm(y ~ scale(x), trial), data.frame(x = 1:2))), "adapts")
+})
+
+test_that("a fit within a handler keeps its structure, whichever rows are left out", {
+  local_interpreter()
+  gappy <- list(replace(responses[[1]], 2, NA), responses[[2]], rep(NA_real_, 30))
+  expect_same_as_base(sapply(gappy, function(y) {
+    fit <- try(lm(y ~ x, trial, na.action = na.omit), silent = TRUE)
+    if (inherits(fit, "try-error")) c(NA, NA) else summary(fit)$coef[2, c(1, 4)]
+  }))
+})
+
+test_that("`subset` picks rows by number, and weighted fits and decompositions are as R's", {
+  local_interpreter()
+  expect_same_as_base(replicate(2, coef(lm(dose ~ x, trial, subset = sample(30, replace = TRUE)))), random = TRUE)
+  expect_same_as_base(lapply(responses, function(y) {
+    list(
+      lm.wfit(cbind(1, trial$x), y, pmax(trial$dose - 1.5, 0))[1:3], lm(y ~ I(y^2), subset = -2)$qr,
+      t.test(y ~ smoker, trial, subset = x > -1)
+    )
+  }))
 })

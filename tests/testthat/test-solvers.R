@@ -1,3 +1,5 @@
+local_quick_builds()
+
 targets <- c(0.3, 1, 1.7, 2.6)
 
 test_that("optimize() stops where R does", {

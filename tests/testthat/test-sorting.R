@@ -1,3 +1,5 @@
+local_quick_builds()
+
 test_that("sorting, ordering and ranking treat ties and missing values as R does", {
   for (inputs in c(awkward_vectors, list(list(c("b", "a", NA, "b"), "c")))) {
     expect_same_as_base(lapply(inputs, function(x) {

@@ -1,3 +1,5 @@
+local_quick_builds()
+
 test_that("vectors are repeated, reversed, cut and relabelled as in R", {
   for (inputs in awkward_vectors) {
     expect_same_as_base(lapply(inputs, function(x) {
@@ -53,4 +55,9 @@ test_that("moments agree with R", {
       )
     }))
   }
+})
+
+test_that("an operand that is never empty is recycled against one whose length differs by item", {
+  local_interpreter()
+  expect_same_as_base(sapply(c(1L, 2L, 4L), function(n) c(1, 5, 2, 3) * 1:n))
 })

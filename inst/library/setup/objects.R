@@ -74,7 +74,13 @@
   if (anyDuplicated(c(numbered)) > 0L) numbered[, 1L, drop = FALSE] else numbered
 }
 
-.has_automatic_row_names <- function(x) .row_names_info(x) <= 0L
+.stored_row_names <- function(x) if (.row_names_info(x) < 0L) .row_names_info(x, 0L) else attr(x, "row.names")
+
+# The text of some arguments, each given as a name or a call. It is NA where R might break it into lines.
+.deparsed <- function(codes, sep) {
+  texts <- vapply(codes, function(code) if (is.character(code)) code else deparse1(code), "")
+  if (any(nchar(texts) > 60L | grepl("{", texts, fixed = TRUE))) NA_character_ else paste(texts, collapse = sep)
+}
 
 # The function that an S4 generic stands for, unless it has methods for values that are not S4 objects.
 .default_of_generic <- function(generic) {
@@ -89,3 +95,14 @@
   }
   if (!is.null(generic@default)) get0(generic@generic, environment(.default_of_generic), mode = "function")
 }
+
+.formatted_days <- function(first, last, format, ...) format(structure(first:last + 0, class = "Date"), format, ...)
+
+.is_of_same_author <- function(f, fun) {
+  home <- topenv(environment(f))
+  !isNamespace(home) || identical(home, topenv(environment(fun)))
+}
+
+.numbered_tags <- function(tags) outer(tags, seq_len(max(16L, 5000L %/% length(tags))), paste0)
+
+.labelled_tags <- function(tags, labels) outer(tags, utils::head(labels, 2e5 %/% length(tags)), paste, sep = ".")

@@ -48,7 +48,7 @@
 .pack_attributes <- function(elements) {
   names <- as.character(names(attributes(elements[[1L]])))
   sapply(names[order(names != "dim")], simplify = FALSE, function(name) {
-    values <- lapply(elements, attr, name, exact = TRUE)
+    values <- lapply(elements, if (name == "row.names") .stored_row_names else function(x) attr(x, name, exact = TRUE))
     if (!all(vapply(values, identical, NA, values[[1L]]))) return(.pack(values))
     list(form = if (name == "dim" && all(values[[1L]] <= 128L)) "extents" else "constant", value = values[[1L]])
   })

@@ -17,3 +17,5 @@
   }
   apply(ways[seq(1L, sums, by = 2L), 2 * bits], 2L, function(count) rev(cumsum(rev(count))) / sum(count))
 }
+
+.shared_ranks <- function(x, na.last, ties) rank(x, na.last, ties)

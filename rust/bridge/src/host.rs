@@ -162,12 +162,12 @@ impl RHost {
         self.session.functions.code(closure).ok()
     }
 
-    /// A function that `Vectorize()` made is replaced by a plain closure that does the same.
+    /// A function that `Vectorize()` or `ecdf()` made is replaced by a plain closure that does the same.
     fn describe_function(&mut self, function: &mut Object, alias: Option<&str>) -> Description {
         match self.session.functions.author(self.session, function, alias) {
             Author::Known(name) => return Description::Known { name },
             Author::User => {}
-            Author::R => match self.session.helper("plain_vectorized", &[function]) {
+            Author::R => match self.session.helper("plain_closure", &[function]) {
                 plain if plain.is_null() => return other(function),
                 plain => *function = plain,
             },

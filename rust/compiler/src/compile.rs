@@ -15,6 +15,8 @@ use rustc_hash::FxHashSet;
 const MOST_RESTARTS: usize = 200;
 /// A site's number must fit an item's status.
 const MOST_SITES: usize = u16::MAX as usize - 1;
+/// A driver's compiler takes 256 brackets within one another, and a kernel adds some of its own.
+const MOST_NESTED_BLOCKS: usize = 200;
 
 pub fn compile(host: &mut dyn Host, options: Options) -> Result<Plan, Failure> {
     let mut lessons = Lessons::default();
@@ -39,6 +41,11 @@ fn limit(reason: &str) -> Failure {
     }])
 }
 
+fn nesting(block: &Block) -> usize {
+    let inner = block.ops.iter().flat_map(Op::blocks);
+    inner.map(|(block, _)| 1 + crate::arena::deeper(|| nesting(block))).max().unwrap_or(0)
+}
+
 fn locate(profiler: &Profiler, position: Position) -> Option<Location> {
     let (closure, node) = position.user?;
     let handle = profiler.ask(closure).handle;
@@ -48,7 +55,7 @@ fn locate(profiler: &Profiler, position: Position) -> Option<Location> {
 fn refusal(profiler: &mut Profiler, first: &Rare) -> Failure {
     let others = profiler.other_unsupported_calls(first);
     let diagnostic = |rare: &Rare| Diagnostic {
-        location: locate(profiler, rare.position),
+        location: locate(profiler, profiler.blamed(rare)),
         reason: rare.reason.clone(),
         hint: rare.hint.clone().unwrap_or_default(),
     };
@@ -147,6 +154,9 @@ fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Pl
         });
     if sites.len() > MOST_SITES {
         return Err(limit("FUN can fail in too many places"));
+    }
+    if nesting(&program.body) > MOST_NESTED_BLOCKS {
+        return Err(limit(&format!("branches and loops lie more than {MOST_NESTED_BLOCKS} deep within one another")));
     }
     let is_for_host = |op: &mut Op| matches!(*op, Op::Check { condition, site } if program.values[condition].uniform && sites[site.index()].event == Event::Replay);
     let checks = program.body.ops.extract_if(.., is_for_host).filter_map(|op| match op {

@@ -73,13 +73,13 @@ impl Operator {
 }
 
 fn arithmetic(cx: &mut Profiler, args: &Args, operator: Operator) -> Eval<Value> {
-    let (ir, left) = (cx.ir, cx.numbers(&args["e1"])?);
+    let (ir, left) = (cx.ir, cx.operand(&args["e1"])?);
     if args["e2"].is_missing() && matches!(operator, Operator::Add | Operator::Subtract) {
         let result = signed(cx, &left, operator == Operator::Subtract);
         cx.negated.extend(Some(result.data).filter(|&data| data != left.data));
         return Ok(result.into());
     }
-    let right = cx.numbers(&args["e2"])?;
+    let right = cx.operand(&args["e2"])?;
     let is_double = matches!(operator, Operator::Divide | Operator::Power)
         || [&left, &right].iter().any(|it| ir.as_whole(it.tag) == Some(2));
     let tag =

@@ -1,7 +1,7 @@
 //! Reading and setting attributes. The setters keep labels as long as what they label.
 
 use super::{Builtin, Takes};
-use crate::host::{Kind, Query};
+use crate::host::Kind;
 use crate::ir::ValueId;
 use crate::profile::value::*;
 use crate::profile::{Eval, Profiler};
@@ -25,15 +25,18 @@ pub const BUILTINS: &[Builtin] = &[
             [only] if !is_exact => only,
             _ => &which,
         };
-        cx.attribute(&args["x"], name).and_then(|value| cx.demand(&value))
+        visible_attribute(cx, &args["x"], name).and_then(|value| cx.demand(&value))
     })
     .takes(Takes::AnyClass),
     Builtin::strict("attributes", &["x"], |cx, args| all_attributes(cx, &args["x"], &attribute_names(&args["x"]), &[]))
         .takes(Takes::AnyClass),
     Builtin::strict("class", &["x"], |cx, args| class(cx, &args["x"])).takes(Takes::AnyClass),
     Builtin::strict("inherits", &["x", "what"], |cx, args| {
-        let (classes, wanted) = (class(cx, &args["x"])?, cx.static_strings(&args["what"])?);
-        let Value::Vector(classes) = classes else { unreachable!("classes are strings") };
+        let wanted = cx.static_strings(&args["what"])?;
+        if let Value::Opaque(Opaque::Condition(signal)) = args["x"] {
+            return super::conditions::condition_inherits(cx, signal, &wanted);
+        }
+        let Value::Vector(classes) = class(cx, &args["x"])? else { unreachable!("classes are strings") };
         let is_wanted = |class| cx.ir.any(wanted.iter().map(|name| cx.ir.eq(class, cx.intern(name))));
         Ok(cx.boolean(cx.ir.exists(classes.len, |index| is_wanted(cx.ir.get(classes.data, index)))))
     })
@@ -71,6 +74,14 @@ pub const BUILTINS: &[Builtin] = &[
     .takes(Takes::AnyClass),
 ];
 
+/// An attribute as R code sees it.
+fn visible_attribute(cx: &mut Profiler, x: &Value, name: &str) -> Eval<Value> {
+    match cx.attribute(x, name)? {
+        stored if name == "row.names" && stored != Value::Null => cx.call_named(".spelled_out_row_names", &[stored]),
+        value => Ok(value),
+    }
+}
+
 fn attribute_names(x: &Value) -> Vec<Name> {
     match (x, x.attributes()) {
         (Value::Object(object), _) => object.outline.attributes.clone(),
@@ -95,7 +106,7 @@ fn all_attributes(cx: &mut Profiler, x: &Value, names: &[Name], found: &[(Name, 
             Value::list(values).with_attributes(Attributes::default().with("names", cx.strings(names)))
         });
     };
-    let value = cx.attribute(x, name)?;
+    let value = visible_attribute(cx, x, name)?;
     cx.each(&value, &mut |cx, value| {
         let found: Vec<_> =
             found.iter().cloned().chain((*value != Value::Null).then(|| (name.clone(), value.clone()))).collect();
@@ -119,7 +130,7 @@ impl Profiler<'_> {
             Value::Object(it) => {
                 (0..it.outline.rank).map(|axis| self.size(it.id, Parameter::Extent(it.id, axis))).collect()
             }
-            Value::Opaque(classes) if classes.is_empty() => {
+            Value::Opaque(Opaque::Unknown | Opaque::Condition(_)) => {
                 return self.unsupported("it reads a value that only R has");
             }
             other => other.attributes().map_or(vec![], |it| it.dim.clone()),
@@ -135,7 +146,7 @@ impl Profiler<'_> {
                 self.attribute(x, "dimnames").and_then(|it| super::subset::axis_labels(self, &it, 0))
             }
             (Value::Object(it), _) if it.outline.attributes.iter().any(|own| &**own == name) => {
-                let attribute = self.object(Query::Attribute { object: it.id, name: name.into() });
+                let attribute = self.attribute_object(it.id, name);
                 if name == "names" {
                     self.length(x).and_then(|len| self.import_labels(attribute, len))
                 } else {
@@ -196,9 +207,10 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
         }
         ("class", _) => match cx.static_strings(value)? {
             classes
-                if classes.iter().flatten().any(|class| {
-                    matches!(&**class, "numeric" | "integer" | "logical" | "matrix" | "character" | "list")
-                }) =>
+                if classes.len() == 1
+                    && classes.iter().flatten().any(|class| {
+                        matches!(&**class, "numeric" | "integer" | "logical" | "matrix" | "character" | "list")
+                    }) =>
             {
                 return cx.unsupported("a device cannot change a type by `class<-`");
             }

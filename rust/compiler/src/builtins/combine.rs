@@ -32,11 +32,13 @@ fn flag(cx: &mut Profiler, value: &Value, default: bool) -> Eval<bool> {
 
 fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let [is_recursive, uses_names] = [flag(cx, &args["recursive"], true)?, flag(cx, &args["use.names"], true)?];
-    match cx.open(&args["x"])? {
+    let mut x = cx.open(&args["x"])?;
+    if x.is_list() {
+        x = x.with_attributes(Attributes::default().with("names", cx.attribute(&x, "names")?));
+    }
+    match x {
+        list if holds_factor(cx, &list) => cx.call_named(".unlist_factors", &[list, cx.boolean(uses_names)]),
         Value::Table(table) => unlist_table(cx, &table, is_recursive, uses_names),
-        Value::List(list) if list.elements.iter().any(|it| cx.classes(it).iter().any(|class| &**class == "factor")) => {
-            cx.unsupported("`unlist()` of factors")
-        }
         Value::List(list) if uses_names && cx.origin_of(&list.attributes.get("names")).is_none() => {
             let bare = Value::List(list.clone()).with_attributes(Attributes::default());
             cx.call_named(".unlist_named", &[bare, list.attributes.get("names")])
@@ -48,6 +50,24 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         }
         atomic => Ok(atomic),
     }
+}
+
+fn holds_factor(cx: &Profiler, list: &Value) -> bool {
+    let is_factor = |value: &Value| cx.classes(value).iter().any(|class| &**class == "factor");
+    let any_is_factor = |value: &Value| match value {
+        Value::Choice(choice) => choice.alternatives.iter().any(is_factor),
+        single => is_factor(single),
+    };
+    match list {
+        Value::List(list) => list.elements.iter().any(any_is_factor),
+        Value::Table(table) => any_is_factor(&any_element(cx, table)),
+        _ => false,
+    }
+}
+
+/// A value with the structure of a table's elements, and no meaningful contents.
+fn any_element(cx: &Profiler, table: &Table) -> Value {
+    cx.rebuild(&table.shape, &mut cx.flatten(&Value::Never, &table.shape).into_iter().map(|leaf| cx.fill(leaf, None)))
 }
 
 fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_names: bool) -> Eval<Value> {
@@ -208,12 +228,8 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
         return unlist_table(cx, &spelled_out, is_recursive, uses_names);
     }
     let has_lists = table.shape.alternatives().iter().any(|shape| matches!(shape, Shape::List(..) | Shape::Table(..)));
-    let model = cx.rebuild(
-        &table.shape,
-        &mut cx.flatten(&Value::Never, &table.shape).into_iter().map(|leaf| cx.fill(leaf, None)),
-    );
-    let model = match model {
-        _ if has_lists && !is_recursive => return cx.call_named(".join_lists", &[whole]),
+    let model = match any_element(cx, table) {
+        _ if has_lists && !is_recursive => return cx.call_named(".join_lists", &[whole, cx.boolean(uses_names)]),
         Value::Null | Value::Never if table.shape.alternatives().len() < 2 => return Ok(Value::Null),
         Value::Vector(model)
             if table.is_packed && table.shape.alternatives().len() == 1 && !matches!(table.shape, Shape::Fixed(_)) =>

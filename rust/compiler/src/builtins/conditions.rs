@@ -4,9 +4,9 @@ use super::{Args, Builtin};
 use crate::host::Kind;
 use crate::profile::sites::{Handler, Signal};
 use crate::profile::state::Id;
-use crate::profile::value::{Arg, Value};
+use crate::profile::value::{Arg, Opaque, Value};
 use crate::profile::{Eval, Profiler, Stop};
-use crate::syntax::Expr;
+use crate::syntax::{Expr, Name};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::lazy("stop", &["..."], |cx, args| {
@@ -22,7 +22,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::lazy("suppressMessages", &["expr"], |cx, args| cx.force(&args["expr"])),
     Builtin::lazy("tryCatch", &["expr", "...", "finally"], try_catch),
     Builtin::lazy("try", &["expr", "silent"], |cx, args| {
-        catch(cx, &[&[Signal::Error]], &args["expr"], &mut |_, _| Ok(Value::Opaque(["try-error".into()].into())))
+        catch(cx, &[Signal::Error], &args["expr"], &mut |_, _| Ok(Value::Opaque(Opaque::TryError)))
     }),
 ];
 
@@ -84,7 +84,7 @@ fn warning(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     }
     // Each call has its own text, and so its own site.
     cx.warn_if(cx.ir.of(true), "it calls `warning()`");
-    cx.settle().map(|()| Value::Opaque([].into()))
+    cx.settle().map(|()| Value::Opaque(Opaque::Text))
 }
 
 fn handling(cx: &mut Profiler, handlers: &[Handler], body: impl FnOnce(&mut Profiler) -> Eval<Value>) -> Eval<Value> {
@@ -95,20 +95,21 @@ fn handling(cx: &mut Profiler, handlers: &[Handler], body: impl FnOnce(&mut Prof
 }
 
 fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let mut signals: Vec<&[Signal]> = Vec::new();
+    let (mut signals, mut functions) = (Vec::new(), Vec::new());
     for handler in &args.dots {
-        signals.push(match handler.name.as_deref() {
+        let handled: &[Signal] = match handler.name.as_deref() {
             Some("error") => &[Signal::Error],
             Some("warning") => &[Signal::Warning],
             Some("condition") => &[Signal::Error, Signal::Warning],
             Some("message" | "interrupt") => &[],
             _ => return cx.unsupported("a device handles only `error`, `warning` and `condition`"),
-        });
+        };
+        signals.extend(handled);
+        functions.resize(signals.len(), cx.force(&handler.value)?);
     }
-    let functions = args.dots.iter().map(|handler| cx.force(&handler.value)).collect::<Eval<Vec<_>>>()?;
     let body = |cx: &mut Profiler| {
         catch(cx, &signals, &args["expr"], &mut |cx, at| {
-            cx.call(&functions[at], vec![Arg::plain(Value::Opaque([].into()))])
+            cx.call(&functions[at], vec![Arg::plain(Value::Opaque(Opaque::Condition(signals[at])))])
         })
     };
     if args["finally"].is_missing() {
@@ -122,10 +123,10 @@ fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     cx.force(&args["finally"]).map(|_| value)
 }
 
-/// Forces `expr`. An item that meets one of a handler's signals gets the value of `handle` for that handler.
+/// Forces `expr`. An item that meets one of the signals gets the value of `handle` for the first place that has it.
 fn catch(
     cx: &mut Profiler,
-    signals: &[&[Signal]],
+    signals: &[Signal],
     expr: &Value,
     handle: &mut dyn FnMut(&mut Profiler, usize) -> Eval<Value>,
 ) -> Eval<Value> {
@@ -136,7 +137,7 @@ fn catch(
 /// Nests a target for each handler. Falling out of one runs that handler, outside them all.
 fn catch_within(
     cx: &mut Profiler,
-    signals: &[&[Signal]],
+    signals: &[Signal],
     targets: &mut Vec<Id>,
     done: Id,
     expr: &Value,
@@ -145,9 +146,7 @@ fn catch_within(
     let at = targets.len();
     let value = if at == signals.len() {
         let pairs = std::iter::zip(signals, &*targets).rev();
-        let handlers: Vec<_> = pairs
-            .flat_map(|(signals, &target)| signals.iter().map(move |&signal| Handler { signal, target: Some(target) }))
-            .collect();
+        let handlers: Vec<_> = pairs.map(|(&signal, &target)| Handler { signal, target: Some(target) }).collect();
         handling(cx, &handlers, |cx| if expr.is_missing() { Ok(Value::Null) } else { cx.force(expr) })?
     } else {
         let target = cx.state.new_id();
@@ -156,4 +155,19 @@ fn catch_within(
         handle(cx, at)?
     };
     cx.jump(done, value)
+}
+
+/// `inherits()` for a condition, whose narrower classes only R knows.
+pub fn condition_inherits(cx: &Profiler, signal: Signal, classes: &[Option<Name>]) -> Eval<Value> {
+    let mut holds = false;
+    for class in classes {
+        holds |= match class.as_deref().unwrap_or_default() {
+            "condition" => true,
+            "error" => signal == Signal::Error,
+            "warning" => signal == Signal::Warning,
+            "try-error" | "message" | "factor" | "Date" | "POSIXt" | "difftime" | "data.frame" => false,
+            _ => return cx.unsupported("it asks about the class of a condition"),
+        };
+    }
+    Ok(cx.boolean(holds))
 }

@@ -12,9 +12,7 @@ use crate::syntax::{Call, Expr, Name};
 pub const VECTORIZE_HINT: &str = "wrap FUN in Vectorize() if it takes one pair of values at a time";
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::syntax("{", |cx, call, frame| {
-        call.arguments.iter().try_fold(Value::Null, |_, it| cx.eval(&it.value, frame))
-    }),
+    Builtin::syntax("{", |cx, call, frame| cx.in_sequence(call.arguments.iter().map(|it| &it.value), frame)),
     Builtin::syntax("(", |cx, call, frame| part(cx, call, 0, frame)),
     Builtin::syntax("if", |cx, call, frame| {
         let test = test(cx, call, frame)?;
@@ -201,8 +199,11 @@ fn for_loop(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     };
     let (sequence, assigned) = (part(cx, call, 1, frame)?, assigned_slots(call, frame));
     cx.each(&sequence, &mut |cx, sequence| {
-        if cx.classes(sequence).iter().any(|class| &**class == "factor") {
-            return cx.unsupported("a `for` loop over a factor");
+        let is_factor = cx.classes(sequence).iter().any(|class| &**class == "factor");
+        let sequence =
+            &if is_factor { cx.call_named("as.character", std::slice::from_ref(sequence))? } else { sequence.clone() };
+        if let Some(kind) = cx.stand_in(sequence) {
+            return cx.unsupported(format!("a `for` loop over a value of type {kind}"));
         }
         // R sets the variable to NULL before the first turn.
         let before = if cx.is_tracked(frame, &variable) { Value::Null } else { Value::Poison };

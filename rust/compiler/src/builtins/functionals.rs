@@ -3,7 +3,7 @@
 use super::control::part;
 use super::{Args, Builtin, Takes};
 use crate::host::Kind;
-use crate::profile::state::{Env, Id, Slot};
+use crate::profile::state::{Env, Frame, Id, Slot};
 use crate::profile::value::*;
 use crate::profile::{Eval, Profiler};
 use crate::syntax::{Call, Expr, Formal, Function, Literal};
@@ -13,6 +13,18 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::lazy("lapply", &["X", "FUN", "..."], lapply),
     Builtin::syntax("replicate", replicate),
     Builtin::strict("do.call", &["what", "args", "quote"], do_call).takes(Takes::AnyClass),
+    Builtin::lazy("forceAndCall", &["n", "FUN", "..."], |cx, args| {
+        let count = cx.force(&args["n"]).and_then(|count| cx.count(&count))?;
+        let Some(count) = cx.ir.as_whole(count) else { return cx.unsupported("`n` must be a constant") };
+        let function = cx.force(&args["FUN"])?;
+        args.dots.iter().take(count as usize).try_for_each(|arg| cx.force(&arg.value).map(drop))?;
+        cx.call(&function, args.dots.clone())
+    }),
+    Builtin::syntax("Recall", |cx, call, frame| {
+        let Frame { function, parent, code, .. } = cx.state.frame(frame).clone();
+        let args = cx.delay_arguments(call, 0, frame)?;
+        cx.call_from(&Value::Closure(Rc::new(Closure { function, env: parent, code })), args, Some(frame))
+    }),
     Builtin::syntax("missing", |cx, call, frame| {
         let Some(name) = call.assigned_name() else { return cx.fail("`missing()` takes an argument's name") };
         let slot = Slot::Variable(frame, name.clone());
@@ -20,16 +32,22 @@ pub const BUILTINS: &[Builtin] = &[
             cx.state.set(slot.clone(), held.clone());
             // A default counts as missing here, but not in a function that it is passed on to.
             let is_missing =
-                matches!(held, Value::Promise(it) if it.is_default) || cx.is_missing_argument(&name, frame, false);
+                matches!(held, Value::Promise(it) if it.is_default) || cx.is_missing_argument(&name, frame);
             Ok(cx.boolean(is_missing))
         })
     }),
     Builtin::syntax("match.arg", match_arg),
+    // For the library's Vectorize().
     Builtin::strict(".matched_arguments", &[".f", "..."], matched_arguments).takes(Takes::Anything),
     Builtin::strict("match.fun", &["FUN", "descend"], |cx, args| as_function(cx, &args["FUN"])),
     Builtin::syntax("...length", |cx, _, frame| {
         let count = cx.dots(Env::Frame(frame))?.len();
         Ok(cx.scalar(Kind::Integer, cx.ir.of(count as i32)))
+    }),
+    Builtin::syntax("...names", |cx, _, frame| {
+        let dots = cx.dots(Env::Frame(frame))?;
+        let names = dots.iter().map(|arg| arg.name.clone().unwrap_or_default());
+        Ok(if dots.iter().any(|arg| arg.name.is_some()) { cx.strings(names) } else { Value::Null })
     }),
     Builtin::syntax("...elt", |cx, call, frame| {
         let place = part(cx, call, 0, frame)?;
@@ -86,7 +104,9 @@ fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
                     apply(cx, element)
                 })?
             }
-            _ if classes.iter().all(|class| super::traits::has_pure_methods(class) && &**class != "difftime") => {
+            _ if classes.iter().all(|class| super::traits::has_pure_methods(class) && &**class != "difftime")
+                && cx.stand_in(sequence).is_none() =>
+            {
                 cx.over_elements(sequence, &[], false, &mut apply)?
             }
             _ => return cx.unsupported(format!("`lapply()` over an object of class \"{}\"", classes[0])),

@@ -21,7 +21,7 @@ impl<'a> Profiler<'a> {
                 if holds_items { len } else { self.constant_if_small(len) }
             }
             Value::Closure(_) | Value::Known(_) => self.ir.of(1),
-            Value::Opaque(classes) if !classes.is_empty() => self.ir.of(1),
+            Value::Opaque(Opaque::Text | Opaque::TryError) => self.ir.of(1),
             Value::Missing => return self.fail("an argument is missing"),
             other => return self.unsupported(format!("a device cannot take the length of {}", self.describe(other))),
         })

@@ -70,7 +70,7 @@ fn map_doubles(cx: &mut Profiler, values: &[Value], element: impl Fn(&Profiler, 
     if values.contains(&Value::Null) {
         return cx.fail("a mathematical function is given NULL");
     }
-    let vectors = values.iter().map(|value| cx.numbers(value)).collect::<Eval<_>>()?;
+    let vectors = values.iter().map(|value| cx.operand(value)).collect::<Eval<_>>()?;
     let operands = Recycled::new(cx, vectors);
     let data = cx.map(operands.len, |index| {
         element(
@@ -141,7 +141,7 @@ pub fn map_routine(cx: &mut Profiler, routine: Routine, values: &[Value]) -> Eva
 }
 
 fn abs(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let (ir, x) = (cx.ir, cx.numbers(&args["x"])?);
+    let (ir, x) = (cx.ir, cx.operand(&args["x"])?);
     cx.fail_if(ir.of(args["x"] == Value::Null), "a mathematical function is given NULL");
     let size = |whole| ir.max(ir.max(whole, ir.neg(whole)), 0);
     let data = cx.map(x.len, |index| match ir.get(x.data, index) {

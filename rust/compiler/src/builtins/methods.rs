@@ -18,8 +18,12 @@ fn method_names(generic: &str, group: Option<&str>, class: &str) -> Vec<Name> {
 impl Profiler<'_> {
     pub fn classes(&self, value: &Value) -> Vec<Name> {
         match value {
+            Value::Object(object) if &*object.type_name == "complex" && object.outline.class.is_empty() => {
+                vec![".complex".into()]
+            }
             Value::Object(object) => object.outline.class.clone(),
-            Value::Opaque(classes) => classes.to_vec(),
+            Value::Opaque(Opaque::Text) => vec!["character".into()],
+            Value::Opaque(Opaque::TryError) => vec!["try-error".into()],
             value => match value.attributes().map(|it| it.get("class")) {
                 Some(class @ Value::Vector(_)) => {
                     self.static_strings(&class).unwrap_or_default().into_iter().flatten().collect()
@@ -27,6 +31,11 @@ impl Profiler<'_> {
                 _ => vec![],
             },
         }
+    }
+
+    /// The type that a value of the library stands in for. Only that type's methods may see what it is made of.
+    pub fn stand_in(&self, value: &Value) -> Option<Name> {
+        self.classes(value).first().filter(|class| traits::is_stand_in(class)).map(|class| class[1..].into())
     }
 
     /// The classes that `UseMethod()` tries, in order, each with whether every item has it.
@@ -161,7 +170,7 @@ impl Profiler<'_> {
                 }
                 passed.push(method);
             }
-            if builtin.is_none() && traits::takes_any_class(name) {
+            if (builtin.is_none() && traits::takes_any_class(name)) || self.stand_in(operand).is_some() {
                 continue;
             }
             if let Some(class) = classes.iter().find(|class| builtin.is_none() && !traits::has_pure_methods(class)) {
@@ -170,7 +179,10 @@ impl Profiler<'_> {
             }
             self.refuse_registered(&passed, None)?;
         }
-        Ok(None)
+        match operands.iter().find_map(|operand| self.stand_in(operand)) {
+            Some(kind) => self.unsupported(format!("`{name}()` does not take a value of type {kind} on a device")),
+            None => Ok(None),
+        }
     }
 }
 

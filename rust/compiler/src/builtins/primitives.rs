@@ -1,28 +1,31 @@
-//! What the library is built on, besides R's own functions. ARCHITECTURE.md lists them.
+//! What the library is built on, besides R's own functions.
 
 use super::combine::common_type;
 use super::positions::position_of;
 use super::{Args, Builtin, Takes};
-use crate::host::Kind;
+use crate::host::{Kind, Query};
 use crate::ir::{Gather, Range, Scalar, SortGoal, ValueId};
 use crate::profile::state::Slot;
 use crate::profile::value::*;
 use crate::profile::{Eval, Profiler, Repetition};
 use crate::routines::Routine;
-use crate::syntax::NA_INTEGER;
+use crate::syntax::{Expr, NA_INTEGER};
 use std::rc::Rc;
 
 pub const BUILTINS: &[Builtin] = &[
+    // The vector of f(1), ..., f(n), each of length one.
     Builtin::strict(".tabulate", &["n", "f"], |cx, args| {
         let len = cx.count(&args["n"])?;
         tabulate(cx, len, &args["f"], &|_, index| vec![index]).map(Value::from)
     }),
+    // The matrix of f(i, j).
     Builtin::strict(".grid", &["nrow", "ncol", "f"], |cx, args| {
         let extents = [cx.count(&args["nrow"])?, cx.count(&args["ncol"])?];
         let (len, dim) = cx.extents(&extents);
         let cells = tabulate(cx, len, &args["f"], &|cx, index| super::subset::unflat(cx.ir, index, &dim))?;
         Ok(cells.with_attributes(Attributes { dim, others: vec![] }).into())
     }),
+    // `a` if `test` is TRUE and else `b`, with no branch, in the type that holds both.
     Builtin::strict(".pick", &["test", "a", "b"], |cx, args| {
         let test = cx.condition(&args["test"])?.is_true;
         let pair = [atomic(cx, &args["a"])?, atomic(cx, &args["b"])?];
@@ -35,11 +38,13 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(single(cx, &model, element))
     })
     .takes(Takes::AnyClass),
+    // Element i of x, recycled, or NA if x is empty.
     Builtin::strict(".cycle", &["x", "i"], |cx, args| {
         let (x, place) = (atomic(cx, &args["x"])?, cx.only_element(&args["i"], "a place")?);
         Ok(single(cx, &x, super::replacement::cycle(cx, &x, position_of(cx, place))))
     })
     .takes(Takes::AnyClass),
+    // x in the type of `model`, with no check.
     Builtin::strict(".like", &["x", "model"], |cx, args| {
         let (x, model) = (atomic(cx, &args["x"])?, atomic(cx, &args["model"])?);
         let pool = crate::profile::shape::merge_pools(&x.pool, &model.pool);
@@ -48,12 +53,14 @@ pub const BUILTINS: &[Builtin] = &[
             .into())
     })
     .takes(Takes::AnyClass),
+    // The mean, of a compensated sum.
     Builtin::strict(".mean", &["x"], |cx, args| {
         let (ir, x) = (cx.ir, cx.numbers(&args["x"])?);
         let sum = super::summaries::sum_of(cx, &x, ir.of(false));
         Ok(cx.scalar(Kind::Double, ir.divide_sum(&sum, ir.convert(Scalar::Double, x.len))))
     })
     .takes(Takes::AnyClass),
+    // sum(x * y), rounded as in a matrix product.
     Builtin::strict(".dot", &["x", "y"], |cx, args| {
         let operands = vec![cx.numbers(&args["x"])?, cx.numbers(&args["y"])?];
         let operands = super::recycling::Recycled::new(cx, operands);
@@ -61,6 +68,7 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(cx.scalar(Kind::Double, cx.ir.reduce(operands.len, |index| vec![(Gather::Dot, pair(index))])[0][0]))
     })
     .takes(Takes::AnyClass),
+    // x in rising order, and the stable order that sorts it. It must hold no NA.
     Builtin::strict(".sort", &["x"], |cx, args| {
         let x = cx.numbers(&args["x"])?;
         let sorted =
@@ -74,45 +82,82 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(cx.vector(Kind::Integer, x.len, ir.tabulate(x.len, |index| ir.add(ir.get(order, index), 1))).into())
     })
     .takes(Takes::AnyClass),
+    // Integers that are equal where the strings are.
     Builtin::strict(".string_ids", &["x"], |cx, args| {
         atomic(cx, &args["x"]).map(|x| cx.vector(Kind::Integer, x.len, x.data).into())
     }),
+    // The OpenCL routine `r_<name>` at each element of its recycled arguments, and n draws from one.
     Builtin::strict(".routine", &["name", "..."], |cx, args| {
         super::math::map_routine(cx, routine(cx, args)?, &args.dot_values())
     }),
     Builtin::strict(".draw", &["name", "n", "..."], draw),
+    // The condition, which is taken as TRUE until an item shows otherwise. FUN is then compiled again.
     Builtin::strict(".usually", &["condition"], |cx, args| {
         let truth = cx.condition(&args["condition"])?;
         Ok(cx.boolean(cx.usually(truth.is_true, "an unusual case")))
     }),
+    // A shared value as a constant, which the plan is then specialised on.
     Builtin::strict(".static", &["x"], |cx, args| match &args["x"] {
         x @ Value::Vector(vector) => Ok(cx.literal(&cx.static_contents(x)?).with_attributes(vector.attributes.clone())),
         other => Ok(other.clone()),
     })
     .takes(Takes::AnyClass),
+    // Whether x is the same for all items, so that R can work on it in set-up.
     Builtin::strict(".is_shared", &["x"], |cx, args| Ok(cx.boolean(cx.origin_of(&args["x"]).is_some())))
         .takes(Takes::Anything),
+    // A shared vector of every string that x can hold.
     Builtin::strict(".pool", &["x"], |cx, args| {
         let pool = atomic(cx, &args["x"])?.pool.iter().map(|&object| (None, object)).collect();
         cx.import(cx.call_object(".distinct_strings", pool))
     })
     .takes(Takes::AnyClass),
+    // A list element or an attribute that f() computes when it is read, and the reading of one.
     Builtin::strict(".later", &["f"], |_, args| Ok(Value::Later(Rc::new(args["f"].clone())))),
     Builtin::strict(".now", &["x"], |cx, args| cx.demand(&args["x"])).takes(Takes::Anything),
-    Builtin::strict(".text_of_r", &[], |_, _| Ok(Value::Opaque(["character".into()].into()))),
-    Builtin::strict(".axis_labels", &["x", "axis"], |cx, args| {
-        let axis = cx.only_element(&args["axis"], "an axis").map(|axis| position_of(cx, axis))?;
-        let labels = cx.attribute(&args["x"], "dimnames")?;
-        cx.each(&labels, &mut |cx, labels| {
-            if *labels == Value::Null { Ok(Value::Null) } else { cx.element(labels, axis) }
+    // A string that only R can make, such as the verdict of all.equal().
+    Builtin::strict(".text_of_r", &[], |_, _| Ok(Value::Opaque(Opaque::Text))),
+    // An attribute or an element, with what was put off left so.
+    Builtin::strict(".held_attribute", &["x", "name"], |cx, args| {
+        cx.attribute(&args["x"], &cx.static_string(&args["name"])?)
+    })
+    .takes(Takes::AnyClass),
+    Builtin::strict(".held_element", &["x", "k"], |cx, args| {
+        let position = cx.only_element(&args["k"], "a place").map(|place| position_of(cx, place))?;
+        cx.each(&args["x"], &mut |cx, list| {
+            if *list == Value::Null { Ok(Value::Null) } else { cx.element(list, position) }
         })
     })
     .takes(Takes::AnyClass),
+    // The list that a stand-in is made of, and whether x is a stand-in.
+    Builtin::strict(".parts", &["x"], |cx, args| {
+        cx.each(&args["x"], &mut |_, x| {
+            Ok(x.with_attributes(x.attributes().map(Attributes::layout).unwrap_or_default()))
+        })
+    })
+    .takes(Takes::Anything),
+    Builtin::strict(".stands_in", &["x"], |cx, args| {
+        cx.each(&args["x"], &mut |cx, x| Ok(cx.boolean(cx.stand_in(x).is_some())))
+    })
+    .takes(Takes::Anything),
+    // f(x), apart for each form that x can take, such as strings or numbers.
+    Builtin::strict(".by_form", &["x", "f"], |cx, args| cx.call(&args["f"], vec![Arg::plain(args["x"].clone())])),
+    // Refuses the call, or has R replay the item if only some items get here.
     Builtin::strict(".unsupported", &["reason"], |cx, args| cx.unsupported(&*cx.static_string(&args["reason"])?)),
+    // The same, for a reason that is not a sentence.
+    Builtin::strict(".lacks", &["what"], |cx, args| {
+        cx.unsupported(format!("a device has no support for {}", cx.static_string(&args["what"])?))
+    }),
+    // The name of each argument, or else the variable that it was written as, or else "".
     Builtin::lazy(".labels", &["..."], |cx, args| {
         Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or(arg.symbol()).unwrap_or_default())))
     }),
+    // How each argument was written, for `.text_of()`.
+    Builtin::lazy(".code_of", &["..."], |cx, args| {
+        Ok(Value::list(args.dots.iter().map(|arg| code_of(cx, &arg.value, true)).collect()))
+    }),
+    // The length that all elements of a list share, or NA.
     Builtin::strict(".common_length", &["x"], common_length).takes(Takes::AnyClass),
+    // The rest are marks in the jobs that the package's R code makes.
     Builtin::strict("on_device", &["x"], |_, args| {
         let Value::Vector(vector) = &args["x"] else { return Ok(args["x"].clone()) };
         Ok(crate::profile::value::Vector { origin: None, ..(**vector).clone() }.into())
@@ -208,6 +253,34 @@ fn tabulate(
     }
 }
 
+/// How the user wrote an argument: as a name, or as a call that only R reads. `NULL` if that is not known.
+fn code_of(cx: &Profiler, argument: &Value, is_forwarded: bool) -> Value {
+    let Value::Promise(promise) = argument else { return Value::Null };
+    match (cx.state.frame(promise.frame).code, &promise.expr) {
+        (Code::Library, Expr::Symbol(formal)) if is_forwarded => {
+            code_of(cx, &cx.state.get(&Slot::Variable(promise.frame, formal.clone())), false)
+        }
+        (Code::Library, _) => Value::Null,
+        // A job passes an item as lapply() does, or else in words of its own.
+        (Code::User { closure, .. }, expr) if closure == cx.object(Query::Job) => match expr {
+            Expr::Call(call) if call.is("slice_of") => cx.strings(["newX[, i]"]),
+            Expr::Call(call)
+                if call.is("[[")
+                    && call.arguments.iter().map(|it| it.value.as_name()).eq(["X", "i"].map(|it| Some(it.into()))) =>
+            {
+                cx.strings(["X[[i]]"])
+            }
+            _ => Value::Null,
+        },
+        (_, Expr::Symbol(name)) => cx.strings([name.clone()]),
+        (Code::User { closure, .. }, Expr::Call(call)) => {
+            let id = cx.object(Query::Syntax { closure, node: call.node });
+            Value::Object(Rc::new(Object { id, type_name: "language".into(), outline: Default::default() }))
+        }
+        _ => Value::Null,
+    }
+}
+
 fn routine(cx: &Profiler, args: &Args) -> Eval<Routine> {
     let name = cx.static_string(&args["name"])?;
     Routine::find(&format!("r_{name}")).map_or_else(|| cx.unsupported(format!("there is no routine `{name}`")), Ok)
@@ -240,7 +313,6 @@ fn draw(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     Ok(cx.vector(if routine.result() == Scalar::Int { Kind::Integer } else { Kind::Double }, len, drawn[1]).into())
 }
 
-/// The length that all elements of a list share, or NA.
 fn common_length(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let ir = cx.ir;
     let lengths = cx.over_elements(&args["x"], &[], false, &mut |cx, element| {

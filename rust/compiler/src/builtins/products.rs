@@ -55,8 +55,12 @@ fn multiply(
     transposed: [bool; 2],
     readings: &[[Reading; 2]],
 ) -> Eval<Value> {
-    // Which other readings R allows depends on its version.
     let Some((&[x, y], others)) = readings.split_first() else {
+        let matrices = operands.iter().filter(|operand| !operand.attributes.dim.is_empty()).count();
+        if matrices == 2 || (matrices == 1 && transposed == [false, false]) {
+            return cx.fail("the arguments are not conformable");
+        }
+        // Which other readings R allows depends on its version.
         return Err(crate::profile::Stop::Rare(cx.rare("the arguments are not conformable", None)));
     };
     let ir = cx.ir;

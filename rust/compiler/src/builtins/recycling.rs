@@ -139,7 +139,7 @@ fn longer(cx: &Profiler, a: ValueId, b: ValueId) -> ValueId {
         (_, Some(1)) => a,
         _ => match cx.same_size(a, b) {
             Some(same) => same,
-            None if !ir.is_uniform(is_empty) => ir.select(is_empty, 0, ir.max(a, b)),
+            None if !ir.is_uniform(a) || !ir.is_uniform(b) => ir.select(is_empty, 0, ir.max(a, b)),
             None if cx.decide(is_empty) => ir.of(0),
             None if cx.decide(ir.lt(a, b)) => b,
             None => a,

@@ -2,21 +2,21 @@
 
 use super::combine::{as_strings_if_any, common_type};
 use super::positions::{Positions, holds_for_all};
-use super::subset::{as_plain_index, positions_by_axis, selected_cell, single_position, static_position};
-use super::{Args, Builtin, Takes};
+use super::subset::{
+    as_plain_index, has_shared_names, positions_by_axis, selected_cell, single_position, static_position,
+};
+use super::{Builtin, Takes};
 use crate::host::Kind;
 use crate::ir::{Gather, MAX_LENGTH, Range, ValueId};
 use crate::profile::value::*;
 use crate::profile::{Eval, Profiler};
-use crate::syntax::Name;
 use std::rc::Rc;
 
 const GROWS: &str = "an assignment makes a vector longer";
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("[<-", &["x", "...", "value"], |cx, args| {
-        let (indices, value) = indices_and_value(args);
-        match (&args["x"], &indices[..], &value) {
+        match (&args["x"], &args.dot_values()[..], &args["value"]) {
             (x, [index], value) if x.is_list() || value.is_list() => {
                 cx.call_named(".replace_in_list", &[x.clone(), index.clone(), value.clone()])
             }
@@ -28,35 +28,25 @@ pub const BUILTINS: &[Builtin] = &[
             (x, indices, value) => replace_in_vector(cx, x, indices, value),
         }
     }),
-    Builtin::strict("[[<-", &["x", "...", "value"], |cx, args| {
-        let (indices, value) = indices_and_value(args);
-        match (&args["x"], &indices[..]) {
-            (Value::Vector(_), indices) => {
-                cx.each(&value, &mut |cx, value| replace_element(cx, &args["x"], indices, value))
-            }
-            (list, [Value::Vector(name)]) if name.kind == Kind::Character => {
-                set_field(cx, list, &cx.static_string(&Value::Vector(name.clone()))?, &value)
-            }
-            (list, indices) => {
-                let list = if *list == Value::Null { Value::list(vec![]) } else { cx.open(list)? };
-                let position = single_position(cx, &list, indices)?;
-                set_element(cx, &list, position, &value)
-            }
+    Builtin::strict("[[<-", &["x", "...", "value"], |cx, args| match (&args["x"], &args.dot_values()[..]) {
+        (Value::Vector(_), indices) => {
+            cx.each(&args["value"], &mut |cx, value| replace_element(cx, &args["x"], indices, value))
+        }
+        (list, [name @ Value::Vector(text)]) if text.kind == Kind::Character => {
+            set_field(cx, list, name, &args["value"])
+        }
+        (list, indices) => {
+            let list = if *list == Value::Null { Value::list(vec![]) } else { cx.open(list)? };
+            let position = single_position(cx, &list, indices)?;
+            set_element(cx, &list, position, &args["value"])
         }
     })
     .takes(Takes::AnyLast),
     Builtin::strict("$<-", &["x", "name", "value"], |cx, args| {
-        set_field(cx, &args["x"], &cx.static_string(&args["name"])?, &args["value"])
+        set_field(cx, &args["x"], &args["name"], &args["value"])
     })
     .takes(Takes::AnyLast),
 ];
-
-/// The value is the last argument, with or without its name.
-fn indices_and_value(args: &Args) -> (Vec<Value>, Value) {
-    let mut indices = args.dot_values();
-    let unnamed = if args["value"].is_missing() { indices.pop() } else { None };
-    (indices, unnamed.unwrap_or_else(|| args["value"].clone()))
-}
 
 fn as_vector(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {
     if let Value::Vector(vector) = value { Ok(vector.clone()) } else { cx.numbers(value) }
@@ -221,11 +211,16 @@ fn write_at(cx: &mut Profiler, x: Vector, positions: Positions, value: &Vector) 
     Ok(Vector { data, ..x }.into())
 }
 
-fn set_field(cx: &mut Profiler, list: &Value, name: &Name, value: &Value) -> Eval<Value> {
+fn set_field(cx: &mut Profiler, list: &Value, name: &Value, value: &Value) -> Eval<Value> {
     let list = match cx.as_short_list(list)? {
-        Value::List(list) => list,
+        Value::List(own) if cx.origin_of(name).is_some() && has_shared_names(cx, list)? => own,
+        list if list.is_list() => {
+            cx.prefer_constants(std::slice::from_ref(name))?;
+            return cx.call_named(".with_own_field", &[list, name.clone(), value.clone()]);
+        }
         other => return cx.unsupported(format!("a device cannot set a field of {}", cx.describe(&other))),
     };
+    let name = &cx.static_string(name)?;
     let position = static_position(cx, &Value::List(list.clone()), name, false)?;
     let mut names = cx.static_strings(&list.attributes.get("names"))?;
     names.resize(list.elements.len(), Some("".into()));

@@ -19,12 +19,24 @@ pub const BUILTINS: &[Builtin] = &[
         }
         _ => cx.unsupported("`with()` takes the data and then the expression"),
     }),
+    Builtin::strict("get", &["x", "pos", "envir"], |cx, args| {
+        let name = cx.static_string(&args["x"])?;
+        match (&args["pos"], &args["envir"]) {
+            (Value::Missing, Value::Missing) if !cx.is_in_library() => cx.lookup(&name, cx.user_env(), false),
+            (Value::Missing, place) | (place, Value::Missing) => {
+                cx.call_named(".variable_in", &[place.clone(), args["x"].clone()])
+            }
+            _ => cx.unsupported("`get()` takes one of `pos` and `envir`"),
+        }
+    })
+    .takes(Takes::AnyClass),
     Builtin::syntax("~", |cx, call, frame| {
         let quoted = cx.syntax_object(call.node, frame)?;
         let formula = cx.call_host(".as_formula", &[quoted])?;
         cx.formulas.extend(cx.origin_of(&formula).map(|object| (object, frame)));
         Ok(formula)
     }),
+    // For the library: variable k of a formula, and an argument or each of `...`, among the columns of `data`.
     Builtin::strict(".variable", &["formula", "k", "data"], |cx, args| {
         let getter = getter(cx, &args["formula"], &args["k"])?;
         let frame = cx.enter_frame(&getter, vec![])?;
@@ -45,14 +57,33 @@ fn within_data(cx: &mut Profiler, data: &Value, expr: &Expr, author: Id, parent:
     let frame = cx.state.new_frame(Frame { parent, caller: Some(author), ..cx.state.frame(author).clone() });
     cx.each(data, &mut |cx, data| {
         let data = match data {
-            Value::Vector(_) => return cx.unsupported("the data must be a list or a data frame"),
+            other if matches!(other, Value::Vector(_)) || cx.stand_in(other).is_some() => {
+                return cx.unsupported("the data must be a list or a data frame");
+            }
             other => cx.as_short_list(other)?,
         };
-        for Arg { name, value } in cx.as_arguments(&data)?.into_iter().rev() {
-            name.into_iter().for_each(|name| cx.state.set(Slot::Variable(frame, name), value.clone()));
+        for Arg { name, value } in cx.as_lazy_arguments(&data)?.into_iter().rev() {
+            if let Some(name) = name.filter(|name| mentions(expr, name)) {
+                let value = cx.demand(&value)?;
+                cx.state.set(Slot::Variable(frame, name), value);
+            }
         }
         cx.with_target(frame, |cx| cx.eval(expr, frame))
     })
+}
+
+/// Whether code may read a variable. A formula may stand for any.
+fn mentions(expr: &Expr, name: &str) -> bool {
+    let mut is_found = false;
+    expr.walk(&mut |expr| {
+        is_found |= match expr {
+            Expr::Function(inner) => {
+                inner.formals.iter().flat_map(|it| &it.default).chain([&inner.body]).any(|it| mentions(it, name))
+            }
+            other => other.as_name().is_some_and(|own| &*own == name || &*own == "~"),
+        }
+    });
+    is_found
 }
 
 /// A function whose body is variable `k` of a formula, and whose scope is the formula's.

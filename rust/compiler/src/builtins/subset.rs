@@ -15,6 +15,11 @@ pub const BUILTINS: &[Builtin] = &[
         (Value::Null, _) => Ok(Value::Null),
         (x, [] | [Value::Missing]) => Ok(x.clone()),
         (x, [index]) => by_one_index(cx, x, index),
+        (x, indices) if x.is_list() => {
+            let drop = (!args["drop"].is_missing()).then(|| Arg::named("drop", args["drop"].clone()));
+            let given = [x].into_iter().chain(indices).cloned().map(Arg::plain).chain(drop);
+            cx.call(&Value::Known(".cells_of_list".into()), given.collect())
+        }
         (x, indices) => {
             let drops = if args["drop"].is_missing() { cx.ir.of(true) } else { cx.option(&args["drop"])? };
             by_axes(cx, x, indices, drops)
@@ -24,6 +29,9 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("$", &["x", "name"], |cx, args| match &args["x"] {
         Value::Null => Ok(Value::Null),
         Value::Vector(_) => cx.fail("`$` is used on an atomic vector"),
+        list if list.is_list() && !has_shared_names(cx, list)? => {
+            cx.call_named(".field_of_own_names", &[list.clone(), args["name"].clone()])
+        }
         list => by_name(cx, list, &cx.static_string(&args["name"])?, true),
     }),
     Builtin::strict("slice_of", &["X", "MARGIN", "i"], slice).takes(Takes::AnyClass),
@@ -79,8 +87,8 @@ pub fn as_plain_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value
                 return Ok(index.clone());
             }
             cx.replay_if(cx.ir.not(by_cell), "a matrix index has other columns");
-            let dim = cx.dim(x)?;
-            cx.call_named(".places_of_cells", &[index.clone(), cx.integers(dim)])
+            let layout = x.attributes().map(Attributes::layout).unwrap_or_default();
+            cx.call_named(".places_of_cells", &[index.clone(), x.with_attributes(layout)])
         }
         _ => Ok(index.clone()),
     }
@@ -190,7 +198,7 @@ pub fn selected_cell(
 }
 
 fn by_axes(cx: &mut Profiler, x: &Value, indices: &[Value], drops: ValueId) -> Eval<Value> {
-    let Value::Vector(x) = x else { return cx.unsupported("a device takes rows and columns of atomic arrays only") };
+    let Value::Vector(x) = x else { return cx.unsupported(format!("a device cannot index {}", cx.describe(x))) };
     let (ir, axes) = (cx.ir, positions_by_axis(cx, x, indices)?);
     let (len, dim) = cx.extents(&axes.iter().map(|axis| axis.count).collect::<Vec<_>>());
     let data = ir.tabulate(len, |index| {
@@ -250,6 +258,10 @@ fn drop_axes(cx: &mut Profiler, x: &Vector, kept: &[usize], axis: usize) -> Eval
             .with("dimnames", labels),
     };
     Ok(x.with_attributes(attributes).into())
+}
+
+pub fn has_shared_names(cx: &mut Profiler, list: &Value) -> Eval<bool> {
+    cx.attribute(list, "names").map(|names| cx.origin_of(&names).is_some())
 }
 
 /// The position of a name that is known now, among names that are.
@@ -312,11 +324,7 @@ fn element(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let is_name = matches!(&indices[..], [Value::Vector(it)] if it.kind == Kind::Character);
     if *x == Value::Null {
         return Ok(Value::Null);
-    } else if x.is_list()
-        && is_name
-        && cx.origin_of(&indices[0]).is_some()
-        && cx.attribute(x, "names").map(|it| cx.origin_of(&it))?.is_some()
-    {
+    } else if x.is_list() && is_name && cx.origin_of(&indices[0]).is_some() && has_shared_names(cx, x)? {
         let is_partial =
             !args["exact"].is_missing() && cx.static_contents(&args["exact"])? == Literal::Logical(vec![0]);
         return by_name(cx, x, &cx.static_string(&indices[0])?, is_partial);

@@ -193,12 +193,13 @@ fn which(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let found = ir.filter(x.len, |index| [ir.add(index, 1), cx.truth(ir.get(x.data, index)).is_true]);
     let places = cx.vector(Kind::Integer, found[1], found[0]);
     let by_axis = cx.option(&args["arr.ind"])?;
-    if !args["useNames"].is_missing() || ir.as_bool(by_axis).is_none() {
-        return cx.unsupported("`useNames`, or an `arr.ind` that differs by item");
-    } else if ir.as_bool(by_axis) == Some(true) && !x.attributes.dim.is_empty() {
-        return cx.call_named(".places_by_axis", &[places.into(), args["x"].clone()]);
-    }
-    named_places(cx, &args["x"], places)
+    let uses_names = if args["useNames"].is_missing() { ir.of(true) } else { cx.option(&args["useNames"])? };
+    cx.branch(ir.and(by_axis, ir.of(!x.attributes.dim.is_empty())), |cx, by_axis| match by_axis {
+        true => cx.call_named(".places_by_axis", &[places.clone().into(), args["x"].clone(), cx.boolean(uses_names)]),
+        false => cx.branch(uses_names, |cx, uses_names| {
+            if uses_names { named_places(cx, &args["x"], places.clone()) } else { Ok(places.clone().into()) }
+        }),
+    })
 }
 
 fn which_extreme(cx: &mut Profiler, value: &Value, is_max: bool) -> Eval<Value> {

@@ -30,7 +30,7 @@ const COMPUTED: &str = "[ c unlist sum prod min max any all range which which.mi
     %*% crossprod tcrossprod %o% %x% %in% outer kronecker cbind rbind matrix array t aperm diag diag<- rep rep.int rep_len rev
     seq seq.int sequence diff append head tail replace setNames structure lengths length<- rownames<- colnames<- row col
     lower.tri upper.tri arrayInd toeplitz embed mean weighted.mean var sd cov cor cov2cor median mad quantile IQR fivenum
-    scale sweep rowSums colSums rowMeans colMeans rowsum proportions prop.table sort sort.int sort.list order rank
+    scale sweep rowSums colSums rowMeans colMeans rowsum proportions prop.table sort sort.int sort.list order
     is.unsorted unique duplicated anyDuplicated match is.element union intersect setdiff setequal tabulate table findInterval
     cut rle inverse.rle split complete.cases na.omit anyNA identical all.equal is.atomic is.ordered solve det determinant
     chol chol2inv backsolve forwardsolve mahalanobis norm qr.solve dist as.matrix as.list as.character character factor
@@ -40,12 +40,14 @@ const COMPUTED: &str = "[ c unlist sum prod min max any all range which which.mi
     besselY ptukey qtukey psignrank qsignrank pwilcox qwilcox psigamma zapsmall rev.default binomial poisson gaussian
     quasibinomial quasipoisson Gamma as.formula reformulate all.vars mode storage.mode pmatch make.unique make.names
     glm.control coef coefficients residuals resid fitted fitted.values vcov sigma deviance nobs logLik AIC BIC df.residual
-    hatvalues summary as.dist acf marginSums margin.table addmargins as.table unsplit ordered relevel 
+    hatvalues summary as.dist complex as.complex is.complex marginSums margin.table addmargins as.table unsplit ordered relevel
     diffinv cov.wt isSymmetric kappa rcond eigen svd qr qr.Q qr.R qr.coef qr.qty qr.qy qr.resid qr.fitted lm.fit .lm.fit
     ts as.ts time frequency start end window lag cycle is.ts spline runmed lowess dmultinom row.names pmin.int pmax.int
     oldClass storage.mode<- mode<- levels<- is.na<- as.difftime difftime weekdays months intToBits pretty
     asplit merge xtfrm strrep toString casefold intToUtf8 contr.treatment contr.sum contr.helmert
-    Re Im Mod Arg Conj fft nextn polyroot slice.index cmdscale dsignrank dwilcox";
+    Re Im Mod Arg Conj fft nextn polyroot slice.index cmdscale dsignrank dwilcox .rowSums .colSums .rowMeans .colMeans";
+
+const STAND_INS: &str = ".complex .environment";
 
 name_sets! {
     /// Functions whose result depends on their arguments alone, so that R may work them out once, as set-up.
@@ -71,10 +73,12 @@ name_sets! {
     forces_first_argument_late: "cor cov var sapply vapply mapply Map apply Reduce Filter Position Find outer tapply";
     /// Functions of the library that ask nothing of their first argument but what its class answers.
     takes_any_class: "is.numeric is.matrix is.array is.factor is.ordered is.data.frame is.atomic is.vector identity isTRUE
-        isFALSE structure setNames unname sapply vapply identical oldClass";
+        isFALSE is is.complex structure setNames unname sapply vapply identical oldClass";
     /// Classes of R's own, whose methods have no effects.
     has_pure_methods: "factor ordered Date difftime data.frame tbl_df tbl ts mts matrix array table AsIs formula family dist
-        rle qr lm glm summary.lm summary.glm logLik htest integrate eigen det summaryDefault acf anova omit prcomp histogram";
+        rle qr lm glm summary.lm summary.glm logLik htest integrate eigen det summaryDefault acf anova omit prcomp aov summary.aov listof poly histogram", STAND_INS;
+    /// Classes that the library gives to lists that stand for a type which a device has not.
+    is_stand_in: STAND_INS;
     writes_outside: "assign delayedAssign makeActiveBinding rm remove list2env set.seed RNGkind options Sys.setenv library
         require source";
 }

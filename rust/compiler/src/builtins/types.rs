@@ -38,8 +38,8 @@ pub const BUILTINS: &[Builtin] = &[
 fn is_of_kind(cx: &mut Profiler, x: &Value, kind: Kind) -> Eval<Value> {
     let holds = match x {
         Value::Vector(vector) => cx.is_of_kind(vector, kind),
-        // The value of a failed `try()` is a string.
-        Value::Opaque(classes) if !classes.is_empty() => cx.ir.of(kind == Kind::Character),
+        Value::Opaque(Opaque::Text | Opaque::TryError) => cx.ir.of(kind == Kind::Character),
+        Value::Opaque(Opaque::Condition(_)) => cx.ir.of(false),
         other => cx.dim(other).map(|_| cx.ir.of(false))?,
     };
     Ok(cx.boolean(holds))

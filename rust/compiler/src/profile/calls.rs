@@ -10,6 +10,8 @@ use std::rc::Rc;
 /// How often a function may be within itself, where all that decides so is known when compiling, and where not.
 const STATIC_RECURSION: usize = 64;
 const CONDITIONAL_RECURSION: usize = 3;
+/// What a function of the user's adds to the budget on inlining, since each asks the host about its names.
+const STEPS_OF_A_FRAME: usize = 16;
 
 /// Arguments by formal, with `Value::Missing` for those not given.
 pub struct Matched {
@@ -103,6 +105,7 @@ impl Profiler<'_> {
             Value::Closure(closure) => self.call_closure(closure, args, None),
             Value::Known(name) => self.call_known(name, args),
             Value::Choice(_) => self.each(callee, &mut |cx, callee| cx.call(callee, args.clone())),
+            Value::Object(_) if !callee.is_list() => self.unsupported("only R can call this function"),
             _ => self.fail("this is not a function"),
         };
         self.caller = outer;
@@ -128,6 +131,7 @@ impl Profiler<'_> {
             self.state.set(Slot::Variable(frame, ".Generic".into()), self.strings([generic.clone()]));
         }
         if closure.code != Code::Library {
+            self.steps += STEPS_OF_A_FRAME;
             self.refuse_outside_writes(&closure.function, frame)?;
         }
         self.with_target(frame, |cx| cx.eval(&closure.function.body, frame))
@@ -137,9 +141,15 @@ impl Profiler<'_> {
         let function = &closure.function;
         let formals: Vec<_> = function.formals.iter().map(|formal| &*formal.name).collect();
         let Matched { values, dots } = match_arguments(&formals, args).or_else(|reason| self.fail(reason))?;
-        let (parent, caller, depth) = (closure.env, self.caller, self.ir.depth());
-        let frame =
-            self.state.new_frame(Frame { function: function.clone(), code: closure.code, parent, caller, depth });
+        let (parent, caller, position, depth) = (closure.env, self.caller, self.position, self.ir.depth());
+        let frame = self.state.new_frame(Frame {
+            function: function.clone(),
+            code: closure.code,
+            parent,
+            caller,
+            position,
+            depth,
+        });
         let dots: Rc<[Arg]> = dots.into();
         for (place, (formal, value)) in function.formals.iter().zip(values).enumerate() {
             let value = match (&formal.default, value) {
@@ -184,14 +194,14 @@ impl Profiler<'_> {
         }
     }
 
-    /// Whether `missing(name)` holds in `frame`.
-    pub fn is_missing_argument(&mut self, name: &Name, frame: Id, counts_defaults: bool) -> bool {
+    /// Whether an argument was not given, and has no default to stand for it.
+    pub fn is_missing_argument(&mut self, name: &Name, frame: Id) -> bool {
         match self.state.get(&Slot::Variable(frame, name.clone())) {
             Value::Missing => true,
             Value::Dots(dots) => dots.is_empty(),
-            Value::Promise(promise) if promise.is_default => counts_defaults,
+            Value::Promise(promise) if promise.is_default => false,
             Value::Promise(promise) => match &promise.expr {
-                Expr::Symbol(name) => self.is_missing_argument(name, promise.frame, counts_defaults),
+                Expr::Symbol(name) => self.is_missing_argument(name, promise.frame),
                 _ => false,
             },
             _ => false,

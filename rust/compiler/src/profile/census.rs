@@ -1,5 +1,5 @@
 //! After a refusal, goes through the text of the user's functions for the other calls that a device does not have, so
-//! that the user learns of them all at once.
+//! that the user learns of them all at once, each in code of their own.
 
 use super::sites::{Position, Rare};
 use super::state::Env;
@@ -8,11 +8,11 @@ use super::{Profiler, Stop};
 use crate::builtins;
 use crate::host::{Description, Query};
 use crate::rules::ObjectId;
-use crate::syntax::{Expr, Function, Name, NodeId};
+use crate::syntax::{Expr, Function, Literal, Name, NodeId};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
-/// Functions of other packages lead on to more code than anyone would read about.
+/// More functions than this have more faults than anyone would read about.
 const MOST_FUNCTIONS: usize = 40;
 
 /// What a function and those within it call, and the names that they bind.
@@ -55,6 +55,9 @@ impl Profiler<'_> {
         let mut read = FxHashSet::default();
         let mut next = 0..MOST_FUNCTIONS;
         while let Some(&closure) = next.next().and_then(|at| closures.get(at)) {
+            if closure != self.job && !self.is_users(closure) {
+                continue;
+            }
             let handle = self.ask(closure).handle;
             let mut text = Text::default();
             text.read_function(&self.setup.borrow_mut().host.code(handle));
@@ -63,7 +66,7 @@ impl Profiler<'_> {
                 match self.ask(callee).description {
                     Description::Closure { fingerprint } if read.insert(fingerprint) => closures.push(callee),
                     Description::Known { name } if !self.has_function(&name) => {
-                        self.position = Position { user: Some((closure, node)), ..self.position };
+                        (self.position.user, self.caller) = (Some((closure, node)), None);
                         if let Err(Stop::Rare(rare) | Stop::Refused(rare)) = self.unknown_function(&name)
                             && [first].into_iter().chain(&others).all(|known| known.reason != rare.reason)
                         {
@@ -75,6 +78,22 @@ impl Profiler<'_> {
             }
         }
         others
+    }
+
+    /// The place to quote: the user's own call, where the trouble lies within a function of another package.
+    pub fn blamed(&self, rare: &Rare) -> Position {
+        let callers = std::iter::successors(rare.caller, |&frame| self.state.frame(frame).caller);
+        let places = [rare.position].into_iter().chain(callers.map(|frame| self.state.frame(frame).position));
+        let is_own =
+            |place: &Position| place.user.is_some_and(|(closure, _)| closure != self.job && self.is_users(closure));
+        places.into_iter().find(is_own).unwrap_or(rare.position)
+    }
+
+    /// Whether a function lies in no package, or in the one that FUN does.
+    fn is_users(&self, closure: ObjectId) -> bool {
+        let fun = self.object(Query::Variable { closure: self.job, name: "FUN".into(), callable: true });
+        self.pin(self.call_object(".is_of_same_author", vec![(None, closure), (None, fun)]))
+            == Literal::Logical(vec![1])
     }
 
     fn has_function(&self, name: &Name) -> bool {

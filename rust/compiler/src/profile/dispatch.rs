@@ -1,11 +1,12 @@
 //! What a call of one of R's own functions becomes: set-up in R, a method, a builtin, or a function of the library.
 
 use super::calls::match_arguments;
-use super::state::Env;
+use super::state::{Env, Slot};
 use super::value::*;
 use super::{Eval, Profiler, Stop};
 use crate::builtins::{self, Args, Builtin, Lowering, Takes, traits};
 use crate::host::{Description, Kind, Query};
+use crate::ir::Def;
 use crate::rules::ObjectId;
 use crate::syntax::{Expr, Literal, Name};
 use std::rc::Rc;
@@ -13,6 +14,10 @@ use std::rc::Rc;
 impl Profiler<'_> {
     pub(super) fn call_known(&mut self, name: &Name, mut args: Vec<Arg>) -> Eval<Value> {
         let builtin = builtins::find(name);
+        if matches!(&**name, "[<-" | "[[<-") && args.len() > 1 {
+            // The last argument is the value, whatever it is called.
+            args.last_mut().expect("there are some").name = Some("value".into());
+        }
         match builtin.map(|builtin| builtin.lowering) {
             Some(Lowering::Syntax(_)) => return self.unsupported(format!("`{name}` is passed as a function")),
             Some(Lowering::Lazy(lower)) => {
@@ -46,10 +51,17 @@ impl Profiler<'_> {
     }
 
     pub(super) fn unknown_function(&self, name: &str) -> Eval<Value> {
+        let hint = match name {
+            "set.seed" | "RNGkind" => "remove it and pass `.seed`, which gives each item a stream of its own",
+            "library" | "require" | "source" => "call it before, outside FUN",
+            "print" | "cat" | "message" => "remove it, or return the values and print them afterwards",
+            _ if traits::writes_outside(name) => super::writes::HINT,
+            _ => super::sites::GENERAL_HINT,
+        };
         if traits::writes_outside(name) {
-            return self.refuse(format!("`{name}()` changes something outside FUN"), super::writes::HINT);
+            return self.refuse(format!("`{name}()` changes something outside FUN"), hint);
         }
-        self.unsupported(format!("`{name}()` does not run on a device"))
+        Err(Stop::Rare(self.rare(format!("`{name}()` does not run on a device"), Some(hint))))
     }
 
     fn is_set_up_function(&self, name: &Name) -> bool {
@@ -68,7 +80,7 @@ impl Profiler<'_> {
     /// An argument that its caller was not given is passed on as missing, as in `x[i, ]` within `function(x, i)`.
     fn force_argument(&mut self, value: &Value) -> Eval<Value> {
         match value {
-            Value::Promise(it) if matches!(&it.expr, Expr::Symbol(name) if self.is_missing_argument(name, it.frame, false)) => {
+            Value::Promise(it) if matches!(&it.expr, Expr::Symbol(name) if self.is_missing_argument(name, it.frame)) => {
                 Ok(Value::Missing)
             }
             value => self.force(value),
@@ -131,7 +143,11 @@ impl Profiler<'_> {
         let must_split = |value: &Value| matches!(value, Value::Choice(it) if builtin.is_some() || it.alternatives.iter().any(is_special));
         if let Some(at) = values[..inspected].iter().position(must_split) {
             return self.each(&values[at], &mut |cx, alternative| {
-                args[at].value = alternative.clone();
+                match &args[at].value {
+                    // The promise still says how the argument was written.
+                    Value::Promise(it) if builtin.is_none() => cx.state.set(Slot::Promise(it.id), alternative.clone()),
+                    _ => args[at].value = alternative.clone(),
+                }
                 cx.call_forced(name, builtin, args.clone())
             });
         }
@@ -153,6 +169,7 @@ impl Profiler<'_> {
         let prefers_device = traits::is_structural(name) && !(has_class && takes != Takes::AnyClass)
             || is_own_work
             || (is_resident && is_view())
+            || self.keeps_pattern(name, &values)
             || (values.iter().all(is_short)
                 && !has_class
                 && (builtin.is_some() || traits::builds_from_short_vectors(name)));
@@ -174,6 +191,30 @@ impl Profiler<'_> {
                 self.unsupported(format!("`{name}()` runs only on values that are the same for all items"))
             }
         }
+    }
+
+    /// `rev(1:n)` and `(1:n)[-1]` are still formulas of the place, from which bounds can be proved.
+    fn keeps_pattern(&self, name: &str, values: &[Value]) -> bool {
+        let x = match (name, values) {
+            ("rev", [Value::Vector(x)]) => x,
+            ("[", [Value::Vector(x), Value::Vector(index)]) if self.is_minus_one(index) => x,
+            _ => return false,
+        };
+        x.kind == Kind::Integer && x.attributes.is_empty() && self.ir.as_small(x.len).is_none() && {
+            let probe = self.ir.open_loop(Some(x.len));
+            let element = self.ir.get(x.data, probe.index);
+            self.ir.leave();
+            let mut reads_data = false;
+            self.ir.values().reach(element, &mut Default::default(), |part| {
+                reads_data |= part != probe.index && matches!(self.ir.def(part), Def::Pinned { .. })
+            });
+            !reads_data
+        }
+    }
+
+    fn is_minus_one(&self, index: &Vector) -> bool {
+        self.as_literal(index)
+            .is_some_and(|it| it == Literal::Integer(vec![-1]) || it == Literal::Double(vec![(-1f64).to_bits()]))
     }
 
     /// A function of the library calls itself on shared values to have R's own do the work.
@@ -308,9 +349,9 @@ impl Profiler<'_> {
             };
             unwrapped.push(Arg { name, value });
         }
-        let stream = self.state.get(&super::state::Slot::Stream);
+        let stream = self.state.get(&Slot::Stream);
         let value = self.call_known(name, unwrapped)?;
-        if self.state.get(&super::state::Slot::Stream) != stream && !matches!(&**name, "mapply" | "sapply" | "vapply") {
+        if self.state.get(&Slot::Stream) != stream && !matches!(&**name, "mapply" | "sapply" | "vapply") {
             return refuse(self);
         }
         Ok(Value::Cell(Rc::new(value)))

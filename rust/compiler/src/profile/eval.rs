@@ -12,8 +12,10 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 
 /// The most calls that one profile follows, and how deeply they may nest.
-const MOST_STEPS: usize = 3_000_000;
+const MOST_STEPS: usize = 400_000;
 const MOST_NESTING: usize = 6_000;
+/// Each variable that turns out to need tracking costs a profile. After this many, all the user's are tracked.
+const TRACKED_ONE_BY_ONE: usize = 8;
 
 impl Profiler<'_> {
     pub fn eval(&mut self, expr: &Expr, frame: Id) -> Eval<Value> {
@@ -148,10 +150,8 @@ impl Profiler<'_> {
         let Value::List(list) = self.open(list)? else {
             return self.unsupported("the number of arguments differs by item");
         };
-        let names = self
-            .static_strings(&list.attributes.get("names"))?
-            .into_iter()
-            .map(|name| name.filter(|it| !it.is_empty()));
+        let names = self.attribute(&Value::List(list.clone()), "names").and_then(|names| self.demand(&names))?;
+        let names = self.static_strings(&names)?.into_iter().map(|name| name.filter(|it| !it.is_empty()));
         let names = names.chain(std::iter::repeat(None));
         Ok(list.elements.iter().cloned().zip(names).map(|(value, name)| Arg { name, value }).collect())
     }
@@ -235,7 +235,9 @@ impl Profiler<'_> {
 
     /// Whether this variable is read where it may not be set.
     pub fn is_tracked(&self, frame: Id, name: &Name) -> bool {
-        self.lessons.tracked.contains(&self.tracking_key(frame, name))
+        let tracks_all =
+            self.lessons.tracked.len() > TRACKED_ONE_BY_ONE && self.state.frame(frame).code != Code::Library;
+        tracks_all || self.lessons.tracked.contains(&self.tracking_key(frame, name))
     }
 
     pub fn track<T>(&mut self, slot: &Slot) -> Eval<T> {

@@ -3,12 +3,15 @@
 //! When one arm of a branch leaves by `return`, `break` or `next`, the other arm stays open and takes in all that
 //! follows, up to the end of the enclosing *scope*. Where the IR cannot tell whether an item has left, a flag does.
 
-use super::shape::Shape;
+use super::shape::{Leaf, Shape};
 use super::state::{Id, Mark, Slot};
 use super::value::*;
 use super::{Eval, Profiler, Stop};
 use crate::ir::{Block, ValueId};
 use crate::plan::Event;
+use crate::syntax::Expr;
+
+const MOST_NESTED_GUARDS: usize = 48;
 
 /// Code that was profiled and then taken back, so that it can be merged, accepted or dropped.
 pub struct Arm {
@@ -25,10 +28,13 @@ pub struct Guard {
     mark: Mark,
 }
 
-/// Whether the arm that does not fail may run for all items. An arm of a choice may not: it reads what others lack.
 #[derive(Clone, Copy, PartialEq)]
 enum Arms {
+    /// If one fails, the other may run for all items.
     Independent,
+    /// So may these, and a loop gathers their value even from an item that leaves it.
+    OfTurn,
+    /// Each reads what the other's items lack.
     OfChoice,
 }
 
@@ -48,12 +54,36 @@ impl Arm {
 impl Profiler<'_> {
     /// Runs `body`, and ends the guards that it opens. Afterwards the item may be on its way to a target.
     pub fn scope(&mut self, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
+        self.scope_of(Arms::Independent, body)
+    }
+
+    pub fn scope_of_turn(&mut self, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
+        self.scope_of(Arms::OfTurn, body)
+    }
+
+    fn scope_of(&mut self, how: Arms, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
         let floor = self.guards.len();
-        let mut outcome = body(self);
+        let outcome = body(self);
+        self.end_guards(floor, how, outcome)
+    }
+
+    /// The value of the last of some statements. Each that may leave nests the rest, so now and then they are rejoined.
+    pub fn in_sequence<'e>(&mut self, statements: impl IntoIterator<Item = &'e Expr>, frame: Id) -> Eval<Value> {
+        let floor = self.guards.len();
+        statements.into_iter().try_fold(Value::Null, |_, statement| {
+            if self.guards.len() > floor + MOST_NESTED_GUARDS {
+                self.end_guards(floor, Arms::Independent, Ok(Value::Null))?;
+                self.guard()?;
+            }
+            self.eval(statement, frame)
+        })
+    }
+
+    fn end_guards(&mut self, floor: usize, how: Arms, mut outcome: Eval<Value>) -> Eval<Value> {
         while self.guards.len() > floor {
             let Guard { has_left, left, mark } = self.guards.pop().expect("a guard is open");
             let stayed = self.end_arm(mark, outcome);
-            outcome = self.merge(has_left, [left, stayed], Arms::Independent);
+            outcome = self.merge(has_left, [left, stayed], how);
         }
         outcome
     }
@@ -221,7 +251,7 @@ impl Profiler<'_> {
         let rare =
             arms.each_ref().map(|arm| if let Err(Stop::Rare(rare)) = &arm.outcome { Some(rare.clone()) } else { None });
         let (at, rare) = match rare {
-            [None, None] => return self.merge_paths(condition, arms),
+            [None, None] => return self.merge_paths(condition, arms, how),
             [Some(first), Some(second)] => return Err(Stop::Rare(if second.is_refusal() { second } else { first })),
             [Some(rare), None] => (0, rare),
             [None, Some(rare)] => (1, rare),
@@ -232,7 +262,7 @@ impl Profiler<'_> {
             return Err(Stop::Rare(rare));
         }
         ir.check(taken, self.site_at(rare.position, Event::Replay, &rare.reason));
-        if how == Arms::Independent {
+        if how != Arms::OfChoice {
             let [first, second] = arms;
             return self.splice(if at == 0 { second } else { first });
         }
@@ -243,12 +273,12 @@ impl Profiler<'_> {
                 arms[1 - at].changes.iter().filter(|it| matches!(it.0, Slot::Jumped(_))).cloned().collect::<Vec<_>>(),
             );
         }
-        let value = self.merge_paths(condition, arms)?;
+        let value = self.merge_paths(condition, arms, how)?;
         if has_left { Err(Stop::Jumped) } else { Ok(value) }
     }
 
     /// Joins the values and the states of two arms, each of which ends or jumps.
-    fn merge_paths(&mut self, condition: ValueId, mut arms: [Arm; 2]) -> Eval<Value> {
+    fn merge_paths(&mut self, condition: ValueId, mut arms: [Arm; 2], how: Arms) -> Eval<Value> {
         let values = arms.each_ref().map(|arm| arm.outcome.clone().unwrap_or(Value::Never));
         let mut slots: Vec<Slot> = Vec::new();
         for (arm, value) in arms.iter_mut().zip(&values) {
@@ -271,12 +301,20 @@ impl Profiler<'_> {
         let shapes =
             rows.iter().map(|[a, b]| self.join(&self.shape_of(a), &self.shape_of(b))).collect::<Eval<Vec<Shape>>>()?;
         let both_left = arms.iter().all(|arm| arm.outcome.is_err());
+        // What an item has jumped past it never reads, so it need not have sizes of 0. The other arm's then stay known.
+        let innermost = self.targets.last().map(|&target| Slot::Result(target));
+        let is_passed =
+            |row: usize| if row == 0 { how != Arms::OfTurn } else { Some(&slots[row - 1]) == innermost.as_ref() };
         let mut side = 0..;
         let [(first, first_leaves), (second, second_leaves)] = arms.map(|arm| {
             let side = side.next().expect("there are two sides");
             self.ir.resume(arm.block);
-            let leaves: Vec<_> =
-                rows.iter().zip(&shapes).flat_map(|(row, shape)| self.flatten(&row[side], shape)).collect();
+            let leaves_of = |row: usize| {
+                let is_unread = arm.outcome.is_err() && rows[row][side] == Value::Never && is_passed(row);
+                let leaves = self.flatten(&rows[row][side], &shapes[row]).into_iter();
+                leaves.map(move |leaf| Leaf { value: leaf.value.filter(|_| !is_unread), ..leaf })
+            };
+            let leaves: Vec<_> = (0..rows.len()).flat_map(leaves_of).collect();
             (self.ir.leave(), leaves)
         });
         let pairs =

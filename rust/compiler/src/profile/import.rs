@@ -160,7 +160,7 @@ impl Profiler<'_> {
     ) -> Eval<Attributes> {
         let mut others = Vec::new();
         for name in outline.attributes.iter().filter(|name| &***name != "dim") {
-            let attribute = self.object(Query::Attribute { object, name: name.clone() });
+            let attribute = self.attribute_object(object, name);
             let value = match &**name {
                 "class" => self.literal(&Literal::Character(outline.class.iter().cloned().map(Some).collect())),
                 "names" => self.import_labels(attribute, len)?,
@@ -178,6 +178,14 @@ impl Profiler<'_> {
             others.push((name.clone(), value));
         }
         Ok(Attributes { dim, others })
+    }
+
+    /// Automatic row names stay in R's short form, which is all that tells them from rows that were picked.
+    pub fn attribute_object(&self, object: ObjectId, name: &str) -> ObjectId {
+        match name {
+            "row.names" => self.call_object(".stored_row_names", vec![(None, object)]),
+            _ => self.object(Query::Attribute { object, name: name.into() }),
+        }
     }
 
     pub fn import_labels(&mut self, object: ObjectId, len: ValueId) -> Eval<Value> {

@@ -14,8 +14,10 @@ use std::rc::Rc;
 const UNROLL_STEPS: usize = 12_000;
 const UNROLL_LOOPS: usize = 2;
 /// The most turns that are unrolled because some turn needs its index as a constant.
-const MOST_FORCED_TURNS: i64 = 512;
+const MOST_FORCED_TURNS: usize = 512;
 const MOST_GUESSES: usize = 40;
+/// A tree would have its guess double in size for ever.
+const DEEPEST_GUESS: usize = 7;
 
 pub type Turn<'t, 'a> = dyn FnMut(&mut Profiler<'a>, ValueId) -> Eval<Value> + 't;
 
@@ -73,10 +75,20 @@ impl<'a> Profiler<'a> {
         }
         let rolled = self.rolled.len();
         let attempt = self.arm(|cx| cx.roll(repetition, turn));
-        match (&attempt.outcome, count) {
-            (&Err(Stop::Unroll(depth)), Some(count)) if depth == rolled => self.unroll(count as usize, turn),
+        match (&attempt.outcome, repetition.count.zip(self.forced_turns(repetition))) {
+            (&Err(Stop::Unroll(depth)), Some((count, turns))) if depth == rolled => {
+                self.decide(self.ir.eq(count, turns as i32));
+                self.unroll(turns, turn)
+            }
             _ => self.accept(attempt),
         }
+    }
+
+    /// How many turns the loop has in this call, if they are few enough to unroll for a turn that needs it.
+    fn forced_turns(&self, repetition: Repetition) -> Option<usize> {
+        let count = repetition.count.filter(|&count| self.ir.is_uniform(count))?;
+        let most = if self.ir.as_const(count).is_some() { MOST_FORCED_TURNS } else { SMALL };
+        Some(self.sample(count).as_whole()? as usize).filter(|&turns| turns <= most)
     }
 
     pub fn unroll(&mut self, count: usize, turn: &mut Turn<'_, 'a>) -> Eval<Value> {
@@ -90,7 +102,7 @@ impl<'a> Profiler<'a> {
         Ok(Value::list(values))
     }
 
-    /// Has the loop that `value` counts with unrolled, if there is one and its count is a constant.
+    /// Has the loop that `value` counts with unrolled, if there is one and all items take a few turns of it.
     pub fn prefer_constant(&self, value: ValueId) -> Eval<()> {
         let mut depth = None;
         self.ir.values().reach(value, &mut Default::default(), |part| {
@@ -159,6 +171,16 @@ impl<'a> Profiler<'a> {
         (ty, if ty.scalar() == Scalar::Int && range != Range::NONE { range.widen() } else { range })
     }
 
+    /// The constant, for an integer that has only one value, such as the type of what a turn returns.
+    fn narrowed(&self, value: ValueId) -> ValueId {
+        match self.ir.range(value) {
+            Range { low, high, .. } if low == high && self.ir.ty(value) == Type::Scalar(Scalar::Int) => {
+                self.ir.of(low as i32)
+            }
+            _ => value,
+        }
+    }
+
     fn peel(&mut self, repetition: Repetition, turn: &mut Turn<'_, 'a>) -> Eval<Value> {
         let ir = self.ir;
         self.branch(repetition.count.map_or(ir.of(true), |count| ir.lt(0, count)), |cx, runs| {
@@ -188,7 +210,9 @@ impl<'a> Profiler<'a> {
         let mut heads = Vec::new();
         for (it, initial) in carried.iter().zip(&initials) {
             let leaves = std::iter::zip(&it.leaves, initial).map(|(varying, &leaf)| match *varying {
-                Some((ty, range)) => ir.carry(&mut open, leaf.value.unwrap_or_else(|| ir.filler(ty, range)), ty, range),
+                Some((ty, range)) => {
+                    self.narrowed(ir.carry(&mut open, leaf.value.unwrap_or_else(|| ir.filler(ty, range)), ty, range))
+                }
                 None => self.fill(leaf, None),
             });
             heads.push(leaves.collect::<Vec<_>>());
@@ -200,10 +224,9 @@ impl<'a> Profiler<'a> {
         }
 
         let head = self.state.mark();
-        let can_unroll =
-            repetition.count.and_then(|count| ir.as_whole(count)).is_some_and(|count| count <= MOST_FORCED_TURNS);
+        let can_unroll = self.forced_turns(repetition).is_some();
         self.rolled.push(can_unroll.then_some(open.index));
-        let outcome = self.scope(|cx| turn(cx, open.index));
+        let outcome = self.scope_of_turn(|cx| turn(cx, open.index));
         let ends = self.end_of_turn(head, carried, outcome, can_unroll);
         self.rolled.pop();
         let learned = ends.and_then(|(value, ends)| {
@@ -236,7 +259,7 @@ impl<'a> Profiler<'a> {
             .map(|leaf| self.gather_leaf(&mut open, &mut nexts, leaf))
             .collect();
         let results = ir.close_loop(open, nexts, Some(proceed));
-        let mut finals = results.carried.iter().copied();
+        let mut finals = results.carried.iter().map(|&it| self.narrowed(it)).collect::<Vec<_>>().into_iter();
         for (it, head) in carried.iter().zip(heads) {
             let mut leaves = std::iter::zip(head, &it.leaves)
                 .filter_map(|(head, varying)| if varying.is_some() { finals.next() } else { Some(head) });
@@ -299,7 +322,7 @@ impl<'a> Profiler<'a> {
             |values: &[Value]| values.iter().map(|it| self.detach(it, head, can_unroll)).collect::<Eval<_>>();
         match value {
             _ if owners.into_iter().all(|owner| head.knows(owner)) => Ok(value.clone()),
-            Value::Later(_) => Ok(Value::Opaque(Rc::new([]))),
+            Value::Later(_) => Ok(Value::Opaque(Opaque::Unknown)),
             Value::List(list) => Ok(List { elements: detach_all(&list.elements)?, ..(**list).clone() }.into()),
             Value::Choice(it) => {
                 Ok(Value::Choice(Rc::new(Choice { alternatives: detach_all(&it.alternatives)?, ..**it })))
@@ -336,6 +359,12 @@ impl<'a> Profiler<'a> {
             }
             let known = carried.iter().position(|it| it.slot == slot);
             let shape = self.join(known.map_or(&initial_shape, |at| &carried[at].shape), &next_shape)?;
+            if shape.nesting() > DEEPEST_GUESS.max(initial_shape.nesting()) {
+                return self.refuse(
+                    "lists are nested more deeply at each turn or call",
+                    "keep the nodes of a tree in vectors",
+                );
+            }
             let same_shape = known.filter(|&at| carried[at].shape == shape);
             let leaves = std::iter::zip(self.flatten(&initial, &shape), self.flatten(&next, &shape)).enumerate();
             let leaves = leaves.map(|(place, (initial, next))| {
@@ -349,6 +378,9 @@ impl<'a> Profiler<'a> {
                                 .filter(|&(known, within)| known == ty && self.ir.range(next).within(within))
                                 .unwrap_or((ty, range)),
                         )
+                    }
+                    (None, Some(next)) if self.ir.as_whole(next).is_some() => {
+                        Some((self.ir.ty(next), self.ir.range(next)))
                     }
                     (None, Some(next)) => Some(self.widened(next, next)),
                     _ => was_varying,

@@ -68,6 +68,8 @@ pub type Eval<T> = Result<T, Stop>;
 /// What earlier attempts found, by keys that stay the same from one to the next.
 #[derive(Default)]
 pub struct Lessons {
+    /// With the usual assumptions, every item would fail.
+    assumes_nothing: bool,
     /// Variables that are read where they may not be set.
     tracked: FxHashSet<u64>,
     /// Promises whose value depends on when they are forced.
@@ -178,6 +180,11 @@ impl<'a> Profiler<'a> {
             cx.call(&job, vec![Arg::plain(cx.scalar(Kind::Integer, ir.add(ir.item(), 1)))])
         });
         let value = match outcome {
+            // Items that break an assumption may never get there.
+            Err(Stop::Rare(rare)) if !rare.is_refusal() && !self.lessons.assumes_nothing && self.has_assumed() => {
+                self.lessons.assumes_nothing = true;
+                return Err(Stop::Restart);
+            }
             // R raises an error at the first item, and has the words for it.
             Err(Stop::Rare(rare)) if !rare.is_refusal() => {
                 ir.check(true, self.site_at(rare.position, Event::Replay, &rare.reason));

@@ -67,6 +67,17 @@ impl Shape {
             single => std::slice::from_ref(single),
         }
     }
+
+    /// How many lists lie within one another.
+    pub fn nesting(&self) -> usize {
+        let deepest = |shapes: &[Shape]| shapes.iter().map(Shape::nesting).max().unwrap_or(0);
+        match self {
+            Shape::List(elements, _) => 1 + deepest(elements),
+            Shape::Table(element, _) => 1 + element.nesting(),
+            Shape::Choice(alternatives) => deepest(alternatives),
+            _ => 0,
+        }
+    }
 }
 
 impl Profiler<'_> {

@@ -24,6 +24,7 @@ pub struct Position {
 #[derive(Debug)]
 pub struct Rare {
     pub position: Position,
+    pub caller: Option<Id>,
     pub reason: String,
     /// A way forward, where R would go on.
     pub hint: Option<String>,
@@ -35,7 +36,7 @@ impl Rare {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
     Error,
     Warning,
@@ -72,7 +73,12 @@ impl Profiler<'_> {
     }
 
     pub fn rare(&self, reason: impl Into<String>, hint: Option<&str>) -> Rc<Rare> {
-        Rc::new(Rare { position: self.position, reason: reason.into(), hint: hint.map(Into::into) })
+        Rc::new(Rare {
+            position: self.position,
+            caller: self.caller,
+            reason: reason.into(),
+            hint: hint.map(Into::into),
+        })
     }
 
     /// R can go on from here, but a device cannot.
@@ -166,9 +172,14 @@ impl Profiler<'_> {
     pub fn assumption(&self, what: &str) -> Option<SiteId> {
         let assumption = Assumption(self.key(what));
         let is_doubted = self.options.doubt_all
+            || self.lessons.assumes_nothing
             || self.options.doubted.contains(&assumption)
             || self.refuted.borrow().contains(&assumption);
         (!is_doubted).then(|| self.site_at(self.position, Event::Broken(assumption), what))
+    }
+
+    pub fn has_assumed(&self) -> bool {
+        self.sites.borrow().list.iter().any(|(_, event, _)| matches!(event, Event::Broken(_)))
     }
 
     /// Gives a constant true in place of a condition that nearly always holds.

@@ -1,5 +1,6 @@
 //! All that R code can change, with a trail that lets the profiler take changes back.
 
+use super::sites::Position;
 use super::value::{Code, Value};
 use crate::rules::ObjectId;
 use crate::syntax::{Function, Name};
@@ -33,6 +34,8 @@ pub struct Frame {
     pub code: Code,
     pub parent: Env,
     pub caller: Option<Id>,
+    /// Where it was called.
+    pub position: Position,
     /// How many IR blocks were open when it was made.
     pub depth: usize,
 }

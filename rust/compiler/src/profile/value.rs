@@ -1,5 +1,6 @@
 //! R values as the profiler knows them: their structure now, and their contents as IR.
 
+use super::sites::Signal;
 use super::state::{Env, Id};
 use crate::host::{Kind, Outline};
 use crate::ir::{Scalar, ValueId};
@@ -24,8 +25,7 @@ pub enum Value {
     Cell(Rc<Value>),
     /// A list element that this function computes on demand.
     Later(Rc<Value>),
-    /// A value that does not exist on a device, such as a condition, with its classes.
-    Opaque(Rc<[Name]>),
+    Opaque(Opaque),
     /// A flag or a generator's state.
     Raw(ValueId),
 
@@ -38,6 +38,16 @@ pub enum Value {
     Dots(Rc<[Arg]>),
     /// A promise that R may not have forced yet, with its value if that is still in scope.
     Tentative(Option<Rc<Value>>),
+}
+
+/// A value that does not exist on a device, and of which little can be asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Opaque {
+    Unknown,
+    Text,
+    /// What a failed `try()` gives.
+    TryError,
+    Condition(Signal),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -276,6 +286,7 @@ impl Value {
     pub fn is_function(&self) -> bool {
         match self {
             Value::Closure(_) | Value::Known(_) => true,
+            Value::Object(it) => &*it.type_name == "closure",
             Value::Choice(it) => it.alternatives.iter().all(Value::is_function),
             _ => false,
         }

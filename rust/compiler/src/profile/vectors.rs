@@ -176,6 +176,15 @@ impl Profiler<'_> {
         }
     }
 
+    /// `numbers`, where R raises an error for strings, lists and functions.
+    pub fn operand(&mut self, value: &Value) -> Eval<Rc<Vector>> {
+        let is_text = matches!(value, Value::Vector(it) if it.kind == Kind::Character);
+        if (is_text || value.is_list() || value.is_function()) && self.classes(value).is_empty() {
+            return self.fail("an operand is not a number");
+        }
+        self.numbers(value)
+    }
+
     /// The one element of a vector. Given any other length, R may fail, warn or take the first.
     pub fn only_element(&mut self, value: &Value, what: &str) -> Eval<ValueId> {
         let vector = self.numbers(value)?;

@@ -1,0 +1,34 @@
+# Results with fields, which are computed only if FUN reads or returns them.
+
+# A flag that is a constant where all items share it, so that only one branch is compiled.
+.decided <- function(flag) if (.is_shared(flag)) .static(flag) else flag
+
+# A field that the device cannot make. Reading it, or returning the list that holds it, refuses the call.
+.refused_field <- function(name) {
+  .later(function() .unsupported(.static(paste0("the field `", name, "` cannot be made on the device"))))
+}
+
+.refused_fields <- function(names) .with_names(lapply(names, .refused_field), names)
+
+# Fields that R's result has only if `present`. Where that differs by item they stay, and must read as NULL.
+.fields_if <- function(present, fields) if (.is_shared(present) && !.static(present)) list() else fields
+
+.with_class <- function(fields, class) {
+  class(fields) <- class
+  fields
+}
+
+.with_names <- function(x, names) {
+  names(x) <- names
+  x
+}
+
+# What deparse() makes of the arguments whose `.code_of()` is `codes`.
+.text_of <- function(codes, sep = " and ") {
+  for (code in codes) if (is.null(code)) .unsupported("the text of an argument is not known here")
+  text <- .static(.deparsed(codes, sep))
+  if (is.na(text)) .unsupported("the text of an argument is too long")
+  text
+}
+
+.later_text <- function(codes, sep = " and ") .later(function() .text_of(codes, sep))
