@@ -114,22 +114,25 @@ fn site_text(site: &Site) -> String {
 }
 
 impl Plan {
-    fn query(&self, wanted: ObjectId) -> Option<Query<ObjectId>> {
-        self.rules.iter().find_map(|rule| match rule {
-            Rule::Answers { object, query, .. } if *object == wanted => Some(query.clone()),
+    fn queries(&self) -> impl Iterator<Item = (ObjectId, &Query<ObjectId>)> {
+        self.rules.iter().filter_map(|rule| match rule {
+            Rule::Answers { object, query, .. } => Some((*object, query)),
             _ => None,
         })
     }
 
     pub(crate) fn name_of(&self, object: ObjectId) -> String {
-        object_name(object, &|object| self.query(object), 3)
+        object_name(object, &|wanted| self.queries().find(|it| it.0 == wanted).map(|it| it.1.clone()), 3)
     }
 
     pub fn explain(&mut self, host: &mut dyn Host, binding: &Binding, target: &Target) -> Result<Explanation, Failure> {
         let (executable, _) = self.executable(host, binding, target)?;
+        let queries: rustc_hash::FxHashMap<_, _> = self.queries().collect();
+        let query = |object| queries.get(&object).map(|&query| query.clone());
+        let name_of = |object| object_name(object, &query, 3);
         let parameter = |parameter| match parameter {
-            Parameter::Number(object, 0) if host.length(binding.handle(object)) > 1 => self.name_of(object) + "[1]",
-            other => parameter_name(other, &|object| self.query(object)),
+            Parameter::Number(object, 0) if host.length(binding.handle(object)) > 1 => name_of(object) + "[1]",
+            other => parameter_name(other, &query),
         };
         let mut explanation = Explanation {
             variables: self.variables.iter().map(|(name, held)| format!("{name}: {held}")).collect(),
@@ -152,9 +155,7 @@ impl Plan {
         };
         for rule in &self.rules {
             match rule {
-                Rule::Answers { object, query: Query::Call { .. }, .. } => {
-                    explanation.setup.push(self.name_of(*object))
-                }
+                Rule::Answers { object, query: Query::Call { .. }, .. } => explanation.setup.push(name_of(*object)),
                 Rule::Answers {
                     query: Query::Variable { name, .. },
                     description: Description::Known { name: known },
@@ -163,11 +164,11 @@ impl Plan {
                 Rule::Answers {
                     object, query: Query::Variable { .. } | Query::Element { .. }, description, ..
                 } => {
-                    explanation.rules.push(format!("{} is {}", self.name_of(*object), description_text(description)));
+                    explanation.rules.push(format!("{} is {}", name_of(*object), description_text(description)));
                 }
                 Rule::Answers { .. } => {}
                 Rule::Equals { object, contents } => {
-                    explanation.rules.push(format!("{} is {}", self.name_of(*object), literal_text(contents)))
+                    explanation.rules.push(format!("{} is {}", name_of(*object), literal_text(contents)))
                 }
                 Rule::Holds(condition) => explanation.rules.push(condition.describe(&parameter)),
             }
@@ -181,7 +182,7 @@ impl Plan {
                 executable
                     .batches
                     .get(at)
-                    .map(|(batch, _)| format!("one product with {} for all items", self.name_of(batch.matrix))),
+                    .map(|(batch, _)| format!("one product with {} for all items", name_of(batch.matrix))),
             );
         }
         let mut inputs: Vec<_> = executable
@@ -197,7 +198,7 @@ impl Plan {
                 Access::Sliced(Slicing::Rows, _) => "a row to each item",
                 Access::Sliced(Slicing::Columns, _) => "a column to each item",
             };
-            format!("{} is sent {how}", self.name_of(object))
+            format!("{} is sent {how}", name_of(object))
         }));
         Ok(explanation)
     }
