@@ -59,6 +59,17 @@ test_that("with no driver, the error says what to install", {
   expect_match(paste(printed, collapse = " "), "^0 .*pocl-opencl-icd")
 })
 
+test_that("with no loader that works, the error and the report say what to install", {
+  skip_if_not(Sys.info()[["sysname"]] == "Linux", "the loader is hidden by a variable of Linux's")
+  folder <- withr::local_tempdir()
+  file.create(file.path(folder, "libOpenCL.so.1"))
+  got <- value_in_new_process(envvars = c(R_LD_LIBRARY_PATH = paste0(folder, ":", R.home("lib"))), {
+    list(tryCatch(gpuSapply(1, sqrt), gpuapply_no_device = conditionMessage), gpuSitrep())
+  })
+  expect_match(got[[1]], "loader is not installed.*ocl-icd-libopencl1")
+  expect_output(print(got[[2]]), "not found.*ocl-icd-libopencl1")
+})
+
 test_that("code past the limits is refused", {
   skip_without_device()
   with_body <- function(body) as.function(c(formals(function(x) NULL), body))
@@ -100,7 +111,7 @@ test_that("an argument's own conditions reach the caller, and it may use a devic
 test_that("an item that never ends can be interrupted, and the next call works", {
   skip_without_device()
   spin <- function(x) {
-    while (x > 0) x <- x * 1
+    while (x > 0) x <- x %% 7 + 1
     x
   }
   expect_identical(gpuSapply(c(0, -1), spin), c(0, -1))
