@@ -43,3 +43,11 @@ test_that("shapes and margins keep dimnames", {
     }))
   }
 })
+
+test_that("a product takes its labels from shared operands", {
+  age <- sin(1:30)
+  expect_same_as_base(lapply(1:3, function(i) {
+    design <- cbind(1, age, g = age^(i + 1))
+    solve(t(design) %*% design) %*% t(design) %*% cos(age)
+  }))
+})

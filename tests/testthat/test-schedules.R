@@ -1,9 +1,5 @@
 # Each pass that exists for speed, and each way to spread items over a device, must leave R's answer as it is.
 
-schedule_of <- function(call) {
-  paste(eval(bquote(gpuExplain(.(substitute(call)))), parent.frame())$schedule, collapse = "; ")
-}
-
 # On a CPU, 1 lane puts items side by side in vectors, and 8 lanes make one vector of an item.
 for (lanes in c(1, 8, 32)) {
   test_that(paste("branches, loops, draws and scratch are right with lanes =", lanes), {
@@ -59,6 +55,16 @@ test_that("a loop that fills a vector keeps the elements that it does not write"
     c(level, trend, sum(squares * level))
   }
   expect_same_as_base(sapply(1:9 / 10, smooth), rel = 0, abs = 0)
+
+  long <- cos(1:300)
+  part <- function(rate, places) {
+    level <- rate * long
+    for (t in places) level[t] <- rate * level[t - 1]
+    grown <- 1
+    for (t in 2:length(long)) grown[t] <- rate * grown[t - 1]
+    c(level, sum(grown * long))
+  }
+  for (places in list(150:290, 2:300)) expect_same_as_base(sapply(1:9 / 10, part, places))
 })
 
 test_that("the least of many sums is R's, ties and missing values included", {

@@ -90,8 +90,8 @@ fn multiply(
         };
         let labels = cx.call_named(".product_dimnames", &[side(0), side(1)].concat())?;
         cx.each(&labels, &mut |cx, labels| {
-            let Value::List(axes) = labels else { unreachable!("there are labels for two axes") };
-            cx.branch(ir.all(axes.elements.iter().map(|it| cx.is_null(it))), |cx, has_none| match has_none {
+            let axes = [cx.element(labels, ir.of(0))?, cx.element(labels, ir.of(1))?];
+            cx.branch(ir.all(axes.iter().map(|it| cx.is_null(it))), |cx, has_none| match has_none {
                 true => Ok(product.clone()),
                 false => cx.call_named("dimnames<-", &[product.clone(), labels.clone()]),
             })

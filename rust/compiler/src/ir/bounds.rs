@@ -258,3 +258,9 @@ pub fn constant_difference(values: &Values, a: ValueId, b: ValueId) -> Option<i6
     let form = Linear::new(values, &[(a, 1), (b, -1)], 0);
     form.terms.is_empty().then_some(form.constant as i64)
 }
+
+/// Whether `value` is a loop's index plus what the host can work out.
+pub fn moves_in_step(values: &Values, value: ValueId, index: ValueId) -> bool {
+    let offset = Linear::new(values, &[(value, 1), (index, -1)], 0);
+    offset.terms.iter().all(|(atom, _)| !matches!(*atom, Atom::Value(part) if !values[part].uniform))
+}

@@ -8,28 +8,22 @@
 
 use super::Context;
 use super::analysis::Arrays;
-use crate::ir::bounds::constant_difference;
+use crate::ir::bounds::{constant_difference, moves_in_step};
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
-/// How far back a turn may read, and how many elements the loop may leave as they were at either end.
-const NEAR: i64 = 4;
-
-/// The part of an array that a loop writes.
-#[derive(Clone, Copy, PartialEq)]
-struct Span {
-    length: ValueId,
-    before: i64,
-    after: i64,
-}
+/// How far back a turn may read.
+const LONGEST_LAG: i64 = 4;
 
 struct Filled<'a> {
     array: &'a Carried,
     element: ValueId,
     /// Each read of the array in a turn, with how far it lies behind the element written.
     reads: Vec<(ValueId, usize)>,
-    span: Span,
+    length: ValueId,
+    /// The place that a turn writes.
+    written: ValueId,
 }
 
 struct Converter<'a> {
@@ -69,10 +63,8 @@ impl<'a> Converter<'a> {
         if updated != array.current || !is_used_once(&array.current) || !is_used_once(&array.next) {
             return None;
         }
-        let near = |distance: Option<i64>| distance.filter(|it| (0..=NEAR).contains(it));
-        let (length, before) =
-            (self.length(values, array.initial)?, near(constant_difference(values, written, it.index))?);
-        let after = near(constant_difference(values, length, it.count?).map(|spare| spare - before))?;
+        let length = self.length(values, array.initial).filter(|_| moves_in_step(values, written, it.index))?;
+        let near = |distance: Option<i64>| distance.filter(|it| (0..=LONGEST_LAG).contains(it));
         let mut reads = Vec::new();
         it.body.walk(&mut |op| match *op {
             Op::Get { result, array: read, index } if read == array.current || read == array.next => {
@@ -82,12 +74,7 @@ impl<'a> Converter<'a> {
             }
             _ => {}
         });
-        Some(Filled {
-            array,
-            element,
-            reads: reads.into_iter().collect::<Option<_>>()?,
-            span: Span { length, before, after },
-        })
+        Some(Filled { array, element, reads: reads.into_iter().collect::<Option<_>>()?, length, written })
     }
 
     /// An element of the array as it was before the loop. Looking past the operations that made it lets them go.
@@ -106,12 +93,11 @@ impl<'a> Converter<'a> {
     }
 
     fn convert(&mut self, copier: &mut Copier<'a>, it: &'a Loop, filled: &[Filled<'a>]) {
-        let (ir, old, Span { length, before, after }) = (copier.ir, copier.old, filled[0].span);
-        let (length, count) = (copier.value(length), copier.value(it.count.expect("it has a span")));
-        let kept: Vec<_> = (0..before + after)
-            .map(|at| if at < before { ir.of(at as i32) } else { ir.add(count, at as i32) })
-            .map(|place| (place, filled.iter().map(|it| self.first_value(copier, it.array.initial, place)).collect()))
-            .collect::<Vec<(_, Vec<_>)>>();
+        let (ir, old) = (copier.ir, copier.old);
+        let (length, count) = (copier.value(filled[0].length), copier.value(it.count.expect("it is counted")));
+        copier.bind(it.index, ir.of(0));
+        let start = copier.value(filled[0].written);
+        copier.forget(&it.body);
         let others: Vec<_> =
             it.carried.iter().filter(|other| filled.iter().all(|it| it.array.current != other.current)).collect();
         let initials = copier.values(&others.iter().map(|it| it.initial).collect::<Vec<_>>());
@@ -131,16 +117,11 @@ impl<'a> Converter<'a> {
             self.dropped.push(array.next);
             histories.push(history);
         }
-        let turn = ir.sub(open.index, before as i32);
+        let turn = ir.sub(open.index, start);
         let mut nexts = ir.branch(ir.and(ir.le(0, turn), ir.lt(turn, count)), |is_written| {
             if !is_written {
-                let element = |at: usize| {
-                    let choices = kept.iter().map(|(place, values)| (*place, values[at]));
-                    let chosen =
-                        choices.reduce(|rest, (place, it)| (place, ir.select(ir.eq(open.index, place), it, rest.1)));
-                    chosen.map_or_else(|| ir.filler(old[filled[at].element].ty, Range::NONE), |it| it.1)
-                };
-                return currents.iter().copied().chain((0..filled.len()).map(element)).collect();
+                let elements = filled.iter().map(|it| self.first_value(copier, it.array.initial, open.index));
+                return currents.iter().copied().chain(elements).collect();
             }
             copier.bind(it.index, turn);
             std::iter::zip(&others, &currents).for_each(|(other, &current)| copier.bind(other.current, current));
@@ -171,11 +152,15 @@ impl<'a> Rewrite<'a> for Converter<'a> {
                 copier.bind(*result, value);
             }
             Op::Update { result, .. } if self.dropped.contains(result) => {}
-            Op::Loop(it) if it.proceed.is_none() && it.outputs.is_empty() => {
+            Op::Loop(it) if it.count.is_some() && it.proceed.is_none() && it.outputs.is_empty() => {
                 let mut filled: Vec<_> =
                     it.carried.iter().filter_map(|array| self.filled(copier.old, it, array)).collect();
-                let Some(span) = filled.first().map(|it| it.span) else { return copier.op(self, op) };
-                filled.retain(|it| it.span == span);
+                let Some((length, written)) = filled.first().map(|it| (it.length, it.written)) else {
+                    return copier.op(self, op);
+                };
+                filled.retain(|it| {
+                    it.length == length && constant_difference(copier.old, it.written, written) == Some(0)
+                });
                 self.convert(copier, it, &filled);
             }
             _ => copier.op(self, op),
