@@ -91,10 +91,10 @@ impl Rehearsal<'_> {
     fn blame(&mut self, plan: &Plan, executable: &Executable, first: &Effects) -> Result<(), Failure> {
         let has_lanes = executable.stages[executable.batches.len()].mapping.lanes > 1;
         let mut program = plan.program.clone();
+        let has_many_items = !has_lanes;
         for (list, has_lanes) in [(passes::EARLY, false), (passes::LATE, has_lanes)] {
             for pass in list {
-                program =
-                    passes::run(program, std::slice::from_ref(pass), Context { has_lanes, ..Context::default() })?;
+                program = passes::run(program, std::slice::from_ref(pass), Context { has_lanes, has_many_items })?;
                 if !plan.agree(first, &self.run(plan, &program, pass.name)?) {
                     return Err(self.changed(pass.name));
                 }

@@ -64,7 +64,9 @@ impl Memo {
             is_double && work.items >= BATCHED_ITEMS && sizes.of(it.outer).min(sizes.of(it.inner)) >= BATCHED_EXTENT
         };
         let batches: Vec<_> = candidates.iter().copied().filter(pays).collect();
-        let sorts_many_items = work.items >= MANY_ITEMS && program.body.any(|op| matches!(op, Op::Sort { .. }));
+        // One lane to an item is the schedule for many, so a test that asks for it gets their algorithms too.
+        let has_many_items = work.items >= MANY_ITEMS || work.target.lanes == Some(1);
+        let sorts_many_items = has_many_items && program.body.any(|op| matches!(op, Op::Sort { .. }));
         let algorithms = Algorithms { batched: candidates.iter().map(pays).collect(), sorts_many_items };
         let staged = match self.by_algorithms.entry(algorithms) {
             Entry::Occupied(known) => known.into_mut(),
