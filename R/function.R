@@ -3,11 +3,7 @@ gpuFunction <- function(f, ...) {
   compiled <- function(..., .device = getOption("gpuapply.device"), .seed = NULL,
                        .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
                        .precision = getOption("gpuapply.precision", "double")) {
-    call <- sys.call()
-    own <- own_arguments()
-    own$follows_data <- own$follows_data && !".device" %in% names(defaults)
-    results <- run_job(function(i) sole_item(FUN(...)), FUN, 1, own, function(i) call)
-    kept(sole_value(results), .keep, results)
+    run_gpuFunction(function(i) sole_item(FUN(...)), FUN, ".device" %in% names(defaults))
   }
   defaults <- list(...)
   if (sum(names(defaults) %in% names(formals(compiled))) != length(defaults)) {
@@ -15,6 +11,15 @@ gpuFunction <- function(f, ...) {
   }
   formals(compiled)[names(defaults)] <- defaults
   structure(compiled, class = c("gpuapply_function", "function"))
+}
+
+# This is the name that a refusal gives, when the result of gpuFunction() is called in the FUN of another call.
+run_gpuFunction <- function(job, FUN, has_own_device) {
+  call <- sys.call(sys.parent())
+  own <- own_arguments(parent.frame())
+  if (has_own_device) own$follows_data <- FALSE
+  results <- run_job(job, FUN, 1, own, function(i) call, call = call)
+  kept(sole_value(results), own$.keep, results, call)
 }
 
 print.gpuapply_function <- function(x, ...) {

@@ -89,11 +89,11 @@ host_view <- function(x) {
 }
 
 # A twin's value, as `.keep` asks. It is on the device already, unless R had to put it together.
-kept <- function(value, keep, results) {
+kept <- function(value, keep, results, call = sys.call(sys.parent())) {
   if (!keep) return(value)
   if (!holds_numbers(value) || is.object(value)) {
     lines <- "The result is not a plain vector, matrix or array of numbers, so `.keep` leaves it in R's memory."
-    notify("gpuapply_not_kept", lines, sys.call(sys.parent()))
+    notify("gpuapply_not_kept", lines, call)
     return(value)
   }
   if (is.null(type_of(value))) return(gpuMatrix(value, if (is.double(value)) "double" else "int", results$device))

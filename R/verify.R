@@ -32,6 +32,9 @@ seconds_for <- function(code) {
 # A sample this quick is timed a few times more, since the first includes compiling FUN to byte code.
 quick_seconds <- 0.25
 
+# The two timings of a tiny FUN differ by less than their noise.
+least_share_of_work <- 0.1
+
 compared_with_r <- function(job, results, n, seconds, run) {
   items <- unique(round(seq(1, results$items, length.out = min(trunc(n), results$items))))
   in_r <- function(job) {
@@ -42,7 +45,7 @@ compared_with_r <- function(job, results, n, seconds, run) {
   # Picking an item's arguments and stream is work that base R does far faster.
   idle_job <- without_work(job)
   overhead <- min(replicate(3L, seconds_for(in_r(idle_job))))
-  base_seconds <- max(r_seconds - overhead, 0) * results$items / length(items)
+  base_seconds <- max(r_seconds - overhead, least_share_of_work * r_seconds) * results$items / length(items)
   gaps <- do.call(rbind, Map(gaps_between, lapply(items, item_value, results), wanted))
   list(
     device = run$device, items = run$items, replayed = run$replayed, checked = items,

@@ -48,6 +48,8 @@ test_that("errors, refusals and our own arguments are as for the twins", {
   shout <- gpuFunction(function(x) cat(x))
   expect_error(shout(1), class = "gpuapply_unsupported")
   expect_output(expect_message(shout(1, .fallback = TRUE), class = "gpuapply_fallback"), "1")
+  nested <- expect_error(gpuSapply(1:2, checked_sum), "gpuFunction", class = "gpuapply_unsupported")
+  expect_length(nested$diagnostics, 1)
   expect_error(gpuFunction(sum, na.rm = TRUE), class = "gpuapply_bad_argument")
 })
 
