@@ -16,13 +16,31 @@ test_that("Ctrl-C ends an item that loops for ever or for ages", {
       for (i in seq_len(n)) for (j in seq_len(n)) total <- total / 2 + j
       total
     }
-    lapply(list(endless, lengthy), function(f) {
+    flat <- function(n) {
+      total <- 0
+      for (i in seq_len(n)) total <- sqrt(total + exp(sin(total)))
+      total
+    }
+    lapply(list(endless, lengthy, flat), function(f) {
       gpuSapply(c(0L, 0L), f)
       system2("sh", c("-c", shQuote(paste("sleep 1; kill -INT", Sys.getpid()))), wait = FALSE)
       list(tryCatch(gpuSapply(c(0L, 1000000000L), f), interrupt = function(condition) "stopped"), gpuSapply(0:0, f))
     })
   })
-  expect_equal(got, rep(list(list("stopped", 0)), 2))
+  expect_equal(got, rep(list(list("stopped", 0)), 3))
+})
+
+test_that("Ctrl-C ends an hour's worth of short items", {
+  skip_without_device()
+  skip_on_os("windows")
+  got <- value_in_new_process({
+    y <- runif(2e5)
+    f <- function(i) sum(exp(y / i))
+    gpuSapply(1:100, f)
+    system2("sh", c("-c", shQuote(paste("sleep 1; kill -INT", Sys.getpid()))), wait = FALSE)
+    tryCatch(gpuSapply(1:1e7, f), interrupt = function(condition) "stopped")
+  })
+  expect_identical(got, "stopped")
 })
 
 test_that("any call of the driver may fail, and resident data outlives that", {

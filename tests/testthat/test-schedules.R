@@ -39,6 +39,21 @@ test_that("an item that fails or loops for ever does not hold up its neighbours 
   expect_same_as_base(sapply(c(3, 9e4, -1, 7:20), count_up), replay = TRUE)
 })
 
+test_that("a long counted loop, which runs in stints, takes each turn once and ends where it should", {
+  walk <- function(n, limit) {
+    total <- 0
+    for (k in seq_len(n)) {
+      total <- total + k %% 3L
+      if (total > limit) break
+    }
+    total
+  }
+  for (lanes in c(1, 8)) {
+    withr::local_options(gpuapply.lanes = lanes)
+    expect_same_as_base(mapply(walk, c(0, 3, 65535, 65536, 65537, 14e4, 14e4), c(rep(Inf, 6), 7e4)))
+  }
+})
+
 test_that("a loop that fills a vector keeps the elements that it does not write", {
   y <- sin(1:40)
   smooth <- function(rate) {

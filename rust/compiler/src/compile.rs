@@ -99,6 +99,25 @@ fn drop_settled_tag(program: &mut Program, result: &mut ResultForm) {
     }
 }
 
+/// Keeps only the sites that the program still has, and numbers them anew.
+fn number_sites(profiler: &Profiler, program: &mut Program) -> Vec<Site> {
+    let mut sites = Vec::new();
+    let all_sites = profiler.sites.borrow().list.clone();
+    let mut numbers = vec![None; all_sites.len()];
+    program.body.edit(&mut |block| {
+        for op in &mut block.ops {
+            if let Op::Check { site, .. } = op {
+                let (position, event, reason) = all_sites[site.index()].clone();
+                *site = *numbers[site.index()].get_or_insert_with(|| {
+                    sites.push(Site { event, location: locate(profiler, position), reason });
+                    SiteId::new(sites.len() - 1)
+                });
+            }
+        }
+    });
+    sites
+}
+
 fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Plan, Failure> {
     let formula = |&size: &ValueId| Formula::new(&profiler.ir.values(), size);
     let (mut result, mut used): (_, FxHashSet<_>) = match layout {
@@ -128,20 +147,7 @@ fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Pl
 
     drop_settled_tag(&mut program, &mut result);
 
-    let mut sites = Vec::new();
-    let all_sites = profiler.sites.borrow().list.clone();
-    let mut numbers = vec![None; all_sites.len()];
-    program.body.edit(&mut |block| {
-        for op in &mut block.ops {
-            if let Op::Check { site, .. } = op {
-                let (position, event, reason) = all_sites[site.index()].clone();
-                *site = *numbers[site.index()].get_or_insert_with(|| {
-                    sites.push(Site { event, location: locate(profiler, position), reason });
-                    SiteId::new(sites.len() - 1)
-                });
-            }
-        }
-    });
+    let mut sites = number_sites(profiler, &mut program);
     let no_nan = Assumption(0);
     let nan_site = (options.precision != Precision::Double && !options.doubt_all && !options.doubted.contains(&no_nan))
         .then(|| {
@@ -158,7 +164,12 @@ fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -> Result<Pl
     if nesting(&program.body) > MOST_NESTED_BLOCKS {
         return Err(limit(&format!("branches and loops lie more than {MOST_NESTED_BLOCKS} deep within one another")));
     }
-    let is_for_host = |op: &mut Op| matches!(*op, Op::Check { condition, site } if program.values[condition].uniform && sites[site.index()].event == Event::Replay);
+    let is_for_host = |op: &mut Op| match *op {
+        Op::Check { condition, site } => {
+            program.values[condition].uniform && sites[site.index()].event == Event::Replay
+        }
+        _ => false,
+    };
     let checks = program.body.ops.extract_if(.., is_for_host).filter_map(|op| match op {
         Op::Check { condition, site } => Some((Formula::new(&program.values, condition), site.index())),
         _ => None,

@@ -103,7 +103,8 @@ pub mod report {
 #[derive(Clone, Debug)]
 pub enum Grid {
     /// A range of one dimension. More than one work-group for every `items_per_group` items is of no use. Fewer do the
-    /// whole chunk, since groups stride over it, except that a GPU must run them all if a group has many items and no scratch.
+    /// whole chunk, since groups stride over it, except that a GPU must run them all if a group has many items and no
+    /// scratch.
     Workers { group_size: u32, items_per_group: u32, arenas_per_group: u32 },
     /// A range of two dimensions, with groups of `group_size` by 1: `across` groups by one for every `items_per_group`.
     Tiles { group_size: u32, across: u64, items_per_group: u32 },
@@ -120,8 +121,8 @@ pub struct Stage {
 #[derive(Clone, Debug)]
 pub enum Outcome {
     /// Each item gives a vector of the same length, with the same attributes, and of type `kind`, which is never
-    /// `Character`. With `kinds`, a buffer of one integer for each item (0 logical, 1 integer, 2 double), items may be of
-    /// a lower type than `kind`, though all are stored as `kind`.
+    /// `Character`. With `kinds`, a buffer of one integer for each item (0 logical, 1 integer, 2 double), items may be
+    /// of a lower type than `kind`, though all are stored as `kind`.
     Regular { values: BufferId, kind: Kind, kinds: Option<BufferId>, attributes: Vec<(Name, Handle)> },
     /// Each item wrote a run of doubles (see `encoding`) to its chunk's heap. `starts` has one integer for each item.
     Encoded { starts: BufferId },
@@ -129,8 +130,8 @@ pub enum Outcome {
 
 /// An R value as doubles. It begins with one of these codes. Integers are exact, and their NA is -2^31.
 ///
-/// `NULL` has nothing more; `SHARED` has an index into `Launch::objects`. The others have a length, the elements (values
-/// again, for a list; ids, for strings), a number of attributes, and for each one its name's id and its value.
+/// `NULL` has nothing more; `SHARED` has an index into `Launch::objects`. The others have a length, the elements
+/// (values again, for a list; ids, for strings), a number of attributes, and for each one its name's id and its value.
 pub mod encoding {
     pub const LOGICAL: i32 = 0;
     pub const INTEGER: i32 = 1;

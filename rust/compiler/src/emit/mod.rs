@@ -13,7 +13,8 @@ use crate::routines::link;
 use expressions::{literal, single_literal, type_name};
 use std::fmt::Write;
 
-/// A whole program: the kernels' text, after the routines that it reaches. `None` if it needs doubles that are not there.
+/// A whole program: the kernels' text, after the routines that it reaches. `None` if it needs doubles that are not
+/// there.
 pub fn program(kernels: &str, target: &Target, precision: Precision) -> Option<String> {
     let is_double = precision == Precision::Double;
     // Other drivers' functions may be slow, or lose NA.

@@ -71,7 +71,8 @@ struct Machine<'a> {
     spent: u64,
     claimed: i32,
     effects: Effects,
-    /// The first thing that is a fault unless the item turns out void, since passes may move a check past what it guards.
+    /// The first thing that is a fault unless the item turns out void, since passes may move a check past what it
+    /// guards.
     suspicion: Option<Fault>,
 }
 

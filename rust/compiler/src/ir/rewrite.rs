@@ -126,7 +126,8 @@ impl<'a> Copier<'a> {
         self.bind_all(&op.results(), &results);
     }
 
-    /// Copies loops of one count as a single loop. `finished` sees the new index, and each output with its new operands.
+    /// Copies loops of one count as a single loop. `finished` sees the new index, and each output with its new
+    /// operands.
     pub fn loops<P: Rewrite<'a>>(
         &mut self,
         pass: &mut P,

@@ -35,7 +35,10 @@ pub fn run(kernel: &mut Kernel) {
     let member = statements().find_map(|it| {
         it.defined().filter(|_| matches!(it, Statement::Coordinate { coordinate: Coordinate::Member, .. }))
     });
-    let tests_first = |it: &&Statement| matches!(it, Statement::Let { prim: Prim::Equal, operands, .. } if member.is_some_and(|member| *operands == [member.into(), 0.into()]));
+    let tests_first = |it: &&Statement| match (it, member) {
+        (Statement::Let { prim: Prim::Equal, operands, .. }, Some(member)) => *operands == [member.into(), 0.into()],
+        _ => false,
+    };
     let first_lane_tests = statements().filter(tests_first).filter_map(Statement::defined).collect();
     let (root, uniformity) = (kernel.root, Uniformity::new(kernel));
     Placer { kernel, uniformity, shared, first_lane_tests }.block(root, &mut Pending::default());
@@ -71,7 +74,10 @@ impl Placer<'_> {
                 .for_each(|node| all.unite(crate::arena::deeper(|| self.accesses(node))));
             return all;
         }
-        let is_first = matches!(node.statement, Statement::If { condition: Atom::Var(test), .. } if self.first_lane_tests.contains(&test));
+        let is_first = match node.statement {
+            Statement::If { condition: Atom::Var(test), .. } => self.first_lane_tests.contains(&test),
+            _ => false,
+        };
         for link in node.links.iter().filter(|link| self.shared.contains(&link.buffer)) {
             all.read.extend(link.reads.then_some(link.buffer));
             (if is_first { &mut all.written_by_first } else { &mut all.written })

@@ -151,8 +151,8 @@ impl Writer {
 
     prim_methods! {
         add Add(a, b); sub Sub(a, b); mul Mul(a, b); div Div(a, b); rem Rem(a, b); min Min(a, b); max Max(a, b);
-        clamp Clamp(a, low, high); lt Less(a, b); le LessEqual(a, b); eq Equal(a, b); and And(a, b); or Or(a, b); not Not(a);
-        select Select(test, a, b);
+        clamp Clamp(a, low, high); lt Less(a, b); le LessEqual(a, b); eq Equal(a, b); and And(a, b); or Or(a, b);
+        not Not(a); select Select(test, a, b);
     }
 
     pub fn convert(&self, to: Scalar, value: impl Into<Atom>) -> Atom {

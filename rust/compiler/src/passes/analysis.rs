@@ -135,7 +135,8 @@ pub fn recompute<'a>(
     results
 }
 
-/// Whether the lanes of an item can share the loop's turns. Each lane has only small arrays to itself, and cannot leave alone.
+/// Whether the lanes of an item can share the loop's turns. Each lane has only small arrays to itself, and cannot leave
+/// alone.
 pub fn is_distributable(values: &Values, it: &Loop) -> bool {
     let is_small = |length: Option<u32>| length.is_some_and(|length| length as usize <= SMALL);
     let needs_all_lanes = |op: &Op| {

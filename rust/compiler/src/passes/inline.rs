@@ -35,7 +35,8 @@ pub fn run(program: &Program, _: Context) -> Program {
     for producer in arrays.producers.iter().filter(|it| it.output.gather == Gather::Collect && it.of.is_parallel()) {
         let array = producer.output.results[0];
         let measured = measure(values, producer, &|source| inliner.inlined.get(&source).map(|it| &it.0));
-        let is_read_once = matches!(arrays.reads.get(&array).map(Vec::as_slice), Some([read]) if is_not_repeated(values, read, producer.depth));
+        let reads = arrays.reads.get(&array).map_or(&[][..], Vec::as_slice);
+        let is_read_once = matches!(reads, [read] if is_not_repeated(values, read, producer.depth));
         let is_stored = arrays.whole_uses.contains_key(&array);
         if !is_stored
             && (measured.cost <= CHEAP || is_read_once)

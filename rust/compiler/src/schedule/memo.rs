@@ -16,8 +16,8 @@ use std::rc::Rc;
 const BATCHED_EXTENT: f64 = 24.0;
 const BATCHED_ITEMS: u64 = 16;
 const MANY_ITEMS: u64 = 4096;
-/// A schedule that is built already serves on, unless another would save this share of the time, and so many seconds on a
-/// CPU, or on a GPU.
+/// A schedule that is built already serves on, unless another would save this share of the time, and so many seconds on
+/// a CPU, or on a GPU.
 const WORTH_BUILDING: (f64, [f64; 2]) = (0.2, [2e-3, 5e-5]);
 
 #[derive(Default)]

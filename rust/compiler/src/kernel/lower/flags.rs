@@ -1,4 +1,4 @@
-//! An item's sticky flags, the report that it makes of them, and its ways to leave early.
+//! An item's sticky flags, the report that it makes of them, and its ways to leave for more memory.
 
 use super::Lowering;
 use crate::ir::*;
@@ -6,8 +6,6 @@ use crate::kernel::{Atom, Atomic, Port, Statement, Var, Writer};
 use crate::launch::report;
 use crate::plan::Event;
 
-/// How many turns pass between looks at the host's interrupt.
-const TURNS_PER_POLL: i32 = 1 << 16;
 const BITS: usize = 31;
 
 pub struct Flags {
@@ -15,7 +13,6 @@ pub struct Flags {
     status: Var,
     /// Words with a bit for each of their sites, which all warn or all break an assumption.
     words: Vec<Word>,
-    turns: Option<Var>,
     can_fail: bool,
     /// Whether lanes may have different statuses.
     is_divided: bool,
@@ -29,13 +26,8 @@ struct Word {
 
 impl Flags {
     pub fn new(w: &Writer) -> Flags {
-        Flags { status: w.declare(0), words: Vec::new(), turns: None, can_fail: false, is_divided: false }
+        Flags { status: w.declare(0), words: Vec::new(), can_fail: false, is_divided: false }
     }
-}
-
-/// Whether a loop may run long enough that it must look up now and then.
-pub fn needs_poll(it: &Loop) -> bool {
-    it.count.is_none() || it.has_long_turns()
 }
 
 impl Lowering<'_> {
@@ -57,21 +49,7 @@ impl Lowering<'_> {
                 sites: sites.to_vec(),
             }));
         }
-        if body.any(|op| matches!(op, Op::Loop(it) if needs_poll(it))) {
-            // A GPU's light items are many and the word is slow to read, so they first look after one stint.
-            let is_light = !body.any(|op| matches!(op, Op::Loop(it) if it.has_long_turns()));
-            let waits = is_light && self.mapping.is_for_gpu && self.mapping.lanes == 1;
-            self.flags.turns = Some(self.w.declare(if waits { TURNS_PER_POLL } else { 0 }));
-            self.w.kernel().clock = self.flags.turns;
-            if !waits {
-                let is_interrupted = self.in_any_lane(self.is_interrupted());
-                self.w.push(Statement::BreakIf(is_interrupted));
-            }
-        }
-    }
-
-    fn is_interrupted(&self) -> Atom {
-        self.w.lt(0, self.w.load(self.w.global(Port::Interrupt, Scalar::Int), 0))
+        self.start_clock(body);
     }
 
     pub(super) fn raise(&mut self, condition: Atom, site: SiteId) {
@@ -86,27 +64,9 @@ impl Lowering<'_> {
     }
 
     /// Whether this lane's work on the item is void.
-    fn is_void(&self) -> Atom {
+    pub(super) fn is_void(&self) -> Atom {
         let broken = self.flags.words.iter().filter(|word| !word.warns);
         self.w.lt(0, broken.fold(self.flags.status.into(), |all, word| self.w.or(all, word.var)))
-    }
-
-    /// Counts turns, and every so many ends an item that the host has stopped or whose work is void.
-    pub(super) fn poll(&mut self, more_turns: i32) {
-        let (w, Some(turns)) = (self.w, self.flags.turns) else { return };
-        w.assign(turns, w.add(turns, more_turns));
-        w.when(w.lt(TURNS_PER_POLL, turns), || {
-            w.assign(turns, 0);
-            let must_leave = self.in_any_lane(w.or(self.is_interrupted(), self.is_void()));
-            w.when(must_leave, || w.push(Statement::Leave));
-        });
-    }
-
-    /// Counts the turns of a loop that does not poll.
-    pub(super) fn count_turns(&self, count: Atom) {
-        if let Some(turns) = self.flags.turns {
-            self.w.assign(turns, self.w.min(self.w.add(turns, self.w.clamp(count, 0, TURNS_PER_POLL)), TURNS_PER_POLL));
-        }
     }
 
     /// Ends the item for want of memory. A void item's sizes mean nothing, so it asks for none.

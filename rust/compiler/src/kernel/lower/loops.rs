@@ -1,17 +1,10 @@
 //! Loops, with what they carry and gather.
 
-use super::flags::needs_poll;
+use super::polling::Polling;
 use super::storage::SlotId;
 use super::{Lowering, read_within};
 use crate::ir::*;
-use crate::kernel::{Atom, Statement, Unrolling, Var};
-use rustc_hash::FxHashSet;
-
-/// The most arithmetic in a turn that is unrolled, and the most values that registers hold.
-const CHEAP_TURN: usize = 16;
-const REGISTER_DOUBLES: i64 = 112;
-/// A loop with no bound and short turns runs so many at a time, and counts them only in between.
-const STINT: i32 = 256;
+use crate::kernel::{Atom, Statement, Var};
 
 /// Where an output is put together.
 enum Accumulator {
@@ -46,41 +39,6 @@ fn last_checks<'p>(values: &Values, it: &'p Loop) -> Vec<(&'p Op, ValueId, SiteI
 }
 
 impl Lowering<'_> {
-    /// A GPU keeps a short row in registers if the loops over it are unrolled, and needs many loads in flight for a long one.
-    fn unrolling(&self, it: &Loop, is_shared: bool) -> Unrolling {
-        let is_load =
-            |op: &Op| matches!(op, &Op::Get { array, .. } if matches!(self.values[array].def, Def::Input { .. }));
-        let is_plain = it.body.ops.iter().all(|op| is_load(op) || matches!(op, Op::Check { .. }))
-            && it.carried.iter().all(|carried| !self.values[carried.current].ty.is_array());
-        if !self.mapping.is_for_gpu || !is_plain {
-            return Unrolling::AsItLikes;
-        }
-        let mut cost = 0;
-        let mut seen = FxHashSet::default();
-        for value in it.yielded() {
-            self.values.reach(value, &mut seen, |part| match self.values[part].def {
-                Def::Prim(prim, _)
-                    if self.values[part].scope == it.body.scope && self.values[part].ty.scalar() == Scalar::Double =>
-                {
-                    cost += prim.cost()
-                }
-                _ => {}
-            });
-        }
-        let is_own =
-            |op: &&Op| matches!(op, &&Op::Get { index, .. } if self.values.made_by::<3>(Prim::Flat, index).is_some());
-        let own_loads = it.body.ops.iter().filter(is_own).count().max(1) as i64;
-        let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
-        match it.count.and_then(|count| self.values.whole(count)) {
-            _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
-            _ if it.proceed.is_some() => Unrolling::Times(8),
-            Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
-            _ if is_shared && is_outermost => Unrolling::Times(8),
-            _ if self.has_idle_lanes() && is_outermost => Unrolling::Times(32),
-            _ => Unrolling::AsItLikes,
-        }
-    }
-
     pub(super) fn repetition(&mut self, it: &Loop, op: &Op, dying: &[ValueId]) {
         let (w, count) = (self.w, it.count.map(|count| self.atom(count)));
         let (arrays, scalars): (Vec<&Carried>, Vec<_>) =
@@ -101,8 +59,7 @@ impl Lowering<'_> {
         let accumulators: Vec<_> = it.outputs.iter().map(|output| self.accumulator(output, it.count)).collect();
 
         let is_shared = self.has_idle_lanes() && crate::passes::is_distributable(self.values, it);
-        let polls = needs_poll(it) && !is_shared && !(self.is_divided && self.mapping.lanes > 1);
-        let has_ended = (polls && self.mapping.lanes == 1 && !it.has_long_turns()).then(|| w.declare(false));
+        let polling = self.polling(it, is_shared);
         let holders = self.storage.holders.clone();
         let (unrolling, last_checks) = (self.unrolling(it, is_shared), last_checks(self.values, it));
         self.taken_out.extend(last_checks.iter().map(|it| std::ptr::from_ref(it.0)));
@@ -110,8 +67,8 @@ impl Lowering<'_> {
         let turn = |this: &mut Self, index: Atom| {
             w.unroll(unrolling);
             this.atoms.insert(it.index, index);
-            if polls && has_ended.is_none() {
-                this.poll(1);
+            if polling == Polling::EachTurn {
+                this.poll(1.into());
             }
             let from: Vec<_> = arrays.iter().map(|carried| carried.next).collect();
             let owned = this.block(&it.body, &from, arrays.iter().map(|carried| carried.current).collect());
@@ -131,23 +88,21 @@ impl Lowering<'_> {
             this.move_into(&homes, &from, &owned);
             w.assign_all(&early.0, &early.1);
             if let Some(ends) = ends {
-                has_ended.into_iter().for_each(|var| w.assign(var, ends));
+                if let Polling::BetweenStints(has_ended) = polling {
+                    w.assign(has_ended, ends);
+                }
                 w.push(Statement::BreakIf(ends));
             }
             w.assign_all(&late.0, &late.1);
         };
-        match count {
-            Some(count) if self.has_cheap_retry(it) => self.retry_turns(it, count, turn),
-            Some(count) if is_shared => self.share(0.into(), count, turn),
-            Some(count) => w.count(0, count, 1, |index| turn(self, index)),
-            None => w.forever(|| {
-                let Some(has_ended) = has_ended else { return turn(self, 0.into()) };
-                w.count(0, STINT, 1, |_| turn(self, 0.into()));
-                w.push(Statement::BreakIf(has_ended.into()));
-                self.poll(STINT);
-            }),
+        match (count, polling) {
+            (_, Polling::BetweenStints(has_ended)) => self.in_stints(count, has_ended, turn),
+            (Some(count), _) if self.has_cheap_retry(it) => self.retry_turns(it, count, turn),
+            (Some(count), _) if is_shared => self.share(0.into(), count, turn),
+            (Some(count), _) => w.count(0, count, 1, |index| turn(self, index)),
+            (None, _) => w.forever(|| turn(self, 0.into())),
         }
-        if let Some(count) = count.filter(|_| !polls && !self.is_divided).or(has_ended.map(|_| STINT.into())) {
+        if let Some(count) = count.filter(|_| polling == Polling::Afterwards && !self.is_divided) {
             self.count_turns(count);
         }
         std::iter::zip(last_checks, last_failures).for_each(|(check, failed)| self.raise(failed.into(), check.2));

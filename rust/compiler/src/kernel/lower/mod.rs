@@ -1,7 +1,7 @@
 //! From the array IR of one item to a kernel for all of them.
 //!
-//! With several lanes to an item, every lane runs the item's scalar code and has the same values. Lanes share the turns of
-//! the outermost loops that allow it, and outside those the first lane alone writes memory that the others can see.
+//! With several lanes to an item, every lane runs the item's scalar code and has the same values. Lanes share the turns
+//! of the outermost loops that allow it, and outside those the first lane alone writes memory that the others can see.
 
 mod flags;
 mod inputs;
@@ -9,10 +9,12 @@ mod items;
 mod lanes;
 mod loops;
 pub mod placement;
+mod polling;
 mod sampling;
 mod single;
 mod sorting;
 mod storage;
+mod unrolling;
 
 pub use inputs::{Access, accesses};
 

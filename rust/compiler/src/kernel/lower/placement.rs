@@ -37,7 +37,8 @@ pub fn place(program: &Program) -> FxHashMap<ValueId, Scope> {
     placement
 }
 
-/// Pairs the lesser of two doubles with the greater, in one block. Written together, they free both operands' registers.
+/// Pairs the lesser of two doubles with the greater, in one block. Written together, they free both operands'
+/// registers.
 pub fn exchanges(values: &Values, placement: &FxHashMap<ValueId, Scope>) -> FxHashMap<ValueId, ValueId> {
     let doubles = || placement.iter().filter(|it| values[*it.0].ty == Type::Scalar(Scalar::Double));
     let lessers: FxHashMap<_, _> =

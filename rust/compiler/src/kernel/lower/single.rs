@@ -1,7 +1,7 @@
 //! Single precision. Variables are floats, but what the host sends and gets stays as the bits of doubles.
 //!
-//! Arithmetic on floats may turn NA into NaN. A kernel first assumes that no NaN matters, and watches for one that does.
-//! If there is one, it is compiled again to pass each NaN on by hand.
+//! Arithmetic on floats may turn NA into NaN. A kernel first assumes that no NaN matters, and watches for one that
+//! does. If there is one, it is compiled again to pass each NaN on by hand.
 
 use super::Lowering;
 use crate::ir::reduction::Arithmetic;

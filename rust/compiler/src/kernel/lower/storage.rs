@@ -1,8 +1,8 @@
 //! Storage for arrays, by liveness.
 //!
-//! A short array is private. Any other has a *slot*: an offset and a capacity in the worker's arena, from which it takes
-//! more when it must. A dead array's slot serves the next, a change to a dying array is made in place, and at the end of
-//! a turn or an arm two slots trade their memory, so that nothing is copied.
+//! A short array is private. Any other has a *slot*: an offset and a capacity in the worker's arena, from which it
+//! takes more when it must. A dead array's slot serves the next, a change to a dying array is made in place, and at the
+//! end of a turn or an arm two slots trade their memory, so that nothing is copied.
 
 use super::Lowering;
 use crate::arena::index_type;

@@ -5,8 +5,8 @@
 //!     if x < 0: y := 1               on = mask & x < 0
 //!                                    if any on: y := select on, 1, y
 //!
-//! Neighbours are items, or else all the lanes of one item. What is the same for all of them stays scalar. The lanes move
-//! in step, so barriers go. Code never runs with every lane off, so a scalar access is as safe as it was.
+//! Neighbours are items, or else all the lanes of one item. What is the same for all of them stays scalar. The lanes
+//! move in step, so barriers go. Code never runs with every lane off, so a scalar access is as safe as it was.
 
 mod control;
 mod memory;

@@ -1,7 +1,7 @@
 //! Finds one order statistic by counting, which lanes can share and which moves no element.
 //!
-//! Two elements enclose the one sought. Each round counts the elements up to a pivot between them, placed as if the values
-//! were evenly spread, and moves one of the two to the element nearest the pivot on its side.
+//! Two elements enclose the one sought. Each round counts the elements up to a pivot between them, placed as if the
+//! values were evenly spread, and moves one of the two to the element nearest the pivot on its side.
 
 use crate::ir::*;
 

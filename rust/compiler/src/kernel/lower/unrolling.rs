@@ -1,0 +1,47 @@
+//! What the driver is asked to unroll. A GPU keeps a short row in registers if the loops over it are unrolled, and
+//! needs many loads in flight for a long one.
+
+use super::Lowering;
+use crate::ir::*;
+use crate::kernel::Unrolling;
+use rustc_hash::FxHashSet;
+
+/// The most arithmetic in a turn that is unrolled, and the most values that registers hold.
+const CHEAP_TURN: usize = 16;
+const REGISTER_DOUBLES: i64 = 112;
+
+impl Lowering<'_> {
+    pub(super) fn unrolling(&self, it: &Loop, is_shared: bool) -> Unrolling {
+        let is_load =
+            |op: &Op| matches!(op, &Op::Get { array, .. } if matches!(self.values[array].def, Def::Input { .. }));
+        let is_plain = it.body.ops.iter().all(|op| is_load(op) || matches!(op, Op::Check { .. }))
+            && it.carried.iter().all(|carried| !self.values[carried.current].ty.is_array());
+        if !self.mapping.is_for_gpu || !is_plain {
+            return Unrolling::AsItLikes;
+        }
+        let mut cost = 0;
+        let mut seen = FxHashSet::default();
+        for value in it.yielded() {
+            self.values.reach(value, &mut seen, |part| match self.values[part].def {
+                Def::Prim(prim, _)
+                    if self.values[part].scope == it.body.scope && self.values[part].ty.scalar() == Scalar::Double =>
+                {
+                    cost += prim.cost()
+                }
+                _ => {}
+            });
+        }
+        let is_own =
+            |op: &&Op| matches!(op, &&Op::Get { index, .. } if self.values.made_by::<3>(Prim::Flat, index).is_some());
+        let own_loads = it.body.ops.iter().filter(is_own).count().max(1) as i64;
+        let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
+        match it.count.and_then(|count| self.values.whole(count)) {
+            _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
+            _ if it.proceed.is_some() => Unrolling::Times(8),
+            Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
+            _ if is_shared && is_outermost => Unrolling::Times(8),
+            _ if self.has_idle_lanes() && is_outermost => Unrolling::Times(32),
+            _ => Unrolling::AsItLikes,
+        }
+    }
+}
