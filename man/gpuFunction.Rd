@@ -19,8 +19,9 @@ gpuFunction(f, ...)
   compiled until the first call. Work on long vectors of numbers runs on the device, and R does the rest of what it can
   beforehand, such as comparing strings. If \code{f} meets \code{stop()} or warns, R runs the whole call again.
 
-  A loop over single numbers gains nothing from a device's lanes, and a CPU device runs the item on one core. Where the
-  work splits into independent parts, \code{\link{gpuSapply}} is the better choice.
+  Long sums and elementwise results are spread over the whole device, and \code{\link{gpuExplain}} shows how. A loop over
+  single numbers gains nothing from that. Where the work splits into independent parts, \code{\link{gpuSapply}} is the
+  better choice.
 }
 \value{
   A function that takes the arguments of \code{f}, and the five above.
