@@ -65,6 +65,10 @@
 .turned <- function(part) if (is.matrix(part)) t(part) else part
 
 cbind <- function(..., deparse.level = 1) {
+  for (part in list(...)) {
+    if (inherits(part, "ts")) .unsupported("cbind() of a time series; take its values with as.vector()")
+    if (is.data.frame(part) && length(part) == 0L) .unsupported("cbind() of a data frame with no columns")
+  }
   for (part in list(...)) if (is.data.frame(part)) return(cbind.data.frame(...))
   parts <- unname(list(...))
   .bind(parts, .bind_labels(.static(deparse.level), ...), parts)

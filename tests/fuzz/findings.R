@@ -64,3 +64,7 @@ same_or_refused(lapply(1:2, function(i) pmax(factor("a"), i)))
 # An item that has failed still reads within its arrays
 extents <- c(-2, 1:20)
 same_as_base(lapply(1:2, function(i) mapply(`dim<-`, i, extents)))
+
+# Values that R combines by rules of their own
+for (other in list(1i, as.raw(1), pairlist(a = 1, b = 2))) same_or_refused(lapply(1:2, function(i) c(i, other)))
+for (other in list(ts(1:3), data.frame())) same_or_refused(lapply(1:2, function(i) cbind(i, other)))

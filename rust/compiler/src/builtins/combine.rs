@@ -204,7 +204,10 @@ fn concatenate_lists(cx: &mut Profiler, values: &[Value]) -> Eval<Value> {
         lists.push(match value {
             Value::Vector(_) => cx.over_elements(value, &[], false, &mut |_, element| Ok(element))?,
             Value::List(_) | Value::Table(_) => value.clone(),
-            other => Value::list(vec![other.clone()]),
+            function if function.is_function() => Value::list(vec![function.clone()]),
+            other => {
+                return cx.unsupported(format!("a device cannot combine {} with other values", cx.describe(other)));
+            }
         });
     }
     let fixed = lists.iter().map(|list| if let Value::List(it) = list { Some(it.elements.clone()) } else { None });
