@@ -27,7 +27,7 @@
 
 matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
   if (is.null(data)) stop("'data' must be of a vector type")
-  if (!is.numeric(nrow) || !is.numeric(ncol)) stop("non-numeric matrix extent")
+  if (!.is_number(nrow) || !.is_number(ncol)) stop("non-numeric matrix extent")
   size <- length(data)
   if (missing(nrow)) {
     columns <- .as_extent(ncol[1L])

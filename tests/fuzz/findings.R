@@ -68,3 +68,10 @@ same_as_base(lapply(1:2, function(i) mapply(`dim<-`, i, extents)))
 # Values that R combines by rules of their own
 for (other in list(1i, as.raw(1), pairlist(a = 1, b = 2))) same_or_refused(lapply(1:2, function(i) c(i, other)))
 for (other in list(ts(1:3), data.frame())) same_or_refused(lapply(1:2, function(i) cbind(i, other)))
+
+# Arguments that R rejects, and one that it takes
+same_as_base(lapply(1:2, function(i) (function(absent) is.null(absent))()))
+same_as_base(lapply(1:2, function(i) which(names(i))))
+same_as_base(lapply(1:2, function(i) `[<-`(list(i), list(), 1)))
+same_as_base(lapply(1:2, function(i) tryCatch(matrix(i, TRUE), error = function(e) 0)))
+same_or_refused(lapply(1:2, function(i) mapply(function(a, b) b, "a", i:3)))

@@ -43,6 +43,9 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
             let bare = Value::List(list.clone()).with_attributes(Attributes::default());
             cx.call_named(".unlist_named", &[bare, list.attributes.get("names")])
         }
+        Value::List(list) if uses_names && cx.static_strings(&list.attributes.get("names"))?.contains(&None) => {
+            cx.unsupported("a device cannot flatten a list with a missing name")
+        }
         list @ Value::List(_) => {
             let parts =
                 cx.as_arguments(&if uses_names { list } else { list.with_attributes(Attributes::default()) })?;

@@ -189,7 +189,8 @@ fn named_places(cx: &mut Profiler, x: &Value, places: Vector) -> Eval<Value> {
 
 fn which(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let (ir, x) = (cx.ir, cx.numbers(&args["x"])?);
-    cx.fail_if(ir.not(cx.is_of_kind(&x, Kind::Logical)), "the argument of `which()` is not logical");
+    let is_logical = ir.and(cx.is_of_kind(&x, Kind::Logical), ir.not(cx.is_null(&args["x"])));
+    cx.fail_if(ir.not(is_logical), "the argument of `which()` is not logical");
     let found = ir.filter(x.len, |index| [ir.add(index, 1), cx.truth(ir.get(x.data, index)).is_true]);
     let places = cx.vector(Kind::Integer, found[1], found[0]);
     let by_axis = cx.option(&args["arr.ind"])?;

@@ -24,7 +24,13 @@ impl Profiler<'_> {
                 let args = self.match_builtin(builtin.expect("it has a lowering"), args)?;
                 return lower(self, &args);
             }
-            Some(Lowering::Strict(_)) => args = self.force_all(args)?,
+            Some(Lowering::Strict(_)) => {
+                // Only an index or an option may be passed on as missing.
+                if let Some(first) = args.first().filter(|first| first.name.is_none() && !name.starts_with('.')) {
+                    self.force(&first.value)?;
+                }
+                args = self.force_all(args)?
+            }
             None if self.library(name).is_none() && !self.is_set_up_function(name) => {
                 return self.call_unknown(name, args);
             }
