@@ -30,7 +30,7 @@ same_as_base(lapply(1:2, function(i) (1:3)[-i * 3e9]))
 
 # A handler sees only what R would signal
 same_as_base(lapply(1:2, function(i) tryCatch(sum(i, na.rm = c(TRUE, FALSE)), error = function(e) 0)))
-same_as_base(lapply(1:2, function(i) tryCatch(stop(simpleWarning("a")), warning = function(w) 1, error = function(e) 2)))
+same_as_base(lapply(1:2, function(i) tryCatch(stop(simpleWarning("a")), warning = \(w) 1, error = \(e) 2)))
 same_as_base(lapply(1:2, function(i) tryCatch(stop("at ", i <- i + 1L), error = function(e) i)))
 
 # Text that is made of constants follows the options
@@ -51,7 +51,8 @@ same_or_refused(lapply(1:2, function(i) i %*% factor("a")))
 same_or_refused(lapply(1:2, function(i) Reduce(c, as.difftime(1, units = "mins") * i)))
 same_or_refused(lapply(1:2, function(i) as.character(if (i > 1) NA else i)))
 same_or_refused(lapply(list(1:2, c(0, NA)), function(x) ifelse(x, "c", 5:2)))
-same_as_base(lapply(1:2, function(i) list(Reduce(cbind, 1:3 * i), `[<-`(NULL, 0, empty + i), `[<-`(list(1, 2), i, NULL))))
+same_as_base(lapply(1:2, function(i) Reduce(cbind, 1:3 * i)))
+same_as_base(lapply(1:2, function(i) list(`[<-`(NULL, 0, empty + i), `[<-`(list(1, 2), i, NULL))))
 same_or_refused(lapply(2:3, function(i) `[<-`(list(), i, NULL)))
 same_as_base(lapply(1:2, function(i) tryCatch(`dim<-`(1, "b"), error = function(e) 7, warning = function(w) 8)))
 
@@ -75,3 +76,6 @@ same_as_base(lapply(1:2, function(i) which(names(i))))
 same_as_base(lapply(1:2, function(i) `[<-`(list(i), list(), 1)))
 same_as_base(lapply(1:2, function(i) tryCatch(matrix(i, TRUE), error = function(e) 0)))
 same_or_refused(lapply(1:2, function(i) mapply(function(a, b) b, "a", i:3)))
+
+# An empty index
+same_as_base(lapply(1:2, function(i) list(structure(i, class = "thing", unit = "m")[], table(c(i, 1))[])))

@@ -1,7 +1,9 @@
 # The data of a case: its items, the ways of calling `f` on them, and the variables that functions capture.
 
 # Short vectors are unrolled, and long ones outnumber the lanes of a warp or of a work-group.
-some_length <- function() pick(c(0L, 1L, 1L, 2L, 3L, 3L, 4L, 5L, 7L, 16L, 17L, 17L, 33L, 40L, 70L, if (chance(0.2)) 260L))
+some_length <- function() {
+  pick(c(0L, 1L, 1L, 2L, 3L, 3L, 4L, 5L, 7L, 16L, 17L, 17L, 33L, 40L, 70L, if (chance(0.2)) 260L))
+}
 
 # A function that makes vectors of one type. Their sums are exact.
 some_numbers <- function() {

@@ -67,8 +67,8 @@ disagreement <- function(got, want, leeway) {
 }
 
 inexact <- c(
-  "mean", "var", "sd", "exp", "log", "log1p", "tanh", "atan2", "pnorm", "dnorm", "lgamma", "rowMeans", "colMeans", "mad",
-  "prod", "cumprod", "quantile", "weighted.mean", "rnorm", "rexp", "rgamma"
+  "mean", "var", "sd", "exp", "log", "log1p", "tanh", "atan2", "pnorm", "dnorm", "lgamma", "rowMeans", "colMeans",
+  "mad", "prod", "cumprod", "quantile", "weighted.mean", "rnorm", "rexp", "rgamma"
 )
 accumulating <- c("sum", "cumsum", "rowSums", "colSums", "%*%", "crossprod", "median")
 propagating <- c("+", "-", "*", "/", "%%", "%/%", "outer", "%o%", "tcrossprod", "sweep", "diff", "cummax", "cummin")

@@ -1,4 +1,4 @@
-# The schedules and algorithms that only large work gets, at the least sizes that reach them. The tests run it under Oclgrind.
+# The schedules and algorithms that only large work gets, at the least sizes that reach them. For Oclgrind.
 
 explained <- function(call) {
   saved <- options(gpuapply.device = "Oclgrind")

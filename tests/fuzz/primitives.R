@@ -5,7 +5,9 @@ ragged <- list(X[1, ], numeric(0), c(2, NA, 5))
 A <- matrix(seq_len(24 * 25) %% 5, 24)
 
 # Reductions and scans, on rows and on columns
-same_as_base(apply(X, 1, function(x) c(sum(x), prod(sign(x) + 2), range(x), which.min(x), sum(x > 0), x %*% x, cumsum(x))))
+same_as_base(apply(X, 1, function(x) {
+  c(sum(x), prod(sign(x) + 2), range(x), which.min(x), sum(x > 0), x %*% x, cumsum(x))
+}))
 same_as_base(apply(t(X), 2, function(x) as.integer(x) * rev(x > 0)))
 
 # Filters, sorts and selection, with results on the heap

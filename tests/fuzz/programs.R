@@ -29,18 +29,24 @@ draw_template <- function(sort, place) {
   is_statement <- sort == "D"
   if (is_statement && place$can_exit && chance(0.12)) return(pick(exits))
   if (is_statement && !is.null(place$result) && chance(0.03)) return(bquote(if (C) return(.(place$result))))
-  goes_deeper <- if (is_statement) place$nesting < 3L && chance(0.5 - 0.15 * place$nesting) else chance(place$depth / 2.5)
+  goes_deeper <- if (is_statement) {
+    place$nesting < 3L && chance(0.5 - 0.15 * place$nesting)
+  } else {
+    chance(place$depth / 2.5)
+  }
   for (kind in c("risky", "random")) {
-    if (place$depth > 0L && place[[kind]] > 0 && !is.null(rules[[kind]]) && chance(place[[kind]])) return(pick(rules[[kind]]))
+    is_possible <- place$depth > 0L && place[[kind]] > 0 && !is.null(rules[[kind]])
+    if (is_possible && chance(place[[kind]])) return(pick(rules[[kind]]))
   }
   pick(if (goes_deeper) rules$forms else rules$leaves)
 }
 
 expand <- function(template, place, sort = "S") {
   names <- all.names(template)
-  if (any(startsWith(names, ".")) || any(names == "function")) {
+  has_formals <- "function" %in% names
+  if (has_formals || any(startsWith(names, "."))) {
     chosen <- choose_names(names, length(place$S) + place$nesting + 1L)
-    template <- if (any(names == "function")) renamed(template, chosen) else do.call(substitute, list(template, chosen))
+    template <- if (has_formals) renamed(template, chosen) else do.call(substitute, list(template, chosen))
   }
   if (sort == "D") place$nesting <- place$nesting + 1L else place$depth <- place$depth - 1L
   fill(template, place)
@@ -94,7 +100,8 @@ within_body <- function(code, place) {
 # A loop must not double a vector on every turn.
 bounded <- function(statement, place) {
   sets_vector <- identical(statement[[1L]], quote(`<-`)) && deparse(statement[[2L]])[[1L]] %in% variables$W
-  if (sets_vector && place$can_exit && sum(all.names(statement[[3L]]) %in% c(variables$W, "rep", "lapply", "h3")) > 1L) {
+  growers <- c(variables$W, "rep", "lapply", "h3")
+  if (sets_vector && place$can_exit && sum(all.names(statement[[3L]]) %in% growers) > 1L) {
     statement[[3L]] <- call("head", statement[[3L]], 30L)
   }
   statement

@@ -18,13 +18,14 @@ load_fuzzer <- function(folder, env = new.env(parent = globalenv())) {
   env
 }
 
-oclgrind_library <- function() Sys.glob(c("/usr/lib*/oclgrind/liboclgrind-rt.so", "/usr/local/lib/liboclgrind-rt.so"))[1L]
+oclgrind_library <- function() Sys.glob(file.path(c("/usr/lib*/oclgrind", "/usr/local/lib"), "liboclgrind-rt.so"))[1L]
 
 # Oclgrind takes the place of the OpenCL loader, so this must come before any call. It reports on standard error.
 use_oclgrind <- function() {
   if (is.na(oclgrind_library())) stop("Oclgrind is not installed")
   Sys.setenv(
-    OPENCL_DYLIB_PATH = oclgrind_library(), OCLGRIND_DATA_RACES = 1, OCLGRIND_UNINITIALIZED = 1, OCLGRIND_MAX_ERRORS = 3,
+    OPENCL_DYLIB_PATH = oclgrind_library(), OCLGRIND_DATA_RACES = 1, OCLGRIND_UNINITIALIZED = 1,
+    OCLGRIND_MAX_ERRORS = 3,
     # Optimised code hides overruns of private arrays.
     OCLGRIND_BUILD_OPTIONS = paste("-cl-opt-disable", Sys.getenv("OCLGRIND_BUILD_OPTIONS"))
   )
@@ -40,7 +41,10 @@ as_text <- function(case) {
   unlist(lapply(if (identical(case[[1L]], quote(`{`))) as.list(case)[-1L] else list(case), deparse, 200L))
 }
 
-case_of <- function(seed, settings, fuzzer) fuzzer$draw_case(seed, as.double(settings$wild), as.double(settings$size))
+case_of <- function(seed, settings, fuzzer) {
+  if (nzchar(settings$case)) return(fuzzer$block_of(as.list(parse(settings$case))))
+  fuzzer$draw_case(seed, as.double(settings$wild), as.double(settings$size))
+}
 
 one_line <- function(text, width) substr(gsub("\\s+", " ", text), 1L, width)
 
@@ -62,7 +66,7 @@ work <- function(seeds, settings, fuzzer) {
     if (start > as.double(settings$deadline)) break
     writeLines(paste("@ begun", seed, Sys.getpid()))
     flush(stdout())
-    case <- if (nzchar(settings$case)) fuzzer$block_of(as.list(parse(settings$case))) else case_of(seed, settings, fuzzer)
+    case <- case_of(seed, settings, fuzzer)
     found <- fuzzer$judge_case(case, engine)
     seconds <- now() - start
     if (found$kind %in% c("differs", settings$hunt)) {
@@ -160,7 +164,9 @@ main <- function(arguments) {
   size <- min(seeds_per_process, ceiling(length(seeds) / if (processes > 1L) 4L * processes else 1L))
   batches <- split(seeds, (seq_along(seeds) - 1L) %/% size)
   # This process never touches OpenCL, so it may fork.
-  found <- parallel::mclapply(batches, supervise, script, arguments, settings, mc.cores = processes, mc.preschedule = FALSE)
+  found <- parallel::mclapply(
+    batches, supervise, script, arguments, settings, mc.cores = processes, mc.preschedule = FALSE
+  )
   for (batch in found) if (!is.data.frame(batch)) stop("a process failed: ", batch)
   quit(status = as.integer(summarise(do.call(rbind, found), fuzzer)))
 }

@@ -25,7 +25,9 @@ head_of <- function(code) if (is.call(code) && is.name(code[[1L]])) as.character
 
 open_parts <- function(code) {
   if (!is.call(code)) return(if (is.list(code)) seq_along(code))
-  parts <- switch(head_of(code), same_as_base = NULL, "function" = , "<-" = , "<<-" = 3L, "for" = 3:4, seq_along(code)[-1L])
+  parts <- switch(
+    head_of(code), same_as_base = NULL, "function" = , "<-" = , "<<-" = 3L, "for" = 3:4, seq_along(code)[-1L]
+  )
   Filter(function(at) !is_empty(code[[at]]), parts)
 }
 
@@ -50,5 +52,6 @@ fewer_elements <- function(data) {
       if (!is.null(dimnames(data))) list(unname(data))
     ))
   }
-  if (!is.name(data)) c(lapply(halves(length(data)), function(kept) data[kept]), if (!is.null(names(data))) list(unname(data)))
+  if (is.name(data)) return(NULL)
+  c(lapply(halves(length(data)), function(kept) data[kept]), if (!is.null(names(data))) list(unname(data)))
 }

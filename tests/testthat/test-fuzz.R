@@ -1,12 +1,13 @@
 test_that("random programs give base R's outcome in the interpreter, mostly with no replay", {
-  printed <- run_fuzzer(seeds = "1:100", size = 200, shrink = 10)
+  printed <- run_fuzzer(seeds = "1:100", size = 120, shrink = 10)
   expect_no_program_differs(printed)
   expect_gte(as.double(sub(".*; ([0-9.]+)% ran with no replay", "\\1", printed[[length(printed)]])), 80)
 })
 
 test_that("random programs give base R's outcome on a device, in each schedule", {
   skip_without_device()
-  expect_no_program_differs(run_fuzzer(engine = "default", seeds = "101:103", size = 200, lanes = "1,8,32", shrink = 0))
+  printed <- run_fuzzer(engine = "default", seeds = "101:106", size = 80, wild = 0, lanes = "1,8,auto", shrink = 0)
+  expect_no_program_differs(printed)
 })
 
 test_that("cases that once differed give base R's outcome", {

@@ -13,7 +13,7 @@ pub const OUT_OF_BOUNDS: &str = "a subscript is out of bounds";
 pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("[", &["x", "...", "drop"], |cx, args| match (&args["x"], &args.dot_values()[..]) {
         (Value::Null, _) => Ok(Value::Null),
-        (x, [] | [Value::Missing]) => Ok(x.clone()),
+        (x, [] | [Value::Missing]) => whole(cx, x),
         (x, [index]) => by_one_index(cx, x, index),
         (x, indices) if x.is_list() => {
             let drop = (!args["drop"].is_missing()).then(|| Arg::named("drop", args["drop"].clone()));
@@ -92,6 +92,18 @@ pub fn as_plain_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value
         }
         _ => Ok(index.clone()),
     }
+}
+
+/// `x[]` keeps all attributes but the times of a series, and any class but a table's or a factor's.
+fn whole(cx: &mut Profiler, x: &Value) -> Eval<Value> {
+    let classes = cx.classes(x);
+    let x = if classes.is_empty() { x.clone() } else { cx.open(x)? };
+    let Some(mut attributes) = x.attributes().cloned() else { return Ok(x) };
+    attributes.set("tsp", Value::Null);
+    if !classes.iter().any(|class| matches!(&**class, "table" | "factor")) {
+        attributes.set("class", Value::Null);
+    }
+    Ok(x.with_attributes(attributes))
 }
 
 fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> {
