@@ -21,6 +21,7 @@
 .bind <- function(parts, labels, models) {
   if (!.any_given(models)) return(NULL)
   for (model in models) if (is.list(model)) .lacks("binding lists or data frames to vectors or matrices")
+  for (model in models) if (!is.null(model) && !is.atomic(model)) .lacks("binding what is no vector")
   height <- .bound_height(parts, models)
   flat <- !.usually(height > 0L)
   width <- function(part) {

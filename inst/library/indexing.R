@@ -97,7 +97,7 @@
   if (length(places) > 0L && length(value) == 0L) stop("replacement has length zero")
   if (length(places) %% max(length(value), 1L) != 0L) warning("number of items to replace is not a multiple")
   for (k in seq_along(places)) {
-    element <- value[[(k - 1L) %% length(value) + 1L]]
+    element <- unclass(value)[[(k - 1L) %% length(value) + 1L]]
     if (is.null(element)) x <- .with_null_at(x, places[[k]]) else x[[places[[k]]]] <- element
   }
   x

@@ -42,6 +42,7 @@ colMeans <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, dims, FALSE
 
 sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   FUN <- match.fun(FUN)
+  if (is.factor(STATS)) STATS <- as.character(STATS)
   extents <- dim(x)
   axes <- .axes(x, MARGIN)
   if (is.matrix(x) && length(axes) == 1L && .usually(length(STATS) == extents[[axes]] || length(STATS) == 1L)) {

@@ -28,6 +28,7 @@
 matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
   if (is.null(data)) stop("'data' must be of a vector type")
   if (!.is_number(nrow) || !.is_number(ncol)) stop("non-numeric matrix extent")
+  if (is.factor(data)) data <- as.character(data)
   size <- length(data)
   if (missing(nrow)) {
     columns <- .as_extent(ncol[1L])
@@ -48,6 +49,7 @@ matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL
 
 array <- function(data = NA, dim = length(data), dimnames = NULL) {
   if (is.null(data) || length(dim) == 0L || anyNA(dim) || any(dim < 0)) stop("invalid 'data' or 'dim'")
+  if (is.factor(data)) data <- as.character(data)
   extents <- .named(as.integer(dim), names(dim))
   .with_dim(.recycled_to(data, .cell_count(extents)), extents, dimnames)
 }

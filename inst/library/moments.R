@@ -24,6 +24,7 @@ weighted.mean <- function(x, w, ..., na.rm = FALSE) {
   values <- as.double(x)
   if (missing(w)) return(mean(values, na.rm = na.rm))
   if (length(w) != length(x)) stop("'x' and 'w' must have the same length")
+  if (!.is_number(w)) .lacks("weights other than numbers")
   weights <- as.double(w)
   if (na.rm) {
     weights <- weights[!is.na(values)]

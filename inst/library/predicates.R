@@ -13,11 +13,16 @@ is.ordered <- function(x) inherits(x, "ordered")
 is.data.frame <- function(x) inherits(x, "data.frame")
 
 # Whether NULL is atomic depends on the version of R, so R is asked.
-is.atomic <- function(x) if (is.null(x)) is.atomic(NULL) else !is.list(x) && !is.function(x)
+is.atomic <- function(x) {
+  if (is.null(x)) return(is.atomic(NULL))
+  if (is.logical(x) || is.integer(x) || is.double(x) || is.character(x)) return(TRUE)
+  !is.list(x) && !is.function(x) && (typeof(x) == "complex" || typeof(x) == "raw")
+}
 
 is.vector <- function(x, mode = "any") {
   if (is.null(x) || is.function(x) || any(names(attributes(x)) != "names")) return(FALSE)
-  switch(mode, any = TRUE, numeric = is.numeric(x), typeof(x) == mode)
+  if (mode == "any") return(is.list(x) || is.atomic(x) || typeof(x) == "expression")
+  switch(mode, numeric = is.numeric(x), typeof(x) == mode)
 }
 
 # Elementwise equality under which NA equals NA and NaN equals NaN.

@@ -79,3 +79,11 @@ same_or_refused(lapply(1:2, function(i) mapply(function(a, b) b, "a", i:3)))
 
 # An empty index
 same_as_base(lapply(1:2, function(i) list(structure(i, class = "thing", unit = "m")[], table(c(i, 1))[])))
+
+# Objects where plain numbers are usual
+grade <- factor(c("u", "v"))
+same_as_base(lapply(1:2, function(i) list(matrix(grade, i, 2), `[<-`(list(1, 2), i, grade[i]))))
+same_as_base(lapply(1:2, function(i) atan2(i, grade)))
+same_or_refused(lapply(1:2, function(i) weighted.mean(c(i, 1), grade)))
+place <- new.env()
+same_as_base(lapply(1:2, function(i) c(is.atomic(if (i > 1) place else 1), is.vector(if (i > 1) place else 1))))

@@ -67,8 +67,9 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 fn map_doubles(cx: &mut Profiler, values: &[Value], element: impl Fn(&Profiler, &[ValueId]) -> ValueId) -> Eval<Value> {
-    if values.contains(&Value::Null) {
-        return cx.fail("a mathematical function is given NULL");
+    let is_factor = |value: &Value| cx.classes(value).iter().any(|class| &**class == "factor");
+    if values.contains(&Value::Null) || values.iter().any(is_factor) {
+        return cx.fail("a mathematical function is given NULL or a factor");
     }
     let vectors = values.iter().map(|value| cx.operand(value)).collect::<Eval<_>>()?;
     let operands = Recycled::new(cx, vectors);

@@ -40,6 +40,8 @@ fn is_of_kind(cx: &mut Profiler, x: &Value, kind: Kind) -> Eval<Value> {
         Value::Vector(vector) => cx.is_of_kind(vector, kind),
         Value::Opaque(Opaque::Text | Opaque::TryError) => cx.ir.of(kind == Kind::Character),
         Value::Opaque(Opaque::Condition(_)) => cx.ir.of(false),
+        // An S4 object may hold a vector.
+        Value::Object(object) => cx.ir.of(&*object.type_name == kind.type_name()),
         other => cx.dim(other).map(|_| cx.ir.of(false))?,
     };
     Ok(cx.boolean(holds))
