@@ -166,10 +166,17 @@ append <- function(x, values, after = length(x)) {
   .pick(n < 0, max(extent + n, 0L), min(n, extent))
 }
 
+# x[kept, drop = FALSE], under which an array of one dimension stays one.
+.undropped <- function(x, kept) {
+  if (length(dim(x)) != 1L || .usually(length(kept) > 1L)) return(x[kept])
+  labels <- if (!is.null(dimnames(x))) .named(list(names(x)[kept]), names(dimnames(x)))
+  .with_class(.with_dim(.bare(x)[kept], length(kept), labels), if (inherits(x, "table")) oldClass(x))
+}
+
 head <- function(x, n = 6L, ...) {
   if (length(dim(x)) > 2L) .lacks("head() of an array")
   kept <- seq_len(as.integer(.kept_count(NROW(x), n)))
-  if (is.matrix(x)) x[kept, , drop = FALSE] else x[kept]
+  if (is.matrix(x)) x[kept, , drop = FALSE] else .undropped(x, kept)
 }
 
 tail <- function(x, n = 6L, keepnums = TRUE, ...) {
@@ -177,7 +184,7 @@ tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   extent <- NROW(x)
   count <- as.integer(ceiling(.kept_count(extent, n)))
   kept <- extent - count + seq_len(count)
-  if (!is.matrix(x)) return(x[kept])
+  if (!is.matrix(x)) return(.undropped(x, kept))
   result <- x[kept, , drop = FALSE]
   if (keepnums && is.null(rownames(x))) {
     if (!.is_shared(extent)) .lacks("row labels for a matrix whose height differs by item")

@@ -87,3 +87,9 @@ same_as_base(lapply(1:2, function(i) atan2(i, grade)))
 same_or_refused(lapply(1:2, function(i) weighted.mean(c(i, 1), grade)))
 place <- new.env()
 same_as_base(lapply(1:2, function(i) c(is.atomic(if (i > 1) place else 1), is.vector(if (i > 1) place else 1))))
+counts <- table(key = c(1, 2, 2))
+same_as_base(lapply(0:2, function(i) list(head(counts * i, i), tail(counts * i, i), head(array(1:3 * i), i))))
+
+# Conditions that R raises, and one that it does not
+same_as_base(lapply(1:2, function(i) -names(i)))
+same_as_base(lapply(1:2, function(i) tryCatch(any(i > 1, i / 2), warning = function(w) 8)))

@@ -75,6 +75,7 @@ impl Operator {
 fn arithmetic(cx: &mut Profiler, args: &Args, operator: Operator) -> Eval<Value> {
     let (ir, left) = (cx.ir, cx.operand(&args["e1"])?);
     if args["e2"].is_missing() && matches!(operator, Operator::Add | Operator::Subtract) {
+        cx.fail_if(cx.is_null(&args["e1"]), "a sign is given to NULL");
         let result = signed(cx, &left, operator == Operator::Subtract);
         cx.negated.extend(Some(result.data).filter(|&data| data != left.data));
         return Ok(result.into());

@@ -161,7 +161,9 @@ fn quantify(cx: &mut Profiler, args: &Args, sought: bool) -> Eval<Value> {
     let (ir, (vectors, drops_na)) = (cx.ir, operands(cx, args)?);
     let (mut is_found, mut has_na) = (ir.of(false), ir.of(false));
     for vector in &vectors {
-        cx.warn_if(ir.and(cx.is_of_kind(vector, Kind::Double), ir.lt(0, vector.len)), "a double is taken as a logical");
+        // R looks no further than the argument that settles it.
+        let is_coerced = ir.all([cx.is_of_kind(vector, Kind::Double), ir.lt(0, vector.len), ir.not(is_found)]);
+        cx.warn_if(is_coerced, "a double is taken as a logical");
         let results = ir.reduce(vector.len, |index| {
             let truth = cx.truth(ir.get(vector.data, index));
             let is_sought = if sought { truth.is_true } else { ir.not(ir.or(truth.is_true, truth.is_na)) };
