@@ -76,3 +76,5 @@ is.infinite <- function(x) {
   if (is.list(x)) stop("default method not implemented for type 'list'")
   if (is.double(x)) !is.na(x) & abs(unclass(x)) == Inf else is.na(x) & FALSE
 }
+
+.clamp <- function(x, low, high) pmin(pmax(x, low), high)

@@ -187,3 +187,14 @@ summary.factor <- function(object, ...) {
   counts <- .named(tabulate(object, nlevels(object)), levels(object))
   if (.usually(!anyNA(.codes(object)))) counts else c(counts, "NA's" = sum(is.na(object)))
 }
+
+interaction <- function(..., drop = FALSE, sep = ".", lex.order = FALSE) {
+  if (lex.order || ...length() == 0L || is.list(..1)) .lacks("`lex.order`, or a list of factors")
+  factors <- lapply(list(...), as.factor)
+  for (part in factors) if (!.is_shared(levels(part))) .lacks("crossing levels that differ by item")
+  cells <- .crossed(factors)
+  labels <- .crossed_levels(lapply(factors, levels), sep)
+  if (length(labels) != cells$count) .lacks("combinations that have the same label")
+  crossed <- .factor_of(cells$codes, labels)
+  if (drop) factor(crossed) else crossed
+}

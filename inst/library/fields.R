@@ -32,3 +32,15 @@
 }
 
 .later_text <- function(codes, sep = " and ") .later(function() .text_of(codes, sep))
+
+.lost <- function() .unsupported("this part of a value cannot be kept from one turn of a loop to the next")
+
+.held_names <- function(x) .held_attribute(x, "names")
+
+.axis_labels <- function(x, axis) .held_element(.held_attribute(x, "dimnames"), axis)
+
+.any_given <- function(values) {
+  found <- FALSE
+  for (k in seq_along(values)) found <- found || !is.null(.held_element(values, k))
+  found
+}

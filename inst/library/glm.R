@@ -1,7 +1,5 @@
 # Generalised linear models, by iteratively reweighted least squares.
 
-.clamp <- function(x, low, high) pmin(pmax(x, low), high)
-
 # A link, its inverse and the inverse's slope. Like R's, they keep means and slopes a rounding error away from 0.
 .glm_link <- function(name) {
   tiny <- 2^-52

@@ -71,6 +71,13 @@ binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "grea
   })
 }
 
+# The same table with its labels. R gives each dimension the text of its argument, if that is short.
+.titled_table <- function(x, y, codes) {
+  complete <- !is.na(x) & !is.na(y)
+  titles <- c(.text_of(codes[1L]), .text_of(codes[2L]))
+  table(factor(x[complete]), factor(y[complete]), dnn = ifelse(nchar(titles) > 30L, "", titles))
+}
+
 .check_counts <- function(x) if (anyNA(x) || any(x < 0)) stop("all entries of 'x' must be nonnegative and finite")
 
 .independence_model <- function(x, correct) {
@@ -114,6 +121,7 @@ chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), lengt
   if (.static(simulate.p.value)) .unsupported("chisq.test() cannot simulate a p-value")
   if (is.list(x)) .unsupported("chisq.test() takes a matrix, not a data frame")
   crossed <- !is.matrix(x) && !is.null(y)
+  codes <- if (crossed) .code_of(x, y) else .code_of(x)
   counts <- if (crossed) .cross_counts(x, y, FALSE) else unclass(x)
   if (is.matrix(counts) && min(dim(counts)) < 2L) {
     if (crossed) stop("'x' and 'y' must have at least 2 levels")
@@ -129,16 +137,16 @@ chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), lengt
   excess <- counts - model$expected
   statistic <- sum((abs(excess) - model$yates)^2 / model$expected)
   if (any(model$expected < 5)) warning("Chi-squared approximation may be incorrect")
-  # R labels the table of two vectors with the text of the arguments.
-  cells <- function(name, value) if (crossed) .refused_field(name) else .later(value)
-  classed_like_x <- function(value) if (inherits(x, "table")) .with_class(value, "table") else value
+  observed <- function() if (crossed) .titled_table(x, y, codes) else x
+  labelled <- function(value) if (crossed) .with_dim(value, dim(value), dimnames(observed())) else value
+  like_observed <- function(value) if (crossed || inherits(x, "table")) .with_class(labelled(value), "table") else value
   .with_class(c(.chi_squared_fields(c("X-squared" = statistic), model$df), list(
     method = model$method,
-    data.name = .later_text(if (crossed) .code_of(x, y) else .code_of(x)),
-    observed = cells("observed", function() x),
-    expected = cells("expected", function() model$expected),
-    residuals = cells("residuals", function() classed_like_x(excess / sqrt(model$expected))),
-    stdres = cells("stdres", function() classed_like_x(excess / sqrt(model$variance)))
+    data.name = .later_text(codes),
+    observed = .later(observed),
+    expected = .later(function() labelled(model$expected)),
+    residuals = .later(function() like_observed(excess / sqrt(model$expected))),
+    stdres = .later(function() like_observed(excess / sqrt(model$variance)))
   )), "htest")
 }
 

@@ -1,12 +1,5 @@
 # The test of normality of Shapiro and Wilk, by the approximations of Royston (1992).
 
-# The polynomial with these coefficients, from the constant up.
-.polynomial <- function(x, coefficients) {
-  value <- 0
-  for (coefficient in rev(coefficients)) value <- value * x + coefficient
-  value
-}
-
 # The weights of the order statistics. The outer one or two at each end are corrected, and the rest scaled to fit.
 .shapiro_weights <- function(n) {
   scores <- qnorm((seq_len(n) - 0.375) / (n + 0.25))

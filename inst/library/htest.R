@@ -1,7 +1,5 @@
 # Tests of means and variances. Also what all hypothesis tests have in common.
 
-.rows_kept <- function(x, keep) if (.usually(all(keep))) as.vector(x) else as.vector(x)[keep]
-
 # R lets the names of such an argument leak into several fields of the result.
 .check_test_number <- function(x) {
   if (!is.null(names(x))) .unsupported("a test's null value and confidence level must have no names")
@@ -94,8 +92,6 @@
   }
   list(means = means, difference = means[1L] - means[2L], stderr = sqrt(variance), df = df)
 }
-
-.sample_variance <- function(x, centre = .mean(x)) sum((x - centre)^2) / (length(x) - 1)
 
 t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
                    var.equal = FALSE, conf.level = 0.95, ...) {

@@ -44,7 +44,7 @@
 
 .lm.fit <- function(x, y, tol = 1e-07) {
   if (!is.matrix(x)) stop("'x' is not a matrix")
-  fit <- .least_squares(.double_columns(x), y, tol)
+  fit <- .least_squares(.double_matrix(x), y, tol)
   pivoted <- .back_substitute(fit$qr, fit$effects, 0)
   list(
     qr = .with_attributes_of(fit$qr$qr, x),

@@ -11,7 +11,8 @@
   x
 }
 
-.double_matrix <- function(x) .with_dim(as.double(x), c(NROW(x), NCOL(x)))
+# A vector or matrix as a matrix of doubles with no other attributes.
+.double_matrix <- function(x) .with_dim(as.double(x), if (is.matrix(x)) dim(x) else c(length(x), 1L))
 
 # prod() for extents: an integer that keeps its formula.
 .cell_count <- function(extents) {
@@ -110,16 +111,6 @@ drop <- function(x) {
   if (length(kept) > 1L) return(.with_dim(.bare(x), extents[kept], if (.any_given(labels[kept])) labels[kept]))
   given <- Filter(Negate(is.null), labels)
   .named(.bare(x), if (length(given) == 1L) given[[1L]])
-}
-
-.axis_labels <- function(x, axis) .held_element(.held_attribute(x, "dimnames"), axis)
-
-.held_names <- function(x) .held_attribute(x, "names")
-
-.any_given <- function(values) {
-  found <- FALSE
-  for (k in seq_along(values)) found <- found || !is.null(.held_element(values, k))
-  found
 }
 
 .diagonal_of <- function(x, named) {

@@ -61,3 +61,5 @@ range <- function(..., na.rm = FALSE, finite = FALSE) {
   if (finite) values <- values[is.finite(values)]
   c(min(values, na.rm = na.rm), max(values, na.rm = na.rm))
 }
+
+.sample_variance <- function(x, centre = .mean(x)) sum((x - centre)^2) / (length(x) - 1)

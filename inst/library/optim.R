@@ -83,16 +83,20 @@
 }
 
 # Central differences of `f`, which gives `size` numbers, as a matrix with a column for each parameter.
-.central_differences <- function(f, at, steps, size) {
+# They stay within the bounds of `box`.
+.central_differences <- function(f, at, steps, size, box = NULL) {
   differences <- .grid(size, length(at), function(i, j) 0)
+  ahead <- if (is.null(box)) steps else pmin(steps, box$upper - at)
+  behind <- if (is.null(box)) steps else pmin(steps, at - box$lower)
   turn <- 0L
   while (turn < 2L * length(at)) {
     j <- turn %/% 2L + 1L
     side <- 1 - 2 * (turn %% 2L)
-    differences[, j] <- differences[, j] + side * f(at + side * steps[j] * (seq_along(at) == j))
+    point <- at + side * .pick(side > 0, ahead[j], behind[j]) * (seq_along(at) == j)
+    differences[, j] <- differences[, j] + side * f(if (is.null(box)) point else .clamp(point, box$lower, box$upper))
     turn <- turn + 1L
   }
-  differences / rep(2 * steps, each = size)
+  differences / rep(ahead + behind, each = size)
 }
 
 # Shortens the step until the objective falls by a fair share of what `slope` promises, or the point stops moving.
@@ -164,11 +168,15 @@
 
 .optim_control <- function(given, n, method) {
   control <- list(
-    trace = 0, fnscale = 1, parscale = rep(1, n), ndeps = rep(1e-3, n), maxit = if (method == "BFGS") 100L else 500L,
+    trace = 0, fnscale = 1, parscale = rep(1, n), ndeps = rep(1e-3, n), lmm = 5L, factr = 1e7, pgtol = 0,
+    maxit = if (method == "Nelder-Mead") 500L else 100L,
     abstol = -Inf, reltol = 2^-26, alpha = 1, beta = 0.5, gamma = 2, REPORT = 10, warn.1d.NelderMead = TRUE
   )
   if (!.static(length(names(given)) == length(given) && all(names(given) %in% names(control)))) {
-    .unsupported("optim() was given a `control` entry that is not for Nelder-Mead or BFGS")
+    .unsupported("optim() was given a `control` entry that it does not have")
+  }
+  if (method == "L-BFGS-B" && any(c("reltol", "abstol") %in% names(given))) {
+    warning("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
   }
   if (.static(length(given) > 0L)) control[.static(names(given))] <- lapply(given, as.vector)
   if (.static(control$trace > 0)) .unsupported("optim() cannot print a trace")
@@ -180,9 +188,11 @@
 optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
                   lower = -Inf, upper = Inf, control = list(), hessian = FALSE) {
   method <- match.arg(method)
-  if (method != "Brent" && (method != "Nelder-Mead" && method != "BFGS" || !missing(lower) || !missing(upper))) {
-    .unsupported("optim() has only the methods Nelder-Mead and BFGS, without bounds, and Brent")
+  if (method != "L-BFGS-B" && method != "Brent" && .static(any(lower > -Inf) || any(upper < Inf))) {
+    warning("bounds can only be used with method L-BFGS-B (or Brent)")
+    method <- "L-BFGS-B"
   }
+  if (method == "CG" || method == "SANN") .lacks("the methods CG and SANN")
   if (is.list(par)) par <- .named(as.double(par), names(par))
   n <- length(par)
   if (n == 0L) .unsupported("optim() needs a parameter")
@@ -199,10 +209,10 @@ optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG
     if (length(value) != 1L) stop("objective function in optim must have length 1")
     as.double(value) / control$fnscale
   }
-  gradient <- function(scaled) {
+  gradient <- function(scaled, box = NULL) {
     if (is.null(gr)) {
       if (length(control$ndeps) != n) stop("'ndeps' is of the wrong length")
-      slopes <- as.vector(.central_differences(objective, scaled, control$ndeps, 1L))
+      slopes <- as.vector(.central_differences(objective, scaled, control$ndeps, 1L, box))
       if (!all(is.finite(slopes))) stop("non-finite finite-difference value")
       return(slopes)
     }
@@ -215,6 +225,9 @@ optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG
     if (n > 1L || !is.null(names(par)) || control$parscale != 1) .unsupported("Brent's method takes one plain number")
     line <- optimize(objective, lower = lower, upper = upper, tol = control$reltol)
     list(par = line$minimum, value = line$objective, counts = c(NA, NA), convergence = 0L)
+  } else if (method == "L-BFGS-B") {
+    box <- lapply(list(lower = lower, upper = upper), function(bound) rep_len(as.double(bound), n) / control$parscale)
+    .bounded_metric(objective, function(scaled) gradient(scaled, box), start, box, control)
   } else if (method == "BFGS") {
     .variable_metric(objective, gradient, start, control)
   } else {
@@ -225,7 +238,7 @@ optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG
     value = found$value * control$fnscale,
     counts = .with_names(found$counts, c("function", "gradient")),
     convergence = found$convergence,
-    message = NULL
+    message = found$message
   )
   if (.static(hessian)) result$hessian <- .optim_hessian(gradient, found$par, control, names(par))
   result

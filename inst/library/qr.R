@@ -7,13 +7,6 @@
   if (scale == 0) 0 else scale * sqrt(sum((x / scale)^2))
 }
 
-# A vector or matrix as a matrix of doubles with no other attributes.
-.double_columns <- function(x) {
-  columns <- as.double(x)
-  dim(columns) <- if (is.matrix(x)) dim(x) else c(length(x), 1L)
-  columns
-}
-
 .check_finite_matrix <- function(x) if (!all(is.finite(x))) stop("NA/NaN/Inf in a matrix to be decomposed")
 
 # A column is negligible once all but `tol` of its norm is explained by those before it. It then moves to the end.
@@ -55,7 +48,7 @@ qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   if (is.list(x) || is.character(x)) .unsupported("qr() takes a numeric matrix")
   x <- as.matrix(x)
   .check_finite_matrix(x)
-  result <- .householder(.double_columns(x), tol)
+  result <- .householder(.double_matrix(x), tol)
   attributes(result$qr) <- attributes(x)
   if (!is.null(colnames(x))) colnames(result$qr) <- colnames(x)[result$pivot]
   .with_class(result, "qr")
@@ -107,11 +100,7 @@ qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   .reflect(qr, kept, FALSE, rank)
 }
 
-.with_attributes_of <- function(values, model) {
-  values <- as.double(values)
-  attributes(values) <- attributes(model)
-  values
-}
+.with_attributes_of <- function(values, model) .shaped_like(as.double(values), model)
 
 .qr_parts <- function(qr) {
   if (!inherits(qr, "qr")) stop("argument is not a QR decomposition")
@@ -121,7 +110,7 @@ qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
 
 .right_hand_sides <- function(y) {
   .check_finite_matrix(y)
-  .double_columns(y)
+  .double_matrix(y)
 }
 
 qr.qy <- function(qr, y) .with_attributes_of(.reflect(.qr_parts(qr), .right_hand_sides(y), FALSE), y)

@@ -41,6 +41,15 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
   list(index = index, weight = (place - index) * (abs(place - index) >= fuzz))
 }
 
+# The names of an item's own quantiles, picked from those that R makes for each tenth of a percent.
+.percentages <- function(probs, digits) {
+  tenths <- round(probs * 1000)
+  if (digits != 7 || length(probs) > 99L || !isTRUE(all(abs(probs * 1000 - tenths) <= 1e-9 * tenths))) {
+    .lacks("names for such `probs` that differ by item; pass `names = FALSE`")
+  }
+  if (length(probs) > 0L) paste0(0:1000 / 10, "%")[tenths + 1]
+}
+
 quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
   if (!is.null(x) && !.is_number(x)) .lacks("quantiles of other than numbers")
   type <- .static(as.integer(type))
@@ -64,7 +73,7 @@ quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, ty
     if (type == 1L || type == 3L || isFALSE(any(between))) result <- .like(result, values)
   }
   if (!names) return(result)
-  if (!.is_shared(probs)) .lacks("names for `probs` that differ by item; pass `names = FALSE`")
+  if (!.is_shared(probs)) return(.with_names(result, .later(function() .percentages(probs, digits))))
   .named(result, attr(quantile(0, probs, digits = digits), "names"))
 }
 

@@ -59,7 +59,7 @@
   if (is.list(x) || is.character(x)) .unsupported("only a numeric matrix can be decomposed")
   if (length(x) == 0L) stop("a dimension is zero")
   .check_finite_matrix(x)
-  .double_columns(x)
+  .double_matrix(x)
 }
 
 eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
@@ -71,7 +71,7 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
     gaps <- abs(a - t(a))
     symmetric <- sum(gaps) <= 100 * 2^-52 * sum(abs(a) * (gaps > 0))
   }
-  if (!symmetric) .unsupported("eigen() takes only symmetric matrices")
+  if (!.usually(symmetric)) return(.general_eigen(a, only.values))
   turned <- .jacobi(.grid(n, n, function(i, j) a[max(i, j), min(i, j)]), TRUE)
   largest_first <- .order(-turned$diagonal)
   values <- turned$diagonal[largest_first]

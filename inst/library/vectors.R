@@ -208,3 +208,5 @@ as.vector <- function(x, mode = "any") {
 }
 
 as.list <- function(x, ...) if (is.list(x)) x else lapply(x, function(element) element)
+
+.rows_kept <- function(x, keep) if (.usually(all(keep))) as.vector(x) else as.vector(x)[keep]

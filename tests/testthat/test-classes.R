@@ -98,6 +98,6 @@ test_that("factors, tables and dates keep their classes through summaries", {
     table(c(1, 2, NA)[1:x], useNA = "ifany"), as.table(matrix(x, 2, 2)), factor(c(4, 7)[-(1:x)]),
     seq(days[x], by = "week", length.out = 2), median(days[1:x]), mean(diff(days[x:4])), max(abs(days - days[x])),
     `[<-`(days, x, value = NA), format(days[x], "%m"), gsub("a", "", c("x", "banana", "y")[x]),
-    strsplit(month.name[x], "r")
+    interaction(g[1:x], g[x:1]), strsplit(month.name[x], "r")
   )
 })

@@ -37,3 +37,13 @@ test_that("svd() gives R's values, and orthonormal vectors even where the rank i
     list(s$d, s$u %*% (s$d * t(s$v)), crossprod(s$u), crossprod(s$v))
   }))
 })
+
+test_that("a matrix that is not symmetric has R's eigenvalues, real or complex", {
+  local_interpreter()
+  set.seed(3)
+  matrices <- c(replicate(5, matrix(runif(16), 4), simplify = FALSE), list(matrix(c(2, 0, 1, 3), 2), diag(2:1)))
+  expect_same_as_base(lapply(matrices, function(a) {
+    parts <- eigen(a)
+    list(Re(parts$values), Im(parts$values), is.complex(parts$values), Mod(parts$vectors))
+  }), abs = 1e-10)
+})

@@ -186,7 +186,7 @@ test_that("parameters that exclude each other raise R's conditions", {
 })
 
 test_that("non-central quantiles are refused", {
-  expect_error(gpuSapply(c(1, 2), function(q) qt(q / 3, 5, ncp = 1)), class = "gpuapply_unsupported")
+  expect_refused(gpuSapply(c(1, 2), function(q) qt(q / 3, 5, ncp = 1)))
 })
 
 test_that("non-central distribution functions agree with R, to its own precision", {

@@ -111,6 +111,7 @@ test_that("whole results are returned, with the text of their arguments", {
   expect_each_as_base(list(list(samples[1, ], samples[2, ])),
     t.test(x ~ g, d), var.test(x[1:6], x[-(1:6)]), cor.test(~ x + z, d), kruskal.test(x, d$g), bartlett.test(x ~ g, d),
     shapiro.test(x), shapiro.test(x[1:5]), mcnemar.test(x > 0, d$z > 0.5), Box.test(x, 3, "Ljung-Box"),
-    pacf(x, plot = FALSE), binom.test(sum(x > 0), length(x)), hist(round(x), -4:4, plot = FALSE)
+    suppressWarnings(chisq.test(x > 0, d$g)), pacf(x, plot = FALSE),
+    binom.test(sum(x > 0), length(x)), hist(round(x), -4:4, plot = FALSE)
   )
 })

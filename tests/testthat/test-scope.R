@@ -56,8 +56,8 @@ test_that("an item's own environment is shared by reference, and cannot be retur
     for (k in seq_len(20 * n)) add(state, k)
     c(state[["total"]], is.null(state$other))
   }))
-  expect_error(gpuLapply(1:2, function(i) new.env()), class = "gpuapply_unsupported")
-  expect_error(gpuLapply(1:2, function(i) is.list(new.env())), class = "gpuapply_unsupported")
+  expect_refused(gpuLapply(1:2, function(i) new.env()))
+  expect_refused(gpuLapply(1:2, function(i) is.list(new.env())))
 })
 
 test_that("complex numbers work within FUN, and cannot be returned", {

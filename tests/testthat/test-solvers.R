@@ -53,3 +53,13 @@ test_that("BFGS takes R's steps, with a gradient and without", {
     optim(c(u = 0, v = 1), function(p) sum(cosh(p - a) * 1:2), method = "BFGS", hessian = TRUE)
   }), rel = 1e-7, abs = 1e-8)
 })
+
+test_that("L-BFGS-B takes R's steps, with bounds and without", {
+  local_interpreter()
+  valley <- function(p, a) 10 * (p[2] - p[1]^2)^2 + (a - p[1])^2 + (p[3] - p[1])^2
+  fit <- function(a, ...) optim(c(-1.2, 1, 0), valley, a = a, method = "L-BFGS-B", ...)
+  expect_same_as_base(lapply(targets, fit, control = list(factr = 1e10)), rel = 1e-6, abs = 1e-8)
+  expect_same_as_base(lapply(targets, fit, lower = c(0, -Inf, 1), control = list(maxit = 3)), rel = 1e-6)
+  withr::local_options(gpuapply.device = NULL)
+  expect_same_as_base(lapply(targets, fit, lower = -2, upper = c(1, 2, 0.5), control = list(factr = 1e10)), rel = 1e-6)
+})

@@ -45,3 +45,10 @@ test_that("correlations and covariances agree with R", {
   }
   expect_same_as_base(lapply(list(c(1, 2, 4), c(2, 2, 2)), function(x) cor(x, 1:3)))
 })
+
+test_that("quantiles at an item's own probabilities are named, where the names are wanted", {
+  local_interpreter()
+  x <- c(3, 1, 4, 1, 5, 9)
+  expect_same_as_base(sapply(c(0, 0.025, 0.1 * 3, 0.999), function(p) quantile(x, c(p, 1 - p)), simplify = FALSE))
+  expect_same_as_base(sapply(1:2 / 3, function(p) mean(x[x > quantile(x, p)])))
+})

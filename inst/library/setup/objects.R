@@ -106,3 +106,5 @@
 .numbered_tags <- function(tags) outer(tags, seq_len(max(16L, 5000L %/% length(tags))), paste0)
 
 .labelled_tags <- function(tags, labels) outer(tags, utils::head(labels, 2e5 %/% length(tags)), paste, sep = ".")
+
+.crossed_levels <- function(levels, sep) unique(do.call(paste, c(expand.grid(unname(levels)), sep = sep)))
