@@ -91,9 +91,14 @@
     \item{Covariance, correlation and distance}{
       \verb{cov}, \verb{cor}, \verb{cov2cor}, \verb{dist}, \verb{as.dist}
     }
+    \item{Making data frames, and binding them together}{
+      \verb{data.frame}, \verb{as.data.frame}
+    }
+    \item{Working on whole data frames}{
+      \verb{subset}, \verb{transform}
+    }
     \item{Data frames}{
-      \verb{data.frame}, \verb{row.names<-}, \verb{subset}, \verb{transform}, \verb{as.data.frame},
-      \verb{row.names}
+      \verb{row.names<-}, \verb{row.names}
     }
     \item{Dates, which are days since 1970, and the differences between them}{
       \verb{difftime}, \verb{as.Date}, \verb{format}, \verb{months}, \verb{weekdays}
@@ -123,7 +128,7 @@
     }
     \item{Factors}{
       \verb{levels}, \verb{nlevels}, \verb{levels<-}, \verb{factor}, \verb{as.factor},
-      \verb{cut}, \verb{ordered}, \verb{droplevels}, \verb{relevel}
+      \verb{cut}, \verb{ordered}, \verb{droplevels}, \verb{relevel}, \verb{interaction}
     }
     \item{Apply calls and other functionals}{
       \verb{identity}, \verb{Negate}, \verb{simplify2array}, \verb{sapply}, \verb{vapply},
@@ -191,7 +196,7 @@
       \verb{aov}
     }
     \item{Terms of a formula}{
-      \verb{offset}, \verb{I}, \verb{model.matrix}, \verb{poly}
+      \verb{offset}, \verb{I}, \verb{model.matrix}
     }
     \item{What can be read from a fitted model}{
       \verb{coef}, \verb{residuals}, \verb{fitted}, \verb{df.residual}, \verb{deviance},
@@ -207,6 +212,9 @@
     }
     \item{Optimisation}{
       \verb{optim}
+    }
+    \item{Polynomials}{
+      \verb{poly}
     }
     \item{Questions about a whole value}{
       \verb{anyNA}, \verb{isTRUE}, \verb{isFALSE}, \verb{is.numeric}, \verb{is.atomic},
@@ -278,12 +286,12 @@
       \verb{cov.wt}, \verb{cycle}, \verb{data.matrix}, \verb{diffinv}, \verb{dsignrank},
       \verb{dwilcox}, \verb{end}, \verb{expand.grid}, \verb{formatC}, \verb{gaussian},
       \verb{gl}, \verb{glm.control}, \verb{grep}, \verb{intToBits}, \verb{intToUtf8},
-      \verb{interaction}, \verb{kappa}, \verb{lag}, \verb{lowess}, \verb{make.names},
-      \verb{make.unique}, \verb{merge}, \verb{nextn}, \verb{pmatch}, \verb{poisson},
-      \verb{polyroot}, \verb{pretty}, \verb{psigamma}, \verb{psignrank}, \verb{ptukey},
-      \verb{pwilcox}, \verb{qsignrank}, \verb{qtukey}, \verb{quasibinomial}, \verb{quasipoisson},
-      \verb{qwilcox}, \verb{rcond}, \verb{reformulate}, \verb{rev.default}, \verb{runmed},
-      \verb{slice.index}, \verb{spline}, \verb{start}, \verb{strrep}, \verb{strtoi},
-      \verb{substring}, \verb{time}, \verb{toString}, \verb{utf8ToInt}, \verb{window},
-      \verb{xtfrm}, \verb{zapsmall}
+      \verb{kappa}, \verb{lag}, \verb{lowess}, \verb{make.names}, \verb{make.unique},
+      \verb{merge}, \verb{nextn}, \verb{pmatch}, \verb{poisson}, \verb{polyroot},
+      \verb{pretty}, \verb{psigamma}, \verb{psignrank}, \verb{ptukey}, \verb{pwilcox},
+      \verb{qsignrank}, \verb{qtukey}, \verb{quasibinomial}, \verb{quasipoisson}, \verb{qwilcox},
+      \verb{rcond}, \verb{reformulate}, \verb{rev.default}, \verb{runmed}, \verb{slice.index},
+      \verb{spline}, \verb{start}, \verb{strrep}, \verb{strtoi}, \verb{substring},
+      \verb{time}, \verb{toString}, \verb{utf8ToInt}, \verb{window}, \verb{xtfrm},
+      \verb{zapsmall}
 }
