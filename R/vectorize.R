@@ -6,7 +6,7 @@ plain_closure <- function(f) {
 }
 
 # `approxfun()`, `stepfun()` and `ecdf()` all make this function.
-interpolator_body <- body(stats::approxfun(0:1, 0:1))
+interpolator_body <- body(approxfun(0:1, 0:1))
 
 plain_interpolator <- function(parts) {
   if (anyNA(parts$y)) return(NULL)
