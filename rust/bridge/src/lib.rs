@@ -24,23 +24,23 @@ mod watch;
 use call::Call;
 use extendr_api::{Robj, extendr};
 use fault::Fault;
-use r::{Object, Type};
+use r::{Bare, Object, Type};
 use session::Session;
 use settings::Settings;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Stops panics, and the unwinding that stands for a jump of R's.
-fn entry(work: impl FnOnce() -> Result<Object, Fault>) -> Robj {
+fn entry<T: From<Object> + Default>(work: impl FnOnce() -> Result<Object, Fault>) -> T {
     let caught = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Fault::Bug(text.unwrap_or("a panic with no message").into()))
     });
     let reply = || caught.unwrap_or_else(Object::from).into();
-    if r::jump::is_paused() { ().into() } else { catch_unwind(AssertUnwindSafe(reply)).unwrap_or_else(|_| ().into()) }
+    if r::jump::is_paused() { T::default() } else { catch_unwind(AssertUnwindSafe(reply)).unwrap_or_default() }
 }
 
-fn count(number: Robj) -> u64 {
-    Object::from(number).number(0) as u64
+fn count(number: impl Into<Object>) -> u64 {
+    number.into().number(0) as u64
 }
 
 #[extendr]
@@ -60,8 +60,8 @@ fn end_session() -> Robj {
     })
 }
 
-#[extendr]
-fn run_job(job: Robj, function: Robj, items: Robj, settings: Robj, results: Robj) -> Robj {
+#[unsafe(export_name = "wrap__run_job")]
+extern "C" fn run_job(job: Bare, function: Bare, items: Bare, settings: Bare, results: Bare) -> Bare {
     entry(|| {
         let call = Call::new(job.into(), &function.into(), count(items), Settings::read(&settings.into()))?;
         call.run(&results.into())?;
@@ -74,8 +74,8 @@ fn explain_job(job: Robj, function: Robj, items: Robj, settings: Robj) -> Robj {
     entry(|| Call::new(job.into(), &function.into(), count(items), Settings::read(&settings.into()))?.explain())
 }
 
-#[extendr]
-fn split_values(values: Robj, width: Robj, kinds: Robj, attributes: Robj, items: Robj) -> Robj {
+#[unsafe(export_name = "wrap__split_values")]
+extern "C" fn split_values(values: Bare, width: Bare, kinds: Bare, attributes: Bare, items: Bare) -> Bare {
     entry(|| {
         let (width, items) = (count(width) as usize, count(items) as usize);
         Ok(values::split(&values.into(), width, &kinds.into(), &attributes.into(), items))
@@ -83,8 +83,8 @@ fn split_values(values: Robj, width: Robj, kinds: Robj, attributes: Robj, items:
 }
 
 /// The six words of an item's state, from those of the first item. Items count from 1.
-#[extendr]
-fn item_state(first: Robj, item: Robj) -> Robj {
+#[unsafe(export_name = "wrap__item_state")]
+extern "C" fn item_state(first: Bare, item: Bare) -> Bare {
     entry(|| {
         let first = Object::from(first);
         let state = compiler::streams::of_item(std::array::from_fn(|k| first.integers()[k] as u32), count(item) - 1);
@@ -93,8 +93,8 @@ fn item_state(first: Robj, item: Robj) -> Robj {
 }
 
 /// Calls `action`, and gives the name of a variable in or around `environments` that it changed, or `NULL`.
-#[extendr]
-fn changed_variable(environments: Robj, action: Robj) -> Robj {
+#[unsafe(export_name = "wrap__changed_variable")]
+extern "C" fn changed_variable(environments: Bare, action: Bare) -> Bare {
     entry(|| {
         let snapshot = watch::Snapshot::take(Object::from(environments).elements());
         Object::call(&action.into(), &[]).evaluate(&Object::base_namespace());

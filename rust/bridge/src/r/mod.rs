@@ -13,4 +13,4 @@ pub use altrep::MatrixVector;
 pub use build::{Record, narrow};
 pub use environment::Binding;
 pub use extendr_ffi::SEXPTYPE as Type;
-pub use object::Object;
+pub use object::{Bare, Object};

@@ -43,6 +43,31 @@ impl From<Object> for Robj {
     }
 }
 
+/// An argument or the reply of an entry point that every job calls. extendr would note each in a table that only grows.
+#[repr(transparent)]
+pub struct Bare(SEXP);
+
+impl From<Bare> for Object {
+    fn from(argument: Bare) -> Self {
+        // SAFETY: R holds the arguments of a call.
+        unsafe { Self::held(argument.0) }
+    }
+}
+
+impl Default for Bare {
+    fn default() -> Self {
+        // SAFETY: R sets it once, as it starts.
+        Self(unsafe { ffi::R_NilValue })
+    }
+}
+
+/// R must be given it before anything more is allocated.
+impl From<Object> for Bare {
+    fn from(reply: Object) -> Self {
+        Self(reply.raw)
+    }
+}
+
 impl Object {
     /// Takes hold of the object that some calls of R's C interface return.
     pub(super) fn from_r(calls: impl FnOnce() -> SEXP + Copy) -> Self {
