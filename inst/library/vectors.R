@@ -179,7 +179,10 @@ head <- function(x, n = 6L, ...) {
   if (is.matrix(x)) x[kept, , drop = FALSE] else .undropped(x, kept)
 }
 
-tail <- function(x, n = 6L, keepnums = TRUE, ...) {
+tail <- function(x, n = 6L, keepnums = TRUE, ...) .last_part(x, n, keepnums)
+tail.table <- function(x, n = 6L, keepnums = FALSE, ...) .last_part(x, n, keepnums)
+
+.last_part <- function(x, n, keepnums) {
   if (length(dim(x)) > 2L) .lacks("tail() of an array")
   extent <- NROW(x)
   count <- as.integer(ceiling(.kept_count(extent, n)))

@@ -61,5 +61,7 @@ test_that("L-BFGS-B takes R's steps, with bounds and without", {
   expect_same_as_base(lapply(targets, fit, control = list(factr = 1e10)), rel = 1e-6, abs = 1e-8)
   expect_same_as_base(lapply(targets, fit, lower = c(0, -Inf, 1), control = list(maxit = 3)), rel = 1e-6)
   withr::local_options(gpuapply.device = NULL)
-  expect_same_as_base(lapply(targets, fit, lower = -2, upper = c(1, 2, 0.5), control = list(factr = 1e10)), rel = 1e-6)
+  # With no `pgtol`, the message would depend on whether a gradient rounds to exactly 0.
+  control <- list(factr = 1e10, pgtol = 1e-6)
+  expect_same_as_base(lapply(targets, fit, lower = -2, upper = c(1, 2, 0.5), control = control), rel = 1e-6)
 })
