@@ -1,13 +1,9 @@
 //! Makes programs, folding and sharing as it goes. The front end and every pass build through it.
 
 use super::*;
-use crate::routines::Routine;
 use crate::rules::Parameter;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::cell::{Cell, Ref, RefCell};
-
-/// Arms with no operations and no more arithmetic than this become selects.
-const SPECULATION_BUDGET: usize = 24;
 
 /// A value, or a Rust constant that stands for one.
 pub trait Operand: Copy {
@@ -43,10 +39,10 @@ struct ScopeData {
 pub struct Builder {
     values: RefCell<Values>,
     floating: RefCell<FxHashMap<(Def, Type, Range), ValueId>>,
-    gets: RefCell<FxHashMap<[ValueId; 2], ValueId>>,
+    pub(super) gets: RefCell<FxHashMap<[ValueId; 2], ValueId>>,
     /// Arrays whose element is a little arithmetic on its index, as that index and that element.
     pub(super) views: RefCell<FxHashMap<ValueId, [ValueId; 2]>>,
-    checks: RefCell<FxHashMap<(ValueId, SiteId), Scope>>,
+    pub(super) checks: RefCell<FxHashMap<(ValueId, SiteId), Scope>>,
     scopes: RefCell<Vec<ScopeData>>,
     open: RefCell<Vec<Block>>,
     pub(super) loops: Cell<usize>,
@@ -171,7 +167,7 @@ impl Builder {
         scope
     }
 
-    fn is_open(&self, scope: Scope) -> bool {
+    pub(super) fn is_open(&self, scope: Scope) -> bool {
         self.scopes.borrow()[self.resolve(scope).index()].open
     }
 
@@ -331,211 +327,8 @@ impl Builder {
         }
     }
 
-    // Operations
-
-    pub fn get(&self, array: ValueId, index: impl Operand) -> ValueId {
-        let index = index.value(self);
-        let (element, range) = (Type::Scalar(self.scalar(array)), self.range(array));
-        match self.def(array) {
-            Def::Empty => return self.filler(element, range),
-            Def::Pack(elements) => {
-                if let Some(picked) = self.pick(&elements, index) {
-                    return picked;
-                }
-            }
-            _ => {}
-        }
-        let view = self.views.borrow().get(&array).copied();
-        if let Some([turn, element]) = view {
-            return self.substitute(element, turn, index);
-        }
-        if let Some(&known) = self.gets.borrow().get(&[array, index]).filter(|&&known| self.is_visible(known)) {
-            return known;
-        }
-        let result = self.result(element, if range == Range::NONE { Range::of(element.scalar()) } else { range });
-        self.push(Op::Get { result, array, index });
-        self.gets.borrow_mut().insert([array, index], result);
-        result
-    }
-
-    fn substitute(&self, value: ValueId, old: ValueId, new: ValueId) -> ValueId {
-        match self.def(value) {
-            Def::Prim(prim, operands) if value > old => {
-                self.prim(prim, &operands.into_iter().map(|it| self.substitute(it, old, new)).collect::<Vec<_>>())
-            }
-            _ if value == old => new,
-            _ => value,
-        }
-    }
-
-    /// One of a few scalars, with no memory.
-    fn pick(&self, elements: &[ValueId], index: ValueId) -> Option<ValueId> {
-        if let Some(index) = self.as_whole(index) {
-            return Some(elements[(index.max(0) as usize).min(elements.len() - 1)]);
-        }
-        let step = |pair: &[ValueId]| bounds::constant_difference(&self.values(), pair[1], pair[0]);
-        let is_whole =
-            self.scalar(elements[0]) == Scalar::Int && elements.iter().all(|&it| self.range(it).low > i32::MIN.into());
-        if let Some(by @ (1 | -1)) = elements.get(..2).filter(|_| is_whole).and_then(step)
-            && elements.windows(2).all(|pair| step(pair) == Some(by))
-        {
-            return Some(if by > 0 { self.add(index, elements[0]) } else { self.sub(elements[0], index) });
-        }
-        let (&last, others) = elements.split_last()?;
-        (elements.len() <= 4 || others.iter().all(|&other| other == last)).then(|| {
-            others
-                .iter()
-                .enumerate()
-                .rfold(last, |rest, (at, &value)| self.select(self.eq(index, at as i32), value, rest))
-        })
-    }
-
-    pub fn update(&self, array: ValueId, index: ValueId, value: ValueId) -> ValueId {
-        if let Def::Pack(mut elements) = self.def(array)
-            && (elements.len() <= 4 || self.as_const(index).is_some())
-        {
-            for (at, element) in elements.iter_mut().enumerate() {
-                *element = self.select(self.eq(index, at as i32), value, *element);
-            }
-            return self.pack(self.scalar(array), elements);
-        }
-        let result = self.variable(self.ty(array), self.range(array).join(self.range(value)));
-        self.push(Op::Update { result, array, index, value });
-        self.gets.borrow_mut().insert([result, index], value);
-        result
-    }
-
-    pub fn extend(&self, array: ValueId, from: ValueId, to: ValueId, fill: ValueId) -> ValueId {
-        if from == to {
-            return array;
-        }
-        let result = self.variable(self.array_type(self.scalar(array), to), self.range(array).join(self.range(fill)));
-        self.push(Op::Extend { result, array, from, to, fill });
-        result
-    }
-
-    pub fn sort(&self, array: ValueId, length: ValueId, goal: SortGoal) -> ValueId {
-        let result = match goal {
-            SortGoal::Order => {
-                let range = Range::new(0, (self.range(length).high - 1).max(0));
-                self.result(self.array_type(Scalar::Int, length), range)
-            }
-            _ => self.result(self.array_type(Scalar::Double, length), Range::ANY),
-        };
-        self.push(Op::Sort { result, array, length, goal });
-        result
-    }
-
-    pub fn contract(&self, left: Factor, right: Factor, [rows, inner, columns]: [ValueId; 3]) -> ValueId {
-        let result = self.result(self.array_type(Scalar::Double, self.area(rows, columns)), Range::ANY);
-        self.push(Op::Contract(Contract { result, left, right, rows, inner, columns }));
-        result
-    }
-
-    /// The number drawn, and the stream's next state.
-    pub fn draw(&self, routine: Routine, stream: ValueId, parameters: Vec<ValueId>) -> [ValueId; 2] {
-        // The only generator of integers draws places.
-        let at_most = (routine.result() == Scalar::Int).then(|| self.max(parameters[0], 1));
-        let range = at_most.map_or(Range::ANY, |most| Range::new(1, self.range(most).high.max(2)));
-        let result = self.pin(Def::Pinned { at_most }, Type::Scalar(routine.result()), range);
-        let next = self.result(Type::Scalar(Scalar::Stream), Range::ANY);
-        self.push(Op::Draw { result, next, routine, stream, parameters });
-        [result, next]
-    }
-
-    pub fn check(&self, condition: impl Operand, site: SiteId) {
-        let condition = condition.value(self);
-        let made = self.checks.borrow().get(&(condition, site)).is_some_and(|&scope| self.is_open(scope));
-        if !made && self.as_bool(condition) != Some(false) {
-            self.checks.borrow_mut().insert((condition, site), self.scope());
-            self.push(Op::Check { condition, site });
-        }
-    }
-
-    pub fn claim(&self, size: ValueId) -> ValueId {
-        let result = self.result(Type::Scalar(Scalar::Int), Range::LENGTH);
-        self.push(Op::Claim { result, size });
-        result
-    }
-
-    pub fn write(&self, sink: Sink, index: impl Operand, value: ValueId) {
-        self.push(Op::Write { sink, index: index.value(self), value });
-    }
-
-    // Branches
-
-    /// `arm` is called with true and with false, unless the condition is a constant.
-    pub fn branch(&self, condition: ValueId, mut arm: impl FnMut(bool) -> Vec<ValueId>) -> Vec<ValueId> {
-        if let Some(taken) = self.as_bool(condition) {
-            return arm(taken);
-        }
-        let [(first, from_first), (second, from_second)] = [true, false].map(|taken| {
-            self.enter();
-            let yielded = arm(taken);
-            (self.leave(), yielded)
-        });
-        self.merge(condition, [first, second], from_first.into_iter().zip(from_second).map(Into::into).collect())
-    }
-
-    /// `value()` where `condition` holds, and it is safe to work out; else `otherwise`.
-    pub fn guarded(&self, condition: ValueId, otherwise: ValueId, mut value: impl FnMut() -> ValueId) -> ValueId {
-        self.branch(condition, |taken| vec![if taken { value() } else { otherwise }])[0]
-    }
-
-    /// Joins two finished arms, and gives a result for each pair of values.
-    pub fn merge(&self, condition: ValueId, arms: [Block; 2], pairs: Vec<[ValueId; 2]>) -> Vec<ValueId> {
-        let only_checks = arms.iter().flat_map(|arm| &arm.ops).all(|op| matches!(op, Op::Check { .. }));
-        if only_checks && self.is_cheap(&arms, &pairs) {
-            for (arm, taken) in arms.into_iter().zip([condition, self.not(condition)]) {
-                for op in arm.ops {
-                    if let Op::Check { condition, site } = op {
-                        self.check(self.and(taken, condition), site);
-                    }
-                }
-            }
-            return pairs.into_iter().map(|[a, b]| if a == b { a } else { self.select(condition, a, b) }).collect();
-        }
-        let mut merges: Vec<Merge> = Vec::new();
-        let results = pairs.into_iter().map(|from @ [a, b]| {
-            let is_scalar = !self.ty(a).is_array();
-            if a == b {
-                return a;
-            } else if is_scalar && from.iter().all(|&value| self.was_there_before(value, &arms)) {
-                return self.select(condition, a, b);
-            } else if let Some(same) = merges.iter().find(|merge| is_scalar && merge.from == from) {
-                return same.result;
-            }
-            let result = self.variable(self.ty(a).join(self.ty(b)), self.range(a).join(self.range(b)));
-            merges.push(Merge { result, from });
-            result
-        });
-        let results = results.collect();
-        self.push(Op::If(If { condition, arms, merges }));
-        results
-    }
-
-    fn was_there_before(&self, value: ValueId, arms: &[Block; 2]) -> bool {
+    pub(super) fn was_there_before(&self, value: ValueId, arms: &[Block; 2]) -> bool {
         arms.iter().all(|arm| value < self.scopes.borrow()[arm.scope.index()].first_value)
             || self.as_const(value).is_some()
-    }
-
-    /// Whether the arithmetic of both arms costs less than a branch.
-    fn is_cheap(&self, arms: &[Block; 2], pairs: &[[ValueId; 2]]) -> bool {
-        let changed = pairs.iter().filter(|[a, b]| a != b).flatten().copied();
-        let mut pending: Vec<_> = changed.chain(arms.iter().flat_map(|arm| &arm.ops).flat_map(Op::operands)).collect();
-        if pending.iter().any(|&value| self.ty(value).is_array()) {
-            return false;
-        }
-        let (mut seen, mut cost) = (FxHashSet::default(), 0);
-        while let Some(value) = pending.pop().filter(|_| cost <= SPECULATION_BUDGET) {
-            if let Def::Prim(prim, operands) = self.def(value)
-                && !self.was_there_before(value, arms)
-                && seen.insert(value)
-            {
-                cost += prim.cost();
-                pending.extend(operands);
-            }
-        }
-        cost <= SPECULATION_BUDGET
     }
 }

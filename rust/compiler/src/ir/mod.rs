@@ -5,11 +5,13 @@
 //! and a failed check only sets a flag, so every access must be in bounds whatever the checks find.
 
 pub mod bounds;
+mod branches;
 mod builder;
 pub mod formula;
 pub mod interpret;
 pub mod logic;
 mod loops;
+mod operations;
 mod ops;
 mod prim;
 mod print;

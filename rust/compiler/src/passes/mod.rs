@@ -23,7 +23,7 @@ use crate::ir::rewrite::{Refold, rewrite};
 use crate::ir::{Builder, Program};
 
 /// What a pass may know of the schedule.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Context {
     pub has_lanes: bool,
     /// Whether there are enough items to repay code that takes a driver long to build.
