@@ -3,20 +3,37 @@
 use crate::{Error, Result};
 use opencl3::error_codes::{CL_OUT_OF_RESOURCES, ClError};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 /// The number of the call that is to fail, counting from the next as 1; or 0.
 static COUNTDOWN: AtomicU64 = AtomicU64::new(0);
+static FAILS_NEXT_LOOK: AtomicBool = AtomicBool::new(false);
 /// The process that loaded the drivers, or 0. Their threads do not survive a fork.
 static OWNER: AtomicU32 = AtomicU32::new(0);
 pub(crate) static LIVE_BYTES: AtomicU64 = AtomicU64::new(0);
 
-/// Every driver call goes through here, except those that clean up.
+/// Every driver call goes through here or through `look`, except those that clean up.
 pub(crate) fn call<T, E: Into<ClError>>(
     call: &'static str,
     body: impl FnOnce() -> std::result::Result<T, E>,
 ) -> Result<T> {
-    if COUNTDOWN.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)) == Ok(1) {
+    call_unless(COUNTDOWN.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)) == Ok(1), call, body)
+}
+
+/// A call that watches for a command's end. Their number depends on timing, so the countdown leaves them out.
+pub(crate) fn look<T, E: Into<ClError>>(
+    call: &'static str,
+    body: impl FnOnce() -> std::result::Result<T, E>,
+) -> Result<T> {
+    call_unless(FAILS_NEXT_LOOK.swap(false, Relaxed), call, body)
+}
+
+fn call_unless<T, E: Into<ClError>>(
+    is_to_fail: bool,
+    call: &'static str,
+    body: impl FnOnce() -> std::result::Result<T, E>,
+) -> Result<T> {
+    if is_to_fail {
         return Err(Error::Driver { call, code: CL_OUT_OF_RESOURCES });
     }
     body().map_err(|error| Error::Driver { call, code: error.into().0 })
@@ -25,6 +42,11 @@ pub(crate) fn call<T, E: Into<ClError>>(
 /// For tests: makes the driver call after the next `calls` fail, once. `None` takes that back.
 pub fn fail_driver_call_after(calls: Option<u64>) {
     COUNTDOWN.store(calls.map_or(0, |calls| calls.saturating_add(1)), Relaxed);
+}
+
+/// For tests: makes the next look at a running command fail.
+pub fn fail_next_look() {
+    FAILS_NEXT_LOOK.store(true, Relaxed);
 }
 
 /// The bytes of all the device buffers that exist now, pooled ones included. Host memory, pinned or in place, is not.

@@ -29,7 +29,7 @@ mod tuning;
 
 pub use devices::{Choice, DeviceInfo, DeviceKind, Inventory};
 pub use disk::{DiskCache, DiskEntry, EntryKind};
-pub use driver::{fail_driver_call_after, live_device_bytes};
+pub use driver::{fail_driver_call_after, fail_next_look, live_device_bytes};
 pub use error::{Allocation, BuildProblem, Error, Result};
 pub use job::{Assignment, Costs, Data, Heap, Input, Job, Origin, Output, Run, Settings, Stopped, Streams};
 pub use plans::{Found, PlanCache};

@@ -1,6 +1,6 @@
 //! Owned OpenCL objects. Those of opencl3 panic when a release fails, so these sit on cl3, the layer beneath it.
 
-use crate::driver::{LIVE_BYTES, call};
+use crate::driver::{LIVE_BYTES, call, look};
 use crate::{Error, Result};
 use cl3::command_queue as queue;
 use cl3::info_type::InfoType;
@@ -346,7 +346,7 @@ impl Event {
 
     pub fn has_ended(&self) -> Result<bool> {
         let status = || event::get_event_info(self.owned.raw, event::CL_EVENT_COMMAND_EXECUTION_STATUS);
-        match call("clGetEventInfo", status)?.to_int() {
+        match look("clGetEventInfo", status)?.to_int() {
             code if code < 0 => Err(Error::Driver { call: self.command, code }),
             status => Ok(status == event::CL_COMPLETE),
         }
@@ -362,7 +362,7 @@ impl Event {
             // SAFETY: this is the box from below, and the driver calls back once.
             unsafe { Box::from_raw(thread.cast::<Thread>()) }.unpark();
         }
-        call("clSetEventCallback", || {
+        look("clSetEventCallback", || {
             let thread = Box::into_raw(Box::new(thread::current()));
             event::set_event_callback(self.owned.raw, event::CL_COMPLETE, unpark, thread.cast())
         })

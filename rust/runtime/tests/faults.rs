@@ -3,7 +3,8 @@
 mod common;
 
 use common::*;
-use runtime::{Choice, Data, DiskCache, EntryKind, Error, Origin, fail_driver_call_after, live_device_bytes};
+use runtime::{Choice, Data, DiskCache, EntryKind, Error, Origin};
+use runtime::{fail_driver_call_after, fail_next_look, live_device_bytes};
 use std::fs;
 
 #[test]
@@ -84,6 +85,10 @@ fn any_driver_call_may_fail() {
         for call in ["clCreateContext", "clCreateBuffer", "clEnqueueNDRangeKernel", "clGetEventProfilingInfo"] {
             assert!(failed_calls.contains(call), "{call}");
         }
+        fail_next_look();
+        assert!(matches!(rig.count_up(&lengths), Err(Error::Driver { call: "clGetEventInfo", .. })));
+        assert_eq!(live_device_bytes(), 0);
+        rig.count_up(&lengths).unwrap();
     });
 }
 
