@@ -114,10 +114,9 @@ join_values <- function(results, parts) {
     results$values <- do.call(c, lapply(parts, listed))
     return(invisible())
   }
-  stored <- vapply(parts, function(part) match(typeof(part$values), kind_names) - 1L, 0L)
+  stored <- vapply(parts, function(part) kind_of(part$values), 0L)
   if (any(stored != stored[[1L]]) || any(vapply(parts, function(part) !is.null(part$kinds), NA))) {
-    kinds_of <- function(part, kind) if (is.null(part$kinds)) rep.int(kind, part$items) else part$kinds
-    results$kinds <- unlist(Map(kinds_of, parts, stored))
+    results$kinds <- packed_kinds(unlist(lapply(parts, item_kinds)))
   }
   results$values <- unlist(lapply(parts, `[[`, "values"), use.names = FALSE)
   results$width <- parts[[1L]]$width

@@ -1,25 +1,24 @@
 # Reading and changing a job's results, whose parts run.R lists.
 
-kind_names <- c("logical", "integer", "double")
-
 # Regular values, in the highest type that any item has. `results` lets go of them, so R need not copy them to change
 # their attributes.
 take_values <- function(results) {
+  kind <- if (!is.null(results$kinds)) highest_kind(results)
   values <- results$values
   results$values <- NULL
-  if (!is.null(results$kinds)) storage.mode(values) <- kind_names[[max(results$kinds) + 1L]]
+  if (!is.null(kind)) storage.mode(values) <- kind_names[[kind + 1L]]
   values
 }
 
 # The values of the first `count` items, as a list.
 take_list <- function(results, count = results$items) {
-  if (!is.null(results$width)) return(split_values(results, count))
-  values <- results$values
+  values <- if (is.null(results$width)) results$values else split_values(results, count)
   results$values <- NULL
   if (length(values) > count) length(values) <- count
   values
 }
 
+# Past the first item, this may wipe `results$values`.
 split_values <- function(results, count) {
   checked(.Call(C_split_values, results$values, results$width, results$kinds, results$attributes, count))
 }
@@ -46,10 +45,7 @@ merge_values <- function(results, items, values) {
     results$width <- results$kinds <- results$attributes <- NULL
     return(invisible())
   }
-  stored <- match(typeof(results$values), kind_names) - 1L
-  kinds <- match(vapply(values, typeof, ""), kind_names) - 1L
-  if (is.null(results$kinds) && any(kinds != stored)) results$kinds <- rep.int(stored, results$items)
-  if (!is.null(results$kinds)) results$kinds[items] <- kinds
+  set_kinds(results, items, vapply(values, kind_of, 0L))
   places <- rep((items - 1) * results$width, each = results$width) + seq_len(results$width)
   results$values[places] <- unlist(lapply(values, unclass), use.names = FALSE)
 }
@@ -73,9 +69,9 @@ first_misfit <- function(results, template, skipped = NULL) {
   } else if (results$width != length(unclass(template))) {
     FALSE
   } else {
-    kinds <- if (is.null(results$kinds)) typeof(results$values) else kind_names
+    kinds <- if (is.null(results$kinds)) typeof(results$values) else kind_names[0:kind_of(results$values) + 1L]
     fitting <- vapply(kinds, function(kind) fits_template(vector(kind, results$width), template), NA)
-    if (is.null(results$kinds) || all(fitting)) all(fitting) else fitting[match(results$kinds, 0:2)]
+    if (is.null(results$kinds) || all(fitting)) all(fitting) else fitting[item_kinds(results) + 1L]
   }
   if (isTRUE(all(fits))) return(Inf)
   misfits <- if (length(fits) == 1L) seq_len(min(length(skipped) + 1, results$items)) else which(!fits)

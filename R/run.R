@@ -5,7 +5,7 @@
 #   values      all items' values end to end, where they are regular; otherwise a list with one element for each item
 #   width       the length of each item's value, or NULL where `values` is a list
 #   attributes  those of each item's value, or NULL
-#   kinds       NULL, or each item's type (0 logical, 1 integer, 2 double), where some are lower than that of `values`
+#   kinds       NULL, or each item's type as kinds.R packs it, where some are lower than that of `values`
 #   replay      NULL, or the `items` that R must evaluate (NULL for all), their `sites`, and the `environments` in reach
 #   device      with `.keep`, where `values` is, or is to go
 #   first_item  on a worker, the number in the whole job of its first item

@@ -65,7 +65,7 @@ item_value <- function(item, results) {
   if (is.null(results$width)) return(results$values[[item]])
   one <- list(
     values = results$values[(item - 1) * results$width + seq_len(results$width)],
-    width = results$width, kinds = results$kinds[item], attributes = results$attributes
+    width = results$width, kinds = packed_kinds(item_kinds(results, item)), attributes = results$attributes
   )
   split_values(one, 1)[[1L]]
 }

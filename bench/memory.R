@@ -18,6 +18,7 @@ jobs <- list(
   outer = list(quote(seq_len(sqrt(n)) / 2), quote(gpuOuter(x, x, function(a, b) a - b))),
   replicate = list(quote(n / 10), quote(gpuReplicate(x, runif(10), .seed = 1))),
   mixed_types = list(quote(seq_len(n)), quote(gpuSapply(x, function(i) if (i %% 7L == 0L) NA else i / 2))),
+  list = list(quote(seq_len(n / 200)), quote(gpuLapply(x, function(i) seq_len(200L) / i))),
   ragged = list(quote(seq_len(n / 200)), quote(gpuLapply(x, function(i) seq_len(190L + i %% 20L) / 2)))
 )
 

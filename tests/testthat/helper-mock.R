@@ -36,7 +36,7 @@ make_regular <- function(results, finished) {
   results$attributes <- attributes(first)
   # Integers stay untagged, so that both forms are tested.
   if (any(kinds != 1L) && !is.factor(first)) {
-    results$kinds <- kinds
+    results$kinds <- packed_kinds(kinds)
     storage.mode(results$values) <- "double"
   }
 }

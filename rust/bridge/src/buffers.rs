@@ -7,7 +7,7 @@ use crate::r::{MatrixVector, Object, Type};
 use compiler::host::Kind;
 use compiler::launch::{Buffer, BufferId, Element, Launch, Outcome};
 use compiler::syntax::{NA_INTEGER, Name};
-use runtime::{Data, ElementType, Format, Input, Resident, Settings};
+use runtime::{Codes, Data, ElementType, Format, Input, Resident, Settings};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -24,6 +24,7 @@ enum Held {
     StringIds { ids: Vec<i32>, rows: u64 },
     Resident { values: Rc<Resident>, rows: u64 },
     Output(Object),
+    Kinds(Object),
     Kept(Rc<Resident>),
     Temporary,
 }
@@ -55,10 +56,14 @@ impl Buffers {
             let format = Format { element, is_logical: kind == Type::LGLSXP };
             allocating(device, settings, |device| device.blank(format, length)).map(Held::Kept)
         };
+        let kinds = if let Outcome::Regular { kinds, .. } = launch.outcome { kinds } else { None };
         let held = launch.buffers.iter().zip(0..).map(|(buffer, id)| match *buffer {
             Buffer::Shared { object, .. } => input(object, 0),
             Buffer::Sliced { object, width, .. } => input(object, rows(host.object(object), launch.items, width)),
             Buffer::Temporary { .. } => Ok(Held::Temporary),
+            Buffer::Output { .. } if kinds == Some(BufferId(id)) => {
+                host_vector(Type::RAWSXP, Codes::bytes_for(launch.items as usize)).map(Held::Kinds)
+            }
             Buffer::Output { element, width } => {
                 output(BufferId(id), element, launch.items.saturating_mul(width) as usize)
             }
@@ -72,7 +77,7 @@ impl Buffers {
 
     pub fn output(&self, buffer: BufferId) -> Object {
         match &self.held[buffer.0 as usize] {
-            Held::Output(vector) => vector.clone(),
+            Held::Output(vector) | Held::Kinds(vector) => vector.clone(),
             Held::Kept(values) => MatrixVector::of(values.clone()).into(),
             _ => panic!("{buffer:?} is not an output"),
         }
@@ -86,6 +91,7 @@ impl Held {
             Self::StringIds { ids, rows } => Data::Input { values: Input::Integers(ids), rows: *rows },
             Self::Resident { values, rows } => Data::Resident { values, rows: *rows },
             Self::Output(vector) => Data::Output(vector.as_output()),
+            Self::Kinds(packed) => Data::Codes(Codes::new(packed.bytes_to_fill())),
             Self::Kept(values) => Data::Kept(values),
             Self::Temporary => Data::Temporary,
         }

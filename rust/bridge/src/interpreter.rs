@@ -93,6 +93,7 @@ fn fill(output: &mut Data, items: &[Effects], sink: Sink) {
             let value = element(at, all.len());
             all[at].write(value as i32);
         }),
+        Data::Codes(codes) => codes.set(0..items.len(), |at| element(at, items.len()) as i32),
         _ => unreachable!("results go to outputs"),
     }
 }

@@ -78,7 +78,7 @@ fn explain_job(job: Robj, function: Robj, items: Robj, settings: Robj) -> Robj {
 extern "C" fn split_values(values: Bare, width: Bare, kinds: Bare, attributes: Bare, items: Bare) -> Bare {
     entry(|| {
         let (width, items) = (count(width) as usize, count(items) as usize);
-        Ok(values::split(&values.into(), width, &kinds.into(), &attributes.into(), items))
+        Ok(values::split(&mut values.into(), width, &kinds.into(), &attributes.into(), items))
     })
 }
 

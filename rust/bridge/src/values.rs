@@ -1,9 +1,9 @@
 //! Makes a list of the items' values, from encoded results or from regular ones.
 
-use crate::r::{Object, Type, narrow};
+use crate::r::{MatrixVector, Object, Type, narrow};
 use compiler::launch::encoding;
 use compiler::syntax::{NA_INTEGER, Name};
-use runtime::{Heap, Stopped};
+use runtime::{Codes, Heap, Stopped, give_back_pages};
 
 /// What the numbers in an encoded value refer to.
 pub struct Decoder<'a> {
@@ -71,19 +71,28 @@ fn vector(kind: Type, values: &[f64]) -> Object {
 }
 
 /// The first `count` items of a regular result. `kinds` may be `NULL`; `attributes` is a named list.
-pub fn split(values: &Object, width: usize, kinds: &Object, attributes: &Object, count: usize) -> Object {
+///
+/// `values` must be the caller's alone if it is large, as its memory then makes room for the list.
+pub fn split(values: &mut Object, width: usize, kinds: &Object, attributes: &Object, count: usize) -> Object {
+    const LEAST_FREED_BYTES: usize = 64 << 20;
     let names = attributes.attribute("names");
     let symbols = names.strings().flatten().map(|name| Object::symbol(&name));
     let attributes: Vec<_> = symbols.zip(attributes.elements()).collect();
-    let kinds = if kinds.is_null() { &[] } else { kinds.integers() };
+    let (stored, kinds) = (values.type_of(), (!kinds.is_null()).then(|| kinds.bytes()));
+    let item_bytes = width * if stored == Type::REALSXP { size_of::<f64>() } else { size_of::<i32>() };
+    let mut freed = 0;
     Object::list((0..count).map(|item| {
-        let kind = match kinds.get(item) {
-            Some(&encoding::LOGICAL) => Type::LGLSXP,
-            Some(&encoding::INTEGER) => Type::INTSXP,
-            _ => values.type_of(),
+        if (item - freed) * item_bytes >= LEAST_FREED_BYTES && MatrixVector::within(values).is_none() {
+            give_back_pages(&mut values.as_output().into_bytes()[freed * item_bytes..item * item_bytes]);
+            freed = item;
+        }
+        let kind = match kinds.map(|packed| Codes::get(packed, item)) {
+            Some(encoding::LOGICAL) => Type::LGLSXP,
+            Some(encoding::INTEGER) => Type::INTSXP,
+            _ => stored,
         };
         let own = item * width..(item + 1) * width;
-        let mut value = match values.type_of() {
+        let mut value = match stored {
             // A look at the first item leaves a kept result on its device.
             _ if count == 1 => vector(kind, &own.map(|index| values.number(index)).collect::<Vec<_>>()),
             Type::REALSXP => vector(kind, &values.doubles()[own]),

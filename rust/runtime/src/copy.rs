@@ -104,19 +104,37 @@ pub(crate) fn touch_pages(result: &mut Blank) {
     });
 }
 
-#[cfg(target_os = "linux")]
 pub(crate) fn ask_for_huge_pages(result: &mut Blank) {
-    if let Some(aligned) = result.get_mut(result.as_ptr().align_offset(HUGE_PAGE_BYTES)..)
+    advise(result, Advice::HugePages);
+}
+
+/// Frees most of the memory of a large slice that will not be read again, before its owner does.
+pub fn give_back_pages(spent: &mut [MaybeUninit<u8>]) {
+    advise(spent, Advice::NotNeeded);
+}
+
+enum Advice {
+    HugePages,
+    NotNeeded,
+}
+
+#[cfg(target_os = "linux")]
+fn advise(memory: &mut Blank, advice: Advice) {
+    if let Some(aligned) = memory.get_mut(memory.as_ptr().align_offset(HUGE_PAGE_BYTES)..)
         && aligned.len() >= HUGE_PAGE_BYTES
     {
         let bytes = aligned.len() - aligned.len() % HUGE_PAGE_BYTES;
-        // SAFETY: the range is within the slice, and this advice changes no contents.
-        unsafe { libc::madvise(aligned.as_mut_ptr().cast(), bytes, libc::MADV_HUGEPAGE) };
+        let advice = match advice {
+            Advice::HugePages => libc::MADV_HUGEPAGE,
+            Advice::NotNeeded => libc::MADV_DONTNEED,
+        };
+        // SAFETY: the range is within the slice, which stays mapped, and whose contents may change.
+        unsafe { libc::madvise(aligned.as_mut_ptr().cast(), bytes, advice) };
     }
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn ask_for_huge_pages(_result: &mut Blank) {}
+fn advise(_memory: &mut Blank, _advice: Advice) {}
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,6 @@
 //! What a caller hands to `Runtime::run`, and what comes back.
 
-use crate::{DiskCache, Resident};
+use crate::{Codes, DiskCache, Resident};
 use compiler::launch::Launch;
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU64;
@@ -22,6 +22,8 @@ pub enum Data<'a> {
     },
     /// `items * width` elements. They are all set when a run ends well, but those of an item with a status are junk.
     Output(Output<'a>),
+    /// As `Output`, for one small integer an item.
+    Codes(Codes<'a>),
     /// As `Input`, on the job's one device.
     Resident {
         values: &'a Resident,
@@ -59,11 +61,11 @@ impl<'a> Input<'a> {
     }
 }
 
-impl Output<'_> {
-    pub(crate) fn as_bytes(&mut self) -> &mut [MaybeUninit<u8>] {
+impl<'a> Output<'a> {
+    pub fn into_bytes(self) -> &'a mut [MaybeUninit<u8>] {
         let (start, bytes) = match self {
-            Self::Integers(values) => (values.as_mut_ptr().cast(), size_of_val(*values)),
-            Self::Doubles(values) => (values.as_mut_ptr().cast(), size_of_val(*values)),
+            Self::Integers(values) => (values.as_mut_ptr().cast(), size_of_val(values)),
+            Self::Doubles(values) => (values.as_mut_ptr().cast(), size_of_val(values)),
         };
         // SAFETY: this is the same memory, and any bytes make a number.
         unsafe { std::slice::from_raw_parts_mut(start, bytes) }

@@ -4,6 +4,7 @@
 //! finds the program (`programs`), sizes chunks and grids (`layout`), and moves the chunks through a `pipeline`.
 //! `Runtime::residence` opens a device for the values that stay on it (`resident`).
 
+mod codes;
 mod copy;
 mod crew;
 mod demand;
@@ -27,6 +28,8 @@ mod sharing;
 mod staging;
 mod tuning;
 
+pub use codes::Codes;
+pub use copy::give_back_pages;
 pub use devices::{Choice, DeviceInfo, DeviceKind, Inventory};
 pub use disk::{DiskCache, DiskEntry, EntryKind};
 pub use driver::{fail_driver_call_after, fail_next_look, live_device_bytes};

@@ -1,7 +1,7 @@
 //! A job's launch and its host memory as bytes, checked against each other.
 
 use crate::copy::{Blank, Source, ask_for_huge_pages};
-use crate::{Data, Error, Input, Job, Output, Resident, Result, Streams};
+use crate::{Codes, Data, Error, Input, Job, Output, Resident, Result, Streams};
 use compiler::launch::{Argument, Buffer, Element, Grid, Launch, Slicing, Stage};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -50,6 +50,7 @@ pub(crate) enum Role<'a> {
     Rows { bytes: &'a [u8], rows: usize, element_bytes: usize },
     Temporary,
     Output(Sink<'a>),
+    Codes(Codes<'a>),
     SharedResident(&'a Resident),
     SlicedResident { resident: &'a Resident, slicing: Slicing, rows: u64 },
     Kept(&'a Resident),
@@ -164,6 +165,7 @@ impl<'a> Operand<'a> {
                 Role::Rows { bytes, rows: rows as usize, element_bytes: element_bytes(element) as usize }
             }
             (Buffer::Temporary { .. }, Data::Temporary) => Role::Temporary,
+            (Buffer::Output { element: Element::Integer, width: 1 }, Data::Codes(codes)) => Role::Codes(codes),
             (&Buffer::Output { element, .. }, Data::Output(values)) => {
                 let sink = match (values, element) {
                     (Output::Integers(values), Element::Integer) => Sink::new(values),

@@ -105,12 +105,21 @@ impl Pipeline<'_, '_> {
 
     fn fetch_outputs(&mut self, flight: &Flight) -> Result<()> {
         for (index, operand) in self.work.operands.buffers.iter().enumerate() {
-            if let (Role::Output(sink), Some(Placed::Pooled(lease))) = (&operand.role, &flight.slot.buffers[index]) {
-                // SAFETY: these items are this chunk's alone, and the device wrote to a buffer of its own.
-                let result = unsafe { sink.part(operand.range(&flight.items)) };
-                self.fetch(flight, lease, flight.outputs[index].as_ref(), result.len(), &mut |offset, part| {
-                    Source::whole(part).copy(0, &mut result[offset..][..part.len()]);
-                })?;
+            let Some(Placed::Pooled(lease)) = &flight.slot.buffers[index] else { continue };
+            let (range, delivery) = (operand.range(&flight.items), flight.outputs[index].as_ref());
+            match &operand.role {
+                Role::Output(sink) => {
+                    // SAFETY: these items are this chunk's alone, and the device wrote to a buffer of its own.
+                    let result = unsafe { sink.part(range) };
+                    self.fetch(flight, lease, delivery, result.len(), &mut |offset, part| {
+                        Source::whole(part).copy(0, &mut result[offset..][..part.len()]);
+                    })?;
+                }
+                Role::Codes(codes) => self.fetch(flight, lease, delivery, range.len(), &mut |offset, part| {
+                    let (first, words) = ((range.start + offset) / size_of::<i32>(), part.as_chunks().0);
+                    codes.set(first..first + words.len(), |item| i32::from_ne_bytes(words[item - first]));
+                })?,
+                _ => {}
             }
         }
         Ok(())

@@ -127,7 +127,7 @@ impl<'a> Pipeline<'a, '_> {
         for (operand, buffer) in self.work.operands.buffers.iter().zip(&slot.buffers) {
             let range = operand.range(&flight.items);
             let (delivery, read) = match (&operand.role, buffer) {
-                (Role::Output(_), Some(Placed::Pooled(lease))) if !range.is_empty() => {
+                (Role::Output(_) | Role::Codes(_), Some(Placed::Pooled(lease))) if !range.is_empty() => {
                     mailbox.order(queue, lease, range.len())?.unzip()
                 }
                 // A driver may work on a copy of memory that it was lent. If it does not, this read does nothing.

@@ -49,7 +49,7 @@ impl Residence<'_> {
     pub fn download(&mut self, from: &Resident, mut to: Output) -> Result<()> {
         let format = from.format;
         if format.is_native() {
-            return self.download_bytes(from, to.as_bytes());
+            return self.download_bytes(from, to.into_bytes());
         }
         self.receive(from, &mut |offset, part| format.decode(part, &mut to, offset / format.element.bytes()))
     }
