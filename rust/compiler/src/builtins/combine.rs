@@ -234,14 +234,11 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
         return unlist_table(cx, &spelled_out, is_recursive, uses_names);
     }
     let has_lists = table.shape.alternatives().iter().any(|shape| matches!(shape, Shape::List(..) | Shape::Table(..)));
+    let is_in_order = matches!(table.shape, Shape::Vector { registers, .. } if table.is_packed || registers.is_some());
     let model = match any_element(cx, table) {
         _ if has_lists && !is_recursive => return cx.call_named(".join_lists", &[whole, cx.boolean(uses_names)]),
         Value::Null | Value::Never if table.shape.alternatives().len() < 2 => return Ok(Value::Null),
-        Value::Vector(model)
-            if table.is_packed && table.shape.alternatives().len() == 1 && !matches!(table.shape, Shape::Fixed(_)) =>
-        {
-            model
-        }
+        Value::Vector(model) if is_in_order => model,
         _ => return cx.call_named(".join_vectors", &[whole, cx.boolean(uses_names)]),
     };
     if uses_names && (model.attributes.has("names") || table.attributes.has("names")) {

@@ -259,6 +259,12 @@ pub fn constant_difference(values: &Values, a: ValueId, b: ValueId) -> Option<i6
     form.terms.is_empty().then_some(form.constant as i64)
 }
 
+/// `a - b` in the first turn of the loop over `index`, if that is a constant.
+pub fn first_difference(values: &Values, a: ValueId, b: ValueId, index: ValueId) -> Option<i64> {
+    let form = Linear::new(values, &[(a, 1), (b, -1)], 0);
+    form.terms.iter().all(|&(atom, _)| atom == Atom::Value(index)).then_some(form.constant as i64)
+}
+
 /// Whether `value` is a loop's index plus what the host can work out.
 pub fn moves_in_step(values: &Values, value: ValueId, index: ValueId) -> bool {
     let offset = Linear::new(values, &[(value, 1), (index, -1)], 0);

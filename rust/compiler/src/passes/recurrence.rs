@@ -5,6 +5,7 @@
 //!                                                 collect last
 //!
 //! The loop then runs over the whole array, so it can merge with one that reads it. With nothing carried it is a map.
+//! An array that grows by the element which each turn writes is treated in the same way.
 
 use super::Context;
 use super::analysis::Arrays;
@@ -21,7 +22,10 @@ struct Filled<'a> {
     element: ValueId,
     /// Each read of the array in a turn, with how far it lies behind the element written.
     reads: Vec<(ValueId, usize)>,
-    length: ValueId,
+    /// `None` for an array that grows.
+    length: Option<ValueId>,
+    /// The array once it has room for the turn's element.
+    roomy: ValueId,
     /// The place that a turn writes.
     written: ValueId,
 }
@@ -58,23 +62,33 @@ impl<'a> Converter<'a> {
 
     fn filled(&self, values: &Values, it: &'a Loop, array: &'a Carried) -> Option<Filled<'a>> {
         let update = it.body.ops.iter().find(|op| op.results() == [array.next])?;
-        let &Op::Update { array: updated, index: written, value: element, .. } = update else { return None };
+        let &Op::Update { array: roomy, index: written, value: element, .. } = update else { return None };
         let is_used_once = |array| self.arrays.whole_uses.get(array).is_some_and(|uses| uses.len() == 1);
-        if updated != array.current || !is_used_once(&array.current) || !is_used_once(&array.next) {
+        let versions = [array.current, roomy, array.next];
+        if !versions.iter().all(is_used_once) || !moves_in_step(values, written, it.index) {
             return None;
         }
-        let length = self.length(values, array.initial).filter(|_| moves_in_step(values, written, it.index))?;
+        let is_beyond = |end, by| constant_difference(values, end, written) == Some(by);
+        let length = match self.makers.get(&roomy) {
+            _ if roomy == array.current => Some(self.length(values, array.initial)?),
+            Some(&&Op::Extend { array: shorter, from, to, .. })
+                if shorter == array.current && is_beyond(from, 0) && is_beyond(to, 1) =>
+            {
+                None
+            }
+            _ => return None,
+        };
         let near = |distance: Option<i64>| distance.filter(|it| (0..=LONGEST_LAG).contains(it));
         let mut reads = Vec::new();
         it.body.walk(&mut |op| match *op {
-            Op::Get { result, array: read, index } if read == array.current || read == array.next => {
+            Op::Get { result, array: read, index } if versions.contains(&read) => {
                 let lag =
                     near(constant_difference(values, written, index)).filter(|&lag| lag > 0 || read == array.next);
                 reads.push(lag.map(|lag| (result, lag as usize)));
             }
             _ => {}
         });
-        Some(Filled { array, element, reads: reads.into_iter().collect::<Option<_>>()?, length, written })
+        Some(Filled { array, element, reads: reads.into_iter().collect::<Option<_>>()?, length, roomy, written })
     }
 
     /// An element of the array as it was before the loop. Looking past the operations that made it lets them go.
@@ -94,10 +108,11 @@ impl<'a> Converter<'a> {
 
     fn convert(&mut self, copier: &mut Copier<'a>, it: &'a Loop, filled: &[Filled<'a>]) {
         let (ir, old) = (copier.ir, copier.old);
-        let (length, count) = (copier.value(filled[0].length), copier.value(it.count.expect("it is counted")));
+        let count = copier.value(it.count.expect("it is counted"));
         copier.bind(it.index, ir.of(0));
         let start = copier.value(filled[0].written);
         copier.forget(&it.body);
+        let length = filled[0].length.map_or_else(|| ir.add(start, count), |length| copier.value(length));
         let others: Vec<_> =
             it.carried.iter().filter(|other| filled.iter().all(|it| it.array.current != other.current)).collect();
         let initials = copier.values(&others.iter().map(|it| it.initial).collect::<Vec<_>>());
@@ -108,13 +123,13 @@ impl<'a> Converter<'a> {
             .map(|(other, initial)| ir.carry(&mut open, initial, old[other.current].ty, old[other.current].range))
             .collect();
         let mut histories = Vec::new();
-        for Filled { array, element, reads, .. } in filled {
+        for Filled { array, element, reads, roomy, .. } in filled {
             let unset = ir.filler(old[*element].ty, old[array.current].range);
             let lags = reads.iter().map(|read| read.1).max().unwrap_or(0);
             let history: Vec<_> = (0..lags).map(|_| carry(&mut open, unset, array.current)).collect();
             let source = |lag: usize| lag.checked_sub(1).map(|at| history[at]).ok_or(*element);
             self.replaced.extend(reads.iter().map(|&(read, lag)| (read, source(lag))));
-            self.dropped.push(array.next);
+            self.dropped.extend([*roomy, array.next]);
             histories.push(history);
         }
         let turn = ir.sub(open.index, start);
@@ -151,7 +166,7 @@ impl<'a> Rewrite<'a> for Converter<'a> {
                 let value = self.replaced[result].unwrap_or_else(|element| copier.value(element));
                 copier.bind(*result, value);
             }
-            Op::Update { result, .. } if self.dropped.contains(result) => {}
+            Op::Update { result, .. } | Op::Extend { result, .. } if self.dropped.contains(result) => {}
             Op::Loop(it) if it.count.is_some() && it.proceed.is_none() && it.outputs.is_empty() => {
                 let mut filled: Vec<_> =
                     it.carried.iter().filter_map(|array| self.filled(copier.old, it, array)).collect();

@@ -1,11 +1,10 @@
 //! Loops of R code: `for`, `while` and `lapply`. A short one is unrolled. Any other is profiled again and again, with
 //! a wider guess at what its turns change, until the guess holds.
 
-use super::shape::{Leaf, Shape};
+use super::guesses::{Carried, Lesson, Motion, Turns};
 use super::state::{Mark, Slot};
 use super::value::*;
 use super::{Eval, Profiler, Stop};
-use crate::host::Kind;
 use crate::ir::{Range, SMALL, Scalar, Type, ValueId};
 use crate::plan::Event;
 use std::rc::Rc;
@@ -16,8 +15,6 @@ const UNROLL_LOOPS: usize = 2;
 /// The most turns that are unrolled because some turn needs its index as a constant.
 const MOST_FORCED_TURNS: usize = 512;
 const MOST_GUESSES: usize = 40;
-/// A tree would have its guess double in size for ever.
-const DEEPEST_GUESS: usize = 7;
 
 pub type Turn<'t, 'a> = dyn FnMut(&mut Profiler<'a>, ValueId) -> Eval<Value> + 't;
 
@@ -36,21 +33,6 @@ pub struct Repetition<'r> {
 pub struct Allowance {
     steps: usize,
     loops: usize,
-}
-
-/// A slot that turns change.
-struct Carried {
-    slot: Slot,
-    shape: Shape,
-    /// The type and range of each leaf that changes.
-    leaves: Vec<Option<(Type, Range)>>,
-}
-
-enum Lesson {
-    Settled,
-    Widened,
-    ForceAhead(Vec<Rc<Promise>>),
-    Peel,
 }
 
 impl<'a> Profiler<'a> {
@@ -131,46 +113,6 @@ impl<'a> Profiler<'a> {
         self.unsupported("the variables of this loop never settle into one form")
     }
 
-    /// A variable that the loop assigns is taken to keep its type and length.
-    fn guess(&mut self, slot: &Slot, carried: &mut Vec<Carried>) {
-        match (slot, self.entry_value(slot)) {
-            (Slot::Variable(frame, name), Value::Unbound) if !self.is_tracked(*frame, name) => {
-                self.state.set(slot.clone(), Value::Poison);
-            }
-            (_, Value::Vector(vector)) if vector.kind != Kind::Character => {
-                let value = Vector { origin: None, ..(*vector).clone() }.into();
-                let shape = self.shape_of(&value);
-                let leaves = self.flatten(&value, &shape);
-                // After the tag come the elements, or the length and the array.
-                let data = match shape {
-                    Shape::Vector { registers: Some(len), .. } => 1..1 + len,
-                    _ => 2..3,
-                };
-                let varying = |(at, leaf): (usize, Leaf)| {
-                    leaf.value.filter(|_| data.contains(&at)).map(|it| self.widened(it, it))
-                };
-                carried.push(Carried {
-                    slot: slot.clone(),
-                    shape,
-                    leaves: leaves.into_iter().enumerate().map(varying).collect(),
-                });
-            }
-            _ => {}
-        }
-    }
-
-    fn entry_value(&self, slot: &Slot) -> Value {
-        match self.state.get(slot) {
-            Value::Tentative(_) => Value::Unbound,
-            value => self.peek(value, &|slot| self.state.get(slot)),
-        }
-    }
-
-    fn widened(&self, a: ValueId, b: ValueId) -> (Type, Range) {
-        let (ty, range) = (self.ir.ty(a).join(self.ir.ty(b)), self.ir.range(a).join(self.ir.range(b)));
-        (ty, if ty.scalar() == Scalar::Int && range != Range::NONE { range.widen() } else { range })
-    }
-
     /// The constant, for an integer that has only one value, such as the type of what a turn returns.
     fn narrowed(&self, value: ValueId) -> ValueId {
         match self.ir.range(value) {
@@ -209,11 +151,12 @@ impl<'a> Profiler<'a> {
         let mut open = ir.open_loop(repetition.count);
         let mut heads = Vec::new();
         for (it, initial) in carried.iter().zip(&initials) {
-            let leaves = std::iter::zip(&it.leaves, initial).map(|(varying, &leaf)| match *varying {
-                Some((ty, range)) => {
+            let leaves = std::iter::zip(&it.leaves, initial).map(|(motion, &leaf)| match *motion {
+                Motion::Varies(ty, range) => {
                     self.narrowed(ir.carry(&mut open, leaf.value.unwrap_or_else(|| ir.filler(ty, range)), ty, range))
                 }
-                None => self.fill(leaf, None),
+                Motion::Grows(step) => ir.add(self.fill(leaf, None), ir.mul(open.index, step)),
+                Motion::Still => self.fill(leaf, None),
             });
             heads.push(leaves.collect::<Vec<_>>());
             // An item that had jumped would not be here.
@@ -233,7 +176,9 @@ impl<'a> Profiler<'a> {
             let proceed = ir.not(self.has_left());
             let next_values: Vec<_> = carried.iter().map(|it| self.entry_value(&it.slot)).collect();
             self.state.undo(entry);
-            *lesson = self.learn(repetition, carried, &heads, ends)?;
+            let count = repetition.count.filter(|_| ir.as_bool(proceed) == Some(true));
+            *lesson =
+                self.learn(Turns { count, index: open.index, may_peel: repetition.may_peel }, carried, &heads, ends)?;
             Ok((value, proceed, next_values))
         });
         let (value, proceed, next_values) = match learned {
@@ -249,7 +194,9 @@ impl<'a> Profiler<'a> {
         for ((it, head), next) in carried.iter().zip(&heads).zip(&next_values) {
             let leaves = self.flatten(next, &it.shape).into_iter().zip(head).zip(&it.leaves);
             nexts.extend(
-                leaves.filter(|(_, varying)| varying.is_some()).map(|((leaf, &head), _)| leaf.value.unwrap_or(head)),
+                leaves
+                    .filter(|(_, motion)| matches!(motion, Motion::Varies(..)))
+                    .map(|((leaf, &head), _)| leaf.value.unwrap_or(head)),
             );
         }
         let shape = self.shape_of(&value);
@@ -260,9 +207,12 @@ impl<'a> Profiler<'a> {
             .collect();
         let results = ir.close_loop(open, nexts, Some(proceed));
         let mut finals = results.carried.iter().map(|&it| self.narrowed(it)).collect::<Vec<_>>().into_iter();
-        for (it, head) in carried.iter().zip(heads) {
-            let mut leaves = std::iter::zip(head, &it.leaves)
-                .filter_map(|(head, varying)| if varying.is_some() { finals.next() } else { Some(head) });
+        for (it, initial) in carried.iter().zip(initials) {
+            let mut leaves = std::iter::zip(&it.leaves, initial).filter_map(|(motion, leaf)| match *motion {
+                Motion::Varies(..) => finals.next(),
+                Motion::Grows(step) => Some(ir.add(self.fill(leaf, None), ir.mul(repetition.count?, step))),
+                Motion::Still => Some(self.fill(leaf, None)),
+            });
             let value = self.rebuild(&it.shape, &mut leaves);
             self.state.set(it.slot.clone(), value);
         }
@@ -330,70 +280,5 @@ impl<'a> Profiler<'a> {
             _ if can_unroll => Err(Stop::Unroll(self.rolled.len() - 1)),
             _ => self.unsupported("a function that one turn of a loop makes is kept for later"),
         }
-    }
-
-    /// Compares the end of a turn with the guess, and widens the guess. The state is as it was before the loop.
-    fn learn(
-        &mut self,
-        repetition: Repetition,
-        carried: &mut Vec<Carried>,
-        heads: &[Vec<ValueId>],
-        ends: Vec<(Slot, Value)>,
-    ) -> Eval<Lesson> {
-        let promise = |(slot, _): &(Slot, Value)| if let Slot::Promise(id) = slot { self.movable(*id) } else { None };
-        let ahead: Vec<_> = ends.iter().filter_map(promise).collect();
-        if !ahead.is_empty() {
-            return Ok(Lesson::ForceAhead(ahead));
-        }
-        let mut lesson = Lesson::Settled;
-        for (slot, next) in ends {
-            let initial = self.entry_value(&slot);
-            if matches!((&slot, &initial), (Slot::Variable(frame, name), Value::Unbound) if !self.is_tracked(*frame, name))
-            {
-                return self.track(&slot);
-            }
-            let (initial_shape, next_shape) = (self.shape_of(&initial), self.shape_of(&next));
-            let comes_back = next_shape.alternatives().iter().any(|shape| self.are_alike(shape, &initial_shape));
-            if repetition.may_peel && !comes_back && !matches!(initial, Value::Never | Value::Choice(_)) {
-                return Ok(Lesson::Peel);
-            }
-            let known = carried.iter().position(|it| it.slot == slot);
-            let shape = self.join(known.map_or(&initial_shape, |at| &carried[at].shape), &next_shape)?;
-            if shape.nesting() > DEEPEST_GUESS.max(initial_shape.nesting()) {
-                return self.refuse(
-                    "lists are nested more deeply at each turn or call",
-                    "keep the nodes of a tree in vectors",
-                );
-            }
-            let same_shape = known.filter(|&at| carried[at].shape == shape);
-            let leaves = std::iter::zip(self.flatten(&initial, &shape), self.flatten(&next, &shape)).enumerate();
-            let leaves = leaves.map(|(place, (initial, next))| {
-                let head = same_shape.map_or(initial.value, |at| heads[at].get(place).copied());
-                let was_varying = same_shape.and_then(|at| carried[at].leaves[place]);
-                match (head, next.value) {
-                    (Some(head), Some(next)) if head != next => {
-                        let (ty, range) = self.widened(head, next);
-                        Some(
-                            was_varying
-                                .filter(|&(known, within)| known == ty && self.ir.range(next).within(within))
-                                .unwrap_or((ty, range)),
-                        )
-                    }
-                    (None, Some(next)) if self.ir.as_whole(next).is_some() => {
-                        Some((self.ir.ty(next), self.ir.range(next)))
-                    }
-                    (None, Some(next)) => Some(self.widened(next, next)),
-                    _ => was_varying,
-                }
-            });
-            let guess = Carried { slot, leaves: leaves.collect(), shape };
-            match known {
-                Some(at) if carried[at].shape == guess.shape && carried[at].leaves == guess.leaves => continue,
-                Some(at) => carried[at] = guess,
-                None => carried.push(guess),
-            }
-            lesson = Lesson::Widened;
-        }
-        Ok(lesson)
     }
 }

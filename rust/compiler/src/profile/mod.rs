@@ -8,6 +8,7 @@ mod census;
 mod dispatch;
 mod eval;
 mod flow;
+mod guesses;
 mod import;
 mod loops;
 mod promises;
