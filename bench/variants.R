@@ -60,6 +60,12 @@ garch_by_scalars <- function(alpha, beta, returns) {
   -total / 2
 }
 
+garch_by_growing <- function(alpha, beta, returns) {
+  variance <- 1
+  for (t in 2:length(returns)) variance <- c(variance, 0.05 + alpha * returns[t - 1]^2 + beta * variance[t - 1])
+  -0.5 * sum(log(variance) + returns^2 / variance)
+}
+
 logistic_by_transposes <- function(genotype, age, y) {
   design <- cbind(1, age, genotype)
   beta <- rep(0, 3)
@@ -83,8 +89,11 @@ variants <- list(
     which.min(apply(train, 2, function(point) sqrt(sum((point - q)^2))))
   })),
   garch_scalars = variant("garch", mapply(garch_by_scalars, alpha, beta, MoreArgs = list(returns = returns))),
+  garch_growing = variant("garch", mapply(garch_by_growing, alpha, beta, MoreArgs = list(returns = returns))),
   matrix_vector_apply = variant("matrix_vector", apply(b, 2, function(v) drop(a %*% v))),
   row_median_sort = variant("row_median", apply(x, 1, function(v) sort(v)[51])),
+  row_median_partial = variant("row_median", apply(x, 1, function(v) sort(v, partial = 51)[51])),
+  row_median_order = variant("row_median", apply(x, 1, function(v) v[order(v)[51]])),
   row_median_quantile = variant("row_median", apply(x, 1, quantile, probs = 0.5, names = FALSE)),
   bootstrap_indices = variant("bootstrap", replicate(draws, {
     picked <- sample.int(length(x), replace = TRUE)

@@ -59,11 +59,19 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
   if (decreasing) .like(-.sort(-values), values) else .sort(values)
 }
 
-# Hoare's FIND (1961), which leaves the other elements in R's order too.
+# Place k is found apart, as it is mostly all that is read.
 .partially_sorted <- function(x, k) {
+  if (k < 1L || k > length(x)) stop("index outside bounds")
+  found <- .sort(x)[k]
+  x <- .unchecked(.partitioned(x, k))
+  x[k] <- found
+  x
+}
+
+# Hoare's FIND (1961), which leaves the other elements in R's order too.
+.partitioned <- function(x, k) {
   low <- 1L
   high <- length(x)
-  if (k < low || k > high) stop("index outside bounds")
   while (low < high) {
     pivot <- x[k]
     i <- low

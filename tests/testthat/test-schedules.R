@@ -82,6 +82,40 @@ test_that("a loop that fills a vector keeps the elements that it does not write"
   for (places in list(150:290, 2:300)) expect_same_as_base(sapply(1:9 / 10, part, places))
 })
 
+test_that("a vector that grows in a loop is R's, whether or not each turn adds the same", {
+  y <- cos(1:40)
+  steady <- function(rate, turns) {
+    by_place <- rate
+    by_c <- NULL
+    pairs <- integer()
+    for (t in seq_len(turns)) {
+      by_place[t + 1L] <- rate * by_place[t] + y[t]
+      by_c <- c(by_c, by_place[length(by_place)] - sum(by_c))
+      pairs <- c(pairs, t, if (t > 20L) rate else -t)
+    }
+    list(by_place, by_c, pairs, Reduce(function(a, b) rate * a + b, y[seq_len(turns)], 1L, accumulate = TRUE))
+  }
+  for (turns in c(0L, 1L, 2L, 40L)) expect_same_as_base(lapply(1:3 / 4, steady, turns))
+  expect_same_as_base(mapply(steady, 1:4 / 4, c(0L, 1L, 17L, 40L), SIMPLIFY = FALSE))
+
+  uneven <- function(rate) {
+    early <- gaps <- doubled <- triangle <- numeric()
+    late <- y[1:25]
+    for (t in seq_along(y)) {
+      gaps[2L * t] <- rate
+      late[t] <- rate
+      triangle <- c(triangle, y[seq_len(t)])
+      if (t < 4L) doubled <- c(doubled, doubled, rate)
+    }
+    for (value in y) {
+      early <- c(early, value)
+      if (value > rate) break
+    }
+    list(early, gaps, late, doubled, triangle)
+  }
+  expect_same_as_base(lapply(c(-1, 0.9, 2), uneven), rel = 0, abs = 0)
+})
+
 test_that("the least of many sums is R's, ties and missing values included", {
   set.seed(2)
   for (size in c(6, 40)) {
@@ -128,6 +162,19 @@ test_that("the first few places of a sort are found in one pass, ties and short 
     c(order(v)[1], order(kept)[1:4], sort(kept, decreasing = TRUE)[1:3], sort(kept)[1])
   }
   expect_same_as_base(apply(x, 1, leading), rel = 0, abs = 0)
+})
+
+test_that("one place of an order or of a partial sort is found with no sort, ties included", {
+  set.seed(8)
+  picked <- function(v, k) {
+    c(order(v)[k], order(v, decreasing = TRUE)[length(v)], order(v[v > 0])[k], sort(v, partial = k)[k])
+  }
+  for (size in list(c(5000, 21), c(7, 300))) {
+    x <- matrix(sample(c(-Inf, Inf, 0, -0, 1:9), prod(size), replace = TRUE), size[1])
+    for (k in c(1L, 18L, 21L)) expect_same_as_base(apply(x, 1, picked, k), rel = 0, abs = 0)
+  }
+  x[2, 5] <- NA
+  expect_same_as_base(apply(x, 1, function(v) picked(v, sum(v > 3, na.rm = TRUE))), rel = 0, abs = 0)
 })
 
 test_that("one huge item is spread over many groups", {

@@ -96,6 +96,11 @@ pub const BUILTINS: &[Builtin] = &[
         let truth = cx.condition(&args["condition"])?;
         Ok(cx.boolean(cx.usually(truth.is_true, "an unusual case")))
     }),
+    // The value of code that is known to raise nothing. With no checks, it goes wherever that value is not used.
+    Builtin::lazy(".unchecked", &["code"], |cx, args| {
+        let ir = cx.ir;
+        ir.without_checks(|| cx.force(&args["code"]))
+    }),
     // A shared value as a constant, which the plan is then specialised on.
     Builtin::strict(".static", &["x"], |cx, args| match &args["x"] {
         x @ Value::Vector(vector) => Ok(cx.literal(&cx.static_contents(x)?).with_attributes(vector.attributes.clone())),

@@ -43,6 +43,7 @@ pub struct Builder {
     /// Arrays whose element is a little arithmetic on its index, as that index and that element.
     pub(super) views: RefCell<FxHashMap<ValueId, [ValueId; 2]>>,
     pub(super) checks: RefCell<FxHashMap<(ValueId, SiteId), Scope>>,
+    pub(super) makes_checks: Cell<bool>,
     scopes: RefCell<Vec<ScopeData>>,
     open: RefCell<Vec<Block>>,
     pub(super) loops: Cell<usize>,
@@ -51,7 +52,7 @@ pub struct Builder {
 impl Default for Builder {
     fn default() -> Builder {
         let (values, floating, gets, views, checks, scopes, open, loops) = Default::default();
-        let builder = Builder { values, floating, gets, views, checks, scopes, open, loops };
+        let builder = Builder { values, floating, gets, views, checks, makes_checks: true.into(), scopes, open, loops };
         builder.enter();
         builder
     }

@@ -117,10 +117,17 @@ impl Builder {
     pub fn check(&self, condition: impl Operand, site: SiteId) {
         let condition = condition.value(self);
         let made = self.checks.borrow().get(&(condition, site)).is_some_and(|&scope| self.is_open(scope));
-        if !made && self.as_bool(condition) != Some(false) {
+        if !made && self.makes_checks.get() && self.as_bool(condition) != Some(false) {
             self.checks.borrow_mut().insert((condition, site), self.scope());
             self.push(Op::Check { condition, site });
         }
+    }
+
+    pub fn without_checks<T>(&self, build: impl FnOnce() -> T) -> T {
+        let made_checks = self.makes_checks.replace(false);
+        let built = build();
+        self.makes_checks.set(made_checks);
+        built
     }
 
     pub fn claim(&self, size: ValueId) -> ValueId {

@@ -2,10 +2,11 @@
 //!
 //!     short                     a network of comparisons, of which only those that the used places need stay
 //!     only the first few        one pass that keeps the least so far, so that nothing is stored
-//!     a few places anywhere     selection
+//!     a few places anywhere     selection; for an order, the value is found first and then its position
 
 mod leaders;
 mod network;
+mod position;
 mod select;
 
 use super::Context;
@@ -22,8 +23,17 @@ const MOST_SELECTIONS: usize = 3;
 struct Chooser<'a> {
     arrays: Arrays<'a>,
     context: Context,
-    /// Sorted arrays that are read by selection, each with its source and length.
-    selected: FxHashMap<ValueId, [ValueId; 2]>,
+    selected: FxHashMap<ValueId, Selected>,
+}
+
+/// A sort whose places are found one by one.
+#[derive(Clone, Copy)]
+struct Selected {
+    source: ValueId,
+    length: ValueId,
+    goal: SortGoal,
+    /// The values in order, where a network gives them.
+    sorted: Option<ValueId>,
 }
 
 pub fn run(program: &Program, context: Context) -> Program {
@@ -56,22 +66,28 @@ impl<'a> Rewrite<'a> for Chooser<'a> {
         match *op {
             Op::Sort { result, array, length, goal } => {
                 let longest = if self.context.has_many_items { LONGEST_NETWORK } else { SHORT_NETWORK };
-                let short = old.whole(length).filter(|&length| goal == SortGoal::Values && length <= longest);
-                if let Some(length) = short {
-                    let sorted = network::network(ir, copier.value(array), length as usize);
+                let (source, short) = (copier.value(array), old.whole(length).filter(|&length| length <= longest));
+                let by_network = || short.map(|length| network::network(ir, source, length as usize));
+                if let Some(sorted) = (goal == SortGoal::Values).then(by_network).flatten() {
                     copier.bind(result, sorted);
                 } else if let Some(count) = self.leading_places(old, result) {
-                    let first = leaders::leaders(ir, copier.value(array), copier.value(length), goal, count);
+                    let first = leaders::leaders(ir, source, copier.value(length), goal, count);
                     copier.bind(result, ir.pack(old[result].ty.scalar(), first));
-                } else if goal == SortGoal::Values && self.suits_selection(result) {
-                    self.selected.insert(result, [array, length]);
+                } else if self.suits_selection(result) {
+                    let length = copier.value(length);
+                    self.selected.insert(result, Selected { source, length, goal, sorted: by_network() });
                 } else {
                     copier.op(self, op);
                 }
             }
             Op::Get { result, array, index } if self.selected.contains_key(&array) => {
-                let ([source, length], place) = (self.selected[&array].map(|it| copier.value(it)), copier.value(index));
-                copier.bind(result, select::select(ir, source, length, place));
+                let (Selected { source, length, goal, sorted }, place) = (self.selected[&array], copier.value(index));
+                let value = sorted.map_or_else(|| select::select(ir, source, length, place), |it| ir.get(it, place));
+                let found = match goal {
+                    SortGoal::Values => value,
+                    SortGoal::Order => position::position(ir, source, length, place, value),
+                };
+                copier.bind(result, found);
             }
             _ => copier.op(self, op),
         }
