@@ -11,7 +11,11 @@ use crate::launch::Target;
 use crate::plan::Precision;
 use crate::routines::link;
 use expressions::{literal, single_literal, type_name};
+use rustc_hash::FxHashMap;
 use std::fmt::Write;
+
+/// LLVM's time grows as the cube of the number of `restrict` parameters.
+const MOST_RESTRICTED: usize = 200;
 
 /// A whole program: the kernels' text, after the routines that it reaches. `None` if it needs doubles that are not
 /// there.
@@ -32,14 +36,17 @@ pub fn program(kernels: &str, target: &Target, precision: Precision) -> Option<S
 }
 
 pub fn kernel(verified: &Verified) -> String {
-    let mut emitter = Emitter { kernel: verified.kernel(), ports: verified.kernel().ports(), text: String::new() };
+    let kernel = verified.kernel();
+    let places = kernel.ports().into_iter().zip(0..).collect();
+    let mut emitter = Emitter { kernel, places, text: String::new() };
     emitter.definition();
     emitter.text
 }
 
 struct Emitter<'a> {
     kernel: &'a Kernel,
-    ports: Vec<Port>,
+    /// Where each port stands among the parameters.
+    places: FxHashMap<Port, usize>,
     text: String,
 }
 
@@ -50,20 +57,23 @@ impl<'a> Emitter<'a> {
 
     fn memory(&self, memory: MemoryId) -> String {
         match self.kernel.memories[memory.index()].space {
-            Space::Global(port) => {
-                format!("g{}", self.ports.iter().position(|&known| known == port).expect("it is a port"))
-            }
+            Space::Global(port) => format!("g{}", self.places[&port]),
             Space::Constant(_) => format!("{}_{memory}", self.kernel.name),
             _ => memory.to_string(),
         }
     }
 
-    fn parameter(&self, port: Port) -> String {
-        if let Some(&(_, var)) = self.kernel.scalars.iter().find(|(known, _)| *known == port) {
-            return self.declaration(var);
+    fn parameters(&self) -> Vec<String> {
+        let mut parameters: Vec<_> = self.kernel.scalars.iter().map(|&(_, var)| self.declaration(var)).collect();
+        for (at, memory) in self.kernel.memories.iter().enumerate() {
+            if let Some(port) = memory.port().filter(|port| self.places[port] == parameters.len()) {
+                parameters.push(self.pointer(port, at));
+            }
         }
-        let at =
-            self.kernel.memories.iter().position(|memory| memory.space == Space::Global(port)).expect("it is a memory");
+        parameters
+    }
+
+    fn pointer(&self, port: Port, at: usize) -> String {
         let pointer = match port {
             Port::Interrupt => "volatile const int *".into(),
             Port::Report => "uint *".into(),
@@ -76,7 +86,7 @@ impl<'a> Emitter<'a> {
                 format!(
                     "{}{element} *{}",
                     if port.is_written() { "" } else { "const " },
-                    if is_shared { "" } else { "restrict " }
+                    if is_shared || self.places[&port] >= MOST_RESTRICTED { "" } else { "restrict " }
                 )
             }
         };
@@ -115,8 +125,7 @@ impl<'a> Emitter<'a> {
             }
         }
         self.line(0, format!("__kernel __attribute__((reqd_work_group_size({}, 1, 1)))", kernel.group_size));
-        let parameters: Vec<_> = self.ports.iter().map(|&port| self.parameter(port)).collect();
-        self.line(0, format!("void {}(\n    {}) {{", kernel.name, parameters.join(",\n    ")));
+        self.line(0, format!("void {}(\n    {}) {{", kernel.name, self.parameters().join(",\n    ")));
         for (memory, element, space) in memories {
             match space {
                 Space::Local(length) => self.line(1, format!("__local {element} {memory}[{length}];")),

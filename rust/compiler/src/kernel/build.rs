@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::ir::reduction::Arithmetic;
+use rustc_hash::FxHashMap;
 use std::cell::{RefCell, RefMut};
 
 impl From<Var> for Atom {
@@ -25,6 +26,8 @@ constant_atoms!(bool => Const::Bool, i32 => Const::Int, i64 => Const::Long, f64 
 pub struct Writer {
     kernel: RefCell<Kernel>,
     open: RefCell<Vec<BlockId>>,
+    /// The first memory of each port.
+    globals: RefCell<FxHashMap<Port, MemoryId>>,
     /// Whether arithmetic gives the first operand that is NaN, whatever the device would.
     pub passes_nan_on: bool,
 }
@@ -90,7 +93,12 @@ impl Writer {
             blocks,
             root,
         };
-        Writer { kernel: RefCell::new(kernel), open: RefCell::new(vec![root]), passes_nan_on: false }
+        Writer {
+            globals: RefCell::default(),
+            kernel: RefCell::new(kernel),
+            open: RefCell::new(vec![root]),
+            passes_nan_on: false,
+        }
     }
 
     pub fn finish(self) -> Kernel {
@@ -214,14 +222,18 @@ impl Writer {
     /// A memory in a buffer of its own.
     pub fn memory(&self, space: Space, element: Scalar) -> MemoryId {
         let memories = &mut self.kernel().memories;
-        memories.push(Memory { space, element, buffer: BufferId::new(memories.len()) });
-        MemoryId::new(memories.len() - 1)
+        let id = MemoryId::new(memories.len());
+        if let Space::Global(port) = space {
+            self.globals.borrow_mut().entry(port).or_insert(id);
+        }
+        memories.push(Memory { space, element, buffer: BufferId::new(id.index()) });
+        id
     }
 
     /// The one memory for all of what the host passes through `port`.
     pub fn global(&self, port: Port, element: Scalar) -> MemoryId {
-        let known = self.kernel().memories.iter().position(|memory| memory.space == Space::Global(port));
-        known.map_or_else(|| self.memory(Space::Global(port), element), MemoryId::new)
+        let known = self.globals.borrow().get(&port).copied();
+        known.unwrap_or_else(|| self.memory(Space::Global(port), element))
     }
 
     /// Notes that two memories may overlap.

@@ -21,6 +21,7 @@ use crate::launch::Element;
 use crate::plan::Precision;
 use crate::routines::Routine;
 use crate::rules::Parameter;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 index_type!(Var, "v");
@@ -291,14 +292,14 @@ impl Kernel {
 
     /// Everything that the host passes, in order.
     pub fn ports(&self) -> Vec<Port> {
-        let mut ports: Vec<_> = self.scalars.iter().map(|&(port, _)| port).collect();
-        for memory in &self.memories {
-            match memory.space {
-                Space::Global(port) if !ports.contains(&port) => ports.push(port),
-                _ => {}
-            }
-        }
-        ports
+        let (scalars, mut seen) = (self.scalars.iter().map(|&(port, _)| port), FxHashSet::default());
+        scalars.chain(self.memories.iter().filter_map(Memory::port)).filter(|&port| seen.insert(port)).collect()
+    }
+}
+
+impl Memory {
+    pub fn port(&self) -> Option<Port> {
+        if let Space::Global(port) = self.space { Some(port) } else { None }
     }
 }
 
