@@ -3,16 +3,15 @@
 use super::memory::{allocating, is_busy, on_device};
 use super::{HostCopy, Place, r_type};
 use crate::fault::Fault;
-use crate::r::{MatrixVector, Object, Type};
+use crate::r::{Bare, MatrixVector, Object, Type};
 use crate::session::Session;
 use crate::settings::{Settings, runtime};
 use crate::{count, entry};
 use compiler::launch::Element;
-use extendr_api::{Robj, extendr};
 use runtime::{ElementType, Error, Format, UserKernel};
 use std::rc::Rc;
 
-fn format(type_name: Robj, is_logical: bool) -> Format {
+fn format(type_name: Bare, is_logical: bool) -> Format {
     let name = Object::from(type_name).string(0).unwrap_or_default();
     let element = ElementType::named(&name).expect("R knows the types");
     Format { element, is_logical: is_logical && element.widened() == Element::Integer }
@@ -23,7 +22,7 @@ fn matrix(object: impl Into<Object>) -> MatrixVector {
 }
 
 /// `attributes` is a named list, in the order that R must set them.
-fn with_attributes(vector: impl Into<Object>, attributes: Robj) -> Object {
+fn with_attributes(vector: impl Into<Object>, attributes: Bare) -> Object {
     let (mut vector, attributes) = (vector.into(), Object::from(attributes));
     for (name, value) in attributes.attribute("names").strings().flatten().zip(attributes.elements()) {
         vector.set_attribute(&Object::symbol(&name), &value);
@@ -31,13 +30,13 @@ fn with_attributes(vector: impl Into<Object>, attributes: Robj) -> Object {
     vector
 }
 
-fn first_device(settings: Robj) -> Result<(usize, runtime::Settings), Fault> {
+fn first_device(settings: Bare) -> Result<(usize, runtime::Settings), Fault> {
     let settings = Settings::read(&settings.into());
     Ok((settings.devices(Session::current())?[0].index, settings.runtime))
 }
 
-#[extendr]
-fn upload_matrix(values: Robj, type_name: Robj, attributes: Robj, settings: Robj) -> Robj {
+#[unsafe(export_name = "wrap__upload_matrix")]
+extern "C" fn upload_matrix(values: Bare, type_name: Bare, attributes: Bare, settings: Bare) -> Bare {
     entry(|| {
         let (values, (device, settings)) = (Object::from(values), first_device(settings)?);
         let (format, values) = (format(type_name, values.type_of() == Type::LGLSXP), values.as_input());
@@ -46,8 +45,8 @@ fn upload_matrix(values: Robj, type_name: Robj, attributes: Robj, settings: Robj
     })
 }
 
-#[extendr]
-fn zero_matrix(length: Robj, type_name: Robj, attributes: Robj, settings: Robj) -> Robj {
+#[unsafe(export_name = "wrap__zero_matrix")]
+extern "C" fn zero_matrix(length: Bare, type_name: Bare, attributes: Bare, settings: Bare) -> Bare {
     entry(|| {
         let (format, len, (device, settings)) = (format(type_name, false), count(length), first_device(settings)?);
         let resident = allocating(device, &settings, |device| device.zeros(format, len as usize))?;
@@ -56,32 +55,32 @@ fn zero_matrix(length: Robj, type_name: Robj, attributes: Robj, settings: Robj) 
 }
 
 /// Touches no device.
-#[extendr]
-fn matrix_from_bytes(bytes: Robj, type_name: Robj, is_logical: Robj) -> Robj {
+#[unsafe(export_name = "wrap__matrix_from_bytes")]
+extern "C" fn matrix_from_bytes(bytes: Bare, type_name: Bare, is_logical: Bare) -> Bare {
     entry(|| {
         let (format, bytes) = (format(type_name, count(is_logical) != 0), Object::from(bytes).bytes().to_vec());
         Ok(MatrixVector::at(format, bytes.len() / format.element.bytes(), Place::Stored(Rc::new(bytes))).into())
     })
 }
 
-#[extendr]
-fn matrix_bytes(x: Robj) -> Robj {
+#[unsafe(export_name = "wrap__matrix_bytes")]
+extern "C" fn matrix_bytes(x: Bare) -> Bare {
     entry(|| matrix(x).bytes())
 }
 
-#[extendr]
-fn matrix_values(x: Robj, attributes: Robj) -> Robj {
+#[unsafe(export_name = "wrap__matrix_values")]
+extern "C" fn matrix_values(x: Bare, attributes: Bare) -> Bare {
     entry(|| Ok(with_attributes(matrix(x).values()?, attributes)))
 }
 
-#[extendr]
-fn duplicate_matrix(x: Robj, attributes: Robj) -> Robj {
+#[unsafe(export_name = "wrap__duplicate_matrix")]
+extern "C" fn duplicate_matrix(x: Bare, attributes: Bare) -> Bare {
     entry(|| Ok(with_attributes(matrix(x).duplicate(), attributes)))
 }
 
 /// `NULL` for any other object.
-#[extendr]
-fn describe_matrix(x: Robj) -> Robj {
+#[unsafe(export_name = "wrap__describe_matrix")]
+extern "C" fn describe_matrix(x: Bare) -> Bare {
     entry(|| {
         let describe = |matrix: MatrixVector| {
             let device = matrix.device().map(|device| (device + 1) as f64);
@@ -91,14 +90,14 @@ fn describe_matrix(x: Robj) -> Robj {
     })
 }
 
-#[extendr]
-fn fill_host_copy(x: Robj) -> Robj {
+#[unsafe(export_name = "wrap__fill_host_copy")]
+extern "C" fn fill_host_copy(x: Bare) -> Bare {
     entry(|| matrix(x).fill_host_copy().map(|()| Object::null()))
 }
 
 /// The device of `settings` serves a matrix that has none.
-#[extendr]
-fn send_matrix(x: Robj, settings: Robj) -> Robj {
+#[unsafe(export_name = "wrap__send_matrix")]
+extern "C" fn send_matrix(x: Bare, settings: Bare) -> Bare {
     entry(|| {
         let (device, settings) = first_device(settings)?;
         matrix(x).send(device, &settings).map(|_| Object::null())
@@ -106,8 +105,8 @@ fn send_matrix(x: Robj, settings: Robj) -> Robj {
 }
 
 /// Waits for users' kernels on its device. It takes any object.
-#[extendr]
-fn wait_for_matrix(x: Robj) -> Robj {
+#[unsafe(export_name = "wrap__wait_for_matrix")]
+extern "C" fn wait_for_matrix(x: Bare) -> Bare {
     entry(|| {
         let device = MatrixVector::within(&x.into()).and_then(|matrix| matrix.device());
         device.filter(|&device| is_busy(device)).map(|device| on_device(device, |it| it.settle())).transpose()?;
@@ -115,8 +114,8 @@ fn wait_for_matrix(x: Robj) -> Robj {
     })
 }
 
-#[extendr]
-fn discard_edits(x: Robj) -> Robj {
+#[unsafe(export_name = "wrap__discard_edits")]
+extern "C" fn discard_edits(x: Bare) -> Bare {
     entry(|| {
         let matrix = matrix(x);
         if matrix.is_edited() {
@@ -127,8 +126,8 @@ fn discard_edits(x: Robj) -> Robj {
 }
 
 /// The values as a matrix of this type would give them back.
-#[extendr]
-fn round_to_type(values: Robj, type_name: Robj, is_logical: Robj) -> Robj {
+#[unsafe(export_name = "wrap__round_to_type")]
+extern "C" fn round_to_type(values: Bare, type_name: Bare, is_logical: Bare) -> Bare {
     entry(|| {
         let (values, format) = (Object::from(values), format(type_name, count(is_logical) != 0));
         let bytes = format.encode(values.as_input(), 0..values.len()).map_err(Error::Misfit)?;
@@ -139,8 +138,8 @@ fn round_to_type(values: Robj, type_name: Robj, is_logical: Robj) -> Robj {
 }
 
 /// `texts` are the source, the flags and the kernel's name; `sizes` the threads in all and in a group.
-#[extendr]
-fn run_kernel(texts: Robj, sizes: Robj, matrices: Robj, settings: Robj) -> Robj {
+#[unsafe(export_name = "wrap__run_kernel")]
+extern "C" fn run_kernel(texts: Bare, sizes: Bare, matrices: Bare, settings: Bare) -> Bare {
     entry(|| {
         let (texts, sizes, (device, settings)) = (Object::from(texts), Object::from(sizes), first_device(settings)?);
         let [source, flags, name] = &[0, 1, 2].map(|index| texts.string(index).unwrap_or_default());
@@ -156,8 +155,8 @@ fn run_kernel(texts: Robj, sizes: Robj, matrices: Robj, settings: Robj) -> Robj 
 }
 
 /// Counted from 1.
-#[extendr]
-fn chosen_devices(settings: Robj) -> Robj {
+#[unsafe(export_name = "wrap__chosen_devices")]
+extern "C" fn chosen_devices(settings: Bare) -> Bare {
     entry(|| {
         let devices = Settings::read(&settings.into()).devices(Session::current())?;
         Ok(Object::from_integers(Type::INTSXP, devices.iter().map(|device| device.index as i32 + 1)))
@@ -165,8 +164,8 @@ fn chosen_devices(settings: Robj) -> Robj {
 }
 
 /// The first two have an element for each device, once any is open. `live_bytes` also counts the buffers of calls.
-#[extendr]
-fn device_usage() -> Robj {
+#[unsafe(export_name = "wrap__device_usage")]
+extern "C" fn device_usage() -> Bare {
     entry(|| {
         let usage = runtime(Session::current())?.usage();
         Ok(Object::record(&[

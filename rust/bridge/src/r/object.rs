@@ -43,7 +43,7 @@ impl From<Object> for Robj {
     }
 }
 
-/// An argument or the reply of an entry point that every job calls. extendr would note each in a table that only grows.
+/// An argument or the reply of an entry point that is called often. extendr would note each in a table that only grows.
 #[repr(transparent)]
 pub struct Bare(SEXP);
 
