@@ -27,7 +27,9 @@ pairs <- uniform(1000, 2)
 small_calls <- list(
   gpuSapply = function() gpuSapply(values, function(x) x * x + 1),
   gpuMapply = function() gpuMapply(function(x, y) x * y + 1, values, values),
-  gpuApply = function() gpuApply(pairs, 1, sum)
+  gpuApply = function() gpuApply(pairs, 1, sum),
+  gpuLapply = function() gpuLapply(values, function(x) x * x + 1),
+  gpuReplicate = function() gpuReplicate(1000, runif(1))
 )
 print_figures(data.frame(call = names(small_calls), ms = 1e3 * vapply(small_calls, warm_seconds, 0, times = 1000L)))
 

@@ -74,19 +74,19 @@ impl Object {
     pub fn integers_to_fill(&mut self) -> &mut [MaybeUninit<i32>] {
         let vector = self.raw_of(&[Type::LGLSXP, Type::INTSXP]);
         // SAFETY: the type was checked, and `INTEGER` points to the vector's elements.
-        unsafe { self.slots(guarded(|| ffi::INTEGER(vector))) }
+        unsafe { self.slots(self.accessing(|| ffi::INTEGER(vector))) }
     }
 
     pub fn doubles_to_fill(&mut self) -> &mut [MaybeUninit<f64>] {
         let vector = self.raw_of(&[Type::REALSXP]);
         // SAFETY: the type was checked, and `REAL` points to the vector's elements.
-        unsafe { self.slots(guarded(|| ffi::REAL(vector))) }
+        unsafe { self.slots(self.accessing(|| ffi::REAL(vector))) }
     }
 
     pub fn bytes_to_fill(&mut self) -> &mut [MaybeUninit<u8>] {
         let vector = self.raw_of(&[Type::RAWSXP]);
         // SAFETY: the type was checked, and `RAW` points to the vector's elements.
-        unsafe { self.slots(guarded(|| ffi::RAW(vector))) }
+        unsafe { self.slots(self.accessing(|| ffi::RAW(vector))) }
     }
 
     pub fn as_output(&mut self) -> Output<'_> {
@@ -159,7 +159,7 @@ impl Object {
         for (index, element) in elements.enumerate() {
             let index = list.checked_index(index);
             // SAFETY: the type is right, and the index was checked.
-            guarded(|| unsafe { ffi::SET_VECTOR_ELT(list.raw(), index, element.raw()) });
+            list.accessing(|| unsafe { ffi::SET_VECTOR_ELT(list.raw(), index, element.raw()) });
         }
         list
     }

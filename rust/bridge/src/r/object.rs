@@ -102,6 +102,12 @@ impl Object {
         index as isize
     }
 
+    /// Runs an accessor that suits the object's type. Only the methods of an ALTREP class can make it jump.
+    pub(super) fn accessing<T: Copy>(&self, access: impl FnOnce() -> T + Copy) -> T {
+        // SAFETY: every object has this flag.
+        if unsafe { ffi::ALTREP(self.raw()) } == 0 { access() } else { guarded(access) }
+    }
+
     /// Identifies the object for as long as it is held.
     pub fn address(&self) -> usize {
         self.raw() as usize
@@ -145,7 +151,7 @@ impl Object {
 
     pub fn len(&self) -> usize {
         // SAFETY: it takes any object.
-        guarded(|| unsafe { ffi::Rf_xlength(self.raw()) }) as usize
+        self.accessing(|| unsafe { ffi::Rf_xlength(self.raw()) }) as usize
     }
 
     /// The cells of a call or pairlist, as tag and value. A call's first is its function.
@@ -214,7 +220,7 @@ impl Object {
             return &[];
         }
         // SAFETY: R neither moves nor changes a vector while we hold a reference to it.
-        unsafe { std::slice::from_raw_parts(guarded(|| ffi::DATAPTR_RO(vector)).cast(), length) }
+        unsafe { std::slice::from_raw_parts(self.accessing(|| ffi::DATAPTR_RO(vector)).cast(), length) }
     }
 
     /// Whether this is one of R's own compact sequences, like `sample`, and has not been expanded.
