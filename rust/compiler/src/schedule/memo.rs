@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 /// A product is batched when the shared matrix has at least this many rows and columns, and there are this many items.
 const BATCHED_EXTENT: f64 = 24.0;
-const BATCHED_ITEMS: u64 = 16;
+const BATCHED_ITEMS: u64 = 2;
 const MANY_ITEMS: u64 = 4096;
 /// A schedule that is built already serves on, unless another would save this share of the time, and so many seconds on
 /// a CPU, or on a GPU.
