@@ -51,7 +51,7 @@ grammar$S <- list(
     sum(M), max(W, S), min(V, S), max(W, -9L, na.rm = TRUE), min(9, W, na.rm = .flag), max(S, S), min(U), prod(U),
     any(B), all(B), any(B, na.rm = TRUE), all(W > S, C), median(W, na.rm = TRUE), which.max(c(W, 0)),
     which.min(c(1L, V)), W[P], V[P], .v[P], .w[P], U[[K %% 3L + 1L]], U["b"], .u[[cp]], c(S, W)[[1]], rev(W)[1],
-    sort(W)[P], which(B)[1],
+    sort(W)[P], order(W)[P], sort(c(unname(W), 1:3), partial = 3L)[3L], which(B)[1],
     Q[2, cp], Q[[cp, 1L]], M[P], Q[cbind(cp, 2)], sum(diag(Q)), drop(U %*% U), nrow(M), L$a, L[["a"]], cl$a,
     match(S, W), S %in% W, findInterval(S, c(-1, 0, 2)), length(unique(W)), anyDuplicated(W), is.null(names(W)),
     is.integer(S), is.double(W), is.logical(V), identical(S, S), is.unsorted(W),
@@ -247,7 +247,8 @@ grammar$D <- list(
     for (.i in seq_along(x)) { .m[.i, ] <- U; D }, for (.i in seq_along(x)) .m[.i, cp] <- .op(.m[.i, 1], S),
     { .t <- 0L; while (.t < 4L && C) { .t <- .t + 1L; E } }, { .t <- K; while (.t > 0) { .t <- .t - 1; E } },
     { .t <- 0; repeat { if ((.t <- .t + 1) > 5 || C) break; E } },
-    { .w <- NULL; for (.i in seq_len(P)) .w <- c(.w, S) }
+    { .w <- NULL; for (.i in seq_len(P)) .w <- c(.w, S) }, for (.i in seq_along(x)) { .w <- c(.w, S); D },
+    { .w <- S; for (.i in 1:20) { D; .w[.i + 1L] <- .op(.w[.i], S) } }
   ),
   risky = alist(
     .w[I] <- W, .w[I] <- S, .w[B] <- S, .w["b"] <- S, .v[P] <- S, .m[P, P] <- S, stopifnot(C), if (C) stop("item ", K),
