@@ -262,19 +262,32 @@ impl Profiler<'_> {
             return Err(Stop::Rare(rare));
         }
         ir.check(taken, self.site_at(rare.position, Event::Replay, &rare.reason));
+        // If the others have left, the items that failed must leave too: what follows is not safe for them.
+        let has_left = matches!(arms[1 - at].outcome, Err(Stop::Jumped));
+        let exit = self.first_exit(&arms[1 - at]).filter(|_| has_left);
+        let send_off = |cx: &mut Self, failed| {
+            exit.inspect(|&target| cx.state.set(Slot::Jumped(target), Value::Raw(ir.or(cx.flag(target), failed))));
+        };
         if how != Arms::OfChoice {
             let [first, second] = arms;
-            return self.splice(if at == 0 { second } else { first });
+            let outcome = self.splice(if at == 0 { second } else { first });
+            send_off(self, taken);
+            return outcome;
         }
-        arms[at] = self.arm(|_| Ok(Value::Never));
-        let has_left = matches!(arms[1 - at].outcome, Err(Stop::Jumped));
-        if has_left {
-            arms[at].changes.extend(
-                arms[1 - at].changes.iter().filter(|it| matches!(it.0, Slot::Jumped(_))).cloned().collect::<Vec<_>>(),
-            );
-        }
+        arms[at] = self.arm(|cx| {
+            send_off(cx, ir.of(true));
+            Ok(Value::Never)
+        });
         let value = self.merge_paths(condition, arms, how)?;
         if has_left { Err(Stop::Jumped) } else { Ok(value) }
+    }
+
+    /// A target that some items are on their way to at the end of the arm.
+    fn first_exit(&self, arm: &Arm) -> Option<Id> {
+        self.targets.iter().copied().find(|&target| {
+            let changed = arm.changes.iter().find(|it| it.0 == Slot::Jumped(target));
+            changed.map_or(Value::Raw(self.flag(target)), |it| it.1.clone()) != Value::Raw(self.ir.of(false))
+        })
     }
 
     /// Joins the values and the states of two arms, each of which ends or jumps.
