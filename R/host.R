@@ -13,6 +13,7 @@ attempt_dots <- function(frame) {
 }
 
 # Set-up is silent, since it may be for a branch that no item takes. An item that does take it is replayed.
+# An error that follows a warning gives TRUE.
 attempt_set_up <- function(call) {
   warned <- FALSE
   muffle <- function(condition) {
@@ -21,7 +22,7 @@ attempt_set_up <- function(call) {
   }
   tryCatch(
     list(withCallingHandlers(eval(call, globalenv()), warning = muffle, message = muffle), warned),
-    error = function(condition) NULL
+    error = function(condition) if (warned) TRUE
   )
 }
 

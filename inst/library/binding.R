@@ -33,7 +33,7 @@
       if (nrow(part) != height) stop("number of rows of matrices must match")
       .bare(part)
     } else if (!is.null(part)) {
-      if (size > 0L && (size > height || height %% size != 0L)) warning("not a multiple of vector length")
+      if (size > 0L && (size > height || height %% size != 0L)) warning("a misfit of ", size, height)
       .recycled_to(part, height * width(part))
     }
   })

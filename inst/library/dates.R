@@ -56,6 +56,7 @@ Ops.difftime <- function(e1, e2) {
   second <- inherits(e2, "difftime")
   units <- attr(if (first) e1 else e2, "units")
   if (inherits(e2, "Date") || (first && second && attr(e2, "units") != units)) .lacks("mixed units of time")
+  if (.Generic %in% c("&", "|", "^", "%%", "%/%")) stop("not defined for difftime")
   value <- do.call(.Generic, list(.amount(e1), .amount(e2)))
   if (.is_comparison(.Generic) || (.Generic == "/" && first && second)) return(value)
   if (!switch(.Generic, "+" = , "-" = TRUE, "*" = first != second, "/" = first, FALSE)) stop("not defined for difftime")
@@ -124,6 +125,10 @@ weekdays.Date <- function(x, abbreviate = FALSE) format.Date(x, if (abbreviate) 
 
 `[.difftime` <- function(x, ...) .in_units_of(.amount(x)[...], x)
 mean.difftime <- function(x, ...) .in_units_of(mean(.amount(x), ...), x)
+range.difftime <- function(x, ..., na.rm = FALSE) {
+  if (...length() > 0L) .lacks("a summary of several vectors of time differences")
+  .in_units_of(range(.amount(x), na.rm = na.rm), x)
+}
 median.difftime <- function(x, ...) .in_units_of(median(.amount(x), ...), x)
 
 Math.difftime <- function(x, ...) {

@@ -2,6 +2,7 @@
 
 ifelse <- function(test, yes, no) {
   if (!is.null(oldClass(test)) && !.is_number(test)) .lacks("a `test` of this class")
+  if (is.list(test)) .lacks("a list as `test`")
   flags <- as.logical(test)
   branch <- function(value) {
     if (is.null(value)) stop("replacement has length zero")
@@ -49,6 +50,15 @@ ifelse <- function(test, yes, no) {
   }
   n <- .joint_length(parts)
   first <- parts[[1L]]
+  # R compares objects in another way, and copies some attributes whatever the length.
+  for (part in parts) {
+    is_odd <- is.logical(part) && is.logical(first) || !is.null(dim(part)) && !is.null(dim(first)) &&
+      !identical(dim(part), dim(first))
+    if (!is.null(oldClass(part)) && (n == 0L || is_odd || inherits(part, "mts"))) .lacks("comparing these objects")
+  }
+  if (!all(names(attributes(first)) %in% c("names", "dim", "dimnames")) && length(first) != n) {
+    .lacks("recycling a vector with attributes in pmin() or pmax()")
+  }
   values <- .tabulate(n, function(i) {
     best <- .cycle(first, i)
     for (part in parts[-1L]) {

@@ -24,6 +24,7 @@
 
 .replace_in_list <- function(x, index, value) {
   if (is.list(index)) stop("invalid subscript type 'list'")
+  if (!is.list(x) && !is.null(x) && length(x) == 0L && length(value) == 0L) return(x)
   if (is.null(dim(x))) x <- as.list(x) else if (!is.list(x)) .lacks("putting a list in an atomic array")
   places <- if (is.character(index)) index else .numeric_places(index, length(x))
   if (is.null(value)) return(.without_elements(x, places))
@@ -62,6 +63,8 @@
 
 .scalars_of_list <- function(x) {
   for (element in x) if (is.list(element) || length(element) != 1L) .lacks("converting a list of longer elements")
+  texts <- sum(vapply(unclass(x), is.character, NA))
+  if (texts > 0L && texts < length(x)) .lacks("converting a list of both numbers and strings")
   unlist(unclass(x), use.names = FALSE)
 }
 

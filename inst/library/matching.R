@@ -65,7 +65,8 @@ duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   if (fromLast) values <- rev(values)
   repeated <- match(values, values) < seq_along(values)
   if (fromLast) repeated <- rev(repeated)
-  if (is.matrix(x)) .with_dim(repeated, nrow(x), dimnames(x)[1L]) else repeated
+  if (is.null(dim(x))) return(repeated)
+  if (.usually(NCOL(x) != 1L)) .with_dim(repeated, nrow(x), dimnames(x)[1L]) else .with_dim(repeated, dim(x), dimnames(x))
 }
 
 duplicated.data.frame <- function(x, ...) duplicated(.row_keys(x), ...)

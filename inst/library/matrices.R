@@ -28,7 +28,7 @@
 
 matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
   if (is.null(data)) stop("'data' must be of a vector type")
-  if (!.is_number(nrow) || !.is_number(ncol)) stop("non-numeric matrix extent")
+  if (!.is_number(nrow) || !.is_number(ncol)) .left_to_r("an extent is not a number")
   if (is.factor(data)) data <- as.character(data)
   size <- length(data)
   if (missing(nrow)) {
@@ -39,7 +39,7 @@ matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL
     columns <- if (missing(ncol)) .other_extent(size, rows) else .as_extent(ncol[1L])
   }
   cells <- rows * columns
-  if (size > 1L && (cells == 0L || cells %% size != 0L)) warning("data length differs from size of matrix")
+  if (size > 1L && (cells == 0L || cells %% size != 0L)) warning("a misfit of ", size, rows, columns)
   if (byrow) {
     values <- .gather(data, cells, function(k) (k - 1L) %% rows * columns + (k - 1L) %/% rows + 1L)
   } else {
@@ -150,6 +150,7 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
   if (!is.matrix(x)) stop("only matrix diagonals can be replaced")
   n <- min(dim(x))
   if (length(value) != 1L && length(value) != n) stop("replacement diagonal has wrong length")
+  if (!.usually(n > 0L)) return(x)
   x[(seq_len(n) - 1L) * (nrow(x) + 1L) + 1L] <- value
   x
 }
@@ -160,7 +161,7 @@ NROW <- function(x) if (is.null(dim(x))) length(x) else dim(x)[1L]
 NCOL <- function(x) if (length(dim(x)) > 1L) dim(x)[2L] else if (is.null(x)) NCOL(NULL) else 1L
 
 .axis_names <- function(x, axis, allow_null) {
-  labels <- if (length(dimnames(x)) >= axis) dimnames(x)[[axis]]
+  labels <- dimnames(x)[[axis]]
   if (is.null(labels) && !allow_null) .lacks("`do.NULL = FALSE`")
   labels
 }

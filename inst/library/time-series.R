@@ -43,6 +43,7 @@ Ops.ts <- function(e1, e2) {
     if (is.matrix(e1) || is.matrix(e2)) .lacks("arithmetic between matrices of time series")
     if (any(attr(e1, "tsp") != attr(e2, "tsp"))) .lacks("arithmetic between series of different times")
   }
+  if (max(length(e1), length(e2)) > length(series)) stop("time-series/vector length mismatch")
   values <- do.call(.Generic, list(.untimed(e1), .untimed(e2)))
   if (length(values) != length(series)) stop("time-series/vector length mismatch")
   .timed_like(values, series)

@@ -3,7 +3,9 @@
 # A length or an extent that the user gave, as an integer.
 .as_extent <- function(n) {
   if (is.list(n)) .lacks("a list as a length")
-  if (length(n) != 1L || is.na(n) || n < 0) stop("invalid length")
+  is_odd <- is.factor(n) || length(n) != 1L || (is.double(n) && isTRUE(abs(n) >= 2^31 | (n < 0 & n > -1)))
+  if (is_odd) .left_to_r("a length is not one count")
+  if (is.na(n) || n < 0) stop("invalid length")
   as.integer(n)
 }
 
@@ -27,7 +29,7 @@
   if (is.list(x)) {
     lapply(seq_len(n), function(i) x[[(at(i) - 1L) %% length(x) + 1L]])
   } else {
-    .tabulate(n, function(i) .cycle(x, at(i)))
+    .like(.tabulate(n, function(i) .cycle(x, at(i))), x)
   }
 }
 
@@ -63,7 +65,7 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   if (length(length.out) != 1L || length(each) != 1L) .lacks("`length.out` or `each` of a length other than one")
   copies <- .as_extent(.pick(is.na(each), 1L, each))
   source <- if (missing(each)) function(i) i else function(i) (i - 1L) %/% copies + 1L
-  if (.keeps_when_empty(x) && !isTRUE(length.out > 0)) return(x)
+  if (.keeps_when_empty(x)) return(if (isTRUE(length.out > 0)) .left_to_r("nothing is repeated") else x)
   if (!missing(length.out) && .usually(!is.na(length.out))) {
     if (copies == 0L && length.out > 0) stop("invalid 'each' argument")
     .gather_named(x, .as_extent(length.out), source)
@@ -76,16 +78,23 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   }
 }
 
-rep.int <- function(x, times) rep(.bare(x), times)
+# rep.int() and rep_len() use a method of rep() where there is one.
+.has_rep_method <- function(x) {
+  if (is.null(oldClass(x)) || inherits(x, c("table", "ts"))) return(FALSE)
+  inherits(x, c("factor", "Date")) || .lacks("repeating an object of this class")
+}
+
+rep.int <- function(x, times) rep(if (.has_rep_method(x)) x else .bare(x), times)
 
 rep_len <- function(x, length.out) {
   if (is.null(x)) .lacks("rep_len() of NULL")
   n <- .as_extent(length.out)
+  if (.has_rep_method(x)) return(rep(x, length.out = n))
   if (.keeps_when_empty(x) && n == 0L) x else .recycled_to(x, n)
 }
 
 rev <- function(x) {
-  if (is.null(x)) return(NULL)
+  if (is.null(x) || .keeps_when_empty(x)) return(x)
   n <- length(x)
   if (length(dim(x)) == 1L) x[n + 1L - seq_len(n)] else .gather_named(x, n, function(i) n + 1L - i)
 }
@@ -94,6 +103,9 @@ rev <- function(x) {
   if (is.matrix(x)) {
     rows <- seq_len(max(nrow(x) - lag, 0L))
     x[rows + lag, , drop = FALSE] - x[rows, , drop = FALSE]
+  } else if (length(dim(x)) == 1L) {
+    places <- seq_len(max(length(x) - lag, 0L))
+    .with_class(unclass(x)[places + lag] - unclass(x)[places], oldClass(x))
   } else {
     n <- max(length(x) - lag, 0L)
     .gather_named(x, n, function(i) i + lag) - .recycled_to(x, n)
@@ -113,8 +125,10 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
 }
 
 `length<-` <- function(x, value) {
+  if (is.logical(value)) stop("invalid value")
   n <- .as_extent(value)
   if (is.null(x)) .lacks("setting the length of NULL")
+  if (!is.null(attributes(unname(x))) && !.usually(n != length(x))) return(x)
   labels <- names(x)
   if (!is.null(labels)) labels <- .tabulate(n, function(i) .pick(i <= length(x), labels[i], ""))
   .named(.bare(x)[seq_len(n)], labels)
@@ -162,6 +176,7 @@ append <- function(x, values, after = length(x)) {
 # How many of `extent` elements head() and tail() keep.
 .kept_count <- function(extent, n) {
   if (length(n) != 1L) .lacks("`n` of a length other than one")
+  if (is.character(n)) .lacks("a string for `n`")
   if (is.na(n)) stop("invalid 'n'")
   .pick(n < 0, max(extent + n, 0L), min(n, extent))
 }

@@ -93,3 +93,65 @@ same_as_base(lapply(0:2, function(i) list(head(counts * i, i), tail(counts * i, 
 # Conditions that R raises, and one that it does not
 same_as_base(lapply(1:2, function(i) -names(i)))
 same_as_base(lapply(1:2, function(i) tryCatch(any(i > 1, i / 2), warning = function(w) 8)))
+
+# An item that fails where all others jump away
+word <- "z"
+counted <- function(x) tryCatch(tabulate(ifelse(x, x, word)), error = function(e) 7)
+same_as_base(lapply(list(2, c(2, 0)), counted))
+
+# Shared values whose methods look at how they are called
+series <- ts(cbind(a = 1, b = 4:6), frequency = 4)
+sheet <- data.frame(a = 1:2, b = 3:4)
+same_as_base(lapply(1:2, function(i) list(series[, 2], series[, 0], as.matrix(sheet[, 1:2]), sheet[2, ])))
+same_or_refused(lapply(1:2, function(i) series + series))
+
+# Lengths that are not counts
+caught <- function(code) tryCatch(code, error = function(e) 7, warning = function(w) 8)
+odd <- c(-0.5, Inf, -Inf, -2, NA, 2)
+same_as_base(lapply(odd, function(n) caught(rep(1, n))))
+same_as_base(lapply(odd, function(n) caught(diag(n))))
+same_as_base(lapply(odd, function(n) caught(matrix(1, n))))
+same_as_base(lapply(1:2, function(i) caught(rep_len(i, 1:2))))
+same_as_base(lapply(1:2, function(i) caught(`length<-`(i, TRUE))))
+same_as_base(lapply(1:2, function(i) `[<-`(i, c(3.5, -0.5), 0L)))
+
+# Attributes that stay or go
+same_as_base(lapply(1:2, function(i) list(`dim<-`(c(a = i), NULL), `length<-`(matrix(i), i))))
+same_as_base(lapply(1:2, function(i) rev(structure(numeric(i - 1), unit = "m"))))
+same_as_base(lapply(1:2, function(i) list(duplicated(cbind(a = c(i, 1))), duplicated(array(c(i, 1))))))
+same_as_base(lapply(1:2, function(i) rep(c(a = i)[0], length.out = 2)))
+same_as_base(lapply(1:2, function(i) setNames(array(c(i, 1)), list())))
+same_as_base(lapply(1:2, function(i) colnames(counts * i)))
+same_as_base(lapply(1:2, function(i) range(as.difftime(c(3, 1), units = "days")[i])))
+same_or_refused(lapply(1:2, function(i) pmin(structure(i, unit = "m"), 1:2)))
+same_or_refused(lapply(1:2, function(i) pmax(i > 1, structure(TRUE, class = "thing"))))
+same_or_refused(lapply(1:2, function(i) ifelse(list(a = i > 1), 1, 2)))
+same_or_refused(lapply(1:2, function(i) as.logical(list(i, "c"))))
+
+# Empty matrices, and one of a single number
+same_as_base(lapply(1:2, function(i) `diag<-`(matrix(i > 1, 0, 2), 0.5)))
+same_as_base(lapply(1:2, function(i) diag(matrix(if (i > 1) 0.5 else NA, i - 1, 2))))
+same_as_base(lapply(1:2, function(i) caught(matrix(i, 1, 0) %*% 1)))
+same_as_base(lapply(1:2, function(i) tcrossprod(matrix(i), 1:2)))
+same_as_base(lapply(1:2, function(i) `[<-`(matrix(i, 1, 0), NA, , 1:3)))
+same_as_base(lapply(1:2, function(i) `[<-`(integer(i)[0], -1, list())))
+same_as_base(lapply(1:2, function(i) bitwAnd(integer(i)[0], Inf)))
+
+# Warnings whose text differs by item, and their order with errors
+same_as_base(lapply(c(2, 4), function(rows) matrix(1:3, rows)))
+same_as_base(lapply(c(2, 4), function(n) cbind(1:3, seq_len(n))))
+same_as_base(lapply(1:2, function(i) tryCatch(any(list(1:2)), error = function(e) i)))
+same_as_base(lapply(1:2, function(i) caught(matrix(i, 2, 2) / matrix(1, 3, 2))))
+same_as_base(lapply(1:2, function(i) caught(rep(i, 4) + ts(1:3))))
+same_as_base(lapply(1:2, function(i) caught(c(i, i) & as.difftime(1:3, units = "mins"))))
+
+# Lists and other forms that are known only as an item runs
+beyond <- 6L
+same_as_base(lapply(1:2, function(i) list(i, NULL)[[beyond]]))
+same_as_base(lapply(list(c(j = 3.75), -0.5), function(x) sapply(x[1], list)))
+same_as_base(lapply(1:2, function(i) order(i, if (i > 1) 1 else word)))
+same_as_base(lapply(1:2, function(i) list(rep_len(grade, i), diff(array(c(1, 4, i))), diff(counts * i))))
+same_as_base(lapply(c(0, 2), function(divisor) NA_integer_ %% divisor))
+for (times in list(as.Date("2020-01-01") + 0:1, as.difftime(1:2, units = "mins"), .POSIXct(1:2, "UTC"))) {
+  same_or_refused(lapply(1:2, function(i) list(rep_len(times, i + 2), rep.int(times, i), rep.int(grade, i))))
+}

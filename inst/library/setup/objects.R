@@ -15,7 +15,7 @@
 .shared_places <- function(index, n) {
   index <- as.vector(unclass(index))
   if (is.logical(index)) seq_len(max(n, length(index)))[index]
-  else if (any(index < 0, na.rm = TRUE)) seq_len(n)[index]
+  else if (any(index <= -1, na.rm = TRUE)) seq_len(n)[index]
   else trunc(index)[is.na(index) | trunc(index) != 0]
 }
 
@@ -32,6 +32,13 @@
 }
 
 .distinct_strings <- function(...) unique(c("", NA, unlist(lapply(list(...), as.vector), use.names = FALSE)))
+
+# `[` on the arguments after the first, which says which of them to leave empty.
+.subset_with_gaps <- function(...) {
+  arguments <- lapply(list(...)[-1L], enquote)
+  arguments[..1] <- formals(function(gap) NULL)
+  do.call(`[`, arguments)
+}
 
 # Calls the first argument on those after the second, which names the variable to pass for each of them, or has NA.
 .call_with_symbols <- function(...) {

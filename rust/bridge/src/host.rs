@@ -35,6 +35,7 @@ enum Reply {
     Warned(Object),
     Active,
     Failed,
+    WarnedAndFailed,
 }
 
 impl RHost {
@@ -212,10 +213,11 @@ impl RHost {
     }
 }
 
-/// Reads what the `attempt` helpers return: `NULL` for an error, else the value and whether R warned.
+/// Reads what the `attempt` helpers return: `NULL` or `TRUE` for an error, else the value and whether R warned.
 fn attempted(outcome: &Object) -> Reply {
     match outcome.len() {
         0 => Reply::Failed,
+        1 => Reply::WarnedAndFailed,
         _ if outcome.element(1).number(0) != 0.0 => Reply::Warned(outcome.element(0)),
         _ => Reply::Value(outcome.element(0)),
     }
@@ -247,11 +249,11 @@ impl Host for RHost {
             _ => None,
         };
         let reply = self.reply(query).unwrap_or(Reply::Failed);
-        let warned = matches!(reply, Reply::Warned(_));
+        let warned = matches!(reply, Reply::Warned(_) | Reply::WarnedAndFailed);
         let (description, object) = match reply {
             Reply::Value(mut object) | Reply::Warned(mut object) => (self.describe(&mut object, alias), object),
             Reply::Active => (Description::Other { type_name: "active binding".into(), class: vec![] }, Object::null()),
-            Reply::Failed => (Description::Failed, Object::null()),
+            Reply::Failed | Reply::WarnedAndFailed => (Description::Failed, Object::null()),
         };
         let answer = Answer { handle: Handle(self.objects.len() as u32), description, warned };
         self.failures.extend((answer.description == Description::Failed).then_some(answer.handle));

@@ -218,7 +218,8 @@ fn double_arithmetic(cx: &Profiler, operator: Operator, a: ValueId, b: ValueId) 
             let is_lost =
                 ir.and(ir.lt(ir.mul(ir.math(Math::Abs, b), 2f64.powi(63)), ir.math(Math::Abs, a)), ir.ne(b, 0.0));
             cx.warn_if(ir.and(is_lost, ir.is_finite(a)), "a remainder loses all its accuracy");
-            super::math::call_routine(cx, Routine::named("r_modulo"), &[a, b])
+            // This is NaN even for NA.
+            ir.select(ir.eq(b, 0.0), f64::NAN, super::math::call_routine(cx, Routine::named("r_modulo"), &[a, b]))
         }
         (_, Operator::Quotient) => super::math::call_routine(cx, Routine::named("r_floor_divide"), &[a, b]),
         (_, ring) => ir.prim(ring.ring().expect("the other operators are matched above"), &[a, b]),
@@ -309,6 +310,9 @@ fn bitwise(cx: &mut Profiler, a: &Value, b: &Value, prim: Prim) -> Eval<Value> {
     let (ir, operands) = (cx.ir, vec![cx.numbers(a)?, cx.numbers(b)?]);
     cx.replay_if(ir.any(operands.iter().map(|it| cx.is_of_kind(it, Kind::Logical))), "an operand is logical");
     let operands = Recycled::new(cx, operands);
+    let has_unread =
+        ir.any(operands.vectors.iter().map(|it| ir.and(cx.is_of_kind(it, Kind::Double), ir.lt(0, it.len))));
+    cx.replay_if(ir.and(ir.eq(operands.len, 0), has_unread), "R converts an operand that no element meets");
     let data = cx.map(operands.len, |index| {
         let [a, b] = [0, 1].map(|side| super::types::to_integer(cx, operands.elements(cx, index)[side]));
         let is_too_far = matches!(prim, Prim::ShiftLeft | Prim::ShiftRight).then(|| ir.or(ir.lt(b, 0), ir.lt(31, b)));

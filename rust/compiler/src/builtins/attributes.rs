@@ -49,13 +49,7 @@ pub const BUILTINS: &[Builtin] = &[
     setter("names<-", |cx, args| set_attribute(cx, &args["x"], "names", &args["value"])),
     setter("dim<-", |cx, args| {
         let x = set_attribute(cx, &args["x"], "dim", &args["value"])?;
-        Ok(x.attributes().map_or(x.clone(), |it| {
-            x.with_attributes(if args["value"] == Value::Null {
-                it.clone()
-            } else {
-                it.clone().with("names", Value::Null)
-            })
-        }))
+        Ok(x.attributes().map_or(x.clone(), |it| x.with_attributes(it.clone().with("names", Value::Null))))
     }),
     setter("dimnames<-", |cx, args| set_attribute(cx, &args["x"], "dimnames", &args["value"])),
     setter("class<-", |cx, args| set_attribute(cx, &args["x"], "class", &args["value"])).takes(Takes::AnyClass),
@@ -171,6 +165,10 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
     match (name, value) {
         ("dim", Value::Null) => attributes = Attributes { dim: vec![], ..attributes }.with("dimnames", Value::Null),
         ("names", _) if attributes.dim.len() == 1 => {
+            if *value != Value::Null {
+                let count = cx.length(value)?;
+                cx.replay_if(ir.and(ir.eq(count, 0), ir.lt(0, len)), "an array is given no names");
+            }
             return set_attribute(
                 cx,
                 &x,
@@ -181,6 +179,9 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
         (_, Value::Null) => attributes.set(name, Value::Null),
         ("dim", _) => {
             let given = cx.numbers(value)?;
+            if !given.attributes.dim.is_empty() || attributes.has("tsp") {
+                return cx.unsupported("a device cannot take dimensions from an array, or give them to a time series");
+            }
             let rank = if ir.is_uniform(given.len) && cx.decide(ir.eq(given.len, ir.constant(cx.sample(given.len)))) {
                 cx.sample(given.len).as_whole()
             } else {

@@ -41,6 +41,9 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         Value::Table(table) => unlist_table(cx, &table, is_recursive, uses_names),
         Value::List(list) if uses_names && cx.origin_of(&list.attributes.get("names")).is_none() => {
             let bare = Value::List(list.clone()).with_attributes(Attributes::default());
+            if !is_recursive && list.elements.iter().any(|element| has_lists(&cx.shape_of(element))) {
+                return cx.call_named(".join_lists", &[Value::List(list), cx.boolean(true)]);
+            }
             cx.call_named(".unlist_named", &[bare, list.attributes.get("names")])
         }
         Value::List(list) if uses_names && cx.static_strings(&list.attributes.get("names"))?.contains(&None) => {
@@ -53,6 +56,13 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         }
         atomic => Ok(atomic),
     }
+}
+
+fn has_lists(shape: &Shape) -> bool {
+    shape.alternatives().iter().any(|shape| match shape {
+        Shape::Fixed(value) => value.is_list(),
+        other => matches!(other, Shape::List(..) | Shape::Table(..)),
+    })
 }
 
 fn holds_factor(cx: &Profiler, list: &Value) -> bool {
@@ -233,10 +243,11 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
         let spelled_out = cx.as_table(&whole, &cx.opened(&table.shape));
         return unlist_table(cx, &spelled_out, is_recursive, uses_names);
     }
-    let has_lists = table.shape.alternatives().iter().any(|shape| matches!(shape, Shape::List(..) | Shape::Table(..)));
     let is_in_order = matches!(table.shape, Shape::Vector { registers, .. } if table.is_packed || registers.is_some());
     let model = match any_element(cx, table) {
-        _ if has_lists && !is_recursive => return cx.call_named(".join_lists", &[whole, cx.boolean(uses_names)]),
+        _ if has_lists(&table.shape) && !is_recursive => {
+            return cx.call_named(".join_lists", &[whole, cx.boolean(uses_names)]);
+        }
         Value::Null | Value::Never if table.shape.alternatives().len() < 2 => return Ok(Value::Null),
         Value::Vector(model) if is_in_order => model,
         _ => return cx.call_named(".join_vectors", &[whole, cx.boolean(uses_names)]),

@@ -65,7 +65,7 @@ impl<'a> Profiler<'a> {
                 Ok(Vector { origin, ..element }.into())
             }
             (Value::Table(it), _) => Ok(self.table_element(it, position)),
-            (Value::List(it), Some(at)) => Ok(it.elements.get(at as usize).cloned().unwrap_or(Value::Never)),
+            (Value::List(it), Some(at)) if (at as usize) < it.elements.len() => Ok(it.elements[at as usize].clone()),
             (Value::Object(it), Some(at)) => self.import(self.object(Query::Element { list: it.id, index: at as u32 })),
             (Value::List(it), None) if !it.elements.is_empty() => {
                 self.prefer_constant(position)?;

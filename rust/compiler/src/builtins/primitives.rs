@@ -7,7 +7,7 @@ use crate::host::{Kind, Query};
 use crate::ir::{Gather, Range, Scalar, SortGoal, ValueId};
 use crate::profile::state::Slot;
 use crate::profile::value::*;
-use crate::profile::{Eval, Profiler, Repetition};
+use crate::profile::{Eval, Profiler, Repetition, Stop};
 use crate::routines::Routine;
 use crate::syntax::{Expr, NA_INTEGER};
 use std::rc::Rc;
@@ -84,7 +84,7 @@ pub const BUILTINS: &[Builtin] = &[
     .takes(Takes::AnyClass),
     // Integers that are equal where the strings are.
     Builtin::strict(".string_ids", &["x"], |cx, args| {
-        atomic(cx, &args["x"]).map(|x| cx.vector(Kind::Integer, x.len, x.data).into())
+        atomic(cx, &args["x"]).map(|x| cx.vector(Kind::Integer, x.len, cx.stored_as(&x, Kind::Integer)).into())
     }),
     // The OpenCL routine `r_<name>` at each element of its recycled arguments, and n draws from one.
     Builtin::strict(".routine", &["name", "..."], |cx, args| {
@@ -151,6 +151,10 @@ pub const BUILTINS: &[Builtin] = &[
     // The same, for a reason that is not a sentence.
     Builtin::strict(".lacks", &["what"], |cx, args| {
         cx.unsupported(format!("a device has no support for {}", cx.static_string(&args["what"])?))
+    }),
+    // Has R replay the item, whatever the handlers: for input that R mostly rejects, in ways of its own.
+    Builtin::strict(".left_to_r", &["what"], |cx, args| {
+        Err(Stop::Rare(cx.rare(&*cx.static_string(&args["what"])?, None)))
     }),
     // The name of each argument, or else the variable that it was written as, or else "".
     Builtin::lazy(".labels", &["..."], |cx, args| {

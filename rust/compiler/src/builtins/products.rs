@@ -46,6 +46,10 @@ fn product(cx: &mut Profiler, args: &Args, transposed: [bool; 2]) -> Eval<Value>
         (None, None, [_, true]) => vec![[across(0), across(1)]],
         (None, None, _) => vec![[along(0), along(1)], [along(0), across(1)]],
     };
+    if let (Some(x), None, [_, true]) = (matrix(0), matrix(1), transposed) {
+        let is_number = ir.and(ir.eq(x.outer, 1), ir.eq(x.inner, 1));
+        cx.replay_if(ir.and(is_number, ir.ne(operands[1].len, 1)), "the arguments are not conformable");
+    }
     multiply(cx, &operands, transposed, &readings)
 }
 
@@ -58,6 +62,9 @@ fn multiply(
     let Some((&[x, y], others)) = readings.split_first() else {
         let matrices = operands.iter().filter(|operand| !operand.attributes.dim.is_empty()).count();
         if matrices == 2 || (matrices == 1 && transposed == [false, false]) {
+            // R takes a vector that fits no other way as an empty matrix.
+            let is_empty = cx.ir.any(operands.iter().map(|operand| cx.ir.eq(operand.len, 0)));
+            cx.replay_if(cx.ir.and(matrices == 1, is_empty), "an empty matrix meets a vector");
             return cx.fail("the arguments are not conformable");
         }
         // Which other readings R allows depends on its version.

@@ -27,6 +27,10 @@ impl Recycled {
 
     /// The warning that operators give, and other functions do not.
     pub fn warn_of_remainder(&self, cx: &Profiler) {
+        // Two arrays are as long as each other, or else an error.
+        if self.vectors.iter().all(|vector| !vector.attributes.dim.is_empty()) {
+            return;
+        }
         for (vector, _) in std::iter::zip(&self.vectors, &self.is_full).filter(|it| cx.ir.as_bool(*it.1) != Some(true))
         {
             let divides = cx.ir.eq(cx.ir.rem(self.len, vector.len), 0);

@@ -155,6 +155,7 @@ fn write_by_axes(cx: &mut Profiler, x: Vector, indices: &[Value], value: &Vector
     let axes = positions_by_axis(cx, &x, indices)?;
     let (count, counts) = cx.extents(&axes.iter().map(|axis| axis.count).collect::<Vec<_>>());
     check_lengths(cx, count, value, true);
+    cx.replay_if(cx.ir.and(cx.ir.eq(count, 0), cx.ir.lt(1, value.len)), "several values are assigned to no place");
     let data = scatter(cx, &x, count, value, |index| selected_cell(cx, &x, &axes, &counts, index));
     Ok(Vector { data, ..x }.into())
 }

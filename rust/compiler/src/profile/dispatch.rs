@@ -248,10 +248,15 @@ impl Profiler<'_> {
         if is_native_primitive || !(builtins::is_pure(name) || name.starts_with('.')) {
             return None;
         }
+        // R labels the columns of two such series by the code of the arguments.
+        if values.iter().filter(|value| self.classes(value).iter().any(|class| &**class == "mts")).count() > 1 {
+            return None;
+        }
+        let has_gaps = &**name == "[" && args.len() > 2 && values.iter().any(Value::is_missing);
         let argument = |(arg, value): (&Arg, &Value)| {
             let origin = match value {
                 // R cannot be handed an empty index, and along an axis TRUE selects as much.
-                Value::Missing if &**name == "[" && args.len() > 2 && self.has_cells_on_all_axes(&values[0]) => {
+                Value::Missing if has_gaps && self.has_cells_on_all_axes(&values[0]) => {
                     self.object(Query::Literal(Literal::Logical(vec![1])))
                 }
                 _ if !name.starts_with('.')
@@ -268,6 +273,12 @@ impl Profiler<'_> {
         let is_resident = arguments.iter().any(|&(_, object)| self.is_resident(object));
         if traits::reads_symbols(name) && args.iter().any(|arg| arg.name.is_none()) {
             return self.recipe_with_symbols(name, args, values, arguments).filter(|_| !is_resident);
+        }
+        // A method can tell an empty index from TRUE.
+        if has_gaps && !is_resident && !self.classes(&values[0]).is_empty() {
+            let gaps = Literal::Logical(values.iter().map(|value| value.is_missing().into()).collect());
+            let head = [(None, self.object(Query::Literal(gaps)))];
+            return Some(self.call_object(".subset_with_gaps", head.into_iter().chain(arguments).collect()));
         }
         let recipe = self.call_object(name, arguments);
         self.set_resident(recipe, is_resident);

@@ -1,9 +1,8 @@
 //! Turns the host's objects into values. Sizes and numbers become parameters, so that other data can reuse the plan.
 
-use super::sites::Signal;
 use super::state::Env;
 use super::value::*;
-use super::{Eval, Profiler, Stop};
+use super::{Eval, Profiler};
 use crate::host::{Description, Form, Kind, Outline, Query};
 use crate::ir::{Const, Def, MAX_LENGTH, Range, SMALL, Scalar, Source, ValueId};
 use crate::rules::{ObjectId, Parameter};
@@ -34,10 +33,6 @@ impl Profiler<'_> {
             return Ok(known.clone());
         }
         let value = match answer.description {
-            // The warning of a call that then fails is lost, and its handler would come first.
-            Description::Failed if self.handler(Signal::Warning).is_some_and(|it| it.target.is_some()) => {
-                return Err(Stop::Rare(self.rare("R cannot evaluate this", None)));
-            }
             Description::Failed => return self.fail("R cannot evaluate this"),
             Description::Null => Value::Null,
             Description::Atomic { kind, form, outline } => self.import_vector(object, kind, form, &outline, None)?,
