@@ -55,6 +55,7 @@
     }))
   }
   if (flat && is.null(column_names) && !any(unlist(lapply(models, is.matrix)))) .lacks("binding only empty vectors")
+  if (flat && any(lengths(parts) > 0L)) .left_to_r("a vector is bound to a matrix with no rows")
   if (flat) return(.with_dim(result, dim(result), list(NULL, column_names)))
   .with_dimnames(result, .bound_row_names(parts, models, height), column_names)
 }

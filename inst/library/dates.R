@@ -41,7 +41,7 @@ unique.Date <- function(x, ...) .as_date(unique(unclass(x), ...))
 mean.Date <- function(x, ...) .as_date(mean(unclass(x), ...))
 min.Date <- function(..., na.rm = FALSE) .as_date(min(unlist(lapply(list(...), .days)), na.rm = na.rm))
 max.Date <- function(..., na.rm = FALSE) .as_date(max(unlist(lapply(list(...), .days)), na.rm = na.rm))
-range.Date <- function(..., na.rm = FALSE) .as_date(range(unlist(lapply(list(...), .days)), na.rm = na.rm))
+range.Date <- function(..., na.rm = FALSE) .as_date(range(unclass(c.Date(...)), na.rm = na.rm))
 diff.Date <- function(x, lag = 1L, ...) .in_days(diff(unclass(x), lag, ...))
 
 .amount <- function(x) {
@@ -80,7 +80,11 @@ difftime <- function(time1, time2, tz, units = "auto") {
   structure(if (units == "weeks") days / 7 else days + 0, class = "difftime", units = units)
 }
 
-c.Date <- function(...) .as_date(unlist(lapply(list(...), .days)))
+c.Date <- function(...) {
+  # Whether a number is taken as a date depends on the version of R, so R is asked.
+  for (part in list(...)) if (is.numeric(part)) as.Date(0)
+  .as_date(unlist(lapply(list(...), .days)))
+}
 
 `[<-.Date` <- function(x, ..., value) {
   if (!inherits(value, "Date") && !is.logical(value)) .lacks("putting other values among dates")

@@ -93,7 +93,7 @@ outer <- function(X, Y, FUN = "*", ...) {
   rows <- length(X)
   columns <- length(Y)
   if (is.character(FUN) && FUN == "*") {
-    if (...length() > 0L || !.is_number(X) || !.is_number(Y)) stop("requires numeric arguments")
+    if (...length() > 0L || !.is_number(X) || !.is_number(Y)) .left_to_r("an argument is not a number")
     values <- .grid(rows, columns, function(i, j) as.double(.cycle(X, i)) * .cycle(Y, j))
   } else {
     if (!is.null(attr(X, "class")) || !is.null(attr(Y, "class"))) .lacks("outer() of objects with a class")

@@ -78,6 +78,7 @@ anyDuplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
 
 unique <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   kept <- !.bare(duplicated(x, incomparables, fromLast, ...))
+  if (length(dim(x)) == 1L) return(.undropped(x, which(kept)))
   if (is.matrix(x)) x[kept, , drop = FALSE] else .bare(x)[kept]
 }
 

@@ -64,14 +64,14 @@ as.matrix <- function(x, ...) {
 
 t <- function(x) {
   if (is.null(x) || length(dim(x)) > 2L) stop("argument is not a matrix")
+  others <- `attr<-`(`attr<-`(x, "dim", NULL), "names", NULL)
   if (!is.matrix(x)) {
     labels <- if (!is.null(dimnames(x))) c(list(NULL), dimnames(x)) else if (!is.null(names(x))) list(NULL, names(x))
-    return(.with_dim(.bare(x), c(1L, length(x)), labels))
+    return(.with_dim(others, c(1L, length(x)), labels))
   }
   if (is.list(x)) .lacks("t() of a list matrix")
   plain <- .with_dim(.bare(x), dim(x))
   cells <- .grid(ncol(x), nrow(x), function(i, j) plain[j, i])
-  others <- `attr<-`(`attr<-`(x, "dim", NULL), "names", NULL)
   .with_dim(.shaped_like(cells, others), dim(cells), attr(x, "dimnames")[2:1])
 }
 

@@ -1,6 +1,7 @@
 # Regular sequences. Whether R gives integers or doubles depends on the form of the call.
 
 .finite_end <- function(end) {
+  if (is.character(end)) .lacks("a string as the end of a sequence")
   if (length(end) != 1L || !is.finite(end)) stop("must be a finite number")
   .cycle(end, 1L)
 }
@@ -34,6 +35,7 @@
 
 seq <- function(from, to, by, length.out, along.with, ...) {
   if (...length() > 0L) .lacks("extra arguments to seq()")
+  if (!missing(from) && is.factor(from)) .lacks("seq() of a factor")
   counted <- !missing(along.with) || (!missing(length.out) && !is.null(length.out))
   if (!missing(from) && missing(to) && missing(by) && !counted) {
     return(if (.usually(length(from) != 1L) || !is.numeric(from)) seq_along(from) else 1L:.finite_end(from))

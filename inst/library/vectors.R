@@ -90,7 +90,7 @@ rep_len <- function(x, length.out) {
   if (is.null(x)) .lacks("rep_len() of NULL")
   n <- .as_extent(length.out)
   if (.has_rep_method(x)) return(rep(x, length.out = n))
-  if (.keeps_when_empty(x) && n == 0L) x else .recycled_to(x, n)
+  if (!.keeps_when_empty(x)) .recycled_to(x, n) else if (n == 0L) x else .left_to_r("nothing is repeated")
 }
 
 rev <- function(x) {

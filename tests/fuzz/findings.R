@@ -155,3 +155,13 @@ same_as_base(lapply(c(0, 2), function(divisor) NA_integer_ %% divisor))
 for (times in list(as.Date("2020-01-01") + 0:1, as.difftime(1:2, units = "mins"), .POSIXct(1:2, "UTC"))) {
   same_or_refused(lapply(1:2, function(i) list(rep_len(times, i + 2), rep.int(times, i), rep.int(grade, i))))
 }
+
+# An error that only one form of a value meets
+same_as_base(lapply(1:2, function(i) caught(cbind(c(a = 0L), seq_len(i)))))
+
+same_as_base(lapply(1:2, function(i) list(t(structure(i, unit = "m")), unique(array(c(1, i))))))
+same_as_base(lapply(c(-0.75, 2), function(n) caught(seq_len(n))))
+same_as_base(lapply(1:2, function(i) list(rep_len(c(a = i)[0], 2), matrix(i) < c(a = i)[0])))
+same_as_base(lapply(1:2, function(i) caught(outer(as.difftime(1:2, units = "mins"), i))))
+same_as_base(lapply(1:2, function(i) c(as.Date("2020-01-01"), i)))
+same_or_refused(lapply(1:2, function(i) `[<-`(sheet, 1, i)))

@@ -10,7 +10,11 @@ use crate::profile::{Eval, Profiler};
 pub const BUILTINS: &[Builtin] = &[
     Builtin::strict(":", &["from", "to"], colon),
     Builtin::strict("seq_len", &["length.out"], |cx, args| {
-        cx.count(&args["length.out"]).map(|count| counting(cx, count))
+        let length = cx.only_element(&args["length.out"], "a length")?;
+        if cx.ir.scalar(length) == Scalar::Double && cx.ir.as_integer(length).is_none() {
+            cx.fail_if(cx.ir.lt(length, 0.0), "a length is negative or missing");
+        }
+        Ok(counting(cx, cx.as_length(length)))
     }),
     Builtin::strict("seq_along", &["along.with"], |cx, args| {
         cx.length(&args["along.with"]).map(|count| counting(cx, count))

@@ -14,8 +14,13 @@ use std::rc::Rc;
 impl Profiler<'_> {
     pub(super) fn call_known(&mut self, name: &Name, mut args: Vec<Arg>) -> Eval<Value> {
         let builtin = builtins::find(name);
-        if matches!(&**name, "[<-" | "[[<-") && args.len() > 1 {
-            // The last argument is the value, whatever it is called.
+        if matches!(&**name, "[<-" | "[[<-") && args.len() > 1 && args[args.len() - 1].name.as_deref() != Some("value")
+        {
+            // The last argument is the value whatever it is called, except to the methods of R's own classes.
+            let x = self.force(&args[0].value)?;
+            if !self.is_in_library() && self.classes(&x).iter().any(|class| traits::has_pure_methods(class)) {
+                return self.unsupported(format!("`{name}` needs its last argument named `value` here"));
+            }
             args.last_mut().expect("there are some").name = Some("value".into());
         }
         match builtin.map(|builtin| builtin.lowering) {

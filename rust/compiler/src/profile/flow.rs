@@ -91,7 +91,7 @@ impl Profiler<'_> {
     pub fn arm(&mut self, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Arm {
         let mark = self.state.mark();
         self.ir.enter();
-        let outcome = self.scope(body);
+        let outcome = self.scope(|cx| cx.with_own_signals(body));
         self.end_arm(mark, outcome)
     }
 
@@ -186,6 +186,7 @@ impl Profiler<'_> {
         if let Some(taken) = self.ir.as_bool(condition) {
             return arm(self, taken);
         }
+        self.settle()?;
         let first = self.arm(|cx| arm(cx, true));
         if first.outcome.as_ref().is_err_and(Stop::ends_profile) {
             return first.outcome;

@@ -38,6 +38,7 @@ pub struct Allowance {
 impl<'a> Profiler<'a> {
     /// The list of the turns' values.
     pub fn repeat(&mut self, repetition: Repetition, turn: &mut Turn<'_, 'a>) -> Eval<Value> {
+        self.settle()?;
         let count = repetition.count.and_then(|count| self.ir.as_whole(count));
         if let Some(count @ 0..=1) = count {
             return self.unroll(count as usize, turn);

@@ -98,7 +98,7 @@ impl Profiler<'_> {
     /// R raises an error here.
     pub fn fail<T>(&mut self, reason: impl Into<String>) -> Eval<T> {
         match self.handler(Signal::Error).and_then(|handler| handler.target) {
-            Some(target) => self.jump(target, Value::Null),
+            Some(target) => self.settle().and_then(|()| self.jump(target, Value::Null)),
             None => Err(Stop::Rare(self.rare(reason, None))),
         }
     }
@@ -139,6 +139,14 @@ impl Profiler<'_> {
             self.branch(condition, |cx, met| if met { cx.jump(target, Value::Null) } else { Ok(Value::Null) })?;
         }
         Ok(())
+    }
+
+    /// Runs code that only some items may take. Its signals are settled within it, and earlier ones are not.
+    pub(super) fn with_own_signals(&mut self, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
+        let earlier = std::mem::take(&mut self.sites.borrow_mut().pending);
+        let outcome = body(self).and_then(|value| self.settle().map(|()| value));
+        self.sites.borrow_mut().pending = earlier;
+        outcome
     }
 
     /// `Builder::reduce`, for turns that may signal.
