@@ -82,7 +82,7 @@ difftime <- function(time1, time2, tz, units = "auto") {
 
 c.Date <- function(...) {
   # Whether a number is taken as a date depends on the version of R, so R is asked.
-  for (part in list(...)) if (is.numeric(part)) as.Date(0)
+  for (part in list(...)) if (is.list(part)) .lacks("a list among dates") else if (is.numeric(part)) as.Date(0)
   .as_date(unlist(lapply(list(...), .days)))
 }
 

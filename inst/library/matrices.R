@@ -71,7 +71,7 @@ t <- function(x) {
   }
   if (is.list(x)) .lacks("t() of a list matrix")
   plain <- .with_dim(.bare(x), dim(x))
-  cells <- .grid(ncol(x), nrow(x), function(i, j) plain[j, i])
+  cells <- .like(.grid(ncol(x), nrow(x), function(i, j) plain[j, i]), x)
   .with_dim(.shaped_like(cells, others), dim(cells), attr(x, "dimnames")[2:1])
 }
 

@@ -20,6 +20,7 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   if (...length() == 0L) return(integer(0L))
   keys <- lapply(list(...), .sort_key, match.arg(method))
   count <- length(keys)
+  if (count > 1L) for (key in keys) if (is.null(key)) .left_to_r("a key is NULL")
   if (anyNA(decreasing) || (length(decreasing) != 1L && length(decreasing) != count)) stop("invalid 'decreasing'")
   for (key in keys) if (length(key) != length(keys[[1L]])) stop("argument lengths differ")
   # Stable passes from the last key to the first leave ties in the order of the later keys.

@@ -74,6 +74,7 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
     ends <- cumsum(as.integer(times))
     .gather_named(x, sum(as.integer(times)), function(i) source(.bisect(length(ends), function(k) ends[k] < i) + 1L))
   } else {
+    if (isTRUE(times < 0) && length(x) == 0L) .left_to_r("nothing is repeated")
     .gather_named(x, length(x) * copies * .as_extent(times), source)
   }
 }

@@ -167,7 +167,7 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
         ("names", _) if attributes.dim.len() == 1 => {
             if *value != Value::Null {
                 let count = cx.length(value)?;
-                cx.replay_if(ir.and(ir.eq(count, 0), ir.lt(0, len)), "an array is given no names");
+                cx.replay_if(ir.lt(count, len), "an array is given too few names");
             }
             return set_attribute(
                 cx,
@@ -179,8 +179,8 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
         (_, Value::Null) => attributes.set(name, Value::Null),
         ("dim", _) => {
             let given = cx.numbers(value)?;
-            if !given.attributes.dim.is_empty() || attributes.has("tsp") {
-                return cx.unsupported("a device cannot take dimensions from an array, or give them to a time series");
+            if (!given.attributes.is_empty() && !cx.is_in_library()) || attributes.has("tsp") {
+                return cx.unsupported("dimensions must be plain numbers, and not be given to a time series");
             }
             let rank = if ir.is_uniform(given.len) && cx.decide(ir.eq(given.len, ir.constant(cx.sample(given.len)))) {
                 cx.sample(given.len).as_whole()

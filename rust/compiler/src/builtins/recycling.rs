@@ -90,7 +90,7 @@ impl Recycled {
         let mut attributes = Attributes { dim: self.dim(cx, keeps_all)?, others: vec![] };
         let has_array = self.vectors.iter().any(|vector| !vector.attributes.dim.is_empty());
         if has_array && attributes.dim.is_empty() && self.vectors.iter().any(|vector| vector.attributes.has("names")) {
-            cx.replay_if(cx.ir.eq(self.len, 0), "an array meets an empty named vector");
+            cx.replay_if(cx.ir.of(true), "an array loses its dimensions to a named vector");
         }
         let label = if attributes.dim.is_empty() { "names" } else { "dimnames" };
         let names = || self.vectors.iter().flat_map(|vector| &vector.attributes.others).map(|(name, _)| name);

@@ -35,6 +35,7 @@ pub const BUILTINS: &[Builtin] = &[
         (list, [name @ Value::Vector(text)]) if text.kind == Kind::Character => {
             set_field(cx, list, name, &args["value"])
         }
+        (Value::Null, _) if args["value"] == Value::Null => Ok(Value::Null),
         (list, indices) => {
             let list = if *list == Value::Null { Value::list(vec![]) } else { cx.open(list)? };
             let position = single_position(cx, &list, indices)?;

@@ -219,6 +219,10 @@ impl Profiler<'_> {
         let [is_not_negative, is_short] = [self.at_most(0, whole), self.at_most(whole, MAX_LENGTH)];
         self.fail_if(ir.not(is_not_negative), "a length is negative or missing");
         self.replay_if(ir.not(is_short), "a vector is too long for a device");
+        if ir.scalar(element) == Scalar::Double {
+            let is_huge = ir.not(ir.or(self.fits_integer(element), ir.is_nan(element)));
+            self.replay_if(is_huge, "a vector is too long for a device");
+        }
         ir.clamp(ir.select(is_short, whole, 0), 0, MAX_LENGTH)
     }
 
