@@ -8,8 +8,10 @@ bool any_8(int8 mask) {
   #endif
 }
 
+// AMD's processors do not fetch ahead of masked loads by themselves.
 double8 load_double_8(__global const double *from, int8 mask) {
   #ifdef __AVX512VL__
+  __builtin_prefetch((const char *)((size_t)from + 1024));
   return __builtin_ia32_loadupd512_mask((const double *)(size_t)from, (double8)0, __builtin_ia32_cvtd2mask256(mask));
   #else
   return any_8(~mask) ? load_some_double(from, mask) : vload8(0, from);
@@ -18,6 +20,7 @@ double8 load_double_8(__global const double *from, int8 mask) {
 
 int8 load_int_8(__global const int *from, int8 mask) {
   #ifdef __AVX512VL__
+  __builtin_prefetch((const char *)((size_t)from + 1024));
   return __builtin_ia32_loaddqusi256_mask((const int8 *)(size_t)from, (int8)0, __builtin_ia32_cvtd2mask256(mask));
   #else
   return any_8(~mask) ? load_some_int(from, mask) : vload8(0, from);
