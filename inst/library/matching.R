@@ -66,7 +66,8 @@ duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   repeated <- match(values, values) < seq_along(values)
   if (fromLast) repeated <- rev(repeated)
   if (is.null(dim(x))) return(repeated)
-  if (.usually(NCOL(x) != 1L)) .with_dim(repeated, nrow(x), dimnames(x)[1L]) else .with_dim(repeated, dim(x), dimnames(x))
+  if (!.usually(NCOL(x) != 1L)) return(.with_dim(repeated, dim(x), dimnames(x)))
+  .with_dim(repeated, nrow(x), dimnames(x)[1L])
 }
 
 duplicated.data.frame <- function(x, ...) duplicated(.row_keys(x), ...)
