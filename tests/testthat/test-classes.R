@@ -101,3 +101,12 @@ test_that("factors, tables and dates keep their classes through summaries", {
     interaction(g[1:x], g[x:1]), strsplit(month.name[x], "r")
   )
 })
+
+test_that("an assignment whose value R's method would not find is refused", {
+  d <- data.frame(x = 1:3, y = 4:6)
+  f <- factor(c("u", "v"))
+  series <- ts(1:3)
+  expect_refused(gpuLapply(1:2, function(i) `[<-`(d, i, 0L)), "named `value`")
+  expect_refused(gpuLapply(1:2, function(i) `[<-`(f, i, "u")), "named `value`")
+  expect_refused(gpuLapply(1:2, function(i) `[<-`(series, i, z = 0L)), "named `value`")
+})

@@ -14,14 +14,8 @@ use std::rc::Rc;
 impl Profiler<'_> {
     pub(super) fn call_known(&mut self, name: &Name, mut args: Vec<Arg>) -> Eval<Value> {
         let builtin = builtins::find(name);
-        if matches!(&**name, "[<-" | "[[<-") && args.len() > 1 && args[args.len() - 1].name.as_deref() != Some("value")
-        {
-            // The last argument is the value whatever it is called, except to the methods of R's own classes.
-            let x = self.force(&args[0].value)?;
-            if !self.is_in_library() && self.classes(&x).iter().any(|class| traits::has_pure_methods(class)) {
-                return self.unsupported(format!("`{name}` needs its last argument named `value` here"));
-            }
-            args.last_mut().expect("there are some").name = Some("value".into());
+        if matches!(&**name, "[<-" | "[[<-") {
+            self.name_assigned_value(name, &mut args)?;
         }
         match builtin.map(|builtin| builtin.lowering) {
             Some(Lowering::Syntax(_)) => return self.unsupported(format!("`{name}` is passed as a function")),
@@ -48,6 +42,27 @@ impl Profiler<'_> {
             }
         }
         self.call_forced(name, builtin, args)
+    }
+
+    /// The last argument of `[<-` is the value whatever it is called, but a method matches it as any function does.
+    fn name_assigned_value(&mut self, name: &Name, args: &mut [Arg]) -> Eval<()> {
+        let [x, indices @ .., last] = args else { return Ok(()) };
+        if last.name.as_deref() == Some("value") {
+            return Ok(());
+        }
+        let x = self.force(&x.value)?;
+        let classes = self.classes(&x);
+        let is_found_by_position = last.name.is_none()
+            && match classes.first().map(|class| &**class) {
+                Some("ts" | "mts" | "table") => true,
+                Some("data.frame") => indices.len() == 2,
+                _ => false,
+            };
+        if !is_found_by_position && !self.is_in_library() && classes.iter().any(|it| traits::has_pure_methods(it)) {
+            return self.unsupported(format!("`{name}` needs its last argument named `value` here"));
+        }
+        last.name = Some("value".into());
+        Ok(())
     }
 
     /// A generic that a device has not may still have a method of the user's.
