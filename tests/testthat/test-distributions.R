@@ -21,8 +21,12 @@ expect_cases <- function(f, at, rel = 1e-12, abs = 0) {
 # Runs `ordinary` as it is, with its first parameters at the ends of the support, and with missing values.
 test_family <- function(name, f, ordinary, far, degenerate, invalid) {
   first <- ordinary[1, ]
-  test_that(paste(name, "agrees with R at ordinary arguments"), expect_cases(f, ordinary))
-  test_that(paste(name, "agrees with R in far tails"), expect_cases(f, far, rel = 1e-9))
+  test_that(paste(name, "agrees with R at ordinary arguments"), {
+    expect_cases(f, ordinary)
+  })
+  test_that(paste(name, "agrees with R in far tails"), {
+    expect_cases(f, far, rel = 1e-9)
+  })
   test_that(paste(name, "agrees with R at the edges"), {
     expect_cases(f, cases(c(-Inf, -1, 0, 1, Inf), c(0, 1, 0, 1, 0), first$a, first$b, first$k))
     expect_cases(f, degenerate)
