@@ -46,7 +46,11 @@ impl Builder {
     }
 
     pub fn close_loop(&self, open: OpenLoop, nexts: Vec<ValueId>, proceed: Option<ValueId>) -> LoopResults {
-        let OpenLoop { index, count, carried, outputs } = open;
+        let OpenLoop { index, count, carried, mut outputs } = open;
+        // A sum starts at 0, so -0 leaves no trace in it.
+        for (_, operands) in outputs.iter_mut().filter(|it| it.0 == Gather::Sum) {
+            operands[0] = self.with_either_zero(operands[0]);
+        }
         let body = self.leave();
         let carried: Vec<_> = std::iter::zip(carried, nexts)
             .map(|([initial, current], next)| Carried {

@@ -90,6 +90,12 @@ impl Builder {
         bounds::is_never_negative(&self.values(), value)
     }
 
+    /// The value without the `+ 0` by which a power turns -0 into 0.
+    pub(super) fn with_either_zero(&self, value: ValueId) -> ValueId {
+        let bare = |value| self.made_by(Prim::Add, value).filter(|&[_, b]| b == self.of(0.0)).map_or(value, |[a, _]| a);
+        self.made_by(Prim::Mul, value).map_or_else(|| bare(value), |[a, b]| self.mul(bare(a), bare(b)))
+    }
+
     fn simplify_double(&self, prim: Prim, operands: &[ValueId]) -> Option<ValueId> {
         let number = |value| self.as_const(value).and_then(Const::as_double);
         let unrounded = |value| bounds::source_of_nan(&self.values(), value);
