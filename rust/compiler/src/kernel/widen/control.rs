@@ -2,7 +2,10 @@
 
 use super::{Form, Widener};
 use crate::ir::Scalar;
-use crate::kernel::{Atom, BlockId, Statement, VarType, VectorOp};
+use crate::kernel::{Atom, BlockId, Node, Statement, Var, VarType, VectorOp};
+
+/// The most statements in a turn that is written twice.
+const SHORT_TURN: usize = 80;
 
 impl Widener<'_> {
     fn any(&self, mask: Atom) -> Atom {
@@ -42,7 +45,9 @@ impl Widener<'_> {
             }),
             // The first lane is the last to end, unless it was off from the start.
             Form::Run(first) if !self.is_vector(end) && self.mask == true.into() && !ends_unevenly => {
-                w.count(first, end, step, |turn| {
+                let rest =
+                    if self.is_worth_copying(body) { self.full_turns(index, [first, end, step], body) } else { first };
+                w.count(rest, end, step, |turn| {
                     self.forms.insert(index, Form::Run(turn));
                     self.under(w.lt(self.places(), w.sub(end, turn)), |this| this.turn(body));
                 })
@@ -59,6 +64,24 @@ impl Widener<'_> {
                 });
             }
         }
+    }
+
+    /// Masks take much of a short turn's time, and little of a long one's.
+    fn is_worth_copying(&self, body: BlockId) -> bool {
+        let is_straight =
+            |it: &Node| it.statement.blocks().is_empty() && !matches!(it.statement, Statement::BreakIf(_));
+        self.old.nodes(body).len() <= SHORT_TURN && self.old.nodes(body).iter().all(is_straight)
+    }
+
+    /// Runs the turns that have every lane on, and gives the start of the next.
+    fn full_turns(&mut self, index: Var, [first, end, step]: [Atom; 3], body: BlockId) -> Atom {
+        let (w, rest) = (self.w, self.w.declare(first));
+        w.count(first, w.sub(end, self.width as i32 - 1), step, |turn| {
+            self.forms.insert(index, Form::Run(turn));
+            self.block(body);
+            w.assign(rest, w.add(turn, step));
+        });
+        w.copy(rest.into())
     }
 
     /// When some items leave early, all stop, and the others begin again. It is rare, and items have no effects.
