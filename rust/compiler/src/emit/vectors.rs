@@ -4,7 +4,7 @@ use super::Emitter;
 use super::expressions::type_name;
 use crate::ir::{Math, Prim, Scalar};
 use crate::kernel::widen::EIGHT;
-use crate::kernel::{Atom, MemoryId, VarType, VectorOp};
+use crate::kernel::{Atom, MemoryId, Space, VarType, VectorOp};
 
 impl Emitter<'_> {
     /// The atom as a vector of this width, which may be 1.
@@ -67,6 +67,9 @@ impl Emitter<'_> {
     pub(super) fn run(&self, memory: MemoryId, index: Atom, ty: VarType, value: Option<Atom>, mask: Atom) -> String {
         let (VarType { scalar, width }, first) = (ty, format!("{} + {}", self.memory(memory), self.atom(index)));
         match (value.map(|value| self.atom(value)), (mask != true.into()).then(|| self.widened(mask, width))) {
+            (None, None) if matches!(self.kernel.memories[memory.index()].space, Space::Global(_)) => {
+                format!("load_all_{scalar}_{width}({first})")
+            }
             (None, None) => format!("vload{width}(0, {first})"),
             (Some(value), None) => format!("vstore{width}({value}, 0, {first})"),
             (None, Some(mask)) => format!("load_{scalar}_{width}({first}, {mask})"),

@@ -8,6 +8,23 @@ bool any_8(int8 mask) {
   #endif
 }
 
+// A processor's own fetching stops at the end of each page.
+void fetch_next_page(__global const void *from) {
+  #ifdef __x86_64__
+  __builtin_prefetch((const char *)((size_t)from + 4096));
+  #endif
+}
+
+double8 load_all_double_8(__global const double *from) {
+  fetch_next_page(from);
+  return vload8(0, from);
+}
+
+int8 load_all_int_8(__global const int *from) {
+  fetch_next_page(from);
+  return vload8(0, from);
+}
+
 // AMD's processors do not fetch ahead of masked loads by themselves.
 double8 load_double_8(__global const double *from, int8 mask) {
   #ifdef __AVX512VL__
