@@ -82,6 +82,7 @@ impl Emitter<'_> {
             {
                 call(&format!("native_{}", function.opencl_name()))
             }
+            (Prim::SumError, _) => format!("({a} - ({c} - ({c} - {a}))) + ({b} - ({c} - {a}))"),
             (Prim::RoundSum, _) => format!("fabs({a}) < INFINITY ? {a} + {b} : {a}"),
             (Prim::Rem, _) => format!("{a} % {b}"),
             (Prim::Xor, _) => format!("{a} ^ {b}"),

@@ -130,6 +130,8 @@ pub enum Prim {
     Flat,
     /// The product of two extents, known to be a length.
     Area,
+    /// What rounding took from the sum of the first two operands, which is the third. It is exact.
+    SumError,
     /// The double nearest to a plain sum and what it lost, which is NaN once the sum is not finite.
     RoundSum,
     Math(Math),
@@ -164,9 +166,9 @@ impl Prim {
             }
             (Prim::Neg, &[a @ (Int | Long | Double)]) | (Prim::Not, &[a @ (Bool | Int)]) => Some(a),
             (Prim::Unordered, [Double, Double]) | (Prim::IsNa, [Double]) => Some(Bool),
-            (Prim::Fma, [Double, Double, Double]) | (Prim::Math(_), [Double]) | (Prim::Scale, [Double, Int]) => {
-                Some(Double)
-            }
+            (Prim::Fma | Prim::SumError, [Double, Double, Double])
+            | (Prim::Math(_), [Double])
+            | (Prim::Scale, [Double, Int]) => Some(Double),
             (Prim::Exponent, [Double]) | (Prim::Word(_), [Scalar::Stream]) => Some(Int),
             (Prim::Stream, [Int, Int, Int, Int, Int, Int]) => Some(Scalar::Stream),
             (Prim::Convert(to @ (Int | Long | Double)), [Bool | Int | Long | Double]) => Some(to),
@@ -182,6 +184,7 @@ impl Prim {
             Prim::Div | Prim::Rem | Prim::Math(Math::Sqrt) | Prim::Exponent | Prim::Scale => 10,
             Prim::Math(_) | Prim::Atan2 => 40,
             Prim::RoundSum => 3,
+            Prim::SumError => 5,
             Prim::Routine(_) => 200,
             _ => 1,
         }
@@ -249,6 +252,7 @@ impl Prim {
             (Prim::Convert(Scalar::Long), &[a]) => Const::Long(a as i64),
             (Prim::Convert(Scalar::Double), &[a]) => Const::double(a),
             (Prim::Math(function), &[a]) => Const::double(function.apply(a)),
+            (Prim::SumError, &[a, b, sum]) => Const::double((a - (sum - (sum - a))) + (b - (sum - a))),
             (Prim::RoundSum, &[sum, lost]) => Const::double(if sum.is_finite() { sum + lost } else { sum }),
             (Prim::Atan2, &[y, x]) => Const::double(y.atan2(x)),
             (Prim::Exponent, &[a]) => Const::Int(if a.is_finite() { libm::frexp(a).1 } else { 0 }),

@@ -131,12 +131,9 @@ impl Gather {
 
 /// Knuth's error-free sum: the second part of the state gathers what each addition rounds away.
 fn two_sum<A: Arithmetic>(with: &A, state: &[A::Value], term: A::Value) -> Vec<A::Value> {
-    let add = |a, b| with.prim(Prim::Add, &[a, b]);
-    let sub = |a, b| with.prim(Prim::Sub, &[a, b]);
-    let sum = add(state[0], term);
-    let term_part = sub(sum, state[0]);
-    let lost = add(sub(state[0], sub(sum, term_part)), sub(term, term_part));
-    vec![sum, add(state[1], lost)]
+    let sum = with.prim(Prim::Add, &[state[0], term]);
+    let lost = with.prim(Prim::SumError, &[state[0], term, sum]);
+    vec![sum, with.prim(Prim::Add, &[state[1], lost])]
 }
 
 /// Moves the exponent of `value` to `exponent`, which stops where R's extended precision would.

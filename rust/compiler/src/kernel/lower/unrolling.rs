@@ -16,7 +16,7 @@ impl Lowering<'_> {
             |op: &Op| matches!(op, &Op::Get { array, .. } if matches!(self.values[array].def, Def::Input { .. }));
         let is_plain = it.body.ops.iter().all(|op| is_load(op) || matches!(op, Op::Check { .. }))
             && it.carried.iter().all(|carried| !self.values[carried.current].ty.is_array());
-        if !self.mapping.is_for_gpu || !is_plain {
+        if !(self.mapping.is_for_gpu || self.mapping.width > 1) || !is_plain {
             return Unrolling::AsItLikes;
         }
         let mut cost = 0;
@@ -37,6 +37,13 @@ impl Lowering<'_> {
         let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
         match it.count.and_then(|count| self.values.whole(count)) {
             _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
+            _ if !self.mapping.is_for_gpu => {
+                if it.proceed.is_none() {
+                    Unrolling::Times(4)
+                } else {
+                    Unrolling::AsItLikes
+                }
+            }
             _ if it.proceed.is_some() => Unrolling::Times(8),
             Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
             _ if is_shared && is_outermost => Unrolling::Times(8),

@@ -1,10 +1,23 @@
-// Masks and memory for vectors of eight. A mask has -1 for each lane that is on. Those that are off touch no memory.
+// What depends on the processor, for vectors of eight.
+// A mask has -1 for each lane that is on. Those that are off touch no memory.
 
 bool any_8(int8 mask) {
   #if __clang_major__ >= 14
   return __builtin_reduce_or(mask) != 0;
   #else
   return any(mask);
+  #endif
+}
+
+// Dekker's form needs the terms in order of magnitude. Where one instruction picks each, it is shorter than Knuth's.
+double8 sum_error_8(double8 a, double8 b, double8 sum) {
+  #ifdef __AVX512DQ__
+  enum { SMALLER = 6, LARGER = 7, ALL_LANES = 255, USUAL_ROUNDING = 4 };
+  double8 smaller = __builtin_ia32_rangepd512_mask(a, b, SMALLER, a, ALL_LANES, USUAL_ROUNDING);
+  double8 larger = __builtin_ia32_rangepd512_mask(a, b, LARGER, a, ALL_LANES, USUAL_ROUNDING);
+  return smaller - (sum - larger);
+  #else
+  return (a - (sum - (sum - a))) + (b - (sum - a));
   #endif
 }
 
