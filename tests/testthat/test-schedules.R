@@ -54,6 +54,20 @@ test_that("a long counted loop, which runs in stints, takes each turn once and e
   }
 })
 
+test_that("sums in vectors keep every bit, at any length and with terms of any size and sign", {
+  set.seed(5)
+  terms <- c(-2^55, 2^55, -3, 3, -0.5, 0.25, 7, 0)
+  totals <- function(v) c(sum(v), sum(abs(v)), 1 / sum((0 * v)^3), 1 / sum(-abs(0 * v)))
+  for (lanes in c(1, 8)) {
+    withr::local_options(gpuapply.lanes = lanes)
+    for (n in c(63, 64, 65, 71, 130)) {
+      x <- matrix(sample(terms, n * 11, replace = TRUE, prob = c(1, 1, rep(6, 6))), n)
+      x[cbind(c(1, n, n - 8, 2, n), c(1, 2, 3, 4, 4))] <- c(NA, Inf, NaN, Inf, -Inf)
+      expect_same_as_base(apply(x, 2, totals), rel = 0, abs = 0)
+    }
+  }
+})
+
 test_that("a loop that fills a vector keeps the elements that it does not write", {
   y <- sin(1:40)
   smooth <- function(rate) {

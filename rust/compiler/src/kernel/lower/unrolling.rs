@@ -1,5 +1,5 @@
 //! What the driver is asked to unroll. A GPU keeps a short row in registers if the loops over it are unrolled, and
-//! needs many loads in flight for a long one.
+//! needs many loads in flight for a long one. A CPU spends a good part of a cheap sum's turn on counting.
 
 use super::Lowering;
 use crate::ir::*;
@@ -16,7 +16,11 @@ impl Lowering<'_> {
             |op: &Op| matches!(op, &Op::Get { array, .. } if matches!(self.values[array].def, Def::Input { .. }));
         let is_plain = it.body.ops.iter().all(|op| is_load(op) || matches!(op, Op::Check { .. }))
             && it.carried.iter().all(|carried| !self.values[carried.current].ty.is_array());
-        if !(self.mapping.is_for_gpu || self.mapping.width > 1) || !is_plain {
+        let is_vector_sum = self.mapping.width > 1
+            && it.proceed.is_none()
+            && it.body.ops.iter().all(is_load)
+            && it.outputs.iter().any(|output| output.gather == Gather::Sum);
+        if !is_plain || !(self.mapping.is_for_gpu || is_vector_sum) {
             return Unrolling::AsItLikes;
         }
         let mut cost = 0;
@@ -37,13 +41,7 @@ impl Lowering<'_> {
         let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
         match it.count.and_then(|count| self.values.whole(count)) {
             _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
-            _ if !self.mapping.is_for_gpu => {
-                if it.proceed.is_none() {
-                    Unrolling::Times(4)
-                } else {
-                    Unrolling::AsItLikes
-                }
-            }
+            _ if !self.mapping.is_for_gpu => Unrolling::Times(4),
             _ if it.proceed.is_some() => Unrolling::Times(8),
             Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
             _ if is_shared && is_outermost => Unrolling::Times(8),
