@@ -153,6 +153,25 @@ test_that("the least of many sums is R's, ties and missing values included", {
   }
 })
 
+test_that("sums that are held against a level fall on R's side of it, ties and missing values included", {
+  withr::local_options(gpuapply.lanes = 1)
+  set.seed(2)
+  for (size in c(6, 40)) {
+    points <- matrix(sample(0:4, size * 300, replace = TRUE) / 8 + 2^-27 * (runif(size * 300) < 0.3), size)
+    queries <- matrix(sample(0:4, size * 50, replace = TRUE) / 8, size)
+    queries[2, 1:4] <- c(NA, NaN, Inf, 1e200)
+    nearest <- function(q) {
+      d <- colSums((points - q)^2)
+      c(which(d == min(d))[1], match(min(d), d))
+    }
+    expect_same_as_base(apply(queries, 2, nearest))
+    expect_same_as_base(apply(queries, 2, function(q) min(colSums((points - q)^2))), rel = 0, abs = 0)
+    within <- function(j, radius) sum(sqrt(colSums((points - queries[, j])^2)) <= radius)
+    ties <- sqrt(colSums((points[, 11:50] - queries[, 11:50])^2))
+    expect_same_as_base(mapply(within, 1:50, c(1, 1, Inf, Inf, NA, -1, 0, Inf, 1e-200, 1e200, ties)))
+  }
+})
+
 test_that("counting finds an order statistic of uneven values", {
   set.seed(3)
   x <- cbind(2^(1:300), rcauchy(300), sample(3, 300, TRUE), 7, c(-Inf, Inf, rnorm(298)), rep(c(-Inf, Inf), 150))

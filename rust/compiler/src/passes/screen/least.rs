@@ -1,0 +1,95 @@
+//! In a search for the least of many sums, compensates only those that may be the least.
+//!
+//!     loop: d = sum with compensation           loop: s = plain sum
+//!           best = if d < best ...       =>           if s * (1 - margin) <= best:
+//!                                                       d = sum with compensation; best = if d < best ...
+
+use super::{Candidate, Screener, is_well_above, uses};
+use crate::ir::rewrite::Copier;
+use crate::ir::*;
+
+/// What a loop seeks the least of.
+enum Search {
+    /// The place of an output.
+    Gathered(usize),
+    /// A comparison that is false unless the candidate is below a carried value.
+    Compared { test: ValueId, best: ValueId },
+}
+
+pub(super) struct Screen<'a> {
+    search: Search,
+    candidate: Candidate<'a>,
+}
+
+pub(super) fn find<'a>(values: &Values, it: &'a Loop) -> Option<Screen<'a>> {
+    let is_least = |(_, output): &(usize, &Output)| matches!(output.gather, Gather::Min | Gather::WhichMin);
+    let gathered =
+        it.outputs.iter().enumerate().filter(is_least).map(|(at, it)| (Search::Gathered(at), it.operands[0]));
+    let compared = it.carried.iter().filter_map(|carried| {
+        let [test, ..] = values.made_by::<3>(Prim::Select, carried.next)?;
+        let [candidate, best] = values.made_by(Prim::Less, test).or(values.made_by(Prim::LessEqual, test))?;
+        (best == carried.current).then_some((Search::Compared { test, best }, candidate))
+    });
+    gathered.chain(compared).find_map(|(search, candidate)| {
+        let candidate = Candidate::of(values, it, candidate)?;
+        let lost = candidate.lost;
+        let is_needed = |value: ValueId| match search {
+            Search::Compared { test, .. } => match values.made_by(Prim::Select, value) {
+                Some([own, _, otherwise]) if own == test => uses(values, [otherwise], lost),
+                _ => uses(values, [value], lost),
+            },
+            Search::Gathered(_) => uses(values, [value], lost),
+        };
+        let is_other = |at: usize| !matches!(search, Search::Gathered(own) if own == at);
+        let others = it.outputs.iter().enumerate().filter(|it| is_other(it.0)).flat_map(|it| it.1.operands.clone());
+        let read = it.body.ops.iter().flat_map(Op::reads).chain(others).chain(it.proceed);
+        let pays = !uses(values, read, lost) && !it.carried.iter().any(|carried| is_needed(carried.next));
+        pays.then_some(Screen { search, candidate })
+    })
+}
+
+impl Screener {
+    pub(super) fn seek_least<'a>(&mut self, copier: &mut Copier<'a>, it: &'a Loop, screen: Screen<'a>) {
+        let (ir, old) = (copier.ir, copier.old);
+        let initials = copier.values(&it.carried.iter().map(|it| it.initial).collect::<Vec<_>>());
+        let mut open = ir.open_loop(it.count.map(|count| copier.value(count)));
+        copier.bind(it.index, open.index);
+        for (Carried { current, .. }, initial) in it.carried.iter().zip(initials) {
+            copier.bind(*current, ir.carry(&mut open, initial, old[*current].ty, old[*current].range));
+        }
+        let sought = if let Search::Gathered(at) = screen.search { Some(&it.outputs[at]) } else { None };
+        let start = sought.map_or(vec![], |it| it.gather.start(ir, Scalar::Double));
+        let range = |part| if ir.scalar(part) == Scalar::Int { Range::new(-1, MAX_LENGTH.into()) } else { Range::ANY };
+        let state: Vec<_> = start.into_iter().map(|part| ir.carry(&mut open, part, ir.ty(part), range(part))).collect();
+        let estimate = self.estimating(copier, it, screen.candidate.plain);
+
+        let best = if let Search::Compared { best, .. } = screen.search { copier.value(best) } else { state[0] };
+        let is_beyond = is_well_above(ir, estimate, screen.candidate.sum_at(ir, best));
+        let others: Vec<_> = it.outputs.iter().filter(|&it| sought.is_none_or(|own| !std::ptr::eq(own, it))).collect();
+        let places: Vec<_> = others.iter().map(|it| open.gather(it.gather, copier.values(&it.operands))).collect();
+        let proceed = it.proceed.map(|proceed| copier.value(proceed));
+        let carried: Vec<_> = it.carried.iter().map(|it| it.next).collect();
+        let nexts = ir.branch(is_beyond, |is_beyond| {
+            let before = copier.bindings(&it.body);
+            match (is_beyond, &screen.search, screen.candidate.maker) {
+                (true, &Search::Compared { test, .. }, _) => copier.bind(test, ir.of(false)),
+                (false, _, Some(maker)) => copier.op(self, maker),
+                _ => {}
+            }
+            let mut nexts = copier.values(&carried);
+            nexts.extend(match sought.filter(|_| !is_beyond) {
+                Some(it) => it.gather.step(ir, &state, &copier.values(&it.operands), open.index),
+                None => state.clone(),
+            });
+            copier.restore(&it.body, before);
+            nexts
+        });
+        copier.forget(&it.body);
+
+        let results = ir.close_loop(open, nexts, proceed);
+        let (own, state) = results.carried.split_at(it.carried.len());
+        it.carried.iter().zip(own).for_each(|(carried, &result)| copier.bind(carried.result, result));
+        sought.into_iter().for_each(|it| copier.bind_all(&it.results, &it.gather.finish(ir, state)));
+        others.iter().zip(places).for_each(|(output, place)| copier.bind_all(&output.results, &results.outputs[place]));
+    }
+}
