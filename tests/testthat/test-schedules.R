@@ -172,6 +172,21 @@ test_that("sums that are held against a level fall on R's side of it, ties and m
   }
 })
 
+test_that("the first element that a filter keeps is R's, also where it keeps none", {
+  set.seed(8)
+  x <- matrix(rnorm(90 * 20), 90)
+  x[c(1, 40), c(3, 5)] <- NA
+  x[90, 7] <- 9
+  firsts <- function(j) {
+    v <- x[, j]
+    c(which(v > 2.2)[1], v[v > 2.2][1], v[which(cumsum(v) > 5)[1]], which(v[seq_len(j - 1)] > 0)[1], which(v > 8)[1])
+  }
+  for (lanes in c(1, 8)) {
+    withr::local_options(gpuapply.lanes = lanes)
+    expect_same_as_base(sapply(1:20, firsts), rel = 0, abs = 0)
+  }
+})
+
 test_that("counting finds an order statistic of uneven values", {
   set.seed(3)
   x <- cbind(2^(1:300), rcauchy(300), sample(3, 300, TRUE), 7, c(-Inf, Inf, rnorm(298)), rep(c(-Inf, Inf), 150))

@@ -12,6 +12,11 @@ pub trait Rewrite<'a>: Sized {
     fn block(&mut self, copier: &mut Copier<'a>, block: &'a Block) {
         block.ops.iter().for_each(|op| self.op(copier, op));
     }
+
+    /// What the copy of a loop gathers for an output, given the new index and operands.
+    fn gather(&self, _: &Builder, _: ValueId, output: &Output, operands: Vec<ValueId>) -> (Gather, Vec<ValueId>) {
+        (output.gather, operands)
+    }
 }
 
 /// The pass that changes nothing itself.
@@ -158,7 +163,8 @@ impl<'a> Copier<'a> {
             for output in &it.outputs {
                 let operands = self.values(&output.operands);
                 finished(pass, open.index, output, &operands);
-                places.push((output, open.gather(output.gather, operands)));
+                let (gather, operands) = pass.gather(ir, open.index, output, operands);
+                places.push((output, open.gather(gather, operands)));
             }
             self.forget(&it.body);
         }

@@ -3,6 +3,7 @@
 mod analysis;
 pub mod batch;
 mod filters;
+mod firsts;
 mod hoist;
 mod inline;
 mod merge;
@@ -41,6 +42,7 @@ const SORTS: Pass = Pass { name: "sorts", run: sorts::run };
 const RECURRENCE: Pass = Pass { name: "recurrence", run: recurrence::run };
 const INLINE: Pass = Pass { name: "inline", run: inline::run };
 const FILTERS: Pass = Pass { name: "filters", run: filters::run };
+const FIRSTS: Pass = Pass { name: "firsts", run: firsts::run };
 const HOIST: Pass = Pass { name: "hoist", run: hoist::run };
 const MERGE: Pass = Pass { name: "merge", run: merge::run };
 const SPECULATE: Pass = Pass { name: "speculate", run: speculate::run };
@@ -49,7 +51,7 @@ const FOLD: Pass = Pass { name: "fold", run: |program, _| rewrite(program, &Buil
 
 /// These come before a schedule is picked, from what they leave.
 pub const EARLY: &[Pass] =
-    &[PRODUCTS, UNROLL, INLINE, SORTS, RECURRENCE, INLINE, FILTERS, FILTERS, SPECULATE, UNROLL, HOIST];
+    &[PRODUCTS, UNROLL, INLINE, SORTS, RECURRENCE, INLINE, FILTERS, FILTERS, FIRSTS, SPECULATE, UNROLL, HOIST];
 pub const LATE: &[Pass] = &[MERGE, INLINE, MERGE, SCREEN, FOLD];
 
 pub fn run(mut program: Program, passes: &[Pass], context: Context) -> Result<Program, Failure> {
