@@ -25,6 +25,13 @@ welch_by_mask <- function(v) {
   (mean(v[is_first]) - mean(v[!is_first])) / sqrt(sd(v[is_first])^2 / 50 + sd(v[!is_first])^2 / 50)
 }
 
+welch_by_loops <- function(v) {
+  sums <- squares <- c(0, 0)
+  for (j in 1:50) sums <- sums + c(v[j], v[50 + j])
+  for (j in 1:50) squares <- squares + (c(v[j], v[50 + j]) - sums / 50)^2
+  (sums[1] - sums[2]) / 50 / sqrt(sum(squares) / 49 / 50)
+}
+
 skewness_by_sums <- function(v) {
   n <- length(v)
   centre <- sum(v) / n
@@ -82,11 +89,17 @@ variants <- list(
     bisect(function(vol) call_price(strike[i], years[i], vol) - price[i], 0.01, 2)
   })),
   row_t_test_mask = variant("row_t_test", sapply(seq_len(nrow(x)), function(i) welch_by_mask(x[i, ]))),
+  row_t_test_for = variant("row_t_test", apply(x, 1, welch_by_loops)),
+  column_skew_mask = variant("column_skew", apply(x, 2, function(v) skewness(v[!is.na(v)]))),
   column_skew_sums = variant("column_skew", sapply(seq_len(ncol(x)), function(j) skewness_by_sums(x[, j]))),
   l1_grid_for = variant("l1_grid", apply(grid, 1, l1_by_loop, x = x, y = y)),
   nearest_for = variant("nearest", apply(query, 1, nearest_by_loop, train = train)),
   nearest_apply = variant("nearest", apply(query, 1, function(q) {
     which.min(apply(train, 2, function(point) sqrt(sum((point - q)^2))))
+  })),
+  nearest_which = variant("nearest", apply(query, 1, function(q) {
+    distances <- colSums((train - q)^2)
+    which(distances == min(distances))[1]
   })),
   garch_scalars = variant("garch", mapply(garch_by_scalars, alpha, beta, MoreArgs = list(returns = returns))),
   garch_growing = variant("garch", mapply(garch_by_growing, alpha, beta, MoreArgs = list(returns = returns))),
