@@ -10,8 +10,9 @@ use std::sync::LazyLock;
 
 const MODULI: [u32; 2] = [4_294_967_087, 4_294_944_443];
 const STREAM_LENGTH_BITS: usize = 127;
-/// How many bits of an item's number the device's table covers.
-const DEVICE_ITEM_BITS: usize = 40;
+/// The device takes one jump for each digit of an item's number, which is an `int`.
+const DIGIT_BITS: usize = 5;
+const DIGITS: usize = 31_usize.div_ceil(DIGIT_BITS);
 
 /// A number of steps of the generator, as a matrix for each component.
 #[derive(Clone, Copy)]
@@ -22,17 +23,27 @@ const STEP: Jump = Jump([
     [[0, 1, 0], [0, 0, 1], [MODULI[1] - 1_370_589, 0, 527_612]],
 ]);
 
+const STAY: Jump = Jump([[[1, 0, 0], [0, 1, 0], [0, 0, 1]]; 2]);
+
 /// Entry `bit` skips 2^`bit` streams.
 static STREAM_JUMPS: LazyLock<Vec<Jump>> = LazyLock::new(|| {
-    let powers_of_two = successors(Some(STEP), |jump| Some(jump.doubled()));
+    let powers_of_two = successors(Some(STEP), |jump| Some(jump.then(jump)));
     powers_of_two.skip(STREAM_LENGTH_BITS).take(u64::BITS as usize).collect()
 });
 
+/// For each place of an item's number and each digit there, the two row-major matrices that skip so many streams.
+static DIGIT_JUMPS: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    let multiples = |unit| successors(Some(STAY), move |jump| Some(jump.then(unit))).take(1 << DIGIT_BITS);
+    let jumps = STREAM_JUMPS.iter().step_by(DIGIT_BITS).take(DIGITS).flat_map(multiples);
+    jumps.flat_map(|jump| jump.0).flatten().flatten().collect()
+});
+
 impl Jump {
-    fn doubled(&self) -> Self {
+    fn then(&self, next: &Self) -> Self {
         Self(from_fn(|component| {
             let matrix = self.0[component];
-            matrix.map(|row| from_fn(|column| dot(row, matrix.map(|other| other[column]), MODULI[component])))
+            next.0[component]
+                .map(|row| from_fn(|column| dot(row, matrix.map(|other| other[column]), MODULI[component])))
         }))
     }
 
@@ -49,11 +60,9 @@ fn dot(left: [u32; 3], right: [u32; 3], modulus: u32) -> u32 {
     (sum % u128::from(modulus)) as u32
 }
 
-/// The buffer that `stream_of_item` reads on the device: the first item's state, then for each bit of an item's
-/// number the two row-major matrices that skip so many streams.
+/// The buffer that `stream_of_item` reads on the device: the first item's state, then the jumps of the digits.
 pub fn table(first: [u32; 6]) -> Vec<u32> {
-    let jumps = STREAM_JUMPS[..DEVICE_ITEM_BITS].iter().flat_map(|jump| jump.0).flatten().flatten();
-    first.into_iter().chain(jumps).collect()
+    [&first[..], &DIGIT_JUMPS].concat()
 }
 
 /// The state that an item starts from. Items count from 0.
@@ -100,10 +109,11 @@ mod tests {
         let table = table(FIRST);
         let (state, jumps) = table.split_at(6);
         assert_eq!(state, FIRST);
-        assert_eq!(jumps.len(), 18 * DEVICE_ITEM_BITS);
-        for (bit, words) in jumps.chunks(18).enumerate() {
+        assert_eq!(jumps.len(), (18 * DIGITS) << DIGIT_BITS);
+        for (entry, words) in jumps.chunks(18).enumerate() {
+            let (place, digit) = (entry >> DIGIT_BITS, entry as u64 % (1 << DIGIT_BITS));
             let jump = Jump(from_fn(|component| from_fn(|row| from_fn(|k| words[9 * component + 3 * row + k]))));
-            assert_eq!(jump.apply(FIRST), of_item(FIRST, 1 << bit));
+            assert_eq!(jump.apply(FIRST), of_item(FIRST, digit << (place * DIGIT_BITS)));
         }
     }
 }

@@ -83,7 +83,7 @@ uint stream_jump_word(__global const uint *row, ulong oldest, ulong middle, ulon
 }
 
 // The state that an item starts from, counting items from 0. `streams` is the host's `streams::table`.
-uint8 stream_of_item(__global const uint *streams, long item) {
+uint8 stream_of_item(__global const uint *streams, int item) {
   uint8 state = 0;
   state.s0 = streams[0];
   state.s1 = streams[1];
@@ -91,8 +91,8 @@ uint8 stream_of_item(__global const uint *streams, long item) {
   state.s3 = streams[3];
   state.s4 = streams[4];
   state.s5 = streams[5];
-  for (__global const uint *jump = streams + 6; item > 0; item >>= 1, jump += 18) {
-    if ((item & 1) == 0) continue;
+  for (__global const uint *place = streams + 6; item > 0; item >>= 5, place += 32 * 18) {
+    __global const uint *jump = place + (item & 31) * 18;
     uint8 old = state;
     state.s0 = stream_jump_word(jump, old.s0, old.s1, old.s2, STREAM_FIRST_GAP);
     state.s1 = stream_jump_word(jump + 3, old.s0, old.s1, old.s2, STREAM_FIRST_GAP);
