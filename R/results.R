@@ -18,8 +18,13 @@ take_list <- function(results, count = results$items) {
   values
 }
 
+# R splits plain numbers quickest, but keeps them all until the list is whole.
+most_split_by_r <- 1e6
+
 # Past the first item, this may wipe `results$values`.
 split_values <- function(results, count) {
+  is_plain <- results$width == 1 && is.null(results$kinds) && is.null(results$attributes) && is.null(results$device)
+  if (is_plain && count == length(results$values) && count <= most_split_by_r) return(as.list(results$values))
   checked(.Call(C_split_values, results$values, results$width, results$kinds, results$attributes, count))
 }
 
