@@ -76,15 +76,19 @@ impl<'a> Tables<'a> {
     }
 }
 
+/// The two sides of a comparison.
+pub fn compared(values: &Values, test: ValueId) -> Option<[ValueId; 2]> {
+    [Prim::Less, Prim::LessEqual, Prim::Equal].into_iter().find_map(|prim| values.made_by(prim, test))
+}
+
 /// Whether the comparison `a` cannot hold along with `b`.
 fn excludes(values: &Values, a: ValueId, b: ValueId) -> bool {
-    let compared = |it| [Prim::Less, Prim::LessEqual, Prim::Equal].into_iter().find_map(|p| values.made_by::<2>(p, it));
-    let Some(sides) = compared(a) else { return false };
+    let Some(sides) = compared(values, a) else { return false };
     if let Some(unordered) = values.made_by::<2>(Prim::Unordered, b) {
         return unordered.iter().all(|side| sides.map(|it| bounds::source_of_nan(values, it)).contains(side));
     }
     let bounded = |it| {
-        let ([low, high], gap) = (compared(it)?, i64::from(values.made_by::<2>(Prim::Less, it).is_some()));
+        let ([low, high], gap) = (compared(values, it)?, i64::from(values.made_by::<2>(Prim::Less, it).is_some()));
         match (values.whole(low), values.whole(high)) {
             (None, Some(most)) => Some((low, Range::new(i64::MIN, most.checked_sub(gap)?))),
             (Some(least), None) => Some((high, Range::new(least.checked_add(gap)?, i64::MAX))),

@@ -14,7 +14,7 @@ pub trait Rewrite<'a>: Sized {
     }
 
     /// What the copy of a loop gathers for an output, given the new index and operands.
-    fn gather(&self, _: &Builder, _: ValueId, output: &Output, operands: Vec<ValueId>) -> (Gather, Vec<ValueId>) {
+    fn gather(&mut self, _: &Builder, _: ValueId, output: &Output, operands: Vec<ValueId>) -> (Gather, Vec<ValueId>) {
         (output.gather, operands)
     }
 }
@@ -126,19 +126,13 @@ impl<'a> Copier<'a> {
                     self.inline(pass, arm, yielded)
                 })
             }
-            Op::Loop(it) => return self.loops(pass, &[it], |_, _, _, _| {}),
+            Op::Loop(it) => return self.loops(pass, &[it]),
         };
         self.bind_all(&op.results(), &results);
     }
 
-    /// Copies loops of one count as a single loop. `finished` sees the new index, and each output with its new
-    /// operands.
-    pub fn loops<P: Rewrite<'a>>(
-        &mut self,
-        pass: &mut P,
-        loops: &[&'a Loop],
-        mut finished: impl FnMut(&mut P, ValueId, &'a Output, &[ValueId]),
-    ) {
+    /// Copies loops of one count as a single loop.
+    pub fn loops(&mut self, pass: &mut impl Rewrite<'a>, loops: &[&'a Loop]) {
         let ir = self.ir;
         let all_carried = || loops.iter().flat_map(|it| &it.carried);
         let changes = |it: &&Carried| it.next != it.current && it.next != it.initial;
@@ -162,7 +156,6 @@ impl<'a> Copier<'a> {
             proceed = it.proceed.map(|proceed| self.value(proceed));
             for output in &it.outputs {
                 let operands = self.values(&output.operands);
-                finished(pass, open.index, output, &operands);
                 let (gather, operands) = pass.gather(ir, open.index, output, operands);
                 places.push((output, open.gather(gather, operands)));
             }

@@ -41,7 +41,13 @@ impl<'a> Rewrite<'a> for Firsts<'a> {
         }
     }
 
-    fn gather(&self, ir: &Builder, index: ValueId, output: &Output, operands: Vec<ValueId>) -> (Gather, Vec<ValueId>) {
+    fn gather(
+        &mut self,
+        ir: &Builder,
+        index: ValueId,
+        output: &Output,
+        operands: Vec<ValueId>,
+    ) -> (Gather, Vec<ValueId>) {
         if self.0.contains_key(&output.results[0]) {
             (Gather::Min, vec![ir.select(operands[1], index, i32::MAX)])
         } else {

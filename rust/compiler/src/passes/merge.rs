@@ -142,11 +142,20 @@ impl<'a> Rewrite<'a> for Merger {
                 self.op(copier, &block.ops[group[0]]);
                 continue;
             }
-            copier.loops(self, &loops, |merger, index, output, operands| {
-                if output.gather == Gather::Collect {
-                    merger.forwarded.insert(output.results[0], (index, operands[0]));
-                }
-            });
+            copier.loops(self, &loops);
         }
+    }
+
+    fn gather(
+        &mut self,
+        _: &Builder,
+        index: ValueId,
+        output: &Output,
+        operands: Vec<ValueId>,
+    ) -> (Gather, Vec<ValueId>) {
+        if output.gather == Gather::Collect {
+            self.forwarded.insert(output.results[0], (index, operands[0]));
+        }
+        (output.gather, operands)
     }
 }

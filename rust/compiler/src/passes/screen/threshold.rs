@@ -5,6 +5,7 @@
 //!                                                     ... d < level ...
 
 use super::{Candidate, Screener, is_well_above, is_well_below, uses};
+use crate::ir::logic::compared;
 use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::*;
 use rustc_hash::FxHashSet;
@@ -17,10 +18,6 @@ pub(super) struct Threshold<'a> {
     of: &'a Loop,
     candidate: Candidate<'a>,
     level: ValueId,
-}
-
-fn compared(values: &Values, test: ValueId) -> Option<[ValueId; 2]> {
-    [Prim::Less, Prim::LessEqual, Prim::Equal].into_iter().find_map(|prim| values.made_by(prim, test))
 }
 
 fn is_long(values: &Values, candidate: &Candidate) -> bool {
