@@ -6,7 +6,7 @@ template:
 
 reference:
   - title: The apply family
-    contents: [gpuApply, gpuFunction, gpuapply-package, gpuapply-supported]
+    contents: [gpuize, gpuApply, gpuFunction, gpuapply-package, gpuapply-supported]
   - title: Looking into a call
     contents: [gpuExplain, gpuLastRun, gpuVerify, gpuLint]
   - title: Devices
@@ -19,4 +19,4 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [gpuapply, what-compiles, making-it-fast]
+    contents: [gpuapply, simulation-study, what-compiles, making-it-fast]

@@ -2,7 +2,8 @@
 
 gpuCache <- function(clear = FALSE) {
   check_flag(clear, "clear")
-  files <- data.frame(checked(.Call(C_list_cache, cache_place(), clear), sys.call()))
+  files <- checked(.Call(C_list_cache, cache_place(), clear), sys.call())
+  files <- as_table(files, file = "", kind = "", bytes = 0, last_used = 0)
   files$last_used <- .POSIXct(files$last_used)
   if (clear) invisible(files) else files
 }
@@ -10,12 +11,12 @@ gpuCache <- function(clear = FALSE) {
 # The disk cache's folder and the build that it must match, or NULL for no disk cache.
 cache_place <- function() {
   folder <- getOption("gpuapply.cache_dir")
-  if (is.null(folder)) return(c(state$default_cache_dir, state$build))
+  if (is.null(folder)) return(list(folder = state$default_cache_dir, build = state$build))
   if (isFALSE(folder)) return(NULL)
   if (!is.character(folder) || length(folder) != 1L || is.na(folder) || !nzchar(folder)) {
     stop_argument("The option `gpuapply.cache_dir` must be NULL, FALSE or the path of a folder.")
   }
-  c(path.expand(folder), state$build)
+  list(folder = path.expand(folder), build = state$build)
 }
 
 default_cache_dir <- function() {

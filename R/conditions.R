@@ -26,7 +26,7 @@ notify <- function(class, lines, call) {
 
 # A fault like the compiler's refusals.
 refusal <- function(reason, hint) {
-  list(kind = "refused", details = list(list(location = NULL, reason = reason, hint = hint)))
+  list(kind = "refused", diagnostics = list(list(location = NULL, reason = reason, hint = hint)))
 }
 
 # The reply of an entry point of the bridge, unless it is a fault.
@@ -39,17 +39,17 @@ loader_advice <- c(
   "Install the OpenCL loader, then restart R. On Windows it comes with the GPU's driver.",
   "On Debian and Ubuntu: sudo apt-get install ocl-icd-libopencl1"
 )
-driver_advice <- c(
-  "For a GPU, install its vendor's driver. To run on the processor's cores instead, install PoCL. Then restart R.",
-  "On Debian and Ubuntu: sudo apt-get install pocl-opencl-icd"
+no_doubles_advice <- c(
+  "No GPU has double precision, which R needs, so calls run on the built-in engine.",
+  "A GPU can run them with `.precision = \"single\"`, which keeps about 7 digits."
 )
-sitrep_advice <- "gpuSitrep() shows what is installed."
 bug_advice <- "This is a fault in gpuapply or in the driver, not in your code. Please report it with this call."
 
 # For each kind of fault, its class and a way forward.
 faults <- list(
-  no_loader = list("gpuapply_no_device", c(loader_advice, driver_advice)),
-  no_device = list("gpuapply_no_device", c(driver_advice, sitrep_advice)),
+  no_loader = list(
+    "gpuapply_no_device", c(loader_advice, "Or leave `.device` out: the built-in engine needs no driver.")
+  ),
   wrong_device = list("gpuapply_no_device", "gpuDevices() lists the devices, and gpuSitrep() says why one is missing."),
   no_doubles = list(
     "gpuapply_no_device",
@@ -68,8 +68,10 @@ faults <- list(
   host_memory = list("gpuapply_out_of_memory", "Return less from FUN, or split the items over several calls."),
   forked = list(
     "gpuapply_forked",
-    "Use workers that are new processes, such as those of parallel::makeCluster(), in place of mclapply()."
+    "Leave `.device` out, or use workers that are new processes, such as those of parallel::makeCluster()."
   ),
+  lost = list("gpuapply_driver_error", "Make it again with gpuMatrix()."),
+  system = list("gpuapply_driver_error", "Choose another device with `.device`."),
   driver = list("gpuapply_driver_error", "Try the call again, or choose another device with `.device`."),
   build = list("gpuapply_build_error", bug_advice),
   bug = list("gpuapply_bug", bug_advice)
@@ -78,12 +80,12 @@ faults <- list(
 stop_fault <- function(fault, call) {
   if (fault$kind == "refused") stop_refused(fault, call, "To run it in base R instead, use `.fallback = TRUE`.")
   known <- faults[[fault$kind]]
-  stop_gpuapply(known[[1L]], c(as_sentence(fault$message), known[[2L]]), call, log = fault$details)
+  stop_gpuapply(known[[1L]], c(as_sentence(fault$message), known[[2L]]), call, log = fault$log)
 }
 
 stop_refused <- function(fault, call, last_resort = NULL) {
-  lines <- c("This call cannot run on a device.", describe_diagnostics(fault$details), last_resort)
-  stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = fault$details)
+  lines <- c("This call cannot run on a device.", describe_diagnostics(located(fault$diagnostics, call)), last_resort)
+  stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = fault$diagnostics)
 }
 
 stop_changed_variable <- function(name, call) {
@@ -95,7 +97,8 @@ stop_changed_variable <- function(name, call) {
 }
 
 notify_fallback <- function(fault, call) {
-  lines <- c("Running in base R, since this call cannot run on a device.", describe_diagnostics(fault$details))
+  lines <- c("Running in base R, since this call cannot run on a device.",
+             describe_diagnostics(located(fault$diagnostics, call)))
   notify("gpuapply_fallback", lines, call)
 }
 
@@ -107,6 +110,14 @@ notify_heavy_replay <- function(results, call) {
     describe_diagnostics(lapply(worst, c, hint = "make that case rare, or deal with those items before the call"))
   )
   notify("gpuapply_heavy_replay", lines, call)
+}
+
+# A refusal that no code within FUN is to blame for quotes the call.
+located <- function(diagnostics, call) {
+  lapply(diagnostics, function(diagnostic) {
+    if (is.null(diagnostic$location) && is.call(call)) diagnostic$location <- locate_code(call, attr(call, "srcref"))
+    diagnostic
+  })
 }
 
 # Neighbours with the same hint share it.

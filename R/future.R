@@ -21,8 +21,44 @@ run_on_workers <- function(job, FUN, own, results, cut) {
   if (!requireNamespace("future", quietly = TRUE)) stop_argument("`.future = TRUE` needs the package future.")
   job_settings(own)
   if (own$.keep) stop_argument("`.keep` cannot leave a result on the workers of `.future = TRUE`.")
-  shards <- shards_of(results$items, cut$grain, min(future::nbrOfWorkers(), most_shards))
+  shared <- share_out(job, FUN, own, results$items, cut, run_shard)
+  parts <- shared$parts
+  for (part in parts) if (!is.null(part$fault)) return(part$fault)
+  # The seed that the workers used is now drawn in earnest.
+  states <- if (any(vapply(parts, function(part) isTRUE(part$may_draw), NA))) device_states(results)
+  results$has_drawn <- unlist(lapply(parts, `[[`, "has_drawn"))
+  if (is.list(states)) return(states)
+  join_values(results, parts)
+  results$has_steps <- any(unlist(lapply(parts, `[[`, "has_steps")))
+  results$seeds_itself <- is.null(own$.seed) && any(unlist(lapply(parts, `[[`, "seeds_itself")))
+  results$replay <- joined_replay(parts, shared$shards, shared$environments)
+  results$report <- joined_report(lapply(parts, `[[`, "report"))
+  NULL
+}
+
+# The workers evaluate a refused call in R, each item on its stream. Says whether that has filled `results`: it has not
+# if FUN changes a variable outside itself, which only this process can do.
+fall_back_on_workers <- function(job, FUN, own, results, template, cut) {
+  own$template <- template
+  shared <- share_out(job, FUN, own, results$items, cut, evaluate_shard)
+  if (any(vapply(shared$parts, function(part) !is.null(part$changed), NA))) return(FALSE)
+  if (is.null(own$.seed) && !is.null(unlist(lapply(shared$parts, `[[`, "has_drawn")))) draw_seed()
+  results$replayed <- sum(vapply(shared$parts, `[[`, 0, "replayed"))
+  results$values <- list()
+  for (part in shared$parts) {
+    for (held in part$conditions) signal_again(held$condition, conditionCall(held$condition))
+    results$values <- c(results$values, part$value)
+    if (length(part$value) < part$items) break
+  }
+  TRUE
+}
+
+# Has each worker do `work(order)` for its shard. Gives the `parts` that come back, the `shards`, and the
+# `environments` that the job reaches.
+share_out <- function(job, FUN, own, items, cut, work) {
+  shards <- shards_of(items, cut$grain, min(future::nbrOfWorkers(), most_shards))
   call_id <- paste(Sys.info()[["nodename"]], basename(tempfile()), sep = "-")
+  seed <- if (is.null(own$.seed)) coming_seed() else own$.seed
   futures <- vector("list", length(shards))
   # If this call is left early, as by Ctrl-C, the workers that share its host find this file and stop.
   stop_file <- tempfile("stop")
@@ -30,22 +66,15 @@ run_on_workers <- function(job, FUN, own, results, cut) {
   for (k in seq_along(shards)) {
     parcel <- pack_job(job, FUN, cut$variables(shards[[k]]))
     order <- list(parcel = parcel, own = own, items = length(shards[[k]]), first = shards[[k]][[1L]], call_id = call_id)
-    order$seed <- if (is.list(own$.seed)) own$.seed[shards[[k]]] else c(own$.seed, coming_seed())[[1L]]
+    order$seed <- if (is.list(seed)) seed[shards[[k]]] else seed
+    order$own$generator <- generator_in_force(own)
     order$own$.seed <- NULL
     order$stop_file <- stop_file
-    futures[[k]] <- tryCatch(start_shard(order), error = identity)
+    futures[[k]] <- tryCatch(start_shard(order, work), error = identity)
   }
   parts <- collect_shards(futures, shards, stop_file)
   on.exit()
-  for (part in parts) if (!is.null(part$fault)) return(part$fault)
-  # The seed that the workers used is now drawn in earnest.
-  states <- if (any(vapply(parts, function(part) isTRUE(part$may_draw), NA))) device_states(results)
-  results$has_drawn <- unlist(lapply(parts, `[[`, "has_drawn"))
-  if (is.list(states)) return(states)
-  join_values(results, parts)
-  results$replay <- joined_replay(parts, shards, parcel$environments)
-  results$report <- joined_report(lapply(parts, `[[`, "report"))
-  NULL
+  list(parts = parts, shards = shards, environments = parcel$environments)
 }
 
 # A list of ranges of items.
@@ -55,27 +84,30 @@ shards_of <- function(items, grain, workers) {
   Map(`:`, ends[-length(ends)] + 1, ends[-1L])
 }
 
-start_shard <- function(order) {
+start_shard <- function(order, work) {
   globals <- order$parcel$globals
   order$parcel[c("globals", "environments")] <- NULL
   order$options <- options()[intersect(c(worker_options, plan_options), names(options()))]
   # Large data is the point here, so only a limit of the user's own applies.
   previous <- options(future.globals.maxSize = getOption("future.globals.maxSize", Inf))
   on.exit(options(previous))
-  globals$.gpuapply <- list(run = run_shard, order = order)
-  future::future(quote(.gpuapply$run(.gpuapply$order)), substitute = FALSE, globals = globals, seed = NULL)
+  globals$.gpuapply <- list(run = on_worker, order = order, work = work)
+  task <- quote(.gpuapply$run(.gpuapply$order, .gpuapply$work))
+  future::future(task, substitute = FALSE, globals = globals, seed = NULL)
 }
 
-# Runs on a worker.
-run_shard <- function(order) {
+on_worker <- function(order, work) {
   previous <- options(order$options)
   on.exit(options(previous))
-  parcel <- order$parcel
-  lapply(parcel$namespaces, loadNamespace)
+  lapply(order$parcel$namespaces, loadNamespace)
+  with_registered_methods(order$parcel$registered, work(order))
+}
+
+run_shard <- function(order) {
   own <- order$own
   if (is.null(own$.device) || identical(own$.device, "gpu")) {
     seat <- take_seat(order$call_id)
-    on.exit(unlink(seat$path, recursive = TRUE), add = TRUE)
+    on.exit(unlink(seat$path, recursive = TRUE))
     own[".device"] <- list(device_for_seat(seat$number, gpuDevices(), own$.device))
   }
   results <- list2env(list(items = order$items, seed = order$seed, first_item = order$first), parent = emptyenv())
@@ -83,10 +115,22 @@ run_shard <- function(order) {
     if (file.exists(order$stop_file)) stop_gpuapply("gpuapply_stopped", "The call has ended.")
   }
   results$fault <- tryCatch(
-    with_registered_methods(parcel$registered, run_here(parcel$job, parcel$FUN, own, results)),
+    run_here(order$parcel$job, order$parcel$FUN, own, results),
     gpuapply_stopped = function(condition) NULL
   )
   results$seed <- results$show_progress <- results$replay$environments <- NULL
+  results
+}
+
+# Gives what hold_conditions() leaves, and the name of a variable that has `changed`.
+evaluate_shard <- function(order) {
+  items <- seq_len(order$items)
+  states <- if (is.list(order$seed)) order$seed else lapply(order$first - 1 + items, item_streams(order$seed))
+  results <- list2env(list(items = order$items, seed = states, replayed = 0), parent = emptyenv())
+  job <- holding(order$parcel$job, order$own$holds)
+  evaluate <- function() hold_conditions(evaluate_items(job, items, results, order$own$template), results, results)
+  results$changed <- checked(.Call(C_changed_variable, order$parcel$frames, evaluate))
+  results$seed <- NULL
   results
 }
 
@@ -147,7 +191,15 @@ joined_replay <- function(parts, shards, environments) {
   if (length(items) > 0L) list(items = items, sites = sites, environments = environments)
 }
 
+report_times <- function() names(empty_report)[endsWith(names(empty_report), "_seconds")]
+
 joined_report <- function(reports) {
-  part <- function(k) lapply(reports, `[[`, k)
-  list(unlist(part(1L)), intersect(c("miss", "disk", "memory"), unlist(part(2L)))[[1L]], Reduce(`+`, part(3L)))
+  each <- function(field) unlist(lapply(reports, `[[`, field))
+  # Workers run side by side, so the call has the times of the one that took longest.
+  joined <- reports[[which.max(vapply(reports, function(report) sum(unlist(report[report_times()])), 0))]]
+  joined$device <- each("device")
+  joined$r_steps <- as.character(unique(each("r_steps")))
+  joined$cache <- intersect(c("miss", "disk", "memory"), each("cache"))[[1L]]
+  joined$bytes_sent <- sum(each("bytes_sent"))
+  joined
 }

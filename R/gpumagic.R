@@ -53,7 +53,8 @@ setDevice <- function(i) {
 
 getJobStatus <- function(i = getDeviceIndex()) {
   indices <- device_indices(i)
-  ifelse(checked(.Call(C_device_usage))$is_busy[indices] %in% TRUE, "running", "complete")
+  usage <- checked(.Call(C_device_usage))
+  ifelse(indices %in% usage$device[usage$is_busy], "running", "complete")
 }
 
 device_indices <- function(device) {
@@ -62,7 +63,8 @@ device_indices <- function(device) {
 
 gpuMagic.getMemUsage <- function() {
   devices <- gpuDevices()
-  used <- checked(.Call(C_device_usage))$resident_bytes[devices$index]
+  usage <- checked(.Call(C_device_usage))
+  used <- usage$resident_bytes[match(devices$index, usage$device)]
   data.frame(id = devices$index, used = replace(used, is.na(used), 0), total = devices$memory_bytes)
 }
 
@@ -106,7 +108,7 @@ return_nocpy <- `return`
 # The package Matrix has a function of this name. Where ours masks it, ours is only for gpuMagic's calls in a function.
 Matrix <- function(...) {
   masked <- get0("Matrix", parent.env(as.environment(match("package:gpuapply", search(), 1L))), mode = "function")
-  is_ours <- is.null(masked) || identical(masked, Matrix) || is_qualified(sys.call()) ||
+  is_ours <- is.null(masked) || identical(masked, Matrix) || names_our_matrix(sys.call()) ||
     (is_within_function(parent.frame()) && fits_zero_matrix(...))
   if (is_ours) zero_matrix(...) else masked(...)
 }
@@ -125,7 +127,7 @@ are_matrix_options <- function(...) {
     (!identical(labels[1L], "") || is.character(..1))
 }
 
-is_qualified <- function(call) identical(call[[1L]], quote(gpuapply::Matrix))
+names_our_matrix <- function(call) identical(call[[1L]], quote(gpuapply::Matrix))
 
 # The frame of eval(), as in source() or local(), is that of no function.
 is_within_function <- function(frame) {

@@ -1,9 +1,9 @@
 # What the bridge asks of R while the compiler runs.
 
-# Each `attempt` gives NULL for an error, or else the value and whether R warned. Arguments are the user's own code, so
-# their warnings and messages go straight to the user.
+# Gives NULL for an error, or else a list with the `value`. Arguments are the user's own code, so their warnings and
+# messages go straight to the user.
 attempt <- function(code, frame) {
-  tryCatch(list(eval(code, frame), FALSE), error = function(condition) NULL)
+  tryCatch(list(value = eval(code, frame)), error = function(condition) NULL)
 }
 
 dots_named <- as.call(list(function(...) if (is.null(...names())) character(...length()) else ...names(), quote(...)))
@@ -11,7 +11,6 @@ dots_named <- as.call(list(function(...) if (is.null(...names())) character(...l
 names_of_dots <- function(frame) eval(dots_named, frame)
 
 # Set-up is silent, since it may be for a branch that no item takes. An item that does take it is replayed.
-# An error that follows a warning gives TRUE.
 attempt_set_up <- function(call) {
   warned <- FALSE
   muffle <- function(condition) {
@@ -19,8 +18,8 @@ attempt_set_up <- function(call) {
     tryInvokeRestart(if (inherits(condition, "warning")) "muffleWarning" else "muffleMessage")
   }
   tryCatch(
-    list(withCallingHandlers(eval(call, globalenv()), warning = muffle, message = muffle), warned),
-    error = function(condition) if (warned) TRUE
+    list(value = withCallingHandlers(eval(call, globalenv()), warning = muffle, message = muffle), warned = warned),
+    error = function(condition) list(failed = TRUE, warned = warned)
   )
 }
 
@@ -38,12 +37,13 @@ set_up_on_device <- function(call, settings) {
     call[[k]] <- base::call(if (is_resident(variables[[name]])) "on_device" else "(", as.name(name))
   }
   settings[c("keep", "follows_data", "shares")] <- list(TRUE, TRUE, NULL)
-  results <- list2env(list(items = 1), parent = emptyenv())
+  results <- new_results(1)
   fault <- run_on_device(eval(base::call("function", only_item, call), variables), variables$FUN, 1, settings, results)
-  if (!is.null(fault) || !is.null(results$replay)) return(NULL)
+  if (!is.null(fault) || !is.null(results$replay) || isTRUE(results$has_steps)) return(NULL)
   is_plain <- is.null(results$kinds) && all(names(results$attributes) %in% c("dim", "dimnames", "names"))
   stays <- is_plain && isTRUE(results$width > longest_fetched_set_up)
-  list(if (stays) as_kept(results$values, results$attributes) else take_list(results)[[1L]], results$report)
+  value <- if (stays) as_kept(results$values, results$attributes) else take_list(results)[[1L]]
+  list(value = value, report = results$report)
 }
 
 # A mark for the compiler, which knows it by name: work on this value is not set-up.
@@ -52,7 +52,7 @@ on_device <- function(x) x
 # Options that turn numbers into text, compare times, or decide which conditions R raises.
 plan_options <- c(
   "OutDec", "digits", "scipen", "ts.eps", "warn", "warnPartialMatchArgs", "warnPartialMatchAttr",
-  "warnPartialMatchDollar", "check.bounds", "show.error.messages"
+  "warnPartialMatchDollar", "check.bounds", "show.error.messages", "useFancyQuotes"
 )
 
 # A plan serves only under the locale and the options that it was compiled under.
@@ -70,12 +70,12 @@ primitive_name <- function(primitive) {
 
 location_width <- 80L
 
-# The text, file and line of a piece of code, with NA for what R did not keep.
+# The text, file and line of a piece of code, without what R did not keep.
 locate_code <- function(code, source) {
   lines <- trimws(deparse(code, width.cutoff = location_width, nlines = location_width %/% 2L))
   text <- paste(lines, collapse = " ")
   if (nchar(text) > location_width) text <- paste0(substr(text, 1L, location_width - 3L), "...")
-  if (!inherits(source, "srcref")) return(c(text, NA, NA))
+  if (!inherits(source, "srcref")) return(list(text = text))
   file <- attr(source, "srcfile")$filename
-  c(text, if (length(file) == 1L && !file %in% c("", "<text>")) file else NA, source[[1L]])
+  list(text = text, file = if (length(file) == 1L && !file %in% c("", "<text>")) file, line = source[[1L]])
 }

@@ -20,8 +20,11 @@
   }
   if (.globalThreadNum == 0) return(invisible())
   preamble <- unlist(strsplit(c(extension_pragmas, macros), "\n", fixed = TRUE))
-  texts <- c(paste(c(preamble, code), collapse = "\n"), option$flag, kernel)
-  fault <- .Call(C_run_kernel, texts, c(.globalThreadNum, group_size), unname(matrices), one_device(device))
+  launch <- list(
+    source = paste(c(preamble, code), collapse = "\n"), flags = option$flag, name = kernel,
+    threads = .globalThreadNum, group_size = group_size
+  )
+  fault <- .Call(C_run_kernel, launch, unname(matrices), one_device(device))
   if (identical(fault$kind, "build")) stop_build(fault, code, length(preamble), length(parms), sys.call())
   invisible(checked(fault, sys.call()))
 }
@@ -99,7 +102,7 @@ type_macros <- function(matrices) {
 }
 
 stop_build <- function(fault, code, preamble_lines, arguments, call) {
-  problems <- fault$problems
+  problems <- as_table(fault$problems, line = 0, message = "")
   # With too few arguments, it is the macros of their types that the driver misses.
   macros <- unlist(regmatches(problems$message, gregexpr("\\b(auto|[gl]Auto)[0-9]+", problems$message)))
   wanted <- max(as.double(gsub("[^0-9]", "", macros)), 0)
@@ -110,6 +113,6 @@ stop_build <- function(fault, code, preamble_lines, arguments, call) {
   problems$line <- problems$line - preamble_lines
   described <- sprintf("* Line %.0f: %s", problems$line, problems$message)
   quoted <- ifelse(problems$line %in% seq_along(code), paste0("\n    ", trimws(code[pmax(problems$line, 1)])), "")
-  lines <- if (length(described) > 0L) paste0(described, quoted) else fault$details
-  stop_gpuapply("gpuapply_build_error", c("The driver could not build the kernel.", lines), call, log = fault$details)
+  lines <- if (length(described) > 0L) paste0(described, quoted) else fault$log
+  stop_gpuapply("gpuapply_build_error", c("The driver could not build the kernel.", lines), call, log = fault$log)
 }

@@ -27,6 +27,7 @@ gpuSapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
   } else if (!identical(loading, "auto")) {
     own$loading <- loading
   }
+  own$reads_first_labels <- !isFALSE(simplify)
   results <- run_job(job, FUN, length(X), own, element_call, cut = cut_elements(X))
   labels <- names(X)
   if (USE.NAMES && is.null(labels) && is.character(given)) labels <- as.character(given)
@@ -58,7 +59,8 @@ gpuReplicate <- function(n, expr, simplify = "array", ...,
   items <- if (is.numeric(n) && isTRUE(n >= 0 & n < 2^52)) trunc(as.vector(n)) else length(integer(n))
   if (items == 0) return(without_items(list()))
   FUN <- eval(call("function", only_dots, substitute(expr)), parent.frame())
-  results <- run_job(function(i) FUN(0L), FUN, items, own_arguments(), function(i) call("replication", i + 0))
+  own <- c(own_arguments(), reads_first_labels = !isFALSE(simplify))
+  results <- run_job(function(i) FUN(0L), FUN, items, own, function(i) call("replication", i + 0))
   kept(simplified(results, NULL, simplify), .keep, results)
 }
 
@@ -77,13 +79,8 @@ as_items <- function(X) {
 
 # Whether the user or a package has a method for x, where R has none or another.
 has_foreign_methods <- function(x, generics) {
-  if (is_resident(x)) return(FALSE)
-  is_foreign <- function(name) {
-    registered <- baseenv()$.__S3MethodsTable__.[[name]]
-    method <- get0(name, globalenv(), mode = "function", inherits = FALSE, ifnotfound = registered)
-    !is.null(method) && !environmentName(environment(method)) %in% c("base", "stats")
-  }
-  any(vapply(paste(rep(generics, each = length(class(x))), class(x), sep = "."), is_foreign, NA))
+  methods <- paste(rep(generics, each = length(class(x))), class(x), sep = ".")
+  !is_resident(x) && checked(.Call(C_any_foreign_method, methods), NULL)
 }
 
 cut_elements <- function(X) {

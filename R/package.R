@@ -3,13 +3,17 @@ state <- new.env(parent = emptyenv())
 
 # Touches no OpenCL, so that a process can still fork after loading the package.
 .onLoad <- function(libname, pkgname) {
-  r_packages <- c("base", "stats", "utils", intersect(c("methods", "graphics"), loadedNamespaces()))
-  r_namespaces <- lapply(r_packages, asNamespace)
-  compact_sequences <- list(seq_len(2L), as.double(seq_len(2L)))
-  .Call(C_start_session, topenv(), r_namespaces, compact_sequences)
+  r_namespaces <- lapply(intersect(r_packages, loadedNamespaces()), asNamespace)
+  .Call(C_start_session, list(
+    namespace = topenv(), r_namespaces = r_namespaces,
+    method_tables = Filter(is.environment, lapply(r_namespaces, `[[`, ".__S3MethodsTable__.")),
+    sequences = list(seq_len(2L), as.double(seq_len(2L)))
+  ))
   delayedAssign("default_cache_dir", default_cache_dir(), assign.env = state)
-  delayedAssign("fingerprints", read_fingerprints(), assign.env = state)
-  delayedAssign("probes", probes_by_name(), assign.env = state)
+  state$fingerprints <- list()
+  delayedAssign("library", index_library(), assign.env = state)
+  delayedAssign("builtin_entries", read_builtin_entries(), assign.env = state)
+  delayedAssign("probe_inputs", read_probe_inputs(), assign.env = state)
   # Now, since the package may be installed again while this session runs.
   binary <- file.info(C_run_job$dll[["path"]], extra_cols = FALSE)
   delayedAssign("build", build_stamp(binary), assign.env = state)

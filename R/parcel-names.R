@@ -22,9 +22,18 @@ outer_names_in_turn <- function(statements, own) {
   found <- NULL
   for (statement in statements) {
     found <- union(found, outer_names(statement, own))
-    own <- c(own, set_by(statement))
+    own <- c(own, surely_set_by(statement))
   }
   found
+}
+
+surely_set_by <- function(code) {
+  switch(
+    head_of(code),
+    `{` = unlist(lapply(as.list(code)[-1L], surely_set_by)),
+    `if` = if (length(code) == 4L) intersect(surely_set_by(code[[3L]]), surely_set_by(code[[4L]])),
+    set_by(code)
+  )
 }
 
 # The local variable that a statement sets as a whole, or NULL.

@@ -2,14 +2,12 @@
 # of the workspace. So each frame in reach is copied with only the variables that are used.
 #
 # A parcel has the `job` and `FUN`; the `globals` that they use of the workspace and of attached packages; the user's
-# `registered` methods; the `namespaces` that have methods for their objects; and the `environments`, in this process,
-# that they reach.
+# `registered` methods; the `namespaces` that have methods for their objects; the `environments`, in this process, that
+# they reach; and the `frames` that stand for those on a worker.
 
 # `variables` stand in for those of the job's own frame.
 pack_job <- function(job, FUN, variables) {
-  packing <- new.env(parent = emptyenv())
-  packing$copies <- utils::hashtab("address")
-  packing$globals <- new.env(parent = emptyenv())
+  packing <- new_packing(emptyenv())
   frame <- copy_of_frame(environment(job), packing)
   for (name in names(variables)) frame[[name]] <- pack_value(variables[[name]], packing)
   parcel <- list(job = pack_value(job, packing), FUN = pack_value(FUN, packing))
@@ -18,8 +16,22 @@ pack_job <- function(job, FUN, variables) {
   c(parcel, list(
     globals = as.list(packing$globals, all.names = TRUE),
     namespaces = Filter(function(name) has_methods(name, packing$classes), setdiff(loadedNamespaces(), "base")),
-    environments = packing$environments
+    environments = packing$environments,
+    frames = c(globalenv(), Filter(Negate(is_named_frame), lapply(packing$environments, copy_of_frame, packing)))
   ))
+}
+
+new_packing <- function(around_globals) {
+  globals <- new.env(parent = around_globals)
+  list2env(list(copies = utils::hashtab("address"), globals = globals, reached = list()), parent = emptyenv())
+}
+
+# The same copying keeps a function's variables as they are now, for this process. Gives the copy as `value`, and the
+# `code` and `home` of each function or formula that it has `reached`.
+snapshot_of <- function(f) {
+  packing <- new_packing(globalenv())
+  utils::sethash(packing$copies, globalenv(), packing$globals)
+  list(value = pack_value(f, packing), reached = packing$reached)
 }
 
 # The workspace, a package or a namespace, which R sends by name.
@@ -62,6 +74,7 @@ pack_closure <- function(value, packing) {
   strings <- strings_in(code)
   packing$classes <- union(packing$classes, strings)
   named <- strings[vapply(strings, exists, NA, home, mode = "function")]
+  packing$reached[[length(packing$reached) + 1L]] <- list(home = home, code = code)
   for (name in union(outer_names(code), named)) pack_variable(name, home, packing)
   value
 }
@@ -90,12 +103,12 @@ frames_that_bind <- function(name, frame, in_package = FALSE) {
 pack_binding <- function(name, frame, wants_function, packing) {
   copy <- if (is_attached(frame)) packing$globals else copy_of_frame(frame, packing)
   if (exists(name, copy, inherits = FALSE)) return(is.function(copy[[name]]))
-  value <- if (!bindingIsActive(name, frame)) attempt(as.name(name), frame)
-  if (is.null(value) || (wants_function && !is.function(value[[1L]]))) return(FALSE)
+  found <- if (!bindingIsActive(name, frame)) attempt(as.name(name), frame)
+  if (is.null(found) || (wants_function && !is.function(found$value))) return(FALSE)
   # This first value ends the search of a function that calls itself.
-  copy[[name]] <- value[[1L]]
-  copy[[name]] <- pack_value(value[[1L]], packing)
-  is.function(value[[1L]])
+  copy[[name]] <- found$value
+  copy[[name]] <- pack_value(found$value, packing)
+  is.function(found$value)
 }
 
 # The arguments are passed as variables, since a promise is sent with its code as well as its value.
@@ -107,7 +120,7 @@ pack_dots <- function(frame, packing) {
   symbols <- sprintf("..%d", seq_along(labels))
   values <- structure(lapply(lapply(symbols, as.name), attempt, frame), names = sprintf("dot%d", seq_along(labels)))
   # One that fails is left out, and so fails on a worker too, for the items that read it.
-  variables <- pack_value(lapply(Filter(Negate(is.null), values), `[[`, 1L), packing)
+  variables <- pack_value(lapply(Filter(Negate(is.null), values), `[[`, "value"), packing)
   arguments <- structure(lapply(names(values), as.name), names = labels)
   copy[["..."]] <- eval(as.call(c(frame_of_dots, arguments)), variables, emptyenv())[["..."]]
 }
@@ -158,7 +171,7 @@ is_method <- function(name, frame) {
   generics <- substr(rep(name, length(dots)), 1L, dots - 1L)
   is_generic <- generics %in% c("Math", "Ops", "Summary") | vapply(generics, exists, NA, globalenv()) |
     vapply(generics, exists, NA, frame)
-  any(is_generic) && !bindingIsActive(name, frame) && is.function(attempt(as.name(name), frame)[[1L]])
+  any(is_generic) && !bindingIsActive(name, frame) && is.function(attempt(as.name(name), frame)$value)
 }
 
 has_methods <- function(namespace, classes) {

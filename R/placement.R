@@ -10,7 +10,7 @@ argument_label <- function(name) {
   if (startsWith(name, "more")) return(sprintf("MoreArgs[[%d]]", place))
   written <- if (is.na(place)) as.list(given)[name] else as.list(given$...)[place]
   if (is.language(written[[1L]]) && !grepl("^\\.\\.[0-9]", deparse1(written[[1L]]))) {
-    locate_code(written[[1L]], NULL)[[1L]]
+    locate_code(written[[1L]], NULL)$text
   } else if (isTRUE(nzchar(names(written)) & !is.na(names(written)))) {
     names(written)
   } else {

@@ -14,7 +14,14 @@ replay <- function(job, results, item_call, template, call) {
 
   # Conditions wait until the variables have been compared, since the caller's handlers may well change some.
   outcome <- new.env(parent = emptyenv())
-  evaluate <- function() hold_conditions(evaluate_items(job, items, results, template), outcome, results)
+  evaluate <- function() {
+    hold_conditions(outcome = outcome, results = results, {
+      values <- evaluate_items(job, items, results, template)
+      if (!is.null(results$effects) && length(values) == length(items)) take_effects(results)
+      values
+    })
+    if (!is.null(results$effects)) note_steps(results)
+  }
   changed <- checked(.Call(C_changed_variable, results$replay$environments, evaluate), call)
   if (!is.null(changed) && !outcome$failed) stop_changed_variable(changed, call)
   for (held in outcome$conditions) signal_again(held$condition, item_call(held$item))
@@ -26,7 +33,7 @@ replay <- function(job, results, item_call, template, call) {
 # The items' values as a list, up to the first that does not fit the template.
 evaluate_items <- function(job, items, results, template) {
   run <- function(item) forceAndCall(1L, job, item)
-  if (!is.null(results$seed)) {
+  if (!is.null(results$seed) && !isTRUE(results$seeds_itself)) {
     generator <- save_generator()
     on.exit(restore_generator(generator))
     stream_of <- item_streams(results$seed)
@@ -39,6 +46,7 @@ evaluate_items <- function(job, items, results, template) {
   }
   values <- list()
   for (item in items) {
+    if (!is.null(results$effects)) take_effects(results, item)
     # Jobs count in integers, as their twins do, unless there are too many items.
     results$item <- if (item <= .Machine$integer.max) as.integer(item) else item
     results$replayed <- results$replayed + 1

@@ -10,6 +10,8 @@
 #   device      with `.keep`, where `values` is, or is to go
 #   first_item  on a worker, the number in the whole job of its first item
 #   generator   R's generator from before the seed was drawn from it, for a call in which no item `has_drawn`
+#   has_steps   whether R has yet to finish some values, as afterwards.R says
+#   seeds_itself  whether items may call set.seed() on the session's own generator
 #   items, seed, replayed, report, show_progress
 
 # `own` is the twin's `own_arguments()`. `item_call(i)` is the call that names an item in a condition. With a
@@ -17,36 +19,66 @@
 # value becomes `whole`. `cut` says how workers can share the job.
 run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = NULL, cut = cut_by(),
                     call = sys.call(sys.parent())) {
-  if (inherits(own$.device, "gpuapply_intercept")) return(own$.device(job, FUN, items, own, item_call, template, cut))
+  if (inherits(own$.device, "gpuapply_intercept")) {
+    return(own$.device(job, FUN, items, own, item_call, template, in_base, cut))
+  }
   check_flag(own$.fallback, ".fallback")
   check_flag(own$.future, ".future")
   if (!is.null(own$.seed)) check_seed(own$.seed, items)
-  results <- new.env(hash = FALSE, parent = emptyenv())
-  results$items <- items
+  results <- new_results(items)
   results$seed <- own$.seed
   on.exit(give_back_unused_seed(results))
   fault <- if (own$.future) run_on_workers(job, FUN, own, results, cut) else run_here(job, FUN, own, results)
-  if (is.null(fault) && is.null(results$replay)) {
-    state$last_run <- list(items, 0, results$report)
-    return(results)
+  results$reads_first_labels <- isTRUE(own$reads_first_labels)
+  if (!is.null(fault)) {
+    if (!own$.fallback || fault$kind != "refused") stop_fault(fault, call)
+    return(finish_in_r(results, {
+      notify_fallback(fault, call)
+      fall_back_anywhere(job, FUN, own, results, template, in_base, cut)
+    }))
   }
+  if (isTRUE(results$has_steps)) finish_items(results)
+  if (!is.null(results$replay)) {
+    return(finish_in_r(results, replay(holding(job, own$holds), results, item_call, template, call)))
+  }
+  # vapply() stops at the first value that does not fit.
+  take_effects_to(results, if (is.null(template)) Inf else first_misfit(results, template))
+  state$last_run <- list(items = items, replayed = 0, report = results$report)
+  results
+}
 
-  if (!is.null(fault) && !(own$.fallback && fault$kind == "refused")) stop_fault(fault, call)
+# `work` evaluates items in R. It is reported however it ends.
+finish_in_r <- function(results, work) {
   results$replayed <- 0
-  on.exit(state$last_run <- list(items, results$replayed, results$report), add = TRUE)
-  if (is.null(fault)) {
-    replay(job, results, item_call, template, call)
-  } else {
-    notify_fallback(fault, call)
-    fall_back(job, results, template, in_base)
-  }
+  start <- Sys.time()
+  on.exit(state$last_run <- list(
+    items = results$items, replayed = results$replayed, report = results$report, replay_seconds = seconds_since(start)
+  ))
+  force(work)
+  results
+}
+
+fall_back_anywhere <- function(job, FUN, own, results, template, in_base, cut) {
+  is_done <- own$.future && is.null(in_base) && fall_back_on_workers(job, FUN, own, results, template, cut)
+  if (!is_done) fall_back(holding(job, own$holds), results, template, in_base)
+}
+
+new_results <- function(items) {
+  results <- new.env(hash = FALSE, parent = emptyenv())
+  results$items <- items
   results
 }
 
 # In this process, as against on the workers of a `future` plan.
 run_here <- function(job, FUN, own, results) {
+  # A probe is a job too, and runs while another is compiled.
+  around <- mget(c("generator", "has_asked_for_generator"), state, ifnotfound = list(NULL))
+  on.exit(list2env(around, state))
+  state$generator <- generator_in_force(own)
+  state$has_asked_for_generator <- FALSE
   fault <- with_progress(results, run_on_device(job, FUN, results$items, job_settings(own), results))
-  if (is.null(fault) && is.null(state$has_looked_for_gpu)) notify_unregistered_gpu()
+  if (state$has_asked_for_generator && is.null(own$.seed)) results$seeds_itself <- TRUE
+  if (identical(results$report$why, "no_gpu") && is.null(state$has_looked_for_gpu)) notify_unregistered_gpu()
   fault
 }
 
@@ -58,15 +90,6 @@ run_on_device <- function(job, FUN, items, settings, results) {
 # With no items there is nothing to compile, and base R gives the answer.
 without_items <- function(answer) {
   force(answer)
-  state$last_run <- list(0, 0, NULL)
+  state$last_run <- list(items = 0, replayed = 0)
   answer
-}
-
-gpuLastRun <- function() {
-  last <- state$last_run
-  if (is.null(last)) return(NULL)
-  report <- if (is.null(last[[3L]])) list(NA_character_, "miss", numeric(4L)) else last[[3L]]
-  costs <- as.list(report[[3L]])
-  names(costs) <- c("compile_seconds", "transfer_seconds", "bytes_sent", "kernel_seconds")
-  c(list(device = report[[1L]], items = as.double(last[[1L]]), replayed = last[[2L]], cache = report[[2L]]), costs)
 }

@@ -1,11 +1,15 @@
-# Our own arguments and options, checked and put in the order that the bridge reads them.
+# Our own arguments and options, checked and put in the record that the bridge reads.
 
 own_names <- c(".device", ".seed", ".fallback", ".keep", ".precision", ".future")
 precisions <- c("double", "single", "fast")
 
 # The arguments that the calling twin has beyond base R's, as a named list.
+# It also starts the call's clock, which stops when the twin returns.
 own_arguments <- function(frame = parent.frame()) {
-  c(mget(own_names, frame, ifnotfound = list(FALSE)), follows_data = eval(quote(missing(.device)), frame))
+  do.call(on.exit, list(as.call(list(stop_clock, unclass(Sys.time()))), TRUE), envir = frame)
+  own <- c(mget(own_names, frame, ifnotfound = list(FALSE)), follows_data = eval(quote(missing(.device)), frame))
+  if (isTRUE(own$.seed)) own$.seed <- draw_seed()
+  own
 }
 
 job_settings <- function(own) {
@@ -20,16 +24,32 @@ job_settings <- function(own) {
 device_settings <- function(device, precision) {
   if (identical(device, "auto")) device <- getOption("gpuapply.device")
   if (!is.null(device) && !is_device(device)) {
-    stop_argument("`.device` must be indices into gpuDevices(), \"gpu\", \"cpu\", \"all\" or a pattern for a name.")
+    stop_argument("`.device` must be indices into gpuDevices(), \"gpu\", \"cpu\", \"all\" or a device's name.")
   }
-  precision <- if (is.character(precision)) match(precision, precisions)
-  if (length(precision) != 1L || is.na(precision)) {
+  if (!is.character(precision) || length(precision) != 1L || is.na(match(precision, precisions))) {
     stop_argument("`.precision` must be \"double\", \"single\" or \"fast\".")
   }
   list(
-    device = device, memory = positive_option("gpuapply.memory"), lanes = positive_option("gpuapply.lanes"),
-    cache = cache_place(), precision = precision, keep = FALSE, follows_data = FALSE, shares = NULL
-  )
+    device = device, choice = device_choice(device), precision = precision, keep = FALSE, follows_data = FALSE,
+    memory = positive_option("gpuapply.memory"), threads = most_threads(), cache = cache_place(),
+    lanes = positive_option("gpuapply.lanes")
+  ) |> c(getOption("gpuapply.testing"))
+}
+
+# R CMD check --as-cran allows two.
+most_threads <- function() {
+  limit <- positive_option("gpuapply.threads")
+  if (!is.null(limit)) return(limit)
+  given <- Sys.getenv(c("_R_CHECK_LIMIT_CORES_", "OMP_THREAD_LIMIT"), names = FALSE)
+  if (nzchar(given[[1L]]) && tolower(given[[1L]]) != "false") return(2)
+  if (nzchar(given[[2L]])) max(1, strtoi(given[[2L]]), na.rm = TRUE)
+}
+
+device_choice <- function(device) {
+  if (is.null(device)) return("best")
+  if (!is.null(attr(device, "gpuapply_interpreter"))) return("interpreter")
+  if (is.numeric(device)) return(list(numbers = device))
+  switch(device, gpu = , cpu = , all = , `built-in` = device, `built-in engine` = "built-in", list(pattern = device))
 }
 
 default_settings <- function() {

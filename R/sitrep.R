@@ -1,27 +1,29 @@
 # Answers "why is it not using my GPU?".
 
 gpuSitrep <- function() {
-  platforms <- attr(checked(.Call(C_list_devices), sys.call()), "platforms")
+  listing <- list_devices(sys.call())
   report <- list(
-    loader = !is.null(platforms),
-    platforms = data.frame(name = as.character(platforms$name), fault = as.character(platforms$fault)),
+    loader = listing$has_loader,
+    platforms = as_table(listing$platforms, name = "", fault = NA_character_),
     devices = gpuDevices(),
-    cache = list(folder = cache_place()[1L], files = gpuCache())
+    cache = list(folder = cache_place()$folder, files = gpuCache())
   )
-  report <- c(report, trial_run())
+  report <- c(report, trial_run(report$devices))
   report$why <- why_chosen(report$chosen, report$devices)
   report$cures <- cures(report, gpu_signs())
   structure(report, class = "gpuapply_sitrep")
 }
 
-# The `chosen` device of a tiny call, and its `failure` or NULL. The user's last run stays the last.
-trial_run <- function() {
+# The `chosen` device for long calls, and its `failure` on a tiny one or NULL. The user's last run stays the last.
+trial_run <- function(devices) {
+  gpu <- devices$index[devices$default & devices$type == "gpu"]
+  device <- getOption("gpuapply.device", if (length(gpu) > 0L) gpu)
   last_run <- state$last_run
   on.exit(state$last_run <- last_run)
   state$has_looked_for_gpu <- TRUE
   tryCatch({
     x <- c(0.1, 2, 1e300)
-    is_right <- identical(gpuSapply(x, function(x) x / 3 + 1, .fallback = FALSE), x / 3 + 1)
+    is_right <- identical(gpuSapply(x, function(x) x / 3 + 1, .device = device, .fallback = FALSE), x / 3 + 1)
     list(chosen = gpuLastRun()$device, failure = if (!is_right) "Its arithmetic differs from R's.")
   }, gpuapply_error = function(condition) list(chosen = NULL, failure = conditionMessage(condition)))
 }
@@ -30,7 +32,7 @@ why_chosen <- function(chosen, devices) {
   if (is.null(chosen)) return(NULL)
   if (!is.null(getOption("gpuapply.device"))) return("the option `gpuapply.device` or setDevice() asks for it")
   gpus <- devices[devices$type == "gpu", ]
-  if (any(gpus$default)) return("it is the fastest GPU with double precision")
+  if (any(gpus$default)) return("it is the fastest GPU with double precision. Short calls run on the built-in engine")
   if (nrow(gpus) > 0L) "no GPU has double precision" else "OpenCL lists no GPU"
 }
 
@@ -69,17 +71,16 @@ unregistered_gpu_cure <- function(platforms, signs) {
 
 # A list with the lines of each thing to do.
 cures <- function(report, signs) {
-  devices <- report$devices
+  gpus <- report$devices[report$devices$type == "gpu", ]
   unregistered <- unregistered_gpu_cure(report$platforms$name, signs)
   Filter(length, list(
-    if (!report$loader) loader_advice,
-    if (nrow(devices) == 0L && is.null(unregistered)) driver_advice,
+    if (!report$loader && (signs$nvidia || signs$amd)) loader_advice,
     unregistered,
-    if (nrow(devices) > 0L && !any(devices$doubles)) c("No device has double precision, which R needs.", driver_advice)
+    if (nrow(gpus) > 0L && !any(gpus$doubles)) no_doubles_advice
   ))
 }
 
-# Called after a session's first run.
+# Called after a session's first call that a GPU might have shortened.
 notify_unregistered_gpu <- function(signs = gpu_signs()) {
   state$has_looked_for_gpu <- TRUE
   devices <- gpuDevices()

@@ -14,7 +14,7 @@ check_seed <- function(seed, items) {
       stop_argument("Each state in `.seed` must be a value of `.Random.seed` for the \"L'Ecuyer-CMRG\" generator.")
     }
   } else if (!is.numeric(seed) || !isTRUE(abs(seed) <= .Machine$integer.max)) {
-    stop_argument("`.seed` must be NULL, one number as for set.seed(), or a list with a state for each item.")
+    stop_argument("`.seed` must be NULL, TRUE, one number as for set.seed(), or a list with a state for each item.")
   }
 }
 
@@ -43,6 +43,7 @@ device_states <- function(results) {
       "call RNGkind(normal.kind = \"default\", sample.kind = \"default\") first"
     ))
   }
+  if (isTRUE(results$draws_on_current)) return(current_state(results))
   if (is.list(seed)) return(matrix(unlist(seed, use.names = FALSE), 7L)[-1L, ])
   if (is.null(seed)) {
     results$generator <- save_generator()
@@ -50,6 +51,51 @@ device_states <- function(results) {
   }
   item_streams(results$seed)(max(results$first_item, 1))[-1L]
 }
+
+# A worker is told that of the session which it works for.
+generator_in_force <- function(own) {
+  if (!is.null(own$generator)) own$generator else if (is.null(own$.seed)) RNGkind()[[1L]] else "L'Ecuyer-CMRG"
+}
+
+# The routine that does what set.seed() would, or NA.
+seeded_generator <- function() {
+  state$has_asked_for_generator <- TRUE
+  switch(state$generator, `Mersenne-Twister` = "seed_twister", `L'Ecuyer-CMRG` = "seed_lecuyer", NA_character_)
+}
+
+# A twister's stream is this mark, a seed, the number of words used, and whether its first words are given.
+twister_mark <- -1L
+
+# For a job of one item that draws as plain R code would. A twister's words follow its stream.
+current_state <- function(results) {
+  if (is.null(globalenv()$.Random.seed)) set.seed(NULL)
+  current <- results$first_generator <- globalenv()$.Random.seed
+  results$seeds_itself <- TRUE
+  # Engines keep a twister's words under its seed.
+  state$twisters_given <- sum(state$twisters_given, 1L)
+  switch(RNGkind()[[1L]],
+    `L'Ecuyer-CMRG` = current[-1L],
+    `Mersenne-Twister` = c(twister_mark, state$twisters_given, current[[2L]], 1L, 0L, 0L, current[-(1:2)]),
+    refusal("devices know only R's default generator, and L'Ecuyer's", "call RNGkind(\"default\") first")
+  )
+}
+
+# Leaves R's generator where the last item left its stream, if that was the session's own.
+leave_generator <- function(words, results) {
+  if (!isTRUE(results$seeds_itself)) return(invisible())
+  results$has_drawn <- TRUE
+  if (!identical(words[[1L]], twister_mark)) {
+    if (RNGkind()[[1L]] == "L'Ecuyer-CMRG") set_generator(c(globalenv()$.Random.seed[[1L]], words))
+    return(invisible())
+  }
+  if (words[[4L]] == 1L) set_generator(results$first_generator) else set.seed(words[[2L]])
+  skipped <- words[[3L]] - globalenv()$.Random.seed[[2L]]
+  for (count in c(rep(1e6, skipped %/% 1e6), skipped %% 1e6)) stats::runif(count)
+}
+
+# Marks for the compiler, which knows them by name. The first needs `draws_on_current` among the results.
+on_current_generator <- function(x) x
+on_stream_of_item <- function(item) NULL
 
 give_back_unused_seed <- function(results) {
   if (!is.null(results$generator) && is.null(results$has_drawn)) restore_generator(results$generator)
@@ -67,7 +113,9 @@ coming_seed <- function() {
   draw_seed()
 }
 
+# A number may carry that state, where it is another package's.
 first_state <- function(seed) {
+  if (!is.null(attr(seed, "state"))) return(attr(seed, "state"))
   generator <- save_generator()
   on.exit(restore_generator(generator))
   set.seed(seed, kind = "L'Ecuyer-CMRG")

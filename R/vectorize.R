@@ -1,8 +1,9 @@
 # Functions that R's own code makes inspect their calls or run C, which the compiler cannot follow.
 
-# A plain closure that does what such a function does, or NULL.
+# A plain closure that does what such a function does, or else the function itself.
 plain_closure <- function(f) {
-  if (identical(body(f), interpolator_body)) plain_interpolator(environment(f)) else plain_vectorized(f)
+  plain <- if (identical(body(f), interpolator_body)) plain_interpolator(environment(f)) else plain_vectorized(f)
+  if (is.null(plain)) f else plain
 }
 
 # `approxfun()`, `stepfun()` and `ecdf()` all make this function.

@@ -6,7 +6,7 @@ gpuVerify <- function(call, n = 100) {
     own$.fallback <- own$.keep <- FALSE
     seconds <- seconds_for(results <- run_job(job, FUN, items, own, ..., call = call))
     run <- gpuLastRun()
-    seconds <- max(seconds - run$compile_seconds, run$kernel_seconds / length(run$device))
+    seconds <- max(seconds - run$compile_seconds, run$kernel_seconds)
     if (run$cache != "memory" && seconds < first_launch_seconds) {
       own$.seed <- results$seed
       seconds <- seconds_for(quietly(run_job(job, FUN, items, own, ...)))

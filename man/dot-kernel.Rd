@@ -45,7 +45,7 @@ kernel.getOption()
   \code{.kernel} gives \code{NULL}, invisibly. \code{kernel.getOption} gives the default options.
 }
 \examples{
-if (any(gpuDevices()$default)) withAutoprint({
+if (any(gpuDevices()$doubles & gpuDevices()$name != "built-in engine")) withAutoprint({
   source <- "kernel void scale(gAuto1 *x, gAuto2 *by) { x[get_global_id(0)] *= by[0]; }"
   x <- gpuMatrix(1:5, "float")
   .kernel(source, "scale", list(x, 10L))

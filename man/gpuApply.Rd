@@ -59,13 +59,14 @@ gpuOuter(X, Y, FUN = "*", ...,
 \arguments{
   \item{X, Y, MARGIN, FUN, FUN.VALUE, MoreArgs, simplify, SIMPLIFY, USE.NAMES, n, expr}{As in the base R twin.}
   \item{...}{As in the base R twin. \code{gpuReplicate} takes none.}
-  \item{.device}{\code{NULL} for the best GPU with double precision, or else a CPU device; \code{"gpu"};
-    \code{"cpu"}; a regular expression for the name of a device or its platform; or one or more indices into
+  \item{.device}{\code{NULL} for wherever the answer comes soonest, as under \sQuote{Where a call runs}; \code{"gpu"};
+    \code{"cpu"} or \code{"built-in"} for the built-in engine; a regular expression for the name of a device or its platform; or one or more indices into
     \code{\link{gpuDevices}()}, or \code{"all"}, to share the items among those devices. Each takes more as it
     becomes free, and the result is that of one device. A call with a \code{\link{gpuMatrix}} runs on its device.}
-  \item{.seed}{\code{NULL}, a number, or a list with one \code{"L'Ecuyer-CMRG"} value of \code{\link{.Random.seed}}
-    for each item. See \sQuote{Random numbers}.}
-  \item{.fallback}{If \code{TRUE}, a call that would be refused runs in base R, with a notice.}
+  \item{.seed}{\code{NULL}, a number, \code{TRUE} for a number from R's generator, or a list with one
+    \code{"L'Ecuyer-CMRG"} value of \code{\link{.Random.seed}} for each item. See \sQuote{Random numbers}.}
+  \item{.fallback}{If \code{TRUE}, a call that would be refused runs in base R, with a notice. With
+    \code{.future = TRUE}, the workers do that.}
   \item{.keep}{If \code{TRUE}, a result that is a vector, matrix or array of numbers stays on the device, as a
     \code{\link{gpuMatrix}}. Any other result comes with a notice.}
   \item{.precision}{\code{"double"} computes as R does. \code{"single"} keeps about 7 digits, for GPUs whose double
@@ -94,6 +95,13 @@ gpuOuter(X, Y, FUN = "*", ...,
 
   The first call with a function compiles it. Later calls reuse that work, also with other numbers and sizes.
 }
+\section{Where a call runs}{
+  With no \code{.device}, a call starts at once on the built-in engine, which uses all the cores of the CPU. If it goes
+  on for long, and a GPU would give the very same bits, the GPU's driver builds in the background and then takes items
+  too. A GPU that rounds otherwise, as in a matrix product, takes the whole call if its sizes promise an answer three
+  times sooner, with opening and building counted. So on one machine the same call gives the same bits, whatever the
+  caches hold. \code{\link{gpuLastRun}} and \code{\link{gpuExplain}} give the reason.
+}
 \section{Random numbers}{
   The first item draws from the state after \code{set.seed(.seed, kind = "L'Ecuyer-CMRG")}, and each next item from
   \code{parallel::nextRNGStream()} of the one before. Without \code{.seed}, a call in which some item draws takes its seed
@@ -105,32 +113,35 @@ gpuOuter(X, Y, FUN = "*", ...,
   of the other values that \code{FUN} uses. Workers may be local processes, hosts reached by SSH or jobs of a scheduler,
   and each needs gpuapply and a device. Those on one host take different GPUs, unless \code{.device} names devices.
 
-  Values, random numbers, warnings and the first error are those of a local run. Replay and fallback happen in the
-  calling process, and all of \code{...} is evaluated there beforehand. If a worker fails, the call ends with an error of
-  class \code{gpuapply_worker_error} that names its items. After that or an interrupt, the workers that
-  share this host stop their work. \code{.keep} is not available.
+  Values, random numbers, warnings and the first error are those of a local run. Replay happens in the calling
+  process, and all of \code{...} is evaluated there beforehand. If a worker fails, the call ends with an error of class
+  \code{gpuapply_worker_error} that names its items. After that or an interrupt, the workers that share this host stop
+  their work on the devices. \code{.keep} is not available.
+
+  With \code{.fallback = TRUE} as well, the workers evaluate a refused call in R, each item on the stream that it would
+  have had on a device. If \code{FUN} turns out to change a variable outside itself, the calling process evaluates the
+  whole call instead.
 }
 \value{
   What the base R twin returns.
 }
 \seealso{
-  \code{\link{gpuExplain}}, \code{\link{gpuLastRun}}, and \link{gpuapply-package} for options and conditions.
+  \code{\link{gpuize}} for other loops, \code{\link{gpuExplain}}, \code{\link{gpuLastRun}}, and
+  \link{gpuapply-package} for options and conditions.
 }
 \examples{
-if (any(gpuDevices()$default)) withAutoprint({
-  x <- matrix(rnorm(4000), 1000)
-  head(gpuApply(x, 1, function(row) max(row) - min(row)))
+x <- matrix(rnorm(4000), 1000)
+head(gpuApply(x, 1, function(row) max(row) - min(row)))
 
-  steps <- function(n) {
-    count <- 0
-    while (n > 1) {
-      n <- if (n \%\% 2 == 0) n / 2 else 3 * n + 1
-      count <- count + 1
-    }
-    count
+steps <- function(n) {
+  count <- 0
+  while (n > 1) {
+    n <- if (n \%\% 2 == 0) n / 2 else 3 * n + 1
+    count <- count + 1
   }
-  gpuSapply(1:10, steps)
+  count
+}
+gpuSapply(1:10, steps)
 
-  gpuReplicate(5, mean(runif(100)), .seed = 1)
-})
+gpuReplicate(5, mean(runif(100)), .seed = 1)
 }

@@ -2,13 +2,13 @@
 \alias{gpuDevices}
 \title{List the Devices}
 \description{
-  Lists the OpenCL devices of this machine: GPUs, and CPUs through a driver such as PoCL.
+  Lists the devices that OpenCL drivers offer, and last the built-in engine, which runs on the CPU with no driver.
 }
 \usage{
 gpuDevices()
 }
 \value{
-  A data frame with a row for each device, and none if there is no OpenCL loader or driver.
+  A data frame with a row for each device.
   \item{index}{The number to give as \code{.device}.}
   \item{name, platform, driver}{The device's name, its platform's name and its driver's version.}
   \item{type}{\code{"gpu"}, \code{"cpu"} or \code{"other"}.}

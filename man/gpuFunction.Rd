@@ -4,7 +4,7 @@
 \title{Run One Large Computation on a Device}
 \description{
   Makes a function that runs \code{f} on a device as a single item, whose vector operations are shared among the
-  device's lanes. It suits one big vectorised expression, or a loop over such expressions.
+  device's threads. It suits one big vectorised expression, or a loop over such expressions.
 }
 \usage{
 gpuFunction(f, ...)
@@ -31,5 +31,5 @@ smooth <- gpuFunction(function(x, steps) {
   for (step in seq_len(steps)) x <- (c(x[-1], 0) + x + c(0, x[-length(x)])) / 3
   x
 })
-if (any(gpuDevices()$default)) head(smooth(runif(1e4), 50))
+head(smooth(runif(1e4), 50))
 }

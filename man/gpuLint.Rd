@@ -26,8 +26,8 @@ gpuLint(x)
   \code{file:line:column: message}. The codes are:
   \item{mixed_devices}{A call's operands, or its \code{.device}, are on different devices. The message has the line
     where each got its device.}
-  \item{varying_device}{An operand's device depends on which branch was taken, or on the turn of a loop.}
-  \item{repeated_upload}{An unchanged matrix is uploaded again on each turn of a loop.}
+  \item{varying_device}{An operand's device depends on which branch was taken, or on the pass of a loop.}
+  \item{repeated_upload}{An unchanged matrix is uploaded again on each pass of a loop.}
   \item{syntax_error, unreadable}{The file could not be checked.}
 }
 \examples{

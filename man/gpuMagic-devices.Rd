@@ -40,9 +40,7 @@ gpuMagic.getMemUsage()
 }
 \examples{
 getDeviceList()
-if (any(gpuDevices()$default)) withAutoprint({
-  getCurDevice()$deviceName
-  getJobStatus(getDeviceIndex())
-  gpuMagic.getMemUsage()
-})
+getCurDevice()$deviceName
+getJobStatus(getDeviceIndex())
+gpuMagic.getMemUsage()
 }

@@ -43,5 +43,5 @@ gpuMagic.setOptions(default.float = "float")
 gpuMagic.getOptions("default.float")
 gpuMagic.setOptions(before)
 
-if (any(gpuDevices()$default)) writeLines(compileGPUCode(1:10, function(i) i / 2)$gpu_code)
+writeLines(compileGPUCode(1:10, function(i) i / 2)$gpu_code)
 }

@@ -67,15 +67,13 @@ getSize(x)
   \code{\link{gpuLint}} finds operands on different devices without running anything.
 }
 \examples{
-if (any(gpuDevices()$default)) withAutoprint({
-  x <- gpuMatrix(matrix(runif(4000), 1000), "float")
-  x
-  spread <- gpuApply(x, 1, function(row) max(row) - min(row), .keep = TRUE)
-  gpuLastRun()$bytes_sent
-  spread[1:3]
+x <- gpuMatrix(matrix(runif(4000), 1000), "float")
+x
+spread <- gpuApply(x, 1, function(row) max(row) - min(row), .keep = TRUE)
+gpuLastRun()$bytes_sent
+spread[1:3]
 
-  x[1, ] <- 0
-  x <- upload(x)
-  getSize(x)
-})
+x[1, ] <- 0
+x <- upload(x)
+getSize(x)
 }

@@ -3,7 +3,7 @@
 \alias{print.gpuapply_sitrep}
 \title{Find Out Why a GPU Is Not Used}
 \description{
-  Reports on the OpenCL loader, platforms and devices, the device that calls would use and why, and the disk cache. It
+  Reports on the OpenCL loader, platforms and devices, the device that long calls would use and why, and the disk cache. It
   runs a tiny kernel, and names the cure for a missing loader, a missing driver, and an NVIDIA driver that is not
   registered with OpenCL, as in most CUDA containers.
 }

@@ -12,8 +12,9 @@ gpuVerify(call, n = 100)
 \method{print}{gpuapply_verification}(x, ...)
 }
 \arguments{
-  \item{call}{A call of \code{\link{gpuApply}} or its kin, of a base R twin, or of a function from
-    \code{\link{gpuFunction}}. Its \code{.fallback} and \code{.keep} are ignored.}
+  \item{call}{A call of \code{\link{gpuApply}} or its kin, of \code{\link{gpuize}}, or of a function from
+    \code{\link{gpuFunction}}; or anything that \code{gpuize} takes. Of several loops, the last is checked. Its
+    \code{.fallback} and \code{.keep} are ignored.}
   \item{n}{How many items to repeat. They are evenly spaced, from the first to the last.}
   \item{x}{A report.}
   \item{...}{Ignored.}
@@ -35,8 +36,6 @@ gpuVerify(call, n = 100)
   \item{seconds, base_seconds, speed_up}{The call's time, the estimate for base R, and their ratio.}
 }
 \examples{
-if (any(gpuDevices()$default)) {
-  x <- matrix(rnorm(1e5), 1e4)
-  gpuVerify(gpuApply(x, 1, function(row) log(sum(exp(row)))))
-}
+x <- matrix(rnorm(1e5), 1e4)
+gpuVerify(gpuApply(x, 1, function(row) log(sum(exp(row)))))
 }

@@ -42,5 +42,5 @@ column_total <- function(j, A) {
 }
 A <- matrix(1:6, 2)
 sapply(1:3, column_total, A)
-if (any(gpuDevices()$default)) gpuSapply(1:3, column_total, A)
+gpuSapply(1:3, column_total, A)
 }

@@ -62,3 +62,13 @@ SEXP gpuapply_attributes(SEXP object) {
   return ATTRIB(object);
 #endif
 }
+
+/* For two ALTREP objects. */
+int gpuapply_same_altrep_class(SEXP one, SEXP other) {
+#if R_VERSION >= R_Version(4, 6, 0)
+  return R_altrep_class_name(one) == R_altrep_class_name(other) &&
+    R_altrep_class_package(one) == R_altrep_class_package(other);
+#else
+  return ALTREP_CLASS(one) == ALTREP_CLASS(other);
+#endif
+}

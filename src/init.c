@@ -15,68 +15,63 @@ static SEXP finish(SEXP value) {
   return value;
 }
 
-#define ENTRY(name, parameters, arguments) \
-  SEXP wrap__##name parameters;            \
-  static SEXP name parameters { return finish(wrap__##name arguments); }
+/* Each entry point, with the number of its arguments. */
+#define ENTRY_POINTS(X) \
+  X(start_session, 1) \
+  X(end_session, 0) \
+  X(run_job, 5) \
+  X(explain_job, 4) \
+  X(split_values, 5) \
+  X(item_state, 2) \
+  X(changed_variable, 2) \
+  X(fingerprint_code, 1) \
+  X(builtin_entries, 0) \
+  X(check_entries, 2) \
+  X(any_foreign_method, 1) \
+  X(is_like_first, 1) \
+  X(attribute_of_each, 2) \
+  X(list_devices, 1) \
+  X(list_cache, 2) \
+  X(record_job, 2) \
+  X(fail_driver_call, 1) \
+  X(reset_devices, 0) \
+  X(upload_matrix, 4) \
+  X(zero_matrix, 4) \
+  X(matrix_from_bytes, 3) \
+  X(matrix_bytes, 1) \
+  X(matrix_values, 2) \
+  X(duplicate_matrix, 2) \
+  X(describe_matrix, 1) \
+  X(fill_host_copy, 1) \
+  X(send_matrix, 2) \
+  X(wait_for_matrix, 1) \
+  X(discard_edits, 1) \
+  X(round_to_type, 3) \
+  X(run_kernel, 3) \
+  X(chosen_devices, 1) \
+  X(device_usage, 0)
 
-ENTRY(start_session, (SEXP a, SEXP b, SEXP c), (a, b, c))
-ENTRY(end_session, (void), ())
-ENTRY(run_job, (SEXP a, SEXP b, SEXP c, SEXP d, SEXP e), (a, b, c, d, e))
-ENTRY(explain_job, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
-ENTRY(split_values, (SEXP a, SEXP b, SEXP c, SEXP d, SEXP e), (a, b, c, d, e))
-ENTRY(item_state, (SEXP a, SEXP b), (a, b))
-ENTRY(changed_variable, (SEXP a, SEXP b), (a, b))
-ENTRY(fingerprint_code, (SEXP a), (a))
-ENTRY(list_devices, (void), ())
-ENTRY(list_cache, (SEXP a, SEXP b), (a, b))
-ENTRY(fail_driver_call, (SEXP a), (a))
-ENTRY(upload_matrix, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
-ENTRY(zero_matrix, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
-ENTRY(matrix_from_bytes, (SEXP a, SEXP b, SEXP c), (a, b, c))
-ENTRY(matrix_bytes, (SEXP a), (a))
-ENTRY(matrix_values, (SEXP a, SEXP b), (a, b))
-ENTRY(duplicate_matrix, (SEXP a, SEXP b), (a, b))
-ENTRY(describe_matrix, (SEXP a), (a))
-ENTRY(fill_host_copy, (SEXP a), (a))
-ENTRY(send_matrix, (SEXP a, SEXP b), (a, b))
-ENTRY(wait_for_matrix, (SEXP a), (a))
-ENTRY(discard_edits, (SEXP a), (a))
-ENTRY(round_to_type, (SEXP a, SEXP b, SEXP c), (a, b, c))
-ENTRY(run_kernel, (SEXP a, SEXP b, SEXP c, SEXP d), (a, b, c, d))
-ENTRY(chosen_devices, (SEXP a), (a))
-ENTRY(device_usage, (void), ())
+#define ARGUMENTS_0(type)
+#define ARGUMENTS_1(type) type a
+#define ARGUMENTS_2(type) type a, type b
+#define ARGUMENTS_3(type) type a, type b, type c
+#define ARGUMENTS_4(type) type a, type b, type c, type d
+#define ARGUMENTS_5(type) type a, type b, type c, type d, type e
+#define PARAMETERS_0 void
+#define PARAMETERS_1 ARGUMENTS_1(SEXP)
+#define PARAMETERS_2 ARGUMENTS_2(SEXP)
+#define PARAMETERS_3 ARGUMENTS_3(SEXP)
+#define PARAMETERS_4 ARGUMENTS_4(SEXP)
+#define PARAMETERS_5 ARGUMENTS_5(SEXP)
 
-#define ROUTINE(name, count) {#name, (DL_FUNC) &name, count}
+#define DEFINE(name, count)              \
+  SEXP wrap__##name(PARAMETERS_##count); \
+  static SEXP name(PARAMETERS_##count) { return finish(wrap__##name(ARGUMENTS_##count())); }
+#define LIST(name, count) {#name, (DL_FUNC) &name, count},
 
-static const R_CallMethodDef routines[] = {
-  ROUTINE(start_session, 3),
-  ROUTINE(end_session, 0),
-  ROUTINE(run_job, 5),
-  ROUTINE(explain_job, 4),
-  ROUTINE(split_values, 5),
-  ROUTINE(item_state, 2),
-  ROUTINE(changed_variable, 2),
-  ROUTINE(fingerprint_code, 1),
-  ROUTINE(list_devices, 0),
-  ROUTINE(list_cache, 2),
-  ROUTINE(fail_driver_call, 1),
-  ROUTINE(upload_matrix, 4),
-  ROUTINE(zero_matrix, 4),
-  ROUTINE(matrix_from_bytes, 3),
-  ROUTINE(matrix_bytes, 1),
-  ROUTINE(matrix_values, 2),
-  ROUTINE(duplicate_matrix, 2),
-  ROUTINE(describe_matrix, 1),
-  ROUTINE(fill_host_copy, 1),
-  ROUTINE(send_matrix, 2),
-  ROUTINE(wait_for_matrix, 1),
-  ROUTINE(discard_edits, 1),
-  ROUTINE(round_to_type, 3),
-  ROUTINE(run_kernel, 4),
-  ROUTINE(chosen_devices, 1),
-  ROUTINE(device_usage, 0),
-  {NULL, NULL, 0}
-};
+ENTRY_POINTS(DEFINE)
+
+static const R_CallMethodDef routines[] = {ENTRY_POINTS(LIST) {NULL, NULL, 0}};
 
 attribute_visible void R_init_gpuapply(DllInfo *library) {
   register_extendr_panic_hook();

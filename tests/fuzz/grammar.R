@@ -71,6 +71,25 @@ grammar$S <- list(
   )
 )
 
+# Reflection, dispatch and strings.
+grammar$S$forms <- c(grammar$S$forms, alist(
+  eval(quote(S)), eval(bquote(.(S) + S)), eval(substitute(a - b, list(a = S, b = quote(S)))), eval(call("max", S, S)),
+  do.call(sum, alist(S, W)), (function(a) eval(substitute(a), parent.frame()))(S), get(if (C) "y" else "cs"),
+  (function(a, b) length(match.call()) + a)(S), with(list2env(list(a = S)), a + S),
+  (function() { on.exit(.s <<- S); S })(), local({ own <- new.env(); own$a <- S; if (C) own$a <- S; own$a }),
+  match(match.arg(if (C) "al" else "b", c("alpha", "beta")), c("beta", "alpha")),
+  local({
+    generic <- function(o, ...) UseMethod("generic")
+    generic.a <- function(o, ...) NextMethod() + S
+    generic.default <- function(o, ...) unclass(o)
+    generic(if (C) structure(S, class = "a") else structure(S, class = "b"))
+  }),
+  local({ Ops.kept <- function(e1, e2) -unclass(NextMethod()); structure(S, class = "kept") * S }),
+  nchar(paste(c("ab", "c", "")[c(P, P)], collapse = "-")), substr("gattacagattaca", P, P + K) == "at",
+  sum(strsplit(toupper(paste0(cn, K, "xyzxyzxyz")), "")[[1]] %in% c("A", "X")),
+  utf8ToInt(substring("fuzzing the strings", P, P + 9L))[1]
+))
+
 grammar$V <- list(
   leaves = alist(x, x, x, .v, .v, .v, seq_along(x)),
   forms = alist(

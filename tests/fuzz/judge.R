@@ -12,14 +12,15 @@ worst <- function(found) found[[which.max(match(vapply(found, `[[`, "", "kind"),
 
 # `engine` has a `device`, and the `lanes` to try each call with, where NA leaves the choice to the schedule.
 judge_case <- function(case, engine) {
-  found <- list(verdict("same"))
+  found <- list()
   env <- new.env(parent = globalenv())
   env$same_as_base <- function(call) found[[length(found) + 1L]] <<- judge_call(substitute(call), env, engine)
   tryCatch(eval(case, env), error = function(e) found[[length(found) + 1L]] <<- verdict("void", conditionMessage(e)))
-  worst(found)
+  worst(c(found, list(verdict("same"))))
 }
 
 judge_call <- function(call, env, engine) {
+  if (corpus$is_loop(call)) return(judge_loop(call, env, engine))
   want <- in_base(call, env)
   if (isTRUE(grepl("time limit|memory|cannot allocate", want$error))) return(verdict("void", want$error))
   twin <- call

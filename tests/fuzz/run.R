@@ -3,7 +3,7 @@
 
 defaults <- c(
   engine = "interpreter", seeds = "1:200", processes = "1", lanes = "1,32", shrink = "60", hunt = "differs", show = "",
-  case = "", wild = "0.1", size = "Inf", seconds = "Inf", patience = "120"
+  case = "", wild = "0.1", size = "Inf", seconds = "Inf", patience = "120", programs = "calls"
 )
 seeds_per_process <- 100L
 
@@ -12,7 +12,7 @@ now <- function() as.double(Sys.time())
 load_fuzzer <- function(folder, env = new.env(parent = globalenv())) {
   env$corpus <- new.env(parent = globalenv())
   sys.source(file.path(folder, "..", "corpus", "run.R"), env$corpus)
-  for (part in c("grammar", "programs", "inputs", "judge", "shrink")) {
+  for (part in c("grammar", "programs", "inputs", "judge", "loops", "shrink")) {
     sys.source(file.path(folder, paste0(part, ".R")), env, keep.source = FALSE)
   }
   env
@@ -33,7 +33,7 @@ use_oclgrind <- function() {
 }
 
 engine_of <- function(name, lanes) {
-  device <- switch(name, interpreter = gpuapply:::interpreter(), oclgrind = use_oclgrind(), default = NULL, name)
+  device <- switch(name, interpreter = gpuapply:::interpreter(), oclgrind = use_oclgrind(), name)
   list(device = device, lanes = suppressWarnings(as.integer(lanes)))
 }
 
@@ -43,6 +43,7 @@ as_text <- function(case) {
 
 case_of <- function(seed, settings, fuzzer) {
   if (nzchar(settings$case)) return(fuzzer$block_of(as.list(parse(settings$case))))
+  if (settings$programs == "loops") return(fuzzer$draw_loop_case(seed))
   fuzzer$draw_case(seed, as.double(settings$wild), as.double(settings$size))
 }
 
@@ -129,8 +130,8 @@ supervise <- function(seeds, script, arguments, settings) {
 
 summarise <- function(found, fuzzer) {
   kinds <- factor(found$kind, fuzzer$verdicts)
-  for (kind in c("replayed", "refused")) {
-    counts <- utils::head(sort(table(substr(found$why[kinds == kind], 1L, 90L)), decreasing = TRUE), 12L)
+  for (kind in c("same", "replayed", "refused")) {
+    counts <- utils::head(sort(table(substr(found$why[kinds == kind & nzchar(found$why)], 1L, 90L)), decreasing = TRUE), 12L)
     writeLines(sprintf("%s %4d  %s", kind, counts, names(counts)))
   }
   slowest <- utils::head(found[order(found$seconds, decreasing = TRUE), ], 5L)

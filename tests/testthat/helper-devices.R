@@ -14,7 +14,7 @@ value_in_new_process <- function(code, with = list(), envvars = character()) {
 
 two_devices <- c(POCL_DEVICES = "pthread pthread")
 
-# The tests of several devices use the first two that PoCL offers.
+# The tests of drivers use PoCL, and those of several devices the first two that it offers.
 skip_without_pocl <- function() {
   testthat::skip_if_not(any(grepl("Portable", gpuapply::gpuDevices()$platform)), "PoCL is not installed")
 }
@@ -36,4 +36,9 @@ fetched_bytes <- function(code) {
   on.exit(utils::assignInNamespace("fill_host_copy", original, "gpuapply"))
   force(code)
   bytes
+}
+
+local_pocl <- function(frame = parent.frame()) {
+  skip_without_pocl()
+  withr::local_options(gpuapply.device = "Portable", .local_envir = frame)
 }

@@ -44,7 +44,7 @@ make_regular <- function(results, finished) {
 local_refusing_device <- function(frame = parent.frame()) {
   location <- list(text = "nchar(x)", file = "/home/job.R", line = 3)
   diagnostic <- list(location = location, reason = "nchar() works on text", hint = "count before the call")
-  local_bridge(function(...) list(kind = "refused", details = list(diagnostic)), frame)
+  local_bridge(function(...) list(kind = "refused", diagnostics = list(diagnostic)), frame)
 }
 
 twin_of <- function(call) {

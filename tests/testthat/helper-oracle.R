@@ -3,13 +3,8 @@
 corpus <- new.env(parent = globalenv())
 sys.source(file.path("..", "corpus", "run.R"), corpus)
 
-skip_without_device <- function() {
-  testthat::skip_if_not(any(gpuapply::gpuDevices()$default), "there is no OpenCL device with double precision")
-}
-
 # `call` is a call of apply(), sapply(), ... Its gpuapply twin must have the same outcome.
 expect_same_as_base <- function(call, ...) {
-  skip_without_device()
   expect_agreement(substitute(call), parent.frame(), corpus_case(...))
 }
 
@@ -23,8 +18,6 @@ expect_agreement <- function(call, env, case, label = deparse(call, 120L, nlines
   # The corpus leaves open whether such a case runs, and these tests do not.
   if (case$or_refuse) return(testthat::expect_error(eval(corpus$twin_of(call), env), class = "gpuapply_unsupported"))
   why <- corpus$judge(call, env, case, base_only = FALSE)
-  # A part that only R can get right costs a replay of the whole item. The judge says this only of right values.
-  if (case$r_steps && isTRUE(grepl("^right, but [0-9]+ of [0-9]+ items ran in R$", why))) why <- NULL
   testthat::expect(is.null(why), paste0(label, "\n", why))
 }
 
@@ -40,7 +33,6 @@ in_new_process <- function(code) {
 test_corpus <- function(tier) {
   for (path in list.files(file.path("..", "corpus"), paste0("^", tier, "-"), recursive = TRUE, full.names = TRUE)) {
     testthat::test_that(basename(path), {
-      skip_without_device()
       env <- new.env(parent = globalenv())
       env$same_as_base <- function(name, call, ...) {
         expect_agreement(substitute(call), parent.frame(), corpus_case(...), name)

@@ -13,7 +13,6 @@ local_interpreter <- function(frame = parent.frame()) {
 # Each expression of `x` must agree with base R, for each element of each list among `inputs`. A device runs the first
 # list, and the interpreter the others.
 expect_each_as_base <- function(inputs, ..., .case = corpus_case()) {
-  skip_without_device()
   env <- parent.frame()
   expressions <- as.list(substitute(list(...)))[-1L]
   for (items in inputs) {
@@ -26,6 +25,5 @@ expect_each_as_base <- function(inputs, ..., .case = corpus_case()) {
 }
 
 expect_refused <- function(call, reason = NULL) {
-  skip_without_device()
   testthat::expect_error(call, reason, class = "gpuapply_unsupported")
 }

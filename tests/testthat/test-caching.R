@@ -5,7 +5,6 @@ cache_of <- function(x, f) {
 }
 
 test_that("new sizes and numbers reuse a plan, and new code and types do not", {
-  skip_without_device()
   gain <- 2.5
   helper <- function(v) sum(v)
   score <- function(v) helper(v) * gain
@@ -21,7 +20,6 @@ test_that("new sizes and numbers reuse a plan, and new code and types do not", {
 })
 
 test_that("each precision has its own plan", {
-  skip_without_device()
   cache_in <- function(precision) {
     expect_identical(gpuSapply(c(1, 2), function(x) x / 4 - 3, .precision = precision), c(-2.75, -2.5))
     gpuLastRun()$cache
@@ -31,14 +29,12 @@ test_that("each precision has its own plan", {
 })
 
 test_that("30 row lengths compile at most 4 times", {
-  skip_without_device()
   spread <- function(v) max(v) - min(v) + length(v)
   caches <- vapply(2:31, function(width) cache_of(matrix(runif(5 * width), 5), spread), "")
   expect_lte(sum(caches == "miss"), 4)
 })
 
 test_that("the first large call gets a plan for its own row length", {
-  skip_without_device()
   ends <- function(v) v[1] - v[length(v)]
   expect_identical(cache_of(matrix(runif(600), 3), ends), "miss")
   expect_identical(cache_of(matrix(runif(30), 3), ends), "memory")
@@ -47,14 +43,12 @@ test_that("the first large call gets a plan for its own row length", {
 })
 
 test_that("a byte-compiled copy of a function is the same function", {
-  skip_without_device()
   f <- function(v) v[1] - 3 * v[2]
   cache_of(diag(2), f)
   expect_identical(cache_of(diag(2), compiler::cmpfun(unserialize(serialize(f, NULL)))), "memory")
 })
 
 test_that("a new process finds its plan on disk, until the cache is cleared", {
-  skip_without_device()
   folder <- withr::local_tempfile()
   withr::local_options(gpuapply.cache_dir = folder)
   withr::local_envvar(CACHE_UNDER_TEST = folder)
@@ -65,7 +59,7 @@ test_that("a new process finds its plan on disk, until the cache is cleared", {
     })
   }
   expect_identical(c(run(), run()), c("2 5 miss", "2 5 disk"))
-  expect_setequal(gpuCache()$kind, c("plan", "program"))
+  expect_identical(gpuCache()$kind, "plan")
   gpuCache(clear = TRUE)
   expect_identical(nrow(gpuCache()), 0L)
 })

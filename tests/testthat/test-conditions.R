@@ -42,37 +42,40 @@ test_that("our own arguments and options are checked", {
 })
 
 test_that("a device that is not there is named", {
-  skip_without_device()
   expect_error(gpuSapply(1:2, sqrt, .device = 99), "number 99", class = "gpuapply_no_device")
   expect_error(gpuSapply(1:2, sqrt, .device = "no %s such"), "no %s such", class = "gpuapply_no_device")
   expect_error(gpuSapply(1:2, sqrt, .device = "("), "regular expression", class = "gpuapply_no_device")
 })
 
-test_that("with no driver, the error says what to install", {
+test_that("with no driver, calls run, but for one that asks for a GPU", {
   skip_if_not(Sys.info()[["sysname"]] == "Linux", "drivers are hidden by a variable of the Linux loader")
   no_drivers <- withr::local_tempfile()
   dir.create(no_drivers)
   withr::local_envvar(OCL_ICD_VENDORS = no_drivers, OCL_ICD_FILENAMES = NA, OPENCL_DYLIB_PATH = NA)
   printed <- in_new_process({
-    cat(nrow(gpuapply::gpuDevices()), tryCatch(gpuapply::gpuSapply(1, sqrt), gpuapply_no_device = conditionMessage))
+    library(gpuapply)
+    refusal <- tryCatch(gpuSapply(1, sqrt, .device = "gpu"), gpuapply_no_device = conditionMessage)
+    cat(gpuDevices()$name, gpuSapply(4, sqrt), gpuMatrix(3)[1], refusal)
   })
-  expect_match(paste(printed, collapse = " "), "^0 .*pocl-opencl-icd")
+  printed <- paste(printed, collapse = " ")
+  expect_match(printed, "^built-in engine 2 3 There is no OpenCL device that is a GPU.*gpuSitrep")
 })
 
-test_that("with no loader that works, the error and the report say what to install", {
+test_that("with no loader that works, calls run, and one that asks for a GPU is told what to install", {
   skip_if_not(Sys.info()[["sysname"]] == "Linux", "the loader is hidden by a variable of Linux's")
   folder <- withr::local_tempdir()
   file.create(file.path(folder, "libOpenCL.so.1"))
   path <- paste0(folder, ":", R.home("lib"))
   got <- value_in_new_process(envvars = c(R_LD_LIBRARY_PATH = path, LD_LIBRARY_PATH = path), {
-    list(tryCatch(gpuSapply(1, sqrt), gpuapply_no_device = conditionMessage), gpuSitrep())
+    refusal <- tryCatch(gpuSapply(1, sqrt, .device = "gpu"), gpuapply_no_device = conditionMessage)
+    list(refusal, gpuSitrep(), gpuSapply(4, sqrt))
   })
   expect_match(got[[1]], "loader is not installed.*ocl-icd-libopencl1")
-  expect_output(print(got[[2]]), "not found.*ocl-icd-libopencl1")
+  expect_output(print(got[[2]]), "not found.*built-in engine.*gave R's answer")
+  expect_identical(got[[3]], 2)
 })
 
 test_that("code past the limits is refused", {
-  skip_without_device()
   with_body <- function(body) as.function(c(formals(function(x) NULL), body))
   deep <- with_body(Reduce(function(sum, i) call("+", sum, 1), 1:2100, quote(x)))
   expect_error(gpuSapply(1:2, deep), "2000 deep", class = "gpuapply_unsupported")
@@ -81,7 +84,6 @@ test_that("code past the limits is refused", {
 })
 
 test_that("the compiler's refusal names the user's line", {
-  skip_without_device()
   script <- withr::local_tempfile(fileext = ".R")
   writeLines(c("total <- 0", "add <- function(x) {", "  y <- x %% 2", "  total <<- total + y", "}"), script)
   sys.source(script, environment(), keep.source = TRUE)
@@ -90,7 +92,6 @@ test_that("the compiler's refusal names the user's line", {
 })
 
 test_that("a refusal lists every unsupported call, and their hint once", {
-  skip_without_device()
   f <- function(i) {
     Sys.time()
     file.size("a") + i + length(readLines("b"))
@@ -101,7 +102,6 @@ test_that("a refusal lists every unsupported call, and their hint once", {
 })
 
 test_that("an argument's own conditions reach the caller, and it may use a device itself", {
-  skip_without_device()
   shift <- function(x, by) x + by
   expect_same_as_base(sapply(1:3 / 2, shift, by = as.numeric("a")))
   expect_same_as_base(sapply(1:3 / 2, shift, by = stop("no shift")), raises = TRUE)
@@ -110,7 +110,6 @@ test_that("an argument's own conditions reach the caller, and it may use a devic
 })
 
 test_that("an item that never ends can be interrupted, and the next call works", {
-  skip_without_device()
   spin <- function(x) {
     while (x > 0) x <- x %% 7 + 1
     x

@@ -4,7 +4,6 @@ readings <- matrix(round(rnorm(600, 5), 1), 20)
 dose <- rep(1:4, 5)
 
 expect_replayed <- function(call, count) {
-  skip_without_device()
   expect_agreement(substitute(call), parent.frame(), corpus_case(replay = TRUE))
   expect_identical(gpuLastRun()$replayed, count)
 }
@@ -105,8 +104,14 @@ test_that("and R decides where they can", {
   vectors <- function(i) eigen(crossprod(readings[, i + 0:3]))$vectors
   uses <- list(
     function(i) sum(vectors(i)), function(i) vectors(i)[1, 1] > 0, function(i) max(vectors(i)[, 1]),
-    function(i) sum(vectors(i)[, 1] * vectors(i + 1)[, 1]), function(i) eigen(diag(3) * i + 1)$vectors^2,
-    function(i) sort(svd(readings[, i + 0:1])$u[, 1])[1]^2
+    function(i) sum(vectors(i)[, 1] * vectors(i + 1)[, 1])
   )
   for (use in uses) expect_replayed(lapply(1:4, function(i) if (i > 1) use(i) else 0), 3)
+  by_steps <- list(
+    function(i) eigen(diag(3) * i + 1)$vectors^2, function(i) sort(svd(readings[, i + 0:1])$u[, 1])[1]^2
+  )
+  for (use in by_steps) {
+    expect_same_as_base(lapply(1:4, function(i) if (i > 1) use(i) else 0), r_steps = TRUE)
+    expect_length(gpuLastRun()$r_steps, 1L)
+  }
 })

@@ -27,12 +27,11 @@ test_that("code among arguments is evaluated as R does, or refused", {
   assign("state", 1000, globalenv())
   expect_same_as_base(mapply(function(k, e) k + e, 1:2, MoreArgs = list(e = quote(state * length(dots)))))
   code <- quote(i)
-  expect_refused(gpuSapply(1:2, function(i) do.call(is.numeric, list(code))), "would evaluate")
+  expect_same_as_base(sapply(1:2, function(i) do.call(is.numeric, list(code))))
   expect_refused(gpuSapply(1:2, function(i) setNames(i, code)), "symbol")
 })
 
 test_that("the generator moves only if some item draws", {
-  skip_without_device()
   late <- function(i, from) if (i >= from) runif(1) else 0
   expect_same_as_base(sapply(1:200, late, 500))
   expect_same_as_base(sapply(1:3, function(i) sum(rnorm(i %/% 4L))))
@@ -102,7 +101,6 @@ test_that("try() prints its error unless it is silent", {
 })
 
 test_that("a loop that never ends does not, even if nothing reads it", {
-  skip_without_device()
   spin <- function(i) {
     k <- i
     while (k > 0L) k <- k %% 7L + 1L
@@ -127,7 +125,6 @@ test_that("0 and -0 are sorted as in R", {
 test_that("Ctrl-C stops the work of the workers", {
   skip_if_not_installed("future")
   skip_on_os("windows")
-  skip_without_device()
   printed <- in_new_process({
     options(parallelly.makeNodePSOCK.setup_strategy = "sequential", gpuapply.cache_dir = FALSE)
     future::plan(future::multisession, workers = 2)

@@ -1,16 +1,19 @@
 # The twins on a real device. test-assembly.R covers the forms of their results, and the corpus much else.
 
 test_that("gpuDevices() has one default, and .device chooses", {
-  skip_without_device()
   devices <- gpuDevices()
   expect_identical(sum(devices$default), 1L)
-  chosen <- devices[devices$default, ]
-  for (device in list(NULL, chosen$index, chosen$type, substr(chosen$name, 1, 3), "all")) {
+  ran_on <- function(device) {
     expect_identical(gpuSapply(c(1, 4), function(x) x / 2, .device = device), c(0.5, 2))
-    expect_true(chosen$name %in% gpuLastRun()$device)
+    gpuLastRun()$device
   }
+  withr::local_options(gpuapply.device = NULL)
+  chosen <- devices[devices$default, ]
+  for (device in list(chosen$index, substr(chosen$name, 1, 3), "all")) expect_true(chosen$name %in% ran_on(device))
+  for (device in list(NULL, "cpu", "built-in", nrow(devices))) expect_identical(ran_on(device), "built-in engine")
   expect_named(gpuLastRun(), c(
-    "device", "items", "replayed", "cache", "compile_seconds", "transfer_seconds", "bytes_sent", "kernel_seconds"
+    "device", "items", "replayed", "r_steps", "cache", "compile_seconds", "transfer_seconds", "bytes_sent",
+    "kernel_seconds", "step_seconds", "replay_seconds", "other_seconds", "why"
   ))
   expect_gt(gpuLastRun()$kernel_seconds, 0)
 })
@@ -38,7 +41,6 @@ test_that("the stand-in for a Vectorize()d function does what it does", {
 })
 
 test_that("a compact sequence is not sent to the device", {
-  skip_without_device()
   expect_identical(gpuSapply(11:100010, function(i) i - 10L), 1:100000)
   expect_lt(gpuLastRun()$bytes_sent, 1000)
   expect_same_as_base(sapply(9:1, function(i) i - 10L))
@@ -51,12 +53,10 @@ test_that("an active binding is never read as if it were constant", {
   })
   holder <- new.env()
   makeActiveBinding("tick", count, holder)
-  skip_without_device()
   expect_error(gpuSapply(1:3, local(function(i) i + tick, holder)), class = "gpuapply_unsupported")
 })
 
 test_that("without .seed, set.seed() reproduces a FUN that draws", {
-  skip_without_device()
   draw <- function() gpuReplicate(4, runif(1))
   first <- withr::with_seed(1, list(draw(), draw()))
   expect_identical(withr::with_seed(1, draw()), first[[1]])
@@ -72,7 +72,6 @@ test_that("without .seed, set.seed() reproduces a FUN that draws", {
 })
 
 test_that("gpuExplain() compiles without running", {
-  skip_without_device()
   x <- matrix(1:6 / 2, 2)
   f <- function(row) if (row[1] > 0) stop("ran") else sum(row)
   before <- gpuLastRun()

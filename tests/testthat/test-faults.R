@@ -5,9 +5,9 @@ live_bytes <- function() .Call(asNamespace("gpuapply")$C_device_usage)$live_byte
 expect_next_call_works <- function() expect_identical(gpuSapply(c(1, 4), sqrt), c(1, 2))
 
 test_that("Ctrl-C ends an item that loops for ever or for ages", {
-  skip_without_device()
   skip_on_os("windows")
-  got <- value_in_new_process({
+  got <- value_in_new_process(with = options("gpuapply.device"), {
+    options(gpuapply.device = gpuapply.device)
     endless <- function(n) {
       repeat if (n <= 0) return(n) else n <- n + 1
     }
@@ -31,9 +31,9 @@ test_that("Ctrl-C ends an item that loops for ever or for ages", {
 })
 
 test_that("Ctrl-C ends an hour's worth of short items", {
-  skip_without_device()
   skip_on_os("windows")
-  got <- value_in_new_process({
+  got <- value_in_new_process(with = options("gpuapply.device"), {
+    options(gpuapply.device = gpuapply.device)
     y <- runif(2e5)
     f <- function(i) sum(exp(y / i))
     gpuSapply(1:100, f)
@@ -44,7 +44,7 @@ test_that("Ctrl-C ends an hour's worth of short items", {
 })
 
 test_that("any call of the driver may fail, and resident data outlives that", {
-  skip_without_device()
+  local_pocl()
   withr::defer(fail_driver_call(NULL))
   x <- gpuMatrix(matrix(1:6, 3), "char")
   work <- function() gpuApply(x, 1, function(v) v / 2, .keep = TRUE)[] + gpuMatrix(1, "float")[1]
@@ -68,11 +68,10 @@ test_that("any call of the driver may fail, and resident data outlives that", {
 })
 
 test_that("a panic is an R error", {
-  skip_without_device()
   original <- run_on_device
   local({
     local_bridge(function(job, FUN, items, settings, results) original(job, FUN, items, list(), results))
-    expect_error(gpuSapply(1:2, sqrt), "outside an R vector.*not in your code", class = "gpuapply_bug")
+    expect_error(gpuSapply(1:2, sqrt), "missing field.*not in your code", class = "gpuapply_bug")
   })
   expect_next_call_works()
 })
@@ -87,18 +86,18 @@ test_that("a driver's failure to build is an R error with its log", {
 })
 
 test_that("a result that the host cannot hold is a classed error", {
-  skip_without_device()
   expect_error(gpuReplicate(2e8, numeric(1e6)), "The result needs", class = "gpuapply_out_of_memory")
   expect_next_call_works()
 })
 
 test_that("inputs and results stream through a small device, and a shared value that cannot fit is named", {
-  skip_without_device()
   withr::local_options(gpuapply.memory = 50000)
   x <- matrix(seq_len(2e5) / 4, 1e4)
   expect_identical(gpuApply(x, 1, rev), apply(x, 1, rev))
   expect_identical(gpuApply(t(x), 2, cumsum), apply(x, 1, cumsum))
   expect_identical(gpuLapply(1:2000, function(i) seq_len(i %% 50)), lapply(1:2000, function(i) seq_len(i %% 50)))
+  # The built-in engine reads a shared value where it is.
+  local_pocl()
   sizes <- "`x` needs 1600000 bytes of memory, and [0-9]{5} are available"
   expect_error(gpuSapply(1:9, function(i) x[i * 7]), sizes, class = "gpuapply_out_of_memory")
   expect_error(gpuSapply(1:9, function(i, table) table[i * 7], x), sizes, class = "gpuapply_out_of_memory")
@@ -106,7 +105,6 @@ test_that("inputs and results stream through a small device, and a shared value 
 })
 
 test_that("huge scratch runs, or is a classed error", {
-  skip_without_device()
   f <- function(i) {
     v <- numeric(1e7)
     for (k in 1:9) v[k * 1e6 + i] <- v[(k - 1) * 1e6 + i] + i
@@ -119,30 +117,34 @@ test_that("huge scratch runs, or is a classed error", {
   expect_next_call_works()
 })
 
-test_that("a forked child is told the cause and the cure", {
-  skip_without_device()
+test_that("a forked child uses the built-in engine, and is told why it cannot use its parent's device", {
+  skip_without_pocl()
   skip_on_os("windows")
   got <- value_in_new_process({
-    x <- gpuMatrix(c(1, 4))
+    x <- gpuMatrix(c(1, 4), device = grep("Portable", gpuDevices()$platform)[[1]])
     garbage <- gpuMatrix(1)
+    gpuSapply(1:9, exp)
     in_child <- function(work) {
       garbage <<- NULL
       gc()
       tryCatch(work(), gpuapply_forked = conditionMessage)
     }
-    works <- list(function() gpuSapply(c(1, 4), sqrt), function() x[1], function() gpuMatrix(1))
-    list(unlist(parallel::mclapply(works, in_child, mc.cores = 2)), gpuSapply(x, sqrt))
+    works <- list(
+      function() gpuSapply(c(1, 4), sqrt), function() gpuMatrix(3)[1],
+      function() x[1], function() gpuSapply(1, sqrt, .device = "Portable")
+    )
+    c(parallel::mclapply(works, in_child, mc.cores = 2), list(gpuSapply(x, sqrt)))
   })
-  expect_match(got[[1]], "forked.*makeCluster", all = TRUE)
-  expect_identical(got[[2]], c(1, 2))
+  expect_identical(got[c(1, 2, 5)], list(c(1, 2), 3, c(1, 2)))
+  expect_match(unlist(got[3:4]), "forked.*makeCluster", all = TRUE)
 })
 
 test_that("a damaged, foreign or unwritable cache costs one compilation", {
-  skip_without_device()
+  skip_without_pocl()
   folder <- withr::local_tempfile()
   cache_of_new_process <- function(place = folder) {
     value_in_new_process(with = list(place = place), {
-      options(gpuapply.cache_dir = place)
+      options(gpuapply.cache_dir = place, gpuapply.device = "Portable")
       stopifnot(identical(gpuSapply(c(1, 2), function(x) x * x + 1), c(2, 5)))
       gpuLastRun()$cache
     })
@@ -185,7 +187,6 @@ test_that("a full disk costs a compilation, and leaves no part of a file", {
 })
 
 test_that("another build of the package does not use this one's cache", {
-  skip_without_device()
   copy <- withr::local_tempfile()
   dir.create(copy)
   file.copy(find.package("gpuapply"), copy, recursive = TRUE)
@@ -199,21 +200,21 @@ test_that("another build of the package does not use this one's cache", {
     })
   }
   expect_identical(c(cache_of_new_process(), cache_of_new_process()), c("miss", "disk"))
-  cat("# Changed.\n", file = file.path(copy, "gpuapply", "library", "moments.R"), append = TRUE)
+  cat("# Changed.\n", file = file.path(copy, "gpuapply", "library", "stats", "moments.R"), append = TRUE)
   expect_identical(cache_of_new_process(), "miss")
   Sys.setFileTime(list.files(file.path(copy, "gpuapply", "libs"), full.names = TRUE, recursive = TRUE), Sys.time() + 5)
   expect_identical(cache_of_new_process(), "miss")
 })
 
 test_that("two processes may write one cache at once", {
-  skip_without_device()
+  skip_without_pocl()
   place <- withr::local_tempfile()
   workers <- parallel::makeCluster(2)
   withr::defer(parallel::stopCluster(workers))
   work <- function(place, libraries) {
     .libPaths(libraries)
     options(gpuapply.cache_dir = place)
-    gpuapply::gpuSapply(c(1, 2), function(x) x * x + 1)
+    gpuapply::gpuSapply(c(1, 2), function(x) x * x + 1, .device = "Portable")
   }
   environment(work) <- globalenv()
   expect_identical(parallel::clusterCall(workers, work, place, .libPaths()), list(c(2, 5), c(2, 5)))
@@ -222,7 +223,6 @@ test_that("two processes may write one cache at once", {
 })
 
 test_that("names and strings stay text", {
-  skip_without_device()
   texts <- c("%s%s%s%n", "say \"when\"", "*/ x /*", "two\nlines\\", "na\u00efve \u6570", "#include <it>")
   for (text in texts) {
     variables <- new.env()
@@ -243,7 +243,6 @@ test_that("names and strings stay text", {
 })
 
 test_that("a broken platform does not hide the others", {
-  skip_without_device()
   vendors <- Sys.getenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")
   skip_if_not(dir.exists(vendors), "drivers are not registered by files")
   folder <- withr::local_tempfile()
@@ -255,7 +254,6 @@ test_that("a broken platform does not hide the others", {
 })
 
 test_that("memory levels off over calls that succeed and calls that fail", {
-  skip_without_device()
   x <- gpuMatrix(1:300, "float")
   after_calls <- function() {
     for (turn in 1:100) {

@@ -1,5 +1,4 @@
 expect_on_device <- function(f, ...) {
-  skip_without_device()
   expect_equal(gpuFunction(f)(...), f(...), tolerance = 1e-12)
   expect_identical(gpuLastRun()[c("items", "replayed")], list(items = 1, replayed = 0))
 }
@@ -18,7 +17,6 @@ test_that("the value is that of the function", {
 })
 
 test_that("the device does the work, on arguments and captured variables alike", {
-  skip_without_device()
   x <- runif(500)
   y <- runif(500)
   # R computes set-up by calling this.
@@ -38,14 +36,13 @@ test_that("the device does the work, on arguments and captured variables alike",
 })
 
 test_that("errors, refusals and our own arguments are as for the twins", {
-  skip_without_device()
   checked_sum <- gpuFunction(function(x) if (any(x < 0)) stop("negative") else sum(x))
   failure <- expect_error(checked_sum(-(1:100)), "negative")
   expect_identical(conditionCall(failure), quote(checked_sum(-(1:100))))
   draw <- gpuFunction(function(n) runif(n), .seed = 4)
   expect_identical(draw(100), gpuReplicate(1, runif(100), .seed = 4)[, 1])
   expect_s3_class(draw(100, .keep = TRUE), "gpuMatrix")
-  shout <- gpuFunction(function(x) cat(x))
+  shout <- gpuFunction(function(x) dput(x))
   expect_error(shout(1), class = "gpuapply_unsupported")
   expect_output(expect_message(shout(1, .fallback = TRUE), class = "gpuapply_fallback"), "1")
   nested <- expect_error(gpuSapply(1:2, checked_sum), "gpuFunction", class = "gpuapply_unsupported")
@@ -54,7 +51,6 @@ test_that("errors, refusals and our own arguments are as for the twins", {
 })
 
 test_that("such a function prints its own code, and can be explained and verified", {
-  skip_without_device()
   energy <- gpuFunction(function(x) sum(x * x))
   expect_output(print(energy), "sum(x * x)", fixed = TRUE)
   x <- sin(1:500)

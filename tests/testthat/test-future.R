@@ -1,14 +1,11 @@
 # Two real worker processes, which the tests of this file share.
-if (requireNamespace("future", quietly = TRUE) && any(gpuDevices()$default)) {
+if (requireNamespace("future", quietly = TRUE)) {
   withr::local_options(parallelly.makeNodePSOCK.setup_strategy = "sequential")
   future::plan(future::multisession, workers = 2)
   withr::defer(future::plan(future::sequential))
 }
 
-skip_without_workers <- function() {
-  skip_if_not_installed("future")
-  skip_without_device()
-}
+skip_without_workers <- function() skip_if_not_installed("future")
 
 # The value, the conditions with their calls, and the state of R's generator afterwards.
 outcome_with <- function(call, env) {
@@ -34,6 +31,23 @@ expect_as_local <- function(call, replayed = 0, fails = FALSE) {
   expect_identical(outcome_with(call, env), local)
   if (!is.null(replayed)) expect_identical(gpuLastRun()$replayed, replayed)
 }
+
+test_that("workers take steps in R, and the call reports them", {
+  vectors <- function(r) eigen(matrix(c(1, r, r, 2), 2))$vectors * runif(1)
+  expect_as_local(gpuSapply(1:9 / 10, vectors))
+  expect_identical(gpuLastRun()$r_steps, "eigen(matrix(c(1, r, r, 2), 2))")
+})
+
+test_that("workers leave text and printing to this process, and seed as it would", {
+  expect_as_local(gpuLapply(1:4, function(i) sprintf("%.2f", i / 3)))
+  expect_output(gpuSapply(1:4, function(i) cat(i, ""), .future = TRUE), "1 2 3 4")
+  seeded <- function(i) {
+    set.seed(i)
+    runif(1)
+  }
+  expect_identical(gpuSapply(1:4, seeded, .future = TRUE), sapply(1:4, seeded))
+  expect_as_local(gpuSapply(1:4, seeded, .seed = 3))
+})
 
 test_that("a bootstrap on two workers is identical to a local one, however it is seeded", {
   x <- c(2.5, 1, 7, 4, 4.25, 9)
@@ -117,6 +131,43 @@ test_that("workers on one host take different GPUs", {
   devices <- data.frame(index = 1:4, type = c("cpu", "gpu", "gpu", "gpu"), doubles = c(TRUE, TRUE, FALSE, TRUE))
   expect_identical(vapply(seats, function(seat) device_for_seat(seat$number, devices, NULL), 0L), c(2L, 4L, 2L))
   expect_null(device_for_seat(2, devices[1, ], NULL))
+})
+
+test_that("`.fallback` has the workers evaluate a refused call, each item on its stream", {
+  skip_without_workers()
+  falling_back <- function(call) suppressMessages(call, classes = "gpuapply_fallback")
+  where <- function(i) c(Sys.getpid(), runif(1))
+  got <- falling_back(gpuSapply(1:6, where, .seed = 5, .fallback = TRUE, .future = TRUE))
+  expect_length(setdiff(got[1L, ], Sys.getpid()), 2L)
+  expect_identical(got[2L, ], gpuSapply(1:6, function(i) runif(1), .seed = 5))
+
+  unseeded <- function(call) withr::with_seed(1, c(call, runif(1)))
+  expect_identical(
+    unseeded(falling_back(gpuize(tapply(1:4, 1:4, function(i) where(i)[[2L]]), .fallback = TRUE, .future = TRUE))),
+    unseeded(gpuSapply(c(`1` = 1, `2` = 2, `3` = 3, `4` = 4), function(i) runif(1)))
+  )
+  zero <- function(i) Sys.getpid() * 0
+  expect_identical(unseeded(falling_back(gpuSapply(1:2, zero, .fallback = TRUE, .future = TRUE))), unseeded(c(0, 0)))
+  expect_identical(gpuLastRun()$replayed, 2)
+})
+
+test_that("a fallback on the workers has the conditions and the effects of a local one", {
+  troubled <- function(i) if (Sys.getpid() < 0 || i == 5) stop("five") else if (i == 2) warning("two") else i
+  expect_as_local(gpuLapply(1:4, troubled, .fallback = TRUE), replayed = 4)
+  expect_as_local(gpuLapply(1:6, troubled, .fallback = TRUE), replayed = NULL, fails = TRUE)
+  expect_as_local(gpuVapply(1:4, troubled, 0, .fallback = TRUE), replayed = NULL, fails = TRUE)
+  count <- 0
+  suppressMessages(gpuSapply(1:4, function(i) count <<- count + Sys.getpid() * 0 + 1, .fallback = TRUE, .future = TRUE))
+  expect_identical(count, 4)
+})
+
+test_that("gpuize()'s jobs are cut and joined again", {
+  expect_as_local(gpuize(by(mtcars, mtcars$cyl, function(d, k) k * cor(d$mpg, d$wt), k = 2)))
+  expect_as_local(gpuize(aggregate(mpg ~ cyl + am, mtcars, function(x, k) max(x) - k, k = 1)))
+  expect_as_local(gpuize(combn(5, 2, function(i) runif(1) + sum(i))))
+  expect_as_local(gpuize(tapply(mtcars$mpg, mtcars$cyl, quantile, probs = 0.1)))
+  skip_if_not_installed("zoo")
+  expect_as_local(gpuize(zoo::rollapply(mtcars$mpg, 5, quantile, probs = 0.1)))
 })
 
 test_that("a worker that dies gives an error that names its items", {

@@ -4,10 +4,21 @@ test_that("random programs give base R's outcome in the interpreter, mostly with
   expect_gte(as.double(sub(".*; ([0-9.]+)% ran with no replay", "\\1", printed[[length(printed)]])), 80)
 })
 
+engine <- getOption("gpuapply.device")
+
 test_that("random programs give base R's outcome on a device, in each schedule", {
-  skip_without_device()
-  printed <- run_fuzzer(engine = "default", seeds = "101:106", size = 80, wild = 0, lanes = "1,8,auto", shrink = 0)
+  seeds <- if (engine == "built-in") "101:160" else "101:106"
+  printed <- run_fuzzer(engine = engine, seeds = seeds, size = 80, wild = 0, lanes = "1,8,auto", shrink = 0)
   expect_no_program_differs(printed)
+})
+
+test_that("the parallel operations are right for one lane, and for lanes that work together", {
+  # PoCL has no toolkit, and takes minutes to build the loops that stand for it.
+  for (case in file.path(dirname(fuzz_script), c("parallel.R", if (engine != "Portable") "bulk.R"))) {
+    printed <- run_fuzzer(engine = engine, case = case, lanes = "1,8", shrink = 0)
+    expect_match(printed, "^@ (begun|same|replayed)")
+    expect_length(printed, 2L)
+  }
 })
 
 test_that("cases that once differed give base R's outcome", {

@@ -1,5 +1,4 @@
 test_that("the bridge holds on to its objects when R collects at every allocation", {
-  skip_without_device()
   # A collection costs less in a process that holds little, and that compiles no R code.
   found <- value_in_new_process({
     compiler::enableJIT(0L)

@@ -18,7 +18,6 @@ test_that("subRef and its kin work in R and on a device", {
     0
   }
   expect_identical(f(2, A, 2), matrix(-1, 2, 3))
-  skip_without_device()
   options <- gpuSapply.getOption()
   options$sapplyOptimization$thread.number <- FALSE
   got <- gpuSapply(1:4, f, A, 2, .macroParms = "n", .device = "auto", loading = "auto", .options = options)
@@ -28,7 +27,6 @@ test_that("subRef and its kin work in R and on a device", {
 })
 
 test_that("a write through a subRef variable is refused", {
-  skip_without_device()
   f <- function(ind, A) {
     column <- subRef(A, , ind)
     column[1] <- 0
@@ -50,7 +48,6 @@ test_that("FUN's own `loading` is FUN's", {
 })
 
 test_that("devices can be listed and chosen", {
-  skip_without_device()
   withr::local_options(gpuapply.device = NULL)
   best <- which(gpuDevices()$default)
   expect_identical(getDeviceIndex(), best)
@@ -62,7 +59,6 @@ test_that("devices can be listed and chosen", {
 })
 
 test_that("options choose the default types", {
-  skip_without_device()
   before <- gpuMagic.getOptions()
   withr::defer(gpuMagic.setOptions(before))
   gpuMagic.setOptions(default.float = "float", default.int = "char", default.index.type = "uint")

@@ -9,7 +9,6 @@ large_allocations <- function(code) {
 }
 
 test_that("R allocates the result once, and neither copies an input nor expands a sequence", {
-  skip_without_device()
   skip_if_not(capabilities("profmem"), "R cannot report its allocations")
   n <- 1200000L
   x <- matrix(0.5, n / 4, 4)
@@ -32,7 +31,6 @@ test_that("falling sequences have their values", {
 })
 
 test_that("types that differ by item take no vector as long as the result", {
-  skip_without_device()
   skip_if_not(capabilities("profmem"), "R cannot report its allocations")
   call <- quote(gpuSapply(1:1200001, function(i) if (i < 1200001L) NA else i / 2))
   expect_identical(eval(call), c(rep(NA, 1200000), 600000.5))
@@ -42,12 +40,10 @@ test_that("types that differ by item take no vector as long as the result", {
 test_that("each item keeps its type across chunks and replays", {
   withr::local_options(gpuapply.memory = 3000)
   f <- function(i) if (i %% 97L == 0L) nchar(format(i / 7)) else switch(i %% 3L + 1L, NA, i, i / 2)
-  skip_without_device()
   expect_identical(suppressMessages(gpuLapply(1:1001, f)), lapply(1:1001, f))
 })
 
 test_that("a list is whole after the values that it came from gave back their memory", {
-  skip_without_device()
   f <- function(i) seq_len(1000L) / i
   expect_identical(gpuLapply(1:20000, f), lapply(1:20000, f))
 })

@@ -82,7 +82,6 @@ test_that("chisq.test() and fisher.test() take tables and pairs of vectors", {
 })
 
 test_that("what the device cannot make of a test is refused", {
-  skip_without_device()
   x <- matrix(1:12 + 0.5, 2)
   expect_refused(gpuApply(x, 1, function(v) do.call(t.test, list(v))), "text of an argument")
   expect_error(gpuApply(x, 1, function(v) wilcox.test(v, conf.int = TRUE)$estimate), class = "gpuapply_unsupported")

@@ -1,10 +1,11 @@
+local_pocl()
+
 add <- "kernel void add(gAuto1 *a, gAuto2 *b, gAutosum *out) {
   size_t at = get_global_id(0);
   out[at] = (auto3)a[at] + (auto3)b[at];
 }"
 
 test_that("a kernel takes resident values and vectors, from text or a file", {
-  skip_without_device()
   out <- gpuEmptMatrix(7, 1, "long")
   before <- as.numeric(out)
   expect_null(.kernel(add, "add", list(gpuMatrix(1:7, "char"), 7:1 * 2, sum = out)))
@@ -20,7 +21,6 @@ test_that("a kernel takes resident values and vectors, from text or a file", {
 })
 
 test_that("options set the group size, macros and flags, and half and local memory work", {
-  skip_without_device()
   source <- "kernel void totals(gAuto1 *x, lAuto2 *room, gAuto3 *out) {
     room[get_local_id(0)] = vload_half(get_global_id(0), x);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -37,7 +37,6 @@ test_that("options set the group size, macros and flags, and half and local memo
 })
 
 test_that("a kernel does not block, and reading waits for it", {
-  skip_without_device()
   source <- "kernel void count(volatile global long *n) { for (long k = 0; k < n[1]; k++) n[0]++; }"
   n <- gpuMatrix(c(0, 3e7), "long")
   .kernel(source, "count", list(n), .globalThreadNum = 1)
@@ -46,7 +45,6 @@ test_that("a kernel does not block, and reading waits for it", {
 })
 
 test_that("mistakes are named", {
-  skip_without_device()
   parms <- list(1, 2, sum = 3)
   expect_bad <- function(call, pattern) expect_error(call, pattern, class = "gpuapply_bad_argument")
   expect_bad(.kernel(add, "%s", parms), "no kernel named `%s`; it has add")

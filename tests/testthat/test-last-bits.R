@@ -8,7 +8,6 @@ awkward_columns <- function(n, each) {
 }
 
 expect_bits <- function(call, ...) {
-  skip_without_device()
   expect_agreement(substitute(call), parent.frame(), corpus_case(rel = 0, abs = 0, ...))
 }
 
@@ -20,6 +19,14 @@ test_that("sums and moments of up to 100 values are R's to the bit, in each sche
     n <- case$n
     expect_bits(apply(awkward_columns(n, 250)[seq_len(n), ], 2, function(x) c(sum(x), mean(x), var(x))))
   }
+})
+
+test_that("so are those of sorted and drifting values, whose partial sums are largest", {
+  local_quick_builds()
+  set.seed(6)
+  x <- matrix(c(rnorm(60 * 3000), rexp(60 * 3000)^3), 60)
+  x <- cbind(apply(x, 2, sort), apply(x, 2, sort, decreasing = TRUE), apply(x, 2, cumsum))
+  expect_bits(apply(x, 2, function(v) c(mean(v), var(v), cor(v[1:30], v[31:60]))))
 })
 
 test_that("so are their kin", {

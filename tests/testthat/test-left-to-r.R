@@ -50,7 +50,6 @@ test_that("R's warnings of lost precision are raised", {
 })
 
 test_that("a draw that turns on the last bit of exp() is R's", {
-  skip_without_device()
   set.seed(1, kind = "L'Ecuyer-CMRG")
   withr::defer(RNGkind("default"))
   states <- Reduce(function(state, item) parallel::nextRNGStream(state), 2:200, .Random.seed, accumulate = TRUE)

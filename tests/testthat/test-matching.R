@@ -22,3 +22,11 @@ test_that("filters and interpolation agree with R", {
     )
   }))
 })
+
+test_that("a class hides that its object is a matrix, as it does from R's methods", {
+  local_interpreter()
+  tables <- list(as.table(matrix(c(1, 1, 2, 2, 1, 1), 2)), as.table(matrix(1:6, 2)))
+  expect_each_as_base(
+    list(tables, lapply(tables, margin.table, 2)), unique(x), duplicated(x), anyDuplicated(x), diff(x)
+  )
+})

@@ -65,12 +65,11 @@ test_that("glm() warns of separation, and fails on a bad response", {
 })
 
 test_that("what a model cannot honour is refused", {
-  skip_without_device()
   refused <- function(f) expect_error(gpuLapply(responses, f), class = "gpuapply_unsupported")
   refused(function(y) lm(y ~ x, trial))
-  refused(function(y) coef(lm(y ~ x, trial, na.action = na.exclude)))
-  refused(function(y) coef(lm(y ~ ordered(arm), trial)))
-  refused(function(y) coef(glm(y^2 ~ x, Gamma, trial)))
+  refused(function(y) coef(lm(y ~ x, trial, na.action = na.pass)))
+  refused(function(y) coef(lm(y ~ x, trial, contrasts = list(x = "contr.sum"))))
+  refused(function(y) coef(glm(y^2 ~ x, Gamma(power(0.3)), trial)))
 })
 
 test_that("`weights`, `offset` and `subset` are found in the data, and then where the formula was written", {

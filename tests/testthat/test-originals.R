@@ -1,7 +1,6 @@
 # Stand-ins run only where they follow the running R's own functions.
 
-has_original <- function(name) !is.null(home_of(name))
-probes <- state$probes[Filter(has_original, names(state$probes))]
+probes <- lapply(entries_of(stand_ins()), probes_of)
 
 # Gives one of R's functions another body, as a new version of R might.
 local_original <- function(name, package, change, frame = parent.frame()) {
@@ -37,30 +36,50 @@ local_probe_log <- function(frame = parent.frame()) {
 samples <- list(c(3, 1, 4, 1, 5), c(2, 7, 1, 8, 2))
 
 test_that("every stand-in has probes", {
-  page <- unlist(tools::Rd_db("gpuapply")[["gpuapply-supported.Rd"]])
-  listed <- page[seq_len(grep("same for all items", page))]
-  stand_ins <- Filter(has_original, union(listed[nzchar(listed)], names(library_definitions())))
-  expect_gt(length(stand_ins), 600)
-  # This one refuses every call.
-  expect_identical(setdiff(stand_ins, names(probes)), "confint.glm")
+  expect_gt(length(probes), 600)
+  # These only hand over to compiled code.
+  expect_match(names(probes)[lengths(probes) == 0L], "^[.](C|Call|Fortran|External)")
 })
 
-test_that("every probe passes, with no item replayed", {
-  skip_without_device()
+test_that("every probe passes with no item replayed, and to the bit unless an entry says otherwise", {
   local_quick_builds()
   for (name in names(probes)) {
-    is_sound <- function(probe) is_passed(probe, NULL) && gpuLastRun()$replayed == 0
+    is_sound <- function(probe) {
+      shared <- mget(all.names(body(probe$FUN)), state$probe_inputs, ifnotfound = list(NULL))
+      code <- as.expression(lapply(c(probe$FUN, Filter(is.function, shared)), body))
+      is_inexact <- says(entry_of(name), "inexact") || any_says(code, "inexact") || any_says(code, "solver")
+      tolerance <- if (is_inexact) probe_tolerance else 0
+      probe_gap(probe, NULL) <= tolerance && gpuLastRun()$replayed == 0
+    }
     expect(all(vapply(probes[[name]], is_sound, NA)), paste("A probe of", name, "fails."))
   }
 })
 
-test_that("the fingerprints of a tested R are current, so nothing is probed", {
-  skip_if(is.null(state$fingerprints), "this R is not among the tested ones")
-  expect_identical(state$fingerprints, current_fingerprints(), info = "run tools/fingerprints.R")
+test_that("the fingerprints of a tested R are current, so nothing that it has recorded is probed", {
+  skip_if(is.null(recorded_fingerprints(.BaseNamespaceEnv)), "this R is not among the tested ones")
+  current <- current_fingerprints()
+  for (home in Filter(function(it) !is.null(recorded_fingerprints(it)), unique(lapply(names(probes), home_of)))) {
+    recorded <- recorded_fingerprints(home)
+    expect_identical(current[[fingerprints_file(home)]][names(recorded)], recorded, info = "run tools/fingerprints.R")
+  }
   log <- local_probe_log()
   local_interpreter()
   expect_same_as_base(lapply(samples, function(x) t.test(x)$p.value))
   expect_null(log$names)
+})
+
+test_that("a stand-in that is newer than the fingerprints is probed", {
+  found <- value_in_new_process({
+    state <- gpuapply:::state
+    recorded <- gpuapply:::recorded_fingerprints(.BaseNamespaceEnv)
+    state$fingerprints[[1L]] <- recorded[names(recorded) != "fivenum"]
+    probed <- character()
+    trace("passes_probes", quote(probed <<- c(probed, name)), where = asNamespace("gpuapply"), print = FALSE)
+    value <- gpuSapply(1:2, function(n) fivenum(1:5 * n), .device = gpuapply:::interpreter())
+    list(value = value, probed = probed)
+  })
+  expect_identical(found$value, sapply(1:2, function(n) fivenum(1:5 * n)))
+  expect_true("fivenum" %in% found$probed)
 })
 
 test_that("a stand-in steps aside for an original that gives other values, even with a plan in the cache", {
@@ -99,9 +118,8 @@ test_that("an original with other code and the same values is probed once, and l
 })
 
 test_that("on an R that was not tested, what a call uses is probed, and it runs", {
-  skip_without_device()
   found <- value_in_new_process({
-    assign("fingerprints", NULL, gpuapply:::state)
+    assign("fingerprints", setNames(list(NULL), gpuapply:::fingerprints_file(.BaseNamespaceEnv)), gpuapply:::state)
     probed <- character()
     trace("passes_probes", quote(probed <<- c(probed, name)), where = asNamespace("gpuapply"), print = FALSE)
     value <- gpuSapply(1:3, function(n) sd(1:5 * n) + pnorm(n), .seed = 1)

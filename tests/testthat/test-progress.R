@@ -5,7 +5,6 @@ spin <- function(i, turns) {
 }
 
 test_that("a long call shows its progress with an estimate, and leaves no bar behind", {
-  skip_without_device()
   skip_if_not_installed("cli")
   skip_if_not(any(gpuDevices()$type == "cpu"), "a GPU takes so few items in one step")
   environment(spin) <- globalenv()
@@ -25,14 +24,12 @@ test_that("a long call shows its progress with an estimate, and leaves no bar be
 })
 
 test_that("a call that ends before the bar is due is silent", {
-  skip_without_device()
   withr::local_options(gpuapply.progress = TRUE, cli.progress_show_after = 600)
   expect_silent(values <- gpuSapply(1:2000, spin, 256))
   expect_identical(values[1:9], sapply(1:9, spin, 256))
 })
 
 test_that("a handler that leaves while progress is shown ends the call, and the next one works", {
-  skip_without_device()
   skip_if_not_installed("cli")
   withr::local_options(gpuapply.progress = TRUE, cli.progress_show_after = 0)
   endless <- function(x) {

@@ -118,7 +118,6 @@ test_that("sample() keeps names and strings", {
 })
 
 test_that("`.seed` takes one state per item", {
-  skip_without_device()
   # .Random.seed after set.seed(1, kind = "L'Ecuyer-CMRG").
   first <- c(10407L, 1280795612L, -169270483L, -442010614L, -603558397L, -222347416L, 1489374793L)
   states <- Reduce(function(state, item) parallel::nextRNGStream(state), 2:40, first, accumulate = TRUE)

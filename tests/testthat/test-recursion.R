@@ -63,7 +63,6 @@ test_that("errors within a recursion are R's", {
 })
 
 test_that("an argument whose moment of use matters is refused", {
-  skip_without_device()
   walk <- function(n, step) if (n == 0) 0 else runif(1) + step + walk(n - 1, runif(1))
   expect_error(gpuSapply(1:4, function(n) walk(n, 0)), "first uses an argument", class = "gpuapply_unsupported")
 })

@@ -11,7 +11,6 @@ extremes <- list(
 )
 
 test_that("every type gives its values back, to R and to FUN", {
-  skip_without_device()
   expect_identical(names(extremes), gpuMagic.getAvailableType())
   for (type in names(extremes)) {
     values <- extremes[[type]]
@@ -29,7 +28,6 @@ test_that("every type gives its values back, to R and to FUN", {
 })
 
 test_that("a value that the type cannot hold is an error", {
-  skip_without_device()
   misfits <- list(
     float = 1e39, half = 65520, int = c(2^31, -2^31, 0.5, NaN, Inf), uint = c(-1, 2^32, NA), long = c(2^63, NA),
     ulong = c(-1, 2^64), char = c(128, -129, NA), bool = c(200, 0.5)
@@ -46,7 +44,6 @@ test_that("a value that the type cannot hold is an error", {
 })
 
 test_that("long values go in pieces", {
-  skip_without_device()
   values <- as.double(seq_len(2^22 + 3) %% 1000)
   for (type in c("double", "long")) {
     x <- gpuMatrix(values, type)
@@ -56,7 +53,6 @@ test_that("long values go in pieces", {
 })
 
 test_that("it keeps its shape, and R's functions see its values", {
-  skip_without_device()
   m <- matrix(c(4, 1, 4, 2, 5, 2), 3, dimnames = list(row = c("a", "b", "c"), col = NULL))
   uses <- function(x) {
     list(
@@ -75,7 +71,6 @@ test_that("it keeps its shape, and R's functions see its values", {
 })
 
 test_that("an edit shows at once, reaches the device with its next use, and can be discarded", {
-  skip_without_device()
   x <- gpuMatrix(c(1, 2, 3, 4, 5), "float")
   other <- x
   x[2] <- 20L
@@ -93,7 +88,6 @@ test_that("an edit shows at once, reaches the device with its next use, and can 
 })
 
 test_that("it serves as X, as an argument and as a variable, whole or in chunks, and is never fetched", {
-  skip_without_device()
   set.seed(1)
   m <- matrix(sample(100, 700 * 200, TRUE) / 4, 700, dimnames = list(paste0("r", 1:700), NULL))
   w <- sample(9, 200, TRUE) + 0
@@ -115,7 +109,6 @@ test_that("it serves as X, as an argument and as a variable, whole or in chunks,
 })
 
 test_that("what is the same for all items is computed on the device", {
-  skip_without_device()
   values <- seq_len(5000) / 8
   standardise <- function(x, over = gpuSapply) over(x, function(v) (v - mean(x)) / sum(x * 2) + x[length(x)])
   x <- gpuMatrix(values)
@@ -125,7 +118,6 @@ test_that("what is the same for all items is computed on the device", {
 })
 
 test_that("a replayed item sees the values", {
-  skip_without_device()
   m <- rbind(c(4, 9), c(-1, 1), c(16, 0))
   w <- gpuMatrix(c(1, 2))
   f <- function(v) if (v[2] == 0) nchar(paste(v %*% w)) else sum(sqrt(v) * w)
@@ -134,7 +126,6 @@ test_that("a replayed item sees the values", {
 })
 
 test_that(".keep leaves a regular result on the device", {
-  skip_without_device()
   m <- matrix(seq_len(3000) / 2, 1000, dimnames = list(paste0("r", 1:1000), NULL))
   limits <- function(v) c(low = min(v), high = max(v))
   for (memory in list(NULL, 30000)) {
@@ -155,7 +146,6 @@ test_that(".keep leaves a regular result on the device", {
 })
 
 test_that("garbage is freed, also when memory runs short", {
-  skip_without_device()
   before <- resident_bytes()
   withr::local_options(gpuapply.memory = before + 2.5e6)
   for (turn in 1:8) x <- gpuEmptMatrix(1e5, 1)
@@ -168,7 +158,6 @@ test_that("garbage is freed, also when memory runs short", {
 })
 
 test_that("it comes back whole in another process", {
-  skip_without_device()
   m <- matrix(c(1.5, NA, 3, 4), 2, dimnames = list(c("a", "b"), NULL))
   got <- value_in_new_process(list(getSize(x), gpuApply(x, 1, sum), x), with = list(x = gpuMatrix(m, "half")))
   expect_identical(list(got[[1]], got[[2]], as.matrix(got[[3]])), list(8, rowSums(m), m))
@@ -185,7 +174,6 @@ test_that("version 1 of the stored format can be read with no device, and a late
 })
 
 test_that("it survives a collection at every step", {
-  skip_without_device()
   x <- gpuMatrix(c(a = 1, b = 2), "float")
   gctorture2(25)
   withr::defer(gctorture(FALSE))

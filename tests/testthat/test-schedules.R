@@ -3,9 +3,7 @@
 # On a CPU, 1 lane puts items side by side in vectors, and 8 lanes make one vector of an item.
 for (lanes in c(1, 8, 32)) {
   test_that(paste("branches, loops, draws and scratch are right with lanes =", lanes), {
-    skip_without_device()
-    is_cpu <- gpuDevices()$type[gpuDevices()$default] == "cpu"
-    skip_if(is_cpu && lanes == 32, "PoCL takes many minutes over so many barriers in branches")
+    skip_if(getOption("gpuapply.device") != "gpu" && lanes == 32, "only a GPU has so many lanes")
     withr::local_options(gpuapply.lanes = lanes)
     set.seed(1)
     x <- matrix(round(rnorm(21 * 45), 1), 21)
@@ -153,6 +151,15 @@ test_that("the least of many sums is R's, ties and missing values included", {
   }
 })
 
+test_that("the place of the least sum is R's where plain sums would give another", {
+  set.seed(3)
+  terms <- runif(12)
+  shuffled <- replicate(150, sample(terms))
+  points <- cbind(NaN, Inf, Inf, 2 * shuffled[, 1:20], shuffled * (1 + 2^-52 * sample(0:1, length(shuffled), TRUE)), NA)
+  nearest <- function(s) c(which.min(colSums((points * s)^2)), which.min(sqrt(colSums(abs(points * s)))))
+  expect_same_as_base(sapply(c(runif(40), 0, 1e-160, 1e154), nearest), rel = 0, abs = 0)
+})
+
 test_that("sums that are held against a level fall on R's side of it, ties and missing values included", {
   withr::local_options(gpuapply.lanes = 1)
   set.seed(2)
@@ -226,7 +233,6 @@ test_that("one place of an order or of a partial sort is found with no sort, tie
 })
 
 test_that("one huge item is spread over many groups", {
-  skip_without_device()
   skip_if(gpuDevices()$compute_units[gpuDevices()$default] < 2, "the device has one core")
   set.seed(5)
   x <- matrix(round(runif(2e6 + 3), 1))
@@ -259,7 +265,6 @@ test_that("products for many items are right at every edge of a tile", {
 })
 
 test_that("a function gives the very same number in a vector as alone", {
-  skip_without_device()
   set.seed(8)
   edges <- c(0, 1, -1, 2, 0.5, 1.5, 10, -3, 33, 1e-310, 1e300, Inf, -Inf, NA, NaN)
   x <- c(rep(edges, each = 15), rexp(800, 0.1), 2^runif(200, -1070, 1023))

@@ -57,7 +57,7 @@ test_that("an item's own environment is shared by reference, and cannot be retur
     c(state[["total"]], is.null(state$other))
   }))
   expect_refused(gpuLapply(1:2, function(i) new.env()))
-  expect_refused(gpuLapply(1:2, function(i) is.list(new.env())))
+  expect_same_as_base(lapply(1:2, function(i) is.list(new.env())))
 })
 
 test_that("complex numbers work within FUN, and cannot be returned", {
@@ -81,7 +81,6 @@ test_that("set-up leaves random ties to each item, and binds as it is told", {
 })
 
 test_that("a refusal lists the unsupported calls of functions that were not reached", {
-  skip_without_device()
   later <- function(v) nlm(sum, v)
   f <- function(v) c(mad(v), Sys.time(), later(v), readline())
   refusal <- tryCatch(gpuSapply(1:2, f), gpuapply_unsupported = conditionMessage)
@@ -93,7 +92,7 @@ test_that("functions that R has made are called, or refused", {
   made <- list(ecdf(c(3, 1, 2, 2)), approxfun(1:3, c(2, 7, 1), rule = 2), stepfun(1:2, 1:3, right = TRUE))
   expect_same_as_base(sapply(c(0, 1.5, 2, NA), function(v) sapply(made, function(f) f(v))))
   curve <- splinefun(1:4, c(2, 7, 1, 8))
-  expect_refused(gpuSapply(c(1, 2), function(v) tryCatch(curve(v), error = function(e) NA)), "R can call")
+  expect_refused(gpuSapply(c(1, 2), function(v) tryCatch(curve(v), error = function(e) NA)), "`curve\\(v\\)`")
 })
 
 test_that("a function finds itself, its dots' names and variables by name", {
@@ -113,5 +112,5 @@ test_that("a handler may ask which kind of condition it has, and catches errors 
 })
 
 test_that("a refusal within another package's function quotes the user's call of it", {
-  expect_refused(gpuSapply(c("a.R", "b"), function(path) tools::file_ext(path)), "`tools::file_ext\\(path\\)`")
+  expect_refused(gpuSapply(c("a.R", "b"), function(path) tools::md5sum(path)), "`tools::md5sum\\(path\\)`")
 })

@@ -1,5 +1,4 @@
 test_that("a sample of the items is compared, each on its own stream", {
-  skip_without_device()
   set.seed(1)
   report <- gpuVerify(replicate(500, runif(2)), n = 7)
   set.seed(1)

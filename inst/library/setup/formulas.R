@@ -18,6 +18,7 @@
   variables <- as.list(attr(terms, "variables"))[-1L]
   list(
     labels = vapply(variables, deparse1, "", backtick = TRUE),
+    places = as.list(seq_along(variables)),
     terms = attr(terms, "term.labels"),
     response = attr(terms, "response"),
     offsets = as.integer(attr(terms, "offset"))
@@ -29,17 +30,33 @@
   identical(getOption("contrasts")[[1L]], "contr.treatment") && identical(getOption("na.action"), "na.omit")
 }
 
+.usual_contrasts <- function(is_ordered, formula) as.character(getOption("contrasts"))[[1L + is_ordered]]
+
+.is_treatment_coded <- function(contrasts, is_ordered, formula) {
+  identical(if (is.null(contrasts)) .usual_contrasts(is_ordered, formula) else contrasts, "contr.treatment")
+}
+
+.coding_of_levels <- function(levels, contrasts, is_ordered, formula) {
+  x <- factor(levels, levels, ordered = is_ordered)
+  if (is.matrix(contrasts)) stats::contrasts(x, ncol(contrasts)) <- contrasts else stats::contrasts(x) <- contrasts
+  coding <- stats::contrasts(x)
+  if (is.null(colnames(coding))) colnames(coding) <- seq_len(ncol(coding))
+  coding
+}
+
 # The name of R's function that the option `na.action` gives, or NA.
-.default_na_action <- function(formula) {
-  option <- getOption("na.action", "na.fail")
+.default_na_action <- function(call) .name_of_na_action(getOption("na.action", "na.fail"))
+
+.name_of_na_action <- function(option) {
   is_option <- function(name) identical(option, name) || identical(option, getExportedValue("stats", name))
   Find(is_option, c("na.omit", "na.exclude", "na.fail", "na.pass"), nomatch = NA_character_)
 }
 
 # The columns of the model matrix, as if every level of every factor had one.
 # `suffixes` has for each variable its levels, or what its columns add to its name. Each of the `terms` returned has
-# the positions of its variables, which of them lose their first level to a treatment contrast, and its names.
-.formula_columns <- function(formula, is_factor, suffixes) {
+# the positions of its variables, which of them are contrasted, and its names. A contrast with no matrix among the
+# `codings` is a treatment contrast, which loses the first level.
+.formula_columns <- function(formula, is_factor, suffixes, codings = list()) {
   terms <- stats::terms(formula)
   intercept <- attr(terms, "intercept") == 1L
   coding <- attr(terms, "factors")
@@ -50,10 +67,13 @@
   labels <- .formula_variables(formula)$labels
   parts <- lapply(seq_len(ncol(coding)), function(term) {
     variables <- unname(which(coding[, term] > 0L))
-    pieces <- Map(paste0, labels[variables], suffixes[variables], USE.NAMES = FALSE)
+    contrasted <- unname(is_factor[variables] & coding[variables, term] == 1L)
+    pieces <- Map(function(k, is_contrasted) {
+      paste0(labels[[k]], if (is_contrasted && !is.null(codings[k][[1L]])) colnames(codings[[k]]) else suffixes[[k]])
+    }, variables, contrasted)
     list(
       variables = variables,
-      contrasted = unname(is_factor[variables] & coding[variables, term] == 1L),
+      contrasted = contrasted,
       label = labels[[variables[[1L]]]],
       names = Reduce(function(left, right) as.vector(outer(left, right, paste, sep = ":")), pieces)
     )
@@ -61,11 +81,25 @@
   list(supported = intercept || length(parts) > 0L, intercept = intercept, terms = parts)
 }
 
-# The family's name and its link's, whether it was given as an object, a function or a function's name.
-.family_and_link <- function(family) {
+# See glm-families.R. A family whose functions are not those that its names stand for has no name.
+.kind_of_family <- function(family) {
   if (is.character(family)) family <- getExportedValue("stats", family)
   if (is.function(family)) family <- family()
-  c(family$family, family$link)
+  theta <- if (startsWith(family$family, "Negative Binomial(")) environment(family$variance)$.Theta
+  labels <- c(if (is.null(theta)) family$family else "negative.binomial", family$link, c(family$varfun, "")[[1L]])
+  arguments <- c(theta = theta, list(link = labels[[2L]]), variance = family$varfun)
+  maker <- function() getExportedValue(if (is.null(theta)) "stats" else "MASS", labels[[1L]])
+  fresh <- tryCatch(do.call(maker(), arguments), error = function(condition) NULL)
+  parts <- c("linkfun", "linkinv", "mu.eta", "variance", "dev.resids", "aic", "validmu", "valideta", "initialize")
+  if (!identical(family[parts], fresh[parts], ignore.environment = TRUE)) labels[[1L]] <- ""
+  list(labels = labels, theta = theta)
+}
+
+# The test that anova() makes of a glm unasked, in this version of R.
+.default_deviance_test <- function(is_dispersion_known) {
+  fit <- stats::glm(c(1, 2, 4) ~ c(0, 1, 1), if (is_dispersion_known) "poisson" else "gaussian")
+  columns <- names(stats::anova(fit))
+  if ("F" %in% columns) "F" else if ("Pr(>Chi)" %in% columns) "Chisq" else "none"
 }
 
 # A one-sided formula gets a response of zeros.
@@ -91,19 +125,6 @@
 .argument_of_variable <- function(formula, k) {
   call <- match.call(stats::poly, attr(stats::terms(formula), "variables")[[k + 1L]])
   stats::as.formula(bquote(~ base::identity(.(call$x))), environment(formula))
-}
-
-# The formula and variables of a model that R has fitted, or NULL if R would code new data in some other way.
-.frame_of_fit <- function(fit) {
-  terms <- stats::terms(fit)
-  places <- seq_along(attr(terms, "variables"))[-1L] - 1L
-  is_kept <- function(k) {
-    identical(attr(terms, "variables")[[k + 1L]], attr(terms, "predvars")[[k + 1L]]) ||
-      .function_of_variable(terms, k) == "poly"
-  }
-  is_plain <- all(vapply(places, is_kept, NA)) && all(vapply(fit$contrasts, identical, NA, "contr.treatment"))
-  if (!is_plain || is.null(fit$model) || !is.null(fit$call$offset)) return(NULL)
-  list(formula = stats::formula(terms), variables = unname(as.list(fit$model))[places])
 }
 
 .shared_model_matrix <- function(fit) stats::model.matrix(fit)

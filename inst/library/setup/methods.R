@@ -1,4 +1,5 @@
-# Which methods R would call, as R's own code and tables say.
+# Which methods R would call, as R's own code and tables say. What that code does not show comes from the functions'
+# entries, in `.reporters`, `.functionals`, `.generic_for_objects` and `.dispatched_in_c`.
 
 .own_homes <- lapply(c("base", "stats", "utils", "graphics"), asNamespace)
 
@@ -10,6 +11,7 @@
 })
 
 .own_function <- function(name) {
+  if (grepl("\\w::", name)) return(asNamespace(sub("::.*", "", name))[[sub(".*::", "", name)]])
   for (home in .own_homes) if (is.function(home[[name]])) return(home[[name]])
   if (name %in% names(.method_aliases)) .own_function(.method_aliases[[name]])
 }
@@ -18,35 +20,21 @@
 
 .own_methods <- function(names) names[names %in% .own_names]
 
-.is_registered_beside <- function(name, generic) !is.null(topenv(environment(generic))$.__S3MethodsTable__.[[name]])
-
-.registered_by_user <- function(name, job) {
-  for (home in .own_homes) {
+# The method in the table of a generic that was defined `beside` a closure, or in one of R's. NULL if there is none.
+.registered_method <- function(name, beside, job) {
+  for (home in c(topenv(environment(beside)), .own_homes)) {
     method <- home$.__S3MethodsTable__.[[name]]
-    if (is.function(method) && .is_of_same_author(method, environment(job)$FUN)) return(method)
+    if (is.function(method)) return(method)
   }
+  if (name %in% .own_names) .own_function(name)
 }
 
-# These report on a call or on its failure, and have no part in its value.
-.reporters <- c(
-  "stop", "warning", "message", "stopifnot", "gettextf", "match.arg", "match.call", "match.fun", "deparse", "deparse1",
-  "chkDots", "cat", "print", "plot", ".Deprecated", ".Defunct", ".NotYetUsed", "requireNamespace", "loadNamespace"
-)
+.registered_by_user <- function(name, beside, job) {
+  method <- .registered_method(name, beside, job)
+  if (is.function(method) && .is_of_same_author(method, environment(job)$FUN)) method
+}
 
-# These call a function that they are given.
-.functionals <- c("lapply", "sapply", "vapply", "mapply", "Map", "apply", "tapply", "do.call", "Reduce", "outer")
-
-# What C code dispatches on, besides the function's own name.
-.dispatched_in_c <- list(
-  seq_along = "length", lengths = c("length", "[["), lapply = "[[", vapply = "[[", mapply = c("length", "[["),
-  rep.int = "rep", rep_len = "rep", seq.int = "seq", anyNA = "is.na", as.numeric = "as.double",
-  paste = "as.character", paste0 = "as.character", sprintf = c("as.character", "as.double"),
-  match = c("mtfrm", "as.character"), is.unsorted = ".gtn", rank = ".gt", `names<-` = "as.character", vector = "length",
-  # A fit keeps the class of its response, for the functions that read it.
-  model.response = c("mean", "median", "na.omit", "is.infinite")
-)
-
-# The names of the functions that a piece of code calls. The name of a generic that it dispatches on is tagged.
+# The names of the functions that a piece of code calls.
 .calls_in <- function(code) {
   if (!is.call(code) && !is.pairlist(code)) return(NULL)
   parts <- as.vector(code, "list")
@@ -56,7 +44,7 @@
   named <- function(parts) as.character(Filter(function(part) is.name(part) || is.character(part), parts))
   c(head, unlist(lapply(parts[vapply(parts, is.recursive, NA)], .calls_in)), switch(
     if (head %in% .functionals) "functional" else head,
-    UseMethod = c(generic = named(parts[2L])),
+    UseMethod = named(parts[2L]),
     `::` = , `:::` = , functional = named(parts[-1L]),
     `<-` = , `=` = , `<<-` = if (is.call(parts[[2L]])) paste0(all.names(parts[[2L]]), "<-")
   ))
@@ -68,18 +56,20 @@
   if (is.null(.known_calls[[name]])) {
     f <- .own_function(name)
     calls <- c(character(), if (typeof(f) == "closure") c(.calls_in(formals(f)), .calls_in(body(f))))
-    .known_calls[[name]] <- c(calls[names(calls) %in% "generic"], setdiff(calls, ""), .dispatched_in_c[[name]])
+    .known_calls[[name]] <- c(setdiff(calls, ""), .dispatched_in_c[[name]])
   }
   .known_calls[[name]]
 }
 
-.generic_of <- function(name) {
-  calls <- .calls_of(name)
-  unname(calls[names(calls) %in% "generic"])
+.generics_in <- function(code) {
+  if (!"UseMethod" %in% all.names(code) || !is.call(code)) return(NULL)
+  if (identical(code[[1L]], quote(UseMethod))) as.character(code[[2L]]) else unlist(lapply(code, .generics_in))
 }
 
-# These come to a generic only for a value that has a class.
-.generic_only_for_objects <- c("sort.int", "order", "var", "ifelse")
+.generic_of <- function(name) {
+  f <- .own_function(name)
+  as.character(if (typeof(f) == "closure") .generics_in(body(f)))
+}
 
 .known_functions <- new.env()
 
@@ -88,7 +78,7 @@
   key <- paste(c(name, ":", classes), collapse = " ")
   if (is.null(.known_functions[[key]])) {
     found <- character()
-    unread <- if (all(classes == "matrix")) .generic_only_for_objects
+    unread <- if (all(classes == "matrix")) .generic_for_objects
     while (length(name) > 0L) {
       found <- c(found, name)
       methods <- .own_methods(.methods(name, c(classes, "default")))
@@ -116,9 +106,16 @@
   others <- if (length(classes) == 0L) setdiff(generics, name) else generics
   c(
     .methods(others, c("double", "integer", "numeric", "default")),
-    .methods(generics, setdiff(c(classes, implicit), "data.frame")),
+    # zoo has this method, and R never loops over a series by lapply().
+    setdiff(.methods(generics, setdiff(c(classes, implicit), "data.frame")), if (name[[1L]] != "as.list") "as.list.ts"),
     # R never hands a data frame to a generic that has no method for one, such as sort().
     .own_methods(.methods(generics, intersect(classes, "data.frame"))),
-    .methods(intersect(generics, c("aperm", "as.ts", "qr", "t", "solve", "chol", "as.matrix")), c("matrix", "array"))
+    .methods(intersect(generics, .generics_of_own_matrices), c("matrix", "array"))
   )
 }
+
+# R's functions hand these the matrices that they have made.
+.generics_of_own_matrices <- c(
+  "aperm", "as.array", "as.matrix", "as.ts", "chol", "duplicated", "makepredictcall", "na.fail", "qr", "scale", "solve",
+  "split", "t"
+)

@@ -22,3 +22,16 @@
 .plain_family_fields <- function(name) {
   lapply(unclass(getExportedValue("stats", name)()), function(field) if (is.atomic(field)) field else NA)
 }
+
+# Whether the p-values of ks.test() are one less a lower tail, which loses the small ones.
+.exact_smirnov_is_complement <- function() abs(ks.test(1:40, 41:80)$p.value - 2 / choose(80, 40)) > 1e-30
+
+.limiting_smirnov_is_complement <- function() ks.test(1:50, 51:100, exact = FALSE)$p.value == 0
+
+.kolmogorov_is_complement <- function() ks.test(1:30 / 1000, punif, alternative = "greater")$p.value == 0
+
+# With ties the two one-sided tests have different laws, and older versions of R take that of "greater" for both.
+.smirnov_heeds_its_side <- function() ks.test(c(1, 2, 2, 3, 3), c(1, 1, 2), alternative = "less")$p.value > 0.25
+
+# How many knots smooth.spline() takes for each number of distinct values.
+.spline_knot_counts <- function(most) vapply(seq_len(most), stats::.nknots.smspl, 0)

@@ -99,20 +99,6 @@
   if (any(nchar(texts) > 60L | grepl("{", texts, fixed = TRUE))) NA_character_ else paste(texts, collapse = sep)
 }
 
-# The function that an S4 generic stands for, unless it has methods for values that are not S4 objects.
-.default_of_generic <- function(generic) {
-  is_for_s4 <- function(class) {
-    definition <- methods::getClassDef(class)
-    !is.null(definition) && definition@package != "methods" && !methods::isClassUnion(definition) &&
-      !methods::extends(definition, "oldClass")
-  }
-  is_r_own <- function(f) environmentName(topenv(environment(f))) %in% c("base", "stats", "utils", "methods")
-  for (method in as.list(environment(generic)$.MTable)) {
-    if (!is_r_own(method) && !any(vapply(method@defined, is_for_s4, NA))) return(NULL)
-  }
-  if (!is.null(generic@default)) get0(generic@generic, environment(.default_of_generic), mode = "function")
-}
-
 .formatted_days <- function(first, last, format, ...) format(structure(first:last + 0, class = "Date"), format, ...)
 
 .is_of_same_author <- function(f, fun) {
@@ -126,4 +112,4 @@
 
 .crossed_levels <- function(levels, sep) unique(do.call(paste, c(expand.grid(unname(levels)), sep = sep)))
 
-.tolerance_of_times <- function() getOption("ts.eps")
+.tolerance_of_times <- function(call) getOption("ts.eps")

@@ -3,31 +3,29 @@
 .pack <- function(elements, forms_left = 8L) {
   elements <- unname(unclass(elements))
   attributes(elements) <- NULL
+  if (length(elements) > 0L && typeof(elements[[1L]]) == "S4") {
+    elements <- lapply(elements, function(element) if (typeof(element) == "S4") .as_instance(element) else element)
+  }
   first <- if (length(elements) > 0L) elements[[1L]]
   is_data <- function(x) is.list(x) || typeof(x) %in% c("logical", "integer", "double", "character")
-  forms <- .forms_of(elements)
-  is_first <- if (is_data(first) || is.null(first)) forms == forms[1L] else vapply(elements, identical, NA, first)
+  is_first <- if (is_data(first) || is.null(first)) .is_like_first(elements) else vapply(elements, identical, NA, first)
   if (!all(is_first)) {
-    if (forms_left == 0L) return(list(form = "unsupported"))
+    is_model <- function(x) identical(class(x), "formula") && length(x) == 3L
+    if (forms_left == 8L && length(elements) > 9L && all(vapply(elements, is_model, NA))) {
+      if (length(unique(elements)) > 9L) return(list(form = "formulas", values = elements))
+    }
+    rest <- if (forms_left > 0L) .pack(elements[!is_first], forms_left - 1L)
+    if (is.null(rest) || (rest$form == "unsupported" && !is_data(first))) return(list(form = "unsupported"))
     return(list(
       form = "mixed", is_first = is_first, place = ifelse(is_first, cumsum(is_first), cumsum(!is_first)),
-      first = .pack(elements[is_first]), rest = .pack(elements[!is_first], forms_left - 1L)
+      first = .pack(elements[is_first]), rest = rest
     ))
   }
   if (!is_data(first)) return(list(form = "constant", value = first))
-  c(.pack_contents(elements), list(attributes = .pack_attributes(elements)))
-}
-
-# A text for each element, which is the same for those that can share a layout.
-.forms_of <- function(elements) {
-  forms <- vapply(elements, typeof, "")
-  given <- lapply(elements, attributes)
-  described <- which(lengths(given) > 0L)
-  forms[described] <- paste(forms[described], vapply(described, function(k) {
-    fields <- if (is.list(elements[[k]])) given[[k]]$names
-    paste(c(sort(names(given[[k]])), length(given[[k]][["dim"]]), given[[k]]$class, fields), collapse = "\r")
-  }, ""))
-  forms
+  attributes <- .pack_attributes(elements)
+  # The code in a fit differs by its scope alone, so the library is given what it needs of that code.
+  if (inherits(first, "lm")) attributes$gpuapply.outline <- .pack(.outlines_of_fits(elements))
+  c(.pack_contents(elements), list(attributes = attributes, is_lazy = inherits(first, c("lm", "family"))))
 }
 
 .pack_contents <- function(elements) {
@@ -48,8 +46,8 @@
 .pack_attributes <- function(elements) {
   names <- as.character(names(attributes(elements[[1L]])))
   sapply(names[order(names != "dim")], simplify = FALSE, function(name) {
-    values <- lapply(elements, if (name == "row.names") .stored_row_names else function(x) attr(x, name, exact = TRUE))
-    if (!all(vapply(values, identical, NA, values[[1L]]))) return(.pack(values))
+    values <- .attribute_of_each(elements, name)
+    if (length(values) > 1L) return(.pack(values))
     list(form = if (name == "dim" && all(values[[1L]] <= 128L)) "extents" else "constant", value = values[[1L]])
   })
 }

@@ -60,3 +60,18 @@
 .upper_rank_tail_is_complement <- function() wilcox.test(1:100)$p.value == 0
 
 .has_function <- function(name) !is.null(.own_function(name))
+
+.ks_test_keeps_data <- function() "data" %in% names(ks.test(1:2, 3:4))
+
+.matrix_stats_keeps_names <- function(name) {
+  found <- suppressWarnings(getExportedValue("matrixStats", name)(matrix(c(1, 2, 4, 3), 2L, dimnames = list(1:2, 1:2))))
+  !is.null(if (is.matrix(found)) rownames(found) else names(found))
+}
+
+.matrix_stats_warns_of_ties <- function() getNamespaceVersion("matrixStats") >= numeric_version("1.3.0")
+
+.matrix_stats_names_all_probs <- function() {
+  !is.null(colnames(getExportedValue("matrixStats", "rowQuantiles")(diag(2), useNames = FALSE)))
+}
+
+.usual_standardised_type <- function() eval(formals(.own_function("rstandard.glm"))$type)[[1L]]

@@ -2,12 +2,12 @@
 
 use crate::fault::Fault;
 use crate::host::RHost;
-use crate::matrix::memory::allocating;
+use crate::memory::{allocating, host_vector};
 use crate::r::{MatrixVector, Object, Type};
 use compiler::host::Kind;
 use compiler::launch::{Buffer, BufferId, Element, Launch, Outcome};
 use compiler::syntax::{NA_INTEGER, Name};
-use runtime::{Codes, Data, ElementType, Format, Input, Resident, Settings};
+use runtime::{Codes, Data, DeviceId, ElementType, Format, Input, Resident, Settings};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -31,7 +31,13 @@ enum Held {
 
 impl Buffers {
     /// `device` is that of all resident values. With `keeps`, regular results become one.
-    pub fn new(host: &RHost, launch: &Launch, device: usize, settings: &Settings, keeps: bool) -> Result<Self, Fault> {
+    pub fn new(
+        host: &RHost,
+        launch: &Launch,
+        device: DeviceId,
+        settings: &Settings,
+        keeps: bool,
+    ) -> Result<Self, Fault> {
         let (mut strings, mut bytes_sent) = (StringTable::new(&launch.strings), 0);
         let mut input = |handle, rows| {
             let vector = host.object(handle);
@@ -96,16 +102,6 @@ impl Held {
             Self::Temporary => Data::Temporary,
         }
     }
-}
-
-/// A vector for a result, whose numbers are not set.
-pub fn host_vector(kind: Type, length: usize) -> Result<Object, Fault> {
-    let element_bytes = match kind {
-        Type::REALSXP => 8,
-        Type::RAWSXP => 1,
-        _ => 4,
-    };
-    Object::try_vector(kind, length).ok_or(Fault::HostMemory { needed: length.saturating_mul(element_bytes) })
 }
 
 /// The rows of an object that is read as a matrix of `width` columns. Several margins of an array may make up the rows.

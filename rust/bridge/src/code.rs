@@ -1,5 +1,6 @@
 //! Converts R's parsed code to the compiler's syntax.
 
+use crate::lifting::Use;
 use crate::r::{Object, Type};
 use compiler::diagnostic::Diagnostic;
 use compiler::syntax::{Argument, Call, Expr, Formal, Function, NodeId};
@@ -46,10 +47,11 @@ impl From<Excess> for Diagnostic {
 }
 
 impl Code {
-    /// Numbers the nodes in the order that they are written, from `first_node`.
-    pub fn convert(formals: &Object, body: &Object, first_node: u32) -> Result<Self, Excess> {
-        let mut converter = Converter { first_node, nodes: Vec::new(), visited: 0 };
-        let place = Place { depth: 0, source: None };
+    /// Numbers the nodes in the order that they are written, from `first_node`. Up to `may_lift` numbers become objects,
+    /// whose values are not in the fingerprint.
+    pub fn convert(formals: &Object, body: &Object, first_node: u32, may_lift: u32) -> Result<Self, Excess> {
+        let mut converter = Converter { first_node, may_lift, nodes: Vec::new(), visited: 0 };
+        let place = Place { depth: 0, source: None, usage: Use::Other };
         let function = converter.function(body, formals, body, place)?;
         let mut hasher = Xxh3::new();
         function.hash(&mut hasher);
@@ -59,6 +61,7 @@ impl Code {
 
 struct Converter {
     first_node: u32,
+    may_lift: u32,
     nodes: Vec<Node>,
     visited: u32,
 }
@@ -67,6 +70,7 @@ struct Converter {
 struct Place<'a> {
     depth: u32,
     source: Option<&'a Object>,
+    usage: Use,
 }
 
 impl Converter {
@@ -88,7 +92,11 @@ impl Converter {
             _ => {
                 let is_constant = object.is_null() || (object.len() == 1 && object.attribute_names().is_empty());
                 let literal = is_constant.then(|| object.to_literal()).flatten();
-                Ok(literal.map_or_else(|| Expr::Embedded(self.number(object, place)), Expr::Literal))
+                let is_lifted = self.may_lift > 0 && literal.as_ref().is_some_and(|it| place.usage.lifts(it));
+                self.may_lift -= u32::from(is_lifted);
+                Ok(literal
+                    .filter(|_| !is_lifted)
+                    .map_or_else(|| Expr::Embedded(self.number(object, place)), Expr::Literal))
             }
         }
     }
@@ -107,17 +115,18 @@ impl Converter {
         // Braces have a `srcref` for each of their cells.
         let sources = call.attribute("srcref");
         let has_sources = sources.type_of() == Type::VECSXP && sources.len() == cells.len();
-        let mut arguments = Vec::with_capacity(cells.len() - 1);
+        let (is_alone, mut arguments) = (cells.len() == 2, Vec::with_capacity(cells.len() - 1));
         for (index, (name, value)) in cells.into_iter().enumerate().skip(1) {
             let source = has_sources.then(|| sources.element(index));
-            let value = self.expression(&value, Place { source: source.as_ref().or(place.source), ..place })?;
+            let usage = place.usage.within(&callee, index - 1, is_alone);
+            let value = self.expression(&value, Place { source: source.as_ref().or(place.source), usage, ..place })?;
             arguments.push(Argument { name, value });
         }
         Ok(Expr::Call(Rc::new(Call { node, callee, arguments })))
     }
 
     fn function(&mut self, own: &Object, formals: &Object, body: &Object, at: Place) -> Result<Rc<Function>, Excess> {
-        let node = self.number(own, at);
+        let (node, at) = (self.number(own, at), Place { usage: Use::Other, ..at });
         let formals = formals.cells().map(|(name, default)| {
             let default = Some(self.expression(&default, at)?).filter(|default| *default != Expr::Missing);
             Ok(Formal { name: name.unwrap_or_default(), default })

@@ -1,8 +1,9 @@
 //! Why a call failed, as data. R words it and raises the condition.
 
 use crate::r::Object;
-use compiler::diagnostic::{Diagnostic, Failure, Location};
-use runtime::Error;
+use compiler::diagnostic::{Diagnostic, Failure};
+use runtime::{BuildProblem, Error};
+use serde::Serialize;
 
 pub enum Fault {
     Refused(Vec<Diagnostic>),
@@ -22,6 +23,12 @@ pub enum Fault {
     },
 }
 
+impl Fault {
+    pub fn is_lack_of_device_memory(&self) -> bool {
+        matches!(self, Self::TooLarge { .. } | Self::Runtime(Error::OutOfMemory { .. }))
+    }
+}
+
 impl From<Failure> for Fault {
     fn from(failure: Failure) -> Self {
         match failure {
@@ -37,72 +44,79 @@ impl From<Error> for Fault {
     }
 }
 
+/// What `stop_fault()` reads.
+#[derive(Default, Serialize)]
+struct Record {
+    kind: Kind,
+    message: String,
+    diagnostics: Vec<Diagnostic>,
+    /// Of a driver's build.
+    log: Option<String>,
+    problems: Vec<BuildProblem>,
+}
+
+/// `faults` in R/conditions.R has the class of each, and a way forward.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Refused,
+    NoLoader,
+    WrongDevice,
+    NoDoubles,
+    Misfit,
+    Kernel,
+    Build,
+    Memory,
+    ResidentMemory,
+    HostMemory,
+    Driver,
+    Lost,
+    System,
+    Forked,
+    #[default]
+    Bug,
+}
+
 impl From<Fault> for Object {
     fn from(fault: Fault) -> Self {
-        let mut problems = Self::null();
-        let (kind, message, details) = match fault {
-            Fault::Refused(diagnostics) => ("refused", String::new(), Self::list(diagnostics.iter().map(diagnostic))),
+        let plain = |kind, message| Record { kind, message, ..Record::default() };
+        let mut fault = Self::written(&match fault {
             Fault::FromR(fault) => return fault,
-            Fault::Bug(message) => ("bug", message, Self::null()),
+            Fault::Refused(diagnostics) => Record { kind: Kind::Refused, diagnostics, ..Record::default() },
+            Fault::Bug(message) => plain(Kind::Bug, message),
             Fault::HostMemory { needed } => {
-                ("host_memory", format!("the result needs {needed} bytes of memory, which R cannot get"), Self::null())
+                plain(Kind::HostMemory, format!("the result needs {needed} bytes of memory, which R cannot get"))
             }
             Fault::TooLarge { name, needed, available } => {
                 let what = name.map_or("a value that FUN uses or returns".into(), |name| format!("`{name}`"));
-                let message = format!("{what} needs {needed} bytes of memory, and {available} are available");
-                ("memory", message, Self::null())
+                plain(Kind::Memory, format!("{what} needs {needed} bytes of memory, and {available} are available"))
             }
-            Fault::Runtime(error) => {
-                let mut details = Self::null();
-                if let Error::Build { log, problems: found } = &error {
-                    let lines = Self::from_doubles(found.iter().map(|problem| problem.line.into()));
-                    let messages = Self::from_strings(found.iter().map(|problem| Some(&problem.message)));
-                    (details, problems) =
-                        (log.as_str().into(), Self::record(&[("line", lines), ("message", messages)]));
-                }
-                (kind_of(&error), error.to_string(), details)
-            }
-        };
-        let (kind, message) = (kind.into(), (*message).into());
-        let mut fault =
-            Self::record(&[("kind", kind), ("message", message), ("details", details), ("problems", problems)]);
+            Fault::Runtime(error) => match (plain(kind_of(&error), error.to_string()), error) {
+                (record, Error::Build { log, problems }) => Record { log: Some(log), problems, ..record },
+                (record, _) => record,
+            },
+        });
         fault.set_attribute(&Self::symbol("class"), &"gpuapply_fault".into());
         fault
     }
 }
 
-fn kind_of(error: &Error) -> &'static str {
+fn kind_of(error: &Error) -> Kind {
     match error {
-        Error::NoLoader => "no_loader",
-        Error::NoDevice { wanted: runtime::Choice::Best } => "no_device",
-        Error::NoDevice { .. } | Error::BadPattern(_) => "wrong_device",
-        Error::NoDoubles { .. } => "no_doubles",
-        Error::Misfit(_) => "misfit",
-        Error::Kernel(_) => "kernel",
-        Error::Build { .. } => "build",
-        Error::OutOfMemory { what: runtime::Allocation::Resident, .. } => "resident_memory",
-        Error::OutOfMemory { .. } => "memory",
-        Error::Driver { .. } => "driver",
-        Error::Forked => "forked",
+        Error::NoLoader => Kind::NoLoader,
+        Error::NoDevice { .. } | Error::BadPattern(_) => Kind::WrongDevice,
+        Error::NoDoubles { .. } => Kind::NoDoubles,
+        Error::Misfit(_) => Kind::Misfit,
+        Error::Kernel(_) => Kind::Kernel,
+        Error::Build { .. } => Kind::Build,
+        Error::OutOfMemory { what: runtime::Allocation::Resident, .. } => Kind::ResidentMemory,
+        Error::OutOfMemory { .. } => Kind::Memory,
+        Error::Driver { .. } => Kind::Driver,
+        Error::Helper(cause) => kind_of(cause),
+        Error::Lost => Kind::Lost,
+        Error::NoMachineCode(_) | Error::NoThread(_) => Kind::System,
+        Error::Forked => Kind::Forked,
         // An interrupt leaves by R's own jump, so it gets here only by mistake.
-        Error::Interrupted | Error::Invalid(_) => "bug",
-    }
-}
-
-fn diagnostic(diagnostic: &Diagnostic) -> Object {
-    Object::record(&[
-        ("location", diagnostic.location.as_ref().into()),
-        ("reason", diagnostic.reason.as_str().into()),
-        ("hint", diagnostic.hint.as_str().into()),
-    ])
-}
-
-impl From<&Location> for Object {
-    fn from(location: &Location) -> Self {
-        Self::record(&[
-            ("text", location.text.as_str().into()),
-            ("file", location.file.as_deref().into()),
-            ("line", location.line.map(f64::from).into()),
-        ])
+        Error::Interrupted | Error::Invalid(_) => Kind::Bug,
     }
 }

@@ -1,8 +1,10 @@
 //! Tells R's own functions from the user's, and remembers the code of the user's.
 
 use crate::code::{Code, Excess};
+use crate::library::Library;
+use crate::lifting::MOST_LIFTED;
+use crate::package::Package;
 use crate::r::{Binding, Object, Type};
-use crate::session::Session;
 use compiler::syntax::Name;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -14,11 +16,9 @@ const NODES_KEPT: usize = 50_000;
 
 #[derive(Hash)]
 pub enum Author {
-    /// A function of base, stats, utils or gpuapply, with its name there.
+    /// A function of base, stats, utils or gpuapply, with its name there, or one of a package that has an entry.
     Known(Name),
-    /// A closure that R's own code made, as `Vectorize()` and `ecdf()` do.
-    R,
-    User,
+    Other,
 }
 
 /// Memos by address. Each holds the objects in its keys, so that no address is used again.
@@ -36,21 +36,17 @@ struct Codes {
 
 impl Functions {
     /// `alias` is the name under which the function was found, which is nearly always its own.
-    pub fn author(&self, session: &Session, function: &Object, alias: Option<&str>) -> Author {
+    pub fn author(&self, package: &Package, library: &Library, function: &Object, alias: Option<&str>) -> Author {
         if let Some((_, name)) = self.names.borrow().get(&function.address()) {
             return Author::Known(name.clone());
         }
-        let name = if function.type_of() == Type::CLOSXP {
-            let home = function.environment();
-            if !session.is_home_of_known_functions(&home) {
-                let top = home.frames().find(|frame| frame.is_workspace() || frame.is_package());
-                return if top.is_some_and(|top| session.is_r_namespace(&top)) { Author::R } else { Author::User };
-            }
-            name_in(&home, function, alias)
-        } else {
-            session.helper("primitive_name", &[function]).string(0)
+        let name = match (function.type_of() == Type::CLOSXP).then(|| function.environment()) {
+            None => package.helper("primitive_name", &[function]).string(0),
+            Some(home) if package.is_home_of_known_functions(&home) => name_in(&home, function, alias),
+            Some(home) if home.is_package() => library.entry_of(function, &home),
+            Some(_) => None,
         };
-        let Some(name) = name else { return Author::R };
+        let Some(name) = name else { return Author::Other };
         let mut names = self.names.borrow_mut();
         if names.len() >= NAMES_KEPT {
             names.clear();
@@ -59,13 +55,15 @@ impl Functions {
         Author::Known(name)
     }
 
-    pub fn code(&self, closure: &Object) -> Result<Rc<Code>, Excess> {
+    pub fn code(&self, package: &Package, closure: &Object) -> Result<Rc<Code>, Excess> {
         let parts = [closure.formals(), closure.body()];
         let key = [parts[0].address(), parts[1].address()];
         if let Some((_, code)) = self.codes.borrow().by_parts.get(&key) {
             return Ok(code.clone());
         }
-        let code = Rc::new(Code::convert(&parts[0], &parts[1], 0)?);
+        // No one edits a package's numbers, and as constants they rule out more of its branches.
+        let may_lift = if package.is_of_another_package(closure) { 0 } else { MOST_LIFTED };
+        let code = Rc::new(Code::convert(&parts[0], &parts[1], 0, may_lift)?);
         let mut codes = self.codes.borrow_mut();
         if codes.nodes >= NODES_KEPT {
             *codes = Codes::default();

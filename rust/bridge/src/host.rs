@@ -4,11 +4,15 @@ use crate::code::Code;
 use crate::functions::Author;
 use crate::matrix;
 use crate::r::{Binding, MatrixVector, Object, Type};
+use crate::report::Report;
 use crate::session::Session;
 use compiler::diagnostic::{Diagnostic, Location};
+use compiler::entry::{ClassTrait, Facts};
 use compiler::host::{Answer, Description, Form, Handle, Host, Kind, Outline, Query};
 use compiler::syntax::{Function, Literal, Name, NodeId, dot_place};
+use runtime::Found;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -24,10 +28,11 @@ pub struct RHost {
     /// Why a function was too large to hand to the compiler.
     pub excess: Option<Diagnostic>,
     residents: Vec<(Handle, MatrixVector)>,
+    methods_listed: std::cell::OnceCell<()>,
     /// The call's settings, for set-up on a device. Without them R does all set-up.
     pub settings: Option<Object>,
     /// The report of each such set-up.
-    pub set_up_reports: RefCell<Vec<Object>>,
+    pub set_up_reports: RefCell<Vec<Report>>,
 }
 
 enum Reply {
@@ -41,8 +46,21 @@ enum Reply {
 
 impl RHost {
     pub fn new(session: &'static Session, job: Object, items: u64) -> Self {
-        let (objects, answers, failures, excess, residents, settings, set_up_reports) = Default::default();
-        Self { session, job, items, objects, answers, failures, excess, residents, settings, set_up_reports }
+        let (objects, answers, failures, excess, residents, methods_listed, settings, set_up_reports) =
+            Default::default();
+        Self {
+            session,
+            job,
+            items,
+            objects,
+            answers,
+            failures,
+            excess,
+            residents,
+            methods_listed,
+            settings,
+            set_up_reports,
+        }
     }
 
     pub fn object(&self, handle: Handle) -> &Object {
@@ -61,7 +79,7 @@ impl RHost {
     /// The variable or argument in which an object was found, as the user wrote it.
     pub fn name_of(&self, handle: Handle) -> Option<Name> {
         let query_of = |handle| Some(self.answers.iter().find(|(_, answer)| answer.handle == handle)?.0);
-        let argument = |name: &str| self.session.helper("argument_label", &[&name.into()]).string(0);
+        let argument = |name: &str| self.session.package.helper("argument_label", &[&name.into()]).string(0);
         match query_of(handle)? {
             Query::Variable { closure, name, .. } if *query_of(*closure)? == Query::Job => argument(name),
             Query::Variable { name, .. } => Some(name.clone()),
@@ -81,6 +99,20 @@ impl RHost {
         self.objects.iter().filter_map(environment).collect()
     }
 
+    /// Where the user wrote what a site of this plan stands for.
+    pub fn location_of(&self, found: &Found, site: usize) -> Option<Location> {
+        found.binding.code_of(&found.plan.borrow().sites[site]).map(|(closure, node)| self.location(closure, node))
+    }
+
+    fn location(&self, closure: Handle, node: NodeId) -> Location {
+        let code = self.code_of(closure);
+        let Some(node) = code.as_ref().and_then(|code| code.nodes.get(node.0 as usize)) else {
+            return Location::default();
+        };
+        let source = node.source.clone().unwrap_or_else(|| self.object(closure).attribute("srcref"));
+        self.session.package.helper("locate_code", &[&node.object, &source]).read()
+    }
+
     fn reply(&self, query: &Query<Handle>) -> Option<Reply> {
         let of_type = |handle, kind| Some(self.object(handle)).filter(|object| object.type_of() == kind);
         Some(match query {
@@ -98,15 +130,26 @@ impl RHost {
             }
             Query::Attribute { object, name } => Reply::Value(self.object(*object).attribute(name)),
             Query::Literal(literal) => Reply::Value(literal.into()),
-            Query::ForeignMethods(names) => Reply::Value(match &self.session.foreign_methods(names)[..] {
-                [] => Object::null(),
-                found => Object::from_lines(found),
-            }),
-            Query::Global(name) => self.look_up(name, self.session.set_up_environment(), false),
+            Query::ForeignMethods(names) => Reply::Value(self.session.package.methods().foreign(names)),
+            Query::ForeignMethodsFor(classes) => {
+                let methods = self.session.package.methods();
+                self.methods_listed.get_or_init(|| methods.list_again());
+                Reply::Value(methods.foreign_for(classes))
+            }
+            Query::Global(name) => match name.split_once("::").filter(|(home, _)| !home.is_empty()) {
+                Some((home, name)) => {
+                    self.look_up(name, &self.session.package.helper("asNamespace", &[&home.into()]), false)
+                }
+                None => self.look_up(name, self.session.package.home_of_global(name), false),
+            },
             Query::Call { arguments, .. } if arguments.iter().any(|it| self.failures.contains(&it.1)) => Reply::Failed,
             Query::Call { function, arguments } => {
                 let function = Some(self.object(*function)).filter(|function| function.is_function())?;
-                self.active_binding_among(arguments).unwrap_or_else(|| self.set_up(function, arguments))
+                // This helper reads no variable of the environment that it is given.
+                let only_holds =
+                    || matches!(self.session.author(function, None), Author::Known(name) if &*name == ".closure_in");
+                let active = self.active_binding_among(arguments).filter(|_| !only_holds());
+                active.unwrap_or_else(|| self.set_up(function, arguments))
             }
         })
     }
@@ -126,7 +169,7 @@ impl RHost {
     }
 
     fn active_binding(&self, symbol: &Object, frame: &Object) -> Reply {
-        Reply::Active(self.session.helper("activeBindingFunction", &[symbol, frame]))
+        Reply::Active(self.session.package.helper("activeBindingFunction", &[symbol, frame]))
     }
 
     /// A call with resident arguments is a job of its own. Where that is refused or needs a replay, R fetches them.
@@ -135,36 +178,37 @@ impl RHost {
             let arguments: Vec<_> = arguments.iter().map(|(name, value)| (name.clone(), object(*value))).collect();
             Object::call(function, &arguments)
         };
-        let author = || self.session.functions.author(self.session, function, None);
+        let author = || self.session.author(function, None);
         let is_helper = || matches!(author(), Author::Known(name) if name.starts_with('.'));
         if let Some(settings) = &self.settings
             && arguments.iter().any(|(_, value)| self.resident(*value).is_some())
             && !is_helper()
         {
-            let done = self.session.helper("set_up_on_device", &[&call(&|it| self.object(it).clone()), settings]);
-            if !done.is_null() {
-                self.set_up_reports.borrow_mut().push(done.element(1));
-                return Reply::Value(done.element(0));
+            let done =
+                self.session.package.helper("set_up_on_device", &[&call(&|it| self.object(it).clone()), settings]);
+            if let Some(SetUpOnDevice { value, report }) = done.read() {
+                self.set_up_reports.borrow_mut().push(report);
+                return Reply::Value(value);
             }
         }
         let plain = |handle| match self.resident(handle) {
-            Some(_) => self.session.helper("host_view", &[self.object(handle)]),
+            Some(_) => self.session.package.helper("host_view", &[self.object(handle)]),
             None => self.object(handle).clone(),
         };
-        attempted(&self.session.helper("attempt_set_up", &[&call(&plain)]))
+        attempted(&self.session.package.helper("attempt_set_up", &[&call(&plain)]))
     }
 
     fn look_up(&self, name: &str, environment: &Object, callable: bool) -> Reply {
         let symbol = Object::symbol(name);
         if dot_place(name).is_some() {
-            return attempted(&self.session.helper("attempt", &[&symbol, environment]));
+            return attempted(&self.session.package.helper("attempt", &[&symbol, environment]));
         }
         let Some((frame, binding)) = environment.nearest_binding(&symbol) else { return Reply::Failed };
         let reply = match binding {
             Binding::Missing => Reply::Failed,
             Binding::Active => self.active_binding(&symbol, &frame),
             Binding::Value(value) | Binding::Promise { value: Some(value), .. } => Reply::Value(value),
-            Binding::Promise { .. } => attempted(&self.session.helper("attempt", &[&symbol, &frame])),
+            Binding::Promise { .. } => attempted(&self.session.package.helper("attempt", &[&symbol, &frame])),
         };
         match reply {
             Reply::Value(value) if callable && !value.is_function() => {
@@ -178,26 +222,27 @@ impl RHost {
         match environment.nearest_binding(&Object::symbol("...")) {
             None => Reply::Failed,
             Some((_, Binding::Missing)) => Reply::Value(Object::vector(Type::STRSXP, 0)),
-            Some(_) => Reply::Value(self.session.helper("names_of_dots", &[environment])),
+            Some(_) => Reply::Value(self.session.package.helper("names_of_dots", &[environment])),
         }
     }
 
     fn code_of(&self, closure: Handle) -> Option<Rc<Code>> {
         let closure = Some(self.object(closure)).filter(|object| object.type_of() == Type::CLOSXP)?;
-        self.session.functions.code(closure).ok()
+        self.session.functions.code(&self.session.package, closure).ok()
     }
 
     /// A function that `Vectorize()` or `ecdf()` made is replaced by a plain closure that does the same.
     fn describe_function(&mut self, function: &mut Object, alias: Option<&str>) -> Description {
-        match self.session.functions.author(self.session, function, alias) {
-            Author::Known(name) => return Description::Known { name },
-            Author::User => {}
-            Author::R => match self.session.helper("plain_closure", &[function]) {
-                plain if plain.is_null() => return other(function),
-                plain => *function = plain,
-            },
+        if let Author::Known(name) = self.session.author(function, alias) {
+            return Description::Known { name };
         }
-        match self.session.functions.code(function) {
+        let package = &self.session.package;
+        if function.type_of() != Type::CLOSXP {
+            return other(function);
+        } else if package.is_made_by_r(function) {
+            *function = package.helper("plain_closure", &[function]);
+        }
+        match self.session.functions.code(&self.session.package, function) {
             Ok(code) => Description::Closure { fingerprint: code.fingerprint },
             Err(excess) => {
                 self.excess = Some(excess.into());
@@ -226,9 +271,9 @@ impl RHost {
                 self.residents.push((Handle(self.objects.len() as u32), matrix));
                 return Description::Atomic { kind, form: Form::Resident, outline };
             }
-            *object = self.session.helper("host_values", &[object]);
+            *object = self.session.package.helper("host_values", &[object]);
         }
-        let is_compact = self.session.sequences.iter().any(|sample| object.is_compact_like(sample));
+        let is_compact = self.session.package.sequences.iter().any(|sample| object.is_compact_like(sample));
         let form = match is_compact && object.len() >= 2 {
             true => Form::Sequence { rises: object.number(1) > object.number(0) },
             false => Form::Stored,
@@ -237,13 +282,29 @@ impl RHost {
     }
 }
 
-/// Reads what the `attempt` helpers return: `NULL` or `TRUE` for an error, else the value and whether R warned.
+/// What the `attempt` helpers return, but for a plain error.
+#[derive(Deserialize)]
+struct Attempt {
+    #[serde(default = "Object::null")]
+    value: Object,
+    #[serde(default)]
+    warned: bool,
+    #[serde(default)]
+    failed: bool,
+}
+
+#[derive(Deserialize)]
+struct SetUpOnDevice {
+    value: Object,
+    report: Report,
+}
+
 fn attempted(outcome: &Object) -> Reply {
-    match outcome.len() {
-        0 => Reply::Failed,
-        1 => Reply::WarnedAndFailed,
-        _ if outcome.element(1).number(0) != 0.0 => Reply::Warned(outcome.element(0)),
-        _ => Reply::Value(outcome.element(0)),
+    match outcome.read() {
+        None | Some(Attempt { failed: true, warned: false, .. }) => Reply::Failed,
+        Some(Attempt { failed: true, .. }) => Reply::WarnedAndFailed,
+        Some(Attempt { value, warned: true, .. }) => Reply::Warned(value),
+        Some(Attempt { value, .. }) => Reply::Value(value),
     }
 }
 
@@ -260,7 +321,7 @@ fn outline(object: &Object) -> Outline {
 }
 
 fn other(object: &Object) -> Description {
-    Description::Other { type_name: object.type_name(), class: class(object) }
+    Description::Other { type_name: object.type_name(), outline: outline(object) }
 }
 
 impl Host for RHost {
@@ -311,25 +372,22 @@ impl Host for RHost {
     }
 
     fn library(&mut self, name: &str) -> Option<Rc<Function>> {
-        self.session.library().function(name)
+        self.session.library().function(&self.session.package, name)
+    }
+
+    fn facts(&mut self, function: &str) -> Option<Rc<Facts>> {
+        self.session.library().facts(&self.session.package, function)
+    }
+
+    fn class_traits(&mut self, class: &str) -> Rc<[ClassTrait]> {
+        self.session.library().class_traits(&self.session.package, class)
     }
 
     fn follows(&mut self, name: &Name) -> bool {
-        self.session.originals.are_followed(self.session, name, self.settings.as_ref())
+        self.session.originals.are_followed(&self.session.package, name, self.settings.as_ref())
     }
 
     fn locate(&mut self, closure: Handle, node: NodeId) -> Location {
-        let code = self.code_of(closure);
-        let Some(node) = code.as_ref().and_then(|code| code.nodes.get(node.0 as usize)) else {
-            return Location::default();
-        };
-        let source = node.source.clone().unwrap_or_else(|| self.object(closure).attribute("srcref"));
-        let place = self.session.helper("locate_code", &[&node.object, &source]);
-        let [text, file, line] = [0, 1, 2].map(|index| place.string(index));
-        Location {
-            text: text.as_deref().unwrap_or_default().into(),
-            file: file.as_deref().map(String::from),
-            line: line.and_then(|line| line.parse().ok()),
-        }
+        self.location(closure, node)
     }
 }

@@ -3,31 +3,17 @@
 use crate::buffers::Buffers;
 use crate::host::RHost;
 use crate::r::Object;
-use crate::settings::Device;
 use crate::stack::with_deep_stack;
 use compiler::diagnostic::Failure;
 use compiler::ir::interpret::{Effects, number};
 use compiler::ir::{Const, Sink};
-use compiler::launch::{BufferId, Launch, Outcome, Target};
-use compiler::plan::{Binding, Event, Plan, Site};
+use compiler::launch::{BufferId, Launch, Outcome};
+use compiler::plan::{Binding, Plan, Site};
 use compiler::streams;
 use runtime::{Data, Heap, Output, Run, Stopped};
+use std::collections::BTreeSet;
 
-/// Schedules are picked, and kernels are made and verified, as for a small GPU.
-pub fn device(lanes: Option<u32>) -> Device {
-    let target = Target {
-        is_gpu: true,
-        compute_units: 1,
-        max_group_size: 256,
-        local_memory_bytes: 48 << 10,
-        has_doubles: true,
-        vector_width: 1,
-        nvidia_capability: Some(90),
-        lanes,
-    };
-    Device { index: 0, name: "IR interpreter".into(), target }
-}
-
+/// Also gives the sites of the steps that R took.
 pub fn run(
     host: &mut RHost,
     plan: &Plan,
@@ -35,11 +21,12 @@ pub fn run(
     launch: &Launch,
     buffers: &mut Buffers,
     states: Option<&Object>,
-) -> Result<Run, Failure> {
+) -> Result<(Run, BTreeSet<usize>), Failure> {
     let words = states.map(|states| states.integers().to_vec()).unwrap_or_default();
     let items =
         with_deep_stack(host, |host| plan.rehearse(host, binding, &buffers.strings, &|item| stream(&words, item)))?;
-    Ok(as_run(&items, &plan.sites, launch, buffers.data()))
+    let stepped = items.iter().flat_map(|effects| &effects.stepped).map(|site| site.index()).collect();
+    Ok((as_run(&items, &plan.sites, launch, buffers.data()), stepped))
 }
 
 /// `words` has the state of the first item, or that of each one.
@@ -53,8 +40,8 @@ fn as_run(items: &[Effects], sites: &[Site], launch: &Launch, mut data: Vec<Data
     for (item, effects) in (0..).zip(items) {
         for site in effects.raised.iter().map(|site| site.index()) {
             match sites[site].event {
-                Event::Replay if run.stopped.last().is_some_and(|last| last.item == item) => {}
-                Event::Replay => run.stopped.push(Stopped { item, site }),
+                event if event.replays() && run.stopped.last().is_some_and(|last| last.item == item) => {}
+                event if event.replays() => run.stopped.push(Stopped { item, site }),
                 event if event.keeps_value() && effects.is_void => {}
                 event => {
                     run.voided |= !event.keeps_value();
@@ -68,7 +55,7 @@ fn as_run(items: &[Effects], sites: &[Site], launch: &Launch, mut data: Vec<Data
     let mut fill = |buffer: BufferId, sink| fill(&mut data[buffer.0 as usize], items, sink);
     launch.endings.into_iter().for_each(|slots| fill(slots, Sink::Endings));
     match launch.outcome {
-        Outcome::Encoded { starts } => fill(starts, Sink::Header),
+        Outcome::Encoded { starts, .. } => fill(starts, Sink::Header),
         Outcome::Regular { values, kind, kinds, .. } => {
             fill(values, Sink::Values(kind.scalar()));
             kinds.into_iter().for_each(|kinds| fill(kinds, Sink::Header));

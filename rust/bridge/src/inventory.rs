@@ -1,53 +1,76 @@
-//! The devices and the disk cache, as columns for R's data frames.
+//! The devices and the disk cache, as rows for R's data frames.
 
 use crate::fault::Fault;
-use crate::r::{Object, Type};
+use crate::r::Object;
 use crate::session::Session;
-use crate::settings::runtime;
+use crate::settings::Settings;
 use runtime::{Choice, DeviceInfo, DeviceKind, DiskCache, DiskEntry, Error, Inventory};
+use serde::Serialize;
 use std::time::UNIX_EPOCH;
 
-/// The attribute "platforms" has the columns of another table. With no loader it is absent, and there are no devices.
-pub fn devices(session: &Session) -> Result<Object, Fault> {
-    let inventory = match runtime(session)?.inventory() {
-        Ok(inventory) => Some(inventory.clone()),
-        Err(Error::NoLoader) => None,
-        Err(error) => return Err(error.into()),
+#[derive(Serialize)]
+struct Listing<'a> {
+    has_loader: bool,
+    platforms: Vec<Platform<'a>>,
+    devices: Vec<Device<'a>>,
+}
+
+#[derive(Serialize)]
+struct Platform<'a> {
+    name: &'a str,
+    fault: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Device<'a> {
+    name: &'a str,
+    r#type: DeviceKind,
+    platform: &'a str,
+    driver: &'a str,
+    compute_units: i32,
+    memory_bytes: u64,
+    doubles: bool,
+    default: bool,
+}
+
+#[derive(Serialize)]
+struct CacheFile {
+    file: String,
+    kind: &'static str,
+    bytes: u64,
+    /// In seconds since 1970.
+    last_used: f64,
+}
+
+pub fn devices(session: &Session, settings: &Settings) -> Result<Object, Fault> {
+    let inventory = match session.runtime()?.inventory() {
+        Err(Error::Forked) => Inventory::default(),
+        other => other?.clone(),
     };
-    let mut columns = device_columns(inventory.as_ref().unwrap_or(&Inventory::default()));
-    columns.set_attribute(&Object::symbol("platforms"), &inventory.as_ref().map(platform_columns).into());
-    Ok(columns)
+    let (built_in, platforms) = (DeviceInfo::built_in(&settings.for_runtime()), inventory.platforms.iter());
+    let best = inventory.choose(&Choice::Best).unwrap_or(inventory.devices.len());
+    Ok(Object::written(&Listing {
+        has_loader: inventory.has_loader,
+        platforms: platforms
+            .map(|(name, fault)| Platform { name, fault: fault.as_ref().map(Error::to_string) })
+            .collect(),
+        devices: (0..)
+            .zip(inventory.devices.iter().chain([&built_in]))
+            .map(|(index, info)| device(info, index == best))
+            .collect(),
+    }))
 }
 
-fn platform_columns(Inventory { platforms, .. }: &Inventory) -> Object {
-    Object::record(&[
-        ("name", Object::from_strings(platforms.iter().map(|(name, _)| Some(name)))),
-        ("fault", Object::from_strings(platforms.iter().map(|(_, fault)| fault.as_ref().map(Error::to_string)))),
-    ])
-}
-
-fn device_columns(inventory: &Inventory) -> Object {
-    let (devices, best) = (&inventory.devices, inventory.choose(&Choice::Best).ok());
-    let texts = |text: fn(&DeviceInfo) -> &str| Object::from_strings(devices.iter().map(text).map(Some));
-    let integers = |kind, value: fn(&DeviceInfo) -> i32| Object::from_integers(kind, devices.iter().map(value));
-    let is_default = (0..devices.len()).map(|index| (Some(index) == best).into());
-    Object::record(&[
-        ("name", texts(|device| &device.name)),
-        ("type", texts(|device| kind_name(device.kind))),
-        ("platform", texts(|device| &device.platform)),
-        ("driver", texts(|device| &device.driver_version)),
-        ("compute_units", integers(Type::INTSXP, |device| device.target.compute_units as i32)),
-        ("memory_bytes", Object::from_doubles(devices.iter().map(|device| device.memory_bytes as f64))),
-        ("doubles", integers(Type::LGLSXP, |device| device.target.has_doubles.into())),
-        ("default", Object::from_integers(Type::LGLSXP, is_default)),
-    ])
-}
-
-fn kind_name(kind: DeviceKind) -> &'static str {
-    match kind {
-        DeviceKind::Gpu => "gpu",
-        DeviceKind::Cpu => "cpu",
-        DeviceKind::Other => "other",
+fn device(info: &DeviceInfo, default: bool) -> Device<'_> {
+    Device {
+        name: &info.name,
+        r#type: info.kind,
+        platform: &info.platform,
+        driver: &info.driver_version,
+        compute_units: info.target.compute_units as i32,
+        memory_bytes: info.memory_bytes,
+        doubles: info.target.has_doubles,
+        default,
     }
 }
 
@@ -56,14 +79,14 @@ pub fn cache(session: &Session, disk: Option<DiskCache>, clear: bool) -> Result<
     let entries = disk.as_ref().map(DiskCache::list).unwrap_or_default();
     if clear {
         session.plans.clear();
-        runtime(session)?.release();
+        session.runtime()?.release();
         disk.as_ref().map(DiskCache::clear);
     }
-    let seconds = |entry: &DiskEntry| entry.last_used.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
-    Ok(Object::record(&[
-        ("file", Object::from_strings(entries.iter().map(|entry| Some(entry.path.to_string_lossy())))),
-        ("kind", Object::from_strings(entries.iter().map(|entry| Some(entry.kind.name())))),
-        ("bytes", Object::from_doubles(entries.iter().map(|entry| entry.bytes as f64))),
-        ("last_used", Object::from_doubles(entries.iter().map(seconds))),
-    ]))
+    let file = |entry: &DiskEntry| CacheFile {
+        file: entry.path.to_string_lossy().into(),
+        kind: entry.kind.name(),
+        bytes: entry.bytes,
+        last_used: entry.last_used.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(),
+    };
+    Ok(Object::written(&entries.iter().map(file).collect::<Vec<_>>()))
 }

@@ -1,62 +1,61 @@
 //! Connects R to the compiler and the runtime: R objects in, data out. This file has the entry points, which
-//! `src/init.c` registers. None of them raises an R error: a fault is returned, and R raises it.
+//! `src/init.c` registers.
 
 mod buffers;
 mod call;
 mod code;
+mod devices;
+mod entries;
+mod entry;
+mod explanation;
 mod fault;
 mod functions;
 mod host;
 mod interpreter;
 mod inventory;
+mod launching;
 mod library;
+mod lifting;
 mod matrix;
+mod memory;
+mod methods;
 mod originals;
+mod package;
+mod packing;
 mod placement;
 mod progress;
 mod r;
+mod report;
 mod results;
 mod session;
 mod settings;
+mod soonest;
 mod stack;
+mod steps;
 mod values;
 mod watch;
 
 use call::Call;
+use entry::{entry, read};
 use extendr_api::{Robj, extendr};
-use fault::Fault;
 use r::{Bare, Object, Type};
 use session::Session;
-use settings::Settings;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-/// Stops panics, and the unwinding that stands for a jump of R's.
-fn entry<T: From<Object> + Default>(work: impl FnOnce() -> Result<Object, Fault>) -> T {
-    let caught = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Fault::Bug(text.unwrap_or("a panic with no message").into()))
-    });
-    let reply = || caught.unwrap_or_else(Object::from).into();
-    if r::jump::is_paused() { T::default() } else { catch_unwind(AssertUnwindSafe(reply)).unwrap_or_default() }
-}
-
-fn count(number: impl Into<Object>) -> u64 {
-    number.into().number(0) as u64
-}
+use settings::CachePlace;
 
 #[extendr]
-fn start_session(namespace: Robj, r_namespaces: Robj, sequences: Robj) -> Robj {
+fn start_session(package: Robj) -> Robj {
     entry(|| {
-        Session::start(namespace.into(), &r_namespaces.into(), &sequences.into());
+        Session::start(read(package));
         Ok(Object::null())
     })
 }
 
-/// Waits for users' kernels.
+/// Waits for users' kernels, and for drivers' builds.
 #[extendr]
 fn end_session() -> Robj {
     entry(|| {
-        matrix::memory::settle_all()?;
+        Session::current().runtime()?.finish_errands();
+        memory::settle_all()?;
         Ok(Object::null())
     })
 }
@@ -64,7 +63,7 @@ fn end_session() -> Robj {
 #[unsafe(export_name = "wrap__run_job")]
 extern "C" fn run_job(job: Bare, function: Bare, items: Bare, settings: Bare, results: Bare) -> Bare {
     entry(|| {
-        let call = Call::new(job.into(), &function.into(), count(items), Settings::read(&settings.into()))?;
+        let call = Call::new(job.into(), &function.into(), read(items), settings.into())?;
         call.run(&results.into())?;
         Ok(Object::null())
     })
@@ -72,15 +71,12 @@ extern "C" fn run_job(job: Bare, function: Bare, items: Bare, settings: Bare, re
 
 #[extendr]
 fn explain_job(job: Robj, function: Robj, items: Robj, settings: Robj) -> Robj {
-    entry(|| Call::new(job.into(), &function.into(), count(items), Settings::read(&settings.into()))?.explain())
+    entry(|| Call::new(job.into(), &function.into(), read(items), settings.into())?.explain())
 }
 
 #[unsafe(export_name = "wrap__split_values")]
 extern "C" fn split_values(values: Bare, width: Bare, kinds: Bare, attributes: Bare, items: Bare) -> Bare {
-    entry(|| {
-        let (width, items) = (count(width) as usize, count(items) as usize);
-        Ok(values::split(&mut values.into(), width, &kinds.into(), &attributes.into(), items))
-    })
+    entry(|| Ok(values::split(&mut values.into(), read(width), &kinds.into(), &attributes.into(), read(items))))
 }
 
 /// The six words of an item's state, from those of the first item. Items count from 1.
@@ -88,7 +84,8 @@ extern "C" fn split_values(values: Bare, width: Bare, kinds: Bare, attributes: B
 extern "C" fn item_state(first: Bare, item: Bare) -> Bare {
     entry(|| {
         let first = Object::from(first);
-        let state = compiler::streams::of_item(std::array::from_fn(|k| first.integers()[k] as u32), count(item) - 1);
+        let state =
+            compiler::streams::of_item(std::array::from_fn(|k| first.integers()[k] as u32), read::<u64>(item) - 1);
         Ok(Object::from_integers(Type::INTSXP, state.into_iter().map(|word| word as i32)))
     })
 }
@@ -109,22 +106,65 @@ fn fingerprint_code(closures: Robj) -> Robj {
 }
 
 #[extendr]
-fn list_devices() -> Robj {
-    entry(|| inventory::devices(Session::current()))
+fn builtin_entries() -> Robj {
+    entry(|| Ok(entries::of_builtins()))
+}
+
+/// For tests.
+#[extendr]
+fn check_entries(functions: Robj, classes: Robj) -> Robj {
+    entry(|| Ok(entries::misreading(&functions.into(), &classes.into())))
+}
+
+#[extendr]
+fn any_foreign_method(methods: Robj) -> Robj {
+    entry(|| Ok(Object::written(&!Session::current().package.methods().foreign(&read::<Vec<_>>(methods)).is_null())))
+}
+
+#[extendr]
+fn is_like_first(list: Robj) -> Robj {
+    entry(|| Ok(packing::is_like_first(&list.into())))
+}
+
+#[extendr]
+fn attribute_of_each(list: Robj, name: Robj) -> Robj {
+    entry(|| Ok(packing::attribute_of_each(&list.into(), &read::<String>(name))))
+}
+
+#[extendr]
+fn list_devices(settings: Robj) -> Robj {
+    entry(|| inventory::devices(Session::current(), &read(settings)))
 }
 
 #[extendr]
 fn list_cache(place: Robj, clear: Robj) -> Robj {
-    entry(|| inventory::cache(Session::current(), settings::disk_cache(&place.into()), count(clear) != 0))
+    entry(|| inventory::cache(Session::current(), read::<Option<CachePlace>>(place).map(Into::into), read(clear)))
+}
+
+/// For tests: what R answers while the job is compiled, as bytes.
+#[extendr]
+fn record_job(job: Robj, items: Robj) -> Robj {
+    entry(|| {
+        let mut host = host::RHost::new(Session::current(), job.into(), read(items));
+        let notes = stack::with_deep_stack(&mut host, compiler::plan::recording::record);
+        Ok(Object::from_bytes(&postcard::to_stdvec(&notes).expect("notes are plain data")))
+    })
 }
 
 /// For tests: makes the driver call after the next `calls` fail, once. `NULL` takes that back.
 #[extendr]
 fn fail_driver_call(calls: Robj) -> Robj {
     entry(|| {
-        runtime::fail_driver_call_after(
-            Some(Object::from(calls)).filter(|it| !it.is_null()).map(|it| it.number(0) as u64),
-        );
+        runtime::fail_driver_call_after(read(calls));
+        Ok(Object::null())
+    })
+}
+
+/// For tests: pretends that the system has reset the drivers' devices.
+#[extendr]
+fn reset_devices() -> Robj {
+    entry(|| {
+        runtime::reset_devices();
         Ok(Object::null())
     })
 }

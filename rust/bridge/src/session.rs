@@ -1,29 +1,25 @@
 //! What lasts from one call to the next.
 
-use crate::functions::Functions;
+use crate::fault::Fault;
+use crate::functions::{Author, Functions};
 use crate::library::Library;
 use crate::originals::Originals;
+use crate::package::Package;
 use crate::r::Object;
-use compiler::syntax::Name;
 use runtime::{PlanCache, Runtime};
-use rustc_hash::FxHashSet;
-use std::cell::{Cell, OnceCell, RefCell};
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
 
 /// R code that a call runs may call gpuapply again, so nothing is borrowed while R runs.
 pub struct Session {
-    pub runtime: RefCell<Runtime>,
+    runtime: RefCell<Runtime>,
     pub plans: PlanCache,
+    /// The seconds that the built-in engine has spent on each function, by the key of its plans.
+    pub spent: RefCell<FxHashMap<u128, f64>>,
     pub functions: Functions,
     pub originals: Originals,
-    /// An integer and a double sequence in R's compact form.
-    pub sequences: Vec<Object>,
-    namespace: Object,
-    r_namespaces: Vec<Object>,
-    /// Where the methods of their generics are registered.
-    method_tables: Vec<Object>,
-    method_aliases: OnceCell<FxHashSet<Name>>,
+    pub package: Package,
     library: OnceCell<Library>,
-    set_up: OnceCell<Object>,
 }
 
 thread_local! {
@@ -32,22 +28,17 @@ thread_local! {
 }
 
 impl Session {
-    pub fn start(namespace: Object, r_namespaces: &Object, sequences: &Object) {
+    pub fn start(package: Package) {
         // The runtime outlives a reloaded namespace, since it knows whether this process has used OpenCL.
         let runtime = CURRENT.get().map(|earlier| earlier.runtime.take()).unwrap_or_default();
-        let method_table = |home: Object| home.binding(&Object::symbol(".__S3MethodsTable__."))?.value().cloned();
         CURRENT.set(Some(Box::leak(Box::new(Self {
             runtime: RefCell::new(runtime),
             plans: PlanCache::default(),
+            spent: RefCell::default(),
             functions: Functions::default(),
             originals: Originals::default(),
-            sequences: sequences.elements().collect(),
-            namespace,
-            r_namespaces: r_namespaces.elements().collect(),
-            method_tables: r_namespaces.elements().filter_map(method_table).collect(),
-            method_aliases: OnceCell::new(),
+            package,
             library: OnceCell::new(),
-            set_up: OnceCell::new(),
         }))));
     }
 
@@ -55,38 +46,16 @@ impl Session {
         CURRENT.get().expect("loading the package starts a session")
     }
 
-    /// Calls one of the package's R functions.
-    pub fn helper(&self, name: &str, arguments: &[&Object]) -> Object {
-        let arguments: Vec<_> = arguments.iter().map(|&value| (None, value.clone())).collect();
-        Object::call(&Object::symbol(name), &arguments).evaluate(&self.namespace)
+    pub fn author(&self, function: &Object, alias: Option<&str>) -> Author {
+        self.functions.author(&self.package, self.library(), function, alias)
     }
 
     pub fn library(&self) -> &Library {
-        self.library.get_or_init(|| Library::new(&self.helper("library_definitions", &[])))
+        self.library.get_or_init(|| Library::new(&self.package))
     }
 
-    /// The environment of the library's set-up functions, which base, stats and utils enclose.
-    pub fn set_up_environment(&self) -> &Object {
-        self.set_up.get_or_init(|| self.helper("set_up_environment", &[]))
-    }
-
-    /// Those of these S3 methods that R's own code would find, and that are not its own.
-    pub fn foreign_methods<'n>(&self, methods: &'n [Name]) -> Vec<&'n str> {
-        let places = [&self.method_tables[..], &[Object::workspace()]].concat();
-        let aliases = self.method_aliases.get_or_init(|| {
-            let homes = Object::list(self.r_namespaces.iter().cloned());
-            self.helper("method_aliases", &[&homes]).strings().flatten().collect()
-        });
-        let is_foreign =
-            |name: &&str| Object::has_foreign_function(name, aliases.contains(*name), &places, &self.r_namespaces);
-        methods.iter().map(|method| &**method).filter(is_foreign).collect()
-    }
-
-    pub fn is_r_namespace(&self, environment: &Object) -> bool {
-        self.r_namespaces.contains(environment)
-    }
-
-    pub fn is_home_of_known_functions(&self, environment: &Object) -> bool {
-        self.is_r_namespace(environment) || *environment == self.namespace || self.set_up.get() == Some(environment)
+    /// R runs during a launch only for a step or an interrupt, whose handlers could call gpuapply again.
+    pub fn runtime(&self) -> Result<RefMut<'_, Runtime>, Fault> {
+        self.runtime.try_borrow_mut().map_err(|_| Fault::Bug("another call is still using the devices".into()))
     }
 }

@@ -17,7 +17,10 @@ impl Snapshot {
             environments.flat_map(|environment| environment.frames().take_while(|frame| !frame.is_package())).collect();
         let mut seen = FxHashSet::default();
         frames.retain(|frame| seen.insert(frame.address()));
-        let values = frames.iter().flat_map(Object::bindings).filter_map(|(_, binding)| binding.value().cloned());
+        // An S4 generic notes there the methods that it has found.
+        let method_cache = Object::symbol(".AllMTable");
+        let bindings = frames.iter().flat_map(Object::bindings).filter(|(symbol, _)| *symbol != method_cache);
+        let values = bindings.filter_map(|(_, binding)| binding.value().cloned());
         let held: Vec<_> = values.filter(|value| value.type_of() == Type::ENVSXP && !value.is_package()).collect();
         frames.extend(held.into_iter().filter(|frame| seen.insert(frame.address())));
         Self(frames.iter().map(|frame| (frame.clone(), variables(frame))).collect())

@@ -26,8 +26,22 @@ macro_rules! index_type {
 }
 pub(crate) use index_type;
 
-/// Runs one step of a recursion whose depth follows the length of the user's code.
-pub fn deeper<T>(step: impl FnOnce() -> T) -> T {
-    // The bridge's own large stack looks used up to `stacker`, which would map a new one for every step.
-    if stacker::remaining_stack() == Some(0) { step() } else { stacker::maybe_grow(128 << 10, 4 << 20, step) }
+/// Lets a context do all that the smaller one within it can, so that a function asks for the least that serves it.
+macro_rules! delegate {
+    ($outer:ident . $field:ident : $inner:ident) => {
+        impl<'a> std::ops::Deref for $outer<'a> {
+            type Target = $inner<'a>;
+
+            fn deref(&self) -> &$inner<'a> {
+                &self.$field
+            }
+        }
+
+        impl std::ops::DerefMut for $outer<'_> {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.$field
+            }
+        }
+    };
 }
+pub(crate) use delegate;

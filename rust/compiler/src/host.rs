@@ -3,6 +3,7 @@
 //! A job is one R closure, `function(i) FUN(X[[i]], ...)`, and a number of items. Everything else is reached by asking.
 
 use crate::diagnostic::Location;
+use crate::entry::{ClassTrait, Facts};
 use crate::syntax::{Function, Literal, Name, NodeId};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
@@ -44,6 +45,8 @@ pub enum Query<O> {
     Literal(Literal),
     /// Those of these S3 methods that the workspace has or that are registered, unless they are R's own; or `NULL`.
     ForeignMethods(Rc<[Name]>),
+    /// The same, among all functions that are named like a method for one of these classes.
+    ForeignMethodsFor(Rc<[Name]>),
     /// A function of base, stats or utils, or of the library's `setup` folder; or a constant such as `pi`.
     Global(Name),
     /// Set-up: R calls a pure function. Arguments are passed as values, never evaluated again.
@@ -51,6 +54,36 @@ pub enum Query<O> {
         function: O,
         arguments: Vec<(Option<Name>, O)>,
     },
+}
+
+impl<O: Copy> Query<O> {
+    pub fn map<P>(&self, mut convert: impl FnMut(O) -> P) -> Query<P> {
+        match self {
+            Query::Job => Query::Job,
+            Query::Variable { closure, name, callable } => {
+                Query::Variable { closure: convert(*closure), name: name.clone(), callable: *callable }
+            }
+            Query::Dots { closure } => Query::Dots { closure: convert(*closure) },
+            Query::Syntax { closure, node } => Query::Syntax { closure: convert(*closure), node: *node },
+            Query::Element { list, index } => Query::Element { list: convert(*list), index: *index },
+            Query::Attribute { object, name } => Query::Attribute { object: convert(*object), name: name.clone() },
+            Query::Literal(literal) => Query::Literal(literal.clone()),
+            Query::ForeignMethods(names) => Query::ForeignMethods(names.clone()),
+            Query::ForeignMethodsFor(classes) => Query::ForeignMethodsFor(classes.clone()),
+            Query::Global(name) => Query::Global(name.clone()),
+            Query::Call { function, arguments } => Query::Call {
+                function: convert(*function),
+                arguments: arguments.iter().map(|(name, object)| (name.clone(), convert(*object))).collect(),
+            },
+        }
+    }
+
+    /// The earlier answers that it refers to.
+    pub fn objects(&self) -> Vec<O> {
+        let mut objects = Vec::new();
+        self.map(|object| objects.push(object));
+        objects
+    }
 }
 
 /// What an answer is, without its sizes and numbers.
@@ -80,7 +113,7 @@ pub enum Description {
     /// Anything else, with its `typeof()`: also an S4 object.
     Other {
         type_name: Name,
-        class: Vec<Name>,
+        outline: Outline,
     },
 }
 
@@ -138,6 +171,9 @@ pub trait Host {
     fn code(&mut self, closure: Handle) -> Rc<Function>;
     /// A function of the library in `inst/library`.
     fn library(&mut self, name: &str) -> Option<Rc<Function>>;
+    /// What the library's entry of a function says. It has entries of some functions that it does not define.
+    fn facts(&mut self, function: &str) -> Option<Rc<Facts>>;
+    fn class_traits(&mut self, class: &str) -> Rc<[ClassTrait]>;
     /// Whether the builtin or library function of this name does what R's own does, if R has one.
     fn follows(&mut self, name: &Name) -> bool;
     /// The user's own text for a node of a closure's code.

@@ -12,9 +12,13 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
     pub is_gpu: bool,
+    pub is_built_in: bool,
+    /// It shares a call with the built-in engine, and so takes none of its driver's elementary functions.
+    pub must_agree: bool,
     pub compute_units: u32,
     pub max_group_size: u32,
     pub local_memory_bytes: u32,
+    pub max_parameter_bytes: u32,
     pub has_doubles: bool,
     /// The native vector width for doubles.
     pub vector_width: u32,
@@ -71,9 +75,17 @@ pub enum Argument {
     Report,
     /// `ushort*`, one for each item of the chunk: 0, or 1 + the site that sends the item back to R.
     Status,
-    /// `int*`: the host sets it to 1 to end a running kernel early, whose results are then void.
+    /// `int*`, on the built-in engine: the host sets it to 1 to end a running kernel early, whose results are then void.
     Interrupt,
-    /// `uint*`: `streams::table` of the first item's state, or six words for each item of the whole call.
+    /// `long`: the instructions after which a work-item gives up, and reports `OUT_OF_TIME`.
+    Budget,
+    /// `long`: those after which one of a `Resumable` kernel pauses, and reports the same.
+    Slice,
+    /// `long*`: `Resumable::state_bytes` for each work-item, all 0 at first.
+    State,
+    /// `long*`: a word for each of these, which is a number itself, or where among the words a copy of a buffer begins.
+    Packed(Vec<Argument>),
+    /// `uint*`: `streams::table` of the first item's state, or of that of each item of the whole call.
     Streams,
     /// `int`: 1 if `Streams` has a state for each item, else 0.
     StreamPerItem,
@@ -96,8 +108,10 @@ pub mod report {
     pub const DOUBLES_NEEDED: usize = 2;
     /// The doubles of the heap that were asked for. Past its capacity, the chunk must run again.
     pub const HEAP_USED: usize = 3;
+    /// Not 0 if a work-item gave up, or paused.
+    pub const OUT_OF_TIME: usize = 4;
     /// From here, one word for each site: the first item of the chunk that warned or broke an assumption there.
-    pub const SITES: usize = 4;
+    pub const SITES: usize = 5;
 }
 
 #[derive(Clone, Debug)]
@@ -111,10 +125,135 @@ pub enum Grid {
 }
 
 #[derive(Clone, Debug)]
-pub struct Stage {
-    pub kernel: String,
+pub enum Stage {
+    Kernel(Kernel),
+    Step(Step),
+}
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub code: Code,
     pub grid: Grid,
     pub arguments: Vec<Argument>,
+    /// A guess at those that one work-item runs for one item.
+    pub instructions: f64,
+}
+
+/// The same `Arc` serves every launch of a plan with one schedule.
+#[derive(Clone, Debug)]
+pub enum Code {
+    /// OpenCL C 1.2, in which the kernel is called `KERNEL_NAME`.
+    OpenCl {
+        source: Arc<str>,
+        resumable: Option<Arc<dyn Pausing>>,
+    },
+    Native(Arc<NativeKernel>),
+}
+
+pub const KERNEL_NAME: &str = "items";
+
+/// Few kernels ever need to pause, so their form that can is made when it is asked for.
+pub trait Pausing: std::fmt::Debug + Send + Sync {
+    fn resumable(&self) -> Result<&Resumable, String>;
+}
+
+/// A kernel that gives the same results as its plain form, over as many launches as it takes. Its arguments are that
+/// one's, with these after them.
+#[derive(Clone, Debug)]
+pub struct Resumable {
+    pub source: Arc<str>,
+    pub arguments: Vec<Argument>,
+    pub state_bytes: u64,
+}
+
+/// For the built-in engine. Its functions share a frame of 64-bit words, which begins at a multiple of 64 bytes.
+#[derive(Debug)]
+pub struct NativeKernel {
+    /// The first runs a group.
+    pub functions: Vec<jit::Function>,
+    /// The first of the words that are to hold the functions' addresses.
+    pub links: usize,
+    pub words: usize,
+    /// Words, and the constants that they are to hold.
+    pub presets: Vec<(usize, u64)>,
+}
+
+impl NativeKernel {
+    /// The words for a tile's two coordinates, and for the first argument.
+    pub const GROUP: usize = 0;
+    pub const ROW: usize = 1;
+    pub const ARGUMENTS: usize = 2;
+}
+
+/// What decides the last bits of a launch's results. Launches of a plan that are equal in this give the same ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Roundings {
+    /// For each kernel over items, how its sums are dealt out: to lanes, parts and warps. None is dealt with one lane.
+    pub orders: Vec<Order>,
+}
+
+/// The fields of a `Mapping` that a sum's order depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Order {
+    pub lanes: u32,
+    pub parts: u32,
+    pub has_shuffles: bool,
+    pub inward: u64,
+}
+
+impl Order {
+    pub const PLAIN: Order = Order { lanes: 1, parts: 1, has_shuffles: false, inward: 0 };
+}
+
+/// The host calls a function for each item that asks and has no status, between two kernels of a chunk.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub function: Handle,
+    /// Where the next kernels stop an item that has no answer.
+    pub site: usize,
+    /// A temporary. Each item has 1 there if it asks and else 0, and then its arguments end to end.
+    pub question: BufferId,
+    /// Another, in which each item has 1 if it was answered and else 0, and then its results.
+    pub answer: BufferId,
+    /// The length of each.
+    pub arguments: Vec<usize>,
+    pub results: Vec<usize>,
+}
+
+impl Target {
+    /// Only NVIDIA's cards for data centres are known to. Other GPUs take up to 64 times as long as for floats.
+    pub fn has_quick_doubles(&self) -> bool {
+        !self.is_gpu || matches!(self.nvidia_capability, Some(60 | 70 | 80 | 90 | 100))
+    }
+}
+
+impl Grid {
+    pub fn group_size(&self) -> u32 {
+        let (Grid::Workers { group_size, .. } | Grid::Tiles { group_size, .. }) = *self;
+        group_size
+    }
+
+    pub fn items_per_group(&self) -> u32 {
+        let (Grid::Workers { items_per_group, .. } | Grid::Tiles { items_per_group, .. }) = *self;
+        items_per_group
+    }
+}
+
+impl Kernel {
+    /// 0 for a kernel with no scratch.
+    pub fn arenas_per_group(&self) -> u64 {
+        let has_scratch = self.arguments.iter().any(|argument| matches!(argument, Argument::Scratch(_)));
+        match self.grid {
+            Grid::Workers { arenas_per_group, .. } if has_scratch => arenas_per_group.into(),
+            _ => 0,
+        }
+    }
+}
+
+impl Stage {
+    pub fn as_kernel(&self) -> Option<&Kernel> {
+        if let Stage::Kernel(kernel) = self { Some(kernel) } else { None }
+    }
 }
 
 /// How to read the items' results.
@@ -125,7 +264,8 @@ pub enum Outcome {
     /// of a lower type than `kind`, though all are stored as `kind`.
     Regular { values: BufferId, kind: Kind, kinds: Option<BufferId>, attributes: Vec<(Name, Handle)> },
     /// Each item wrote a run of doubles (see `encoding`) to its chunk's heap. `starts` has one integer for each item.
-    Encoded { starts: BufferId },
+    /// If it `has_steps`, R has yet to finish some values.
+    Encoded { starts: BufferId, has_steps: bool },
 }
 
 /// An R value as doubles. It begins with one of these codes. Integers are exact, and their NA is -2^31.
@@ -144,8 +284,10 @@ pub mod encoding {
 
 #[derive(Clone, Debug)]
 pub struct Launch {
-    /// OpenCL C 1.2. The same `Arc` serves every launch of a plan with one schedule.
-    pub source: Arc<str>,
+    /// A guess at the kernels' time, from the sizes and the device alone.
+    pub seconds: f64,
+    /// `None` where they rest on the device's own functions.
+    pub roundings: Option<Roundings>,
     pub items: u64,
     pub buffers: Vec<Buffer>,
     pub stages: Vec<Stage>,

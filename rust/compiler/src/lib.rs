@@ -1,24 +1,53 @@
-//! Compiles an R function to OpenCL C. This crate links neither R nor OpenCL. ARCHITECTURE.md is its map.
+//! Compiles an R function to kernels. This crate links neither R nor OpenCL. ARCHITECTURE.md is its map.
+//!
+//! These are its rooms. Each may use only those before it.
 
-mod accuracy;
 mod arena;
-pub mod builtins;
-mod compile;
+
 pub mod diagnostic;
-pub mod emit;
-pub mod ending;
-mod executable;
-mod explain;
-pub mod host;
-pub mod ir;
-pub mod kernel;
-pub mod launch;
-pub mod passes;
-pub mod plan;
-mod profile;
-mod rehearsal;
-pub mod routines;
-pub mod rules;
-mod schedule;
-pub mod streams;
+
 pub mod syntax;
+
+pub mod parameter;
+
+pub mod entry;
+
+pub mod host;
+
+pub mod launch;
+
+pub mod streams;
+
+mod scalar;
+
+pub mod routines;
+
+pub mod ir;
+
+pub mod rules;
+
+mod value;
+
+mod setup;
+
+mod sites;
+
+mod vector;
+
+mod scope;
+
+mod eval;
+
+mod builtins;
+
+pub mod passes;
+
+pub mod kernel;
+
+pub mod emit;
+
+pub mod stages;
+
+mod schedule;
+
+pub mod plan;

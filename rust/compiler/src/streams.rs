@@ -4,26 +4,25 @@
 //! oldest first. Each item starts 2^127 steps after the one before, as with `parallel::nextRNGStream()`.
 //! `routines/random/stream.cl` is the device's side.
 
+use nalgebra::{Matrix3, Vector3};
 use std::array::from_fn;
 use std::iter::successors;
 use std::sync::LazyLock;
 
-const MODULI: [u32; 2] = [4_294_967_087, 4_294_944_443];
+const MODULI: [u128; 2] = [4_294_967_087, 4_294_944_443];
 const STREAM_LENGTH_BITS: usize = 127;
-/// The device takes one jump for each digit of an item's number, which is an `int`.
+/// The device takes one jump for each digit of an item's number, or of a number of steps.
 const DIGIT_BITS: usize = 5;
 const DIGITS: usize = 31_usize.div_ceil(DIGIT_BITS);
 
-/// A number of steps of the generator, as a matrix for each component.
+/// A number of steps of the generator, as a matrix for each component. Its products fit before they are reduced.
 #[derive(Clone, Copy)]
-struct Jump([[[u32; 3]; 3]; 2]);
+struct Jump([Matrix3<u128>; 2]);
 
 const STEP: Jump = Jump([
-    [[0, 1, 0], [0, 0, 1], [MODULI[0] - 810_728, 1_403_580, 0]],
-    [[0, 1, 0], [0, 0, 1], [MODULI[1] - 1_370_589, 0, 527_612]],
+    Matrix3::new(0, 1, 0, 0, 0, 1, MODULI[0] - 810_728, 1_403_580, 0),
+    Matrix3::new(0, 1, 0, 0, 0, 1, MODULI[1] - 1_370_589, 0, 527_612),
 ]);
-
-const STAY: Jump = Jump([[[1, 0, 0], [0, 1, 0], [0, 0, 1]]; 2]);
 
 /// Entry `bit` skips 2^`bit` streams.
 static STREAM_JUMPS: LazyLock<Vec<Jump>> = LazyLock::new(|| {
@@ -31,38 +30,32 @@ static STREAM_JUMPS: LazyLock<Vec<Jump>> = LazyLock::new(|| {
     powers_of_two.skip(STREAM_LENGTH_BITS).take(u64::BITS as usize).collect()
 });
 
-/// For each place of an item's number and each digit there, the two row-major matrices that skip so many streams.
+/// For steps and then for streams, each place of a number and each digit there: the two row-major matrices that skip so
+/// many.
 static DIGIT_JUMPS: LazyLock<Vec<u32>> = LazyLock::new(|| {
-    let multiples = |unit| successors(Some(STAY), move |jump| Some(jump.then(unit))).take(1 << DIGIT_BITS);
-    let jumps = STREAM_JUMPS.iter().step_by(DIGIT_BITS).take(DIGITS).flat_map(multiples);
-    jumps.flat_map(|jump| jump.0).flatten().flatten().collect()
+    let multiples = |unit: Jump| {
+        successors(Some(Jump([Matrix3::identity(); 2])), move |jump| Some(jump.then(&unit))).take(1 << DIGIT_BITS)
+    };
+    let units = |first| successors(Some(first), |jump: &Jump| Some(jump.then(jump))).step_by(DIGIT_BITS).take(DIGITS);
+    let jumps = [STEP, STREAM_JUMPS[0]].into_iter().flat_map(units).flat_map(multiples);
+    jumps.flat_map(|jump| jump.0).flat_map(|matrix| matrix.transpose().data.0).flatten().map(|it| it as u32).collect()
 });
 
 impl Jump {
     fn then(&self, next: &Self) -> Self {
-        Self(from_fn(|component| {
-            let matrix = self.0[component];
-            next.0[component]
-                .map(|row| from_fn(|column| dot(row, matrix.map(|other| other[column]), MODULI[component])))
-        }))
+        Self(from_fn(|component| (next.0[component] * self.0[component]).map(|it| it % MODULI[component])))
     }
 
     fn apply(&self, state: [u32; 6]) -> [u32; 6] {
-        from_fn(|word| {
-            let (component, row) = (word / 3, word % 3);
-            dot(self.0[component][row], from_fn(|k| state[3 * component + k]), MODULI[component])
-        })
+        let moved = [0, 1]
+            .map(|component| self.0[component] * Vector3::<u128>::from_fn(|k, _| state[3 * component + k].into()));
+        from_fn(|word| (moved[word / 3][word % 3] % MODULI[word / 3]) as u32)
     }
 }
 
-fn dot(left: [u32; 3], right: [u32; 3], modulus: u32) -> u32 {
-    let sum: u128 = left.into_iter().zip(right).map(|(a, b)| u128::from(a) * u128::from(b)).sum();
-    (sum % u128::from(modulus)) as u32
-}
-
-/// The buffer that `stream_of_item` reads on the device: the first item's state, then the jumps of the digits.
-pub fn table(first: [u32; 6]) -> Vec<u32> {
-    [&first[..], &DIGIT_JUMPS].concat()
+/// The buffer that `start_stream` reads on the device: the jumps, and then the state of the first item or of each.
+pub fn table(states: &[u32]) -> Vec<u32> {
+    [&DIGIT_JUMPS, states].concat()
 }
 
 /// The state that an item starts from. Items count from 0.
@@ -75,7 +68,7 @@ pub fn of_item(first: [u32; 6], item: u64) -> [u32; 6] {
 pub fn uniform(state: &mut [u32; 6]) -> f64 {
     *state = STEP.apply(*state);
     let difference = f64::from(state[2]) - f64::from(state[5]);
-    let modulus = f64::from(MODULI[0]);
+    let modulus = MODULI[0] as f64;
     let wrapped = if difference > 0.0 { difference } else { difference + modulus };
     // R multiplies by the reciprocal, which rounds differently from a division.
     wrapped * (modulus + 1.0).recip()
@@ -105,15 +98,18 @@ mod tests {
     }
 
     #[test]
-    fn table_holds_the_state_and_row_major_jumps() {
-        let table = table(FIRST);
-        let (state, jumps) = table.split_at(6);
+    fn table_holds_row_major_jumps_and_the_state() {
+        let table = table(&FIRST);
+        let (jumps, state) = table.split_at((2 * 18 * DIGITS) << DIGIT_BITS);
         assert_eq!(state, FIRST);
-        assert_eq!(jumps.len(), (18 * DIGITS) << DIGIT_BITS);
-        for (entry, words) in jumps.chunks(18).enumerate() {
+        let jump =
+            |words: &[u32]| Jump(from_fn(|part| Matrix3::from_fn(|row, k| words[9 * part + 3 * row + k].into())));
+        let jumps: Vec<_> = jumps.chunks(18).map(jump).collect();
+        let (of_steps, of_streams) = jumps.split_at(DIGITS << DIGIT_BITS);
+        for (entry, jump) in of_streams.iter().enumerate() {
             let (place, digit) = (entry >> DIGIT_BITS, entry as u64 % (1 << DIGIT_BITS));
-            let jump = Jump(from_fn(|component| from_fn(|row| from_fn(|k| words[9 * component + 3 * row + k]))));
             assert_eq!(jump.apply(FIRST), of_item(FIRST, digit << (place * DIGIT_BITS)));
         }
+        assert_eq!(of_steps[35].apply(FIRST), (0..96).fold(FIRST, |state, _| STEP.apply(state)));
     }
 }

@@ -25,7 +25,7 @@ pub enum Literal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeId(pub u32);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expr {
     /// `NULL` or a constant of length one.
     Literal(Literal),
@@ -34,31 +34,31 @@ pub enum Expr {
     Missing,
     Call(Rc<Call>),
     Function(Rc<Function>),
-    /// Any other object that was spliced into the code.
+    /// An object that the host is asked for: one that was spliced into the code, or a number that an edit may change.
     Embedded(NodeId),
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Call {
     pub node: NodeId,
     pub callee: Expr,
     pub arguments: Vec<Argument>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Argument {
     pub name: Option<Name>,
     pub value: Expr,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub node: NodeId,
     pub formals: Vec<Formal>,
     pub body: Expr,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Formal {
     pub name: Name,
     pub default: Option<Expr>,
@@ -81,6 +81,30 @@ impl Expr {
             call.callee.walk(visit);
             call.arguments.iter().for_each(|argument| argument.value.walk(visit));
         }
+    }
+
+    /// Every name in it, also within functions.
+    pub fn names(&self) -> Vec<Name> {
+        let mut names = Vec::new();
+        self.walk(&mut |expr| match expr {
+            Expr::Symbol(name) => names.push(name.clone()),
+            Expr::Function(inner) => {
+                names.extend(inner.formals.iter().flat_map(|it| &it.default).chain([&inner.body]).flat_map(Expr::names))
+            }
+            _ => {}
+        });
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// The calls of this function in it, outermost first, but not those within a function.
+    pub fn calls_of(&self, function: &str) -> Vec<&Call> {
+        let mut calls = Vec::new();
+        self.walk(&mut |expr| {
+            calls.extend(if let Expr::Call(it) = expr { Some(&**it).filter(|it| it.is(function)) } else { None })
+        });
+        calls
     }
 
     /// The local variables that it may assign.
@@ -113,4 +137,9 @@ impl Call {
 /// The number in a name such as `..2`.
 pub fn dot_place(name: &str) -> Option<usize> {
     name.strip_prefix("..")?.parse().ok()
+}
+
+/// `f`, for `package::f`.
+pub fn unqualified(function: &str) -> &str {
+    function.split_once("::").filter(|(package, _)| !package.is_empty()).map_or(function, |(_, name)| name)
 }

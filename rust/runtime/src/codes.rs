@@ -1,6 +1,6 @@
 //! Results that are a number from 0 to 3 for each item. The host keeps them four to a byte, from the low bits up.
 
-use crate::copy::Blank;
+use crate::numbers::Blank;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::AtomicU8;

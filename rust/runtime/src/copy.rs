@@ -1,11 +1,10 @@
 //! Moving bytes within the host, on many threads. One thread copies at a fraction of a GPU link's speed.
 
 use crate::crew::{Crew, Task, with_crew};
+use crate::numbers::Blank;
 use crate::tuning::{COPY_GRAIN_BYTES, HUGE_PAGE_BYTES, MIN_PARALLEL_COPY_BYTES, PAGE_BYTES};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
-
-pub(crate) type Blank = [MaybeUninit<u8>];
 
 /// `runs` runs of `run` bytes, which begin `stride` bytes apart in `span`. They travel with no gaps between them.
 #[derive(Clone, Copy)]

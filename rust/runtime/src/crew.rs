@@ -1,7 +1,7 @@
 //! The threads that help with copies. Waking them takes longer than copying a few megabytes does, so they stay awake
 //! for a moment after each.
 
-use crate::copy::Blank;
+use crate::numbers::Blank;
 use crate::tuning::{CREW_STAYS_AWAKE, MAX_COPY_THREADS};
 use rayon::{Scope, ThreadPool, ThreadPoolBuilder, Yield};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -37,7 +37,9 @@ pub(crate) struct Task<'a> {
 
 /// No helper is at work on its tasks once this returns.
 pub(crate) fn with_crew<'a, T>(run: impl FnOnce(&Crew<'_, 'a>) -> T) -> T {
-    match &*HELPERS {
+    static OWNER: LazyLock<u32> = LazyLock::new(std::process::id);
+    // The child of a fork has none of its parent's threads.
+    match HELPERS.as_ref().filter(|_| *OWNER == std::process::id()) {
         Some(pool) => pool.in_place_scope(|scope| run(&Crew(Some((pool, scope))))),
         None => run(&Crew(None)),
     }

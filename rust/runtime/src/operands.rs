@@ -1,13 +1,14 @@
 //! A job's launch and its host memory as bytes, checked against each other.
 
-use crate::copy::{Blank, Source, ask_for_huge_pages};
+use crate::copy::{Source, ask_for_huge_pages};
+use crate::numbers::{Blank, bytes_of, element_bytes};
 use crate::{Codes, Data, Error, Input, Job, Output, Resident, Result, Streams};
-use compiler::launch::{Argument, Buffer, Element, Grid, Launch, Slicing, Stage};
+use compiler::launch::{Argument, Buffer, BufferId, Element, Grid, Kernel, Launch, Slicing, Stage, Step, report};
+use std::collections::HashSet;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::slice;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 const STREAM_WORDS: u64 = 6;
@@ -15,7 +16,7 @@ const STREAM_WORDS: u64 = 6;
 /// What a device's thread needs of a launch, which as a whole cannot leave its own thread.
 #[derive(Clone, Copy)]
 pub(crate) struct Recipe<'a> {
-    pub source: &'a Arc<str>,
+    pub seconds: f64,
     pub stages: &'a [Stage],
     pub sites: usize,
     /// At the elements of an arena, for each kind.
@@ -25,7 +26,25 @@ pub(crate) struct Recipe<'a> {
 impl<'a> Recipe<'a> {
     pub fn of(launch: &'a Launch) -> Self {
         let guesses = [launch.scratch_integers, launch.scratch_doubles];
-        Self { source: &launch.source, stages: &launch.stages, sites: launch.sites, guesses }
+        Self { seconds: launch.seconds, stages: &launch.stages, sites: launch.sites, guesses }
+    }
+
+    pub fn kernels(self) -> impl Iterator<Item = &'a Kernel> {
+        self.stages.iter().filter_map(Stage::as_kernel)
+    }
+
+    pub fn has_heap(self) -> bool {
+        self.kernels().flat_map(|kernel| &kernel.arguments).any(|it| matches!(it, Argument::Heap))
+    }
+
+    pub fn uses_scratch(self, element: Element) -> bool {
+        self.kernels()
+            .flat_map(|kernel| &kernel.arguments)
+            .any(|it| matches!(*it, Argument::Scratch(own) if own == element))
+    }
+
+    pub fn blank_report(self) -> Vec<u32> {
+        [vec![0; report::SITES], vec![u32::MAX; self.sites]].concat()
     }
 }
 
@@ -42,6 +61,8 @@ pub(crate) struct Operand<'a> {
     pub role: Role<'a>,
     /// What each item of a chunk takes.
     pub item_bytes: u64,
+    /// An earlier operand has some of its memory too, and OpenCL lets only one buffer wrap that.
+    pub is_aliased: bool,
 }
 
 pub(crate) enum Role<'a> {
@@ -63,7 +84,7 @@ pub(crate) struct Sink<'a> {
     borrow: PhantomData<&'a mut Blank>,
 }
 
-// SAFETY: the only access is through `part`, whose callers keep to ranges of their own.
+// SAFETY: the only access is through `part` and `address`, whose callers keep to ranges of their own.
 unsafe impl Sync for Sink<'_> {}
 
 impl<'a> Sink<'a> {
@@ -72,6 +93,10 @@ impl<'a> Sink<'a> {
         // SAFETY: nobody else has the sink yet.
         ask_for_huge_pages(unsafe { sink.part(0..sink.bytes) });
         sink
+    }
+
+    pub fn address(&self) -> usize {
+        self.start as usize
     }
 
     /// # Safety
@@ -84,24 +109,6 @@ impl<'a> Sink<'a> {
     }
 }
 
-/// A number with no padding, for which all bytes are valid.
-pub(crate) trait Plain: Copy {}
-impl Plain for i32 {}
-impl Plain for u32 {}
-impl Plain for f64 {}
-
-pub(crate) fn bytes_of<T: Plain>(values: &[T]) -> &[u8] {
-    // SAFETY: every byte of a `Plain` value is initialised.
-    unsafe { slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
-}
-
-pub(crate) fn element_bytes(element: Element) -> u64 {
-    match element {
-        Element::Integer => 4,
-        Element::Double => 8,
-    }
-}
-
 impl<'a> Operands<'a> {
     pub fn new(launch: &Launch, job: Job<'a>) -> Result<Self> {
         require(job.data.len() == launch.buffers.len(), "each buffer needs its data")?;
@@ -110,7 +117,15 @@ impl<'a> Operands<'a> {
             let misfit = || Error::Invalid(format!("the data of buffer {index} has the wrong role, type or size"));
             Operand::new(buffer, data, launch.items).ok_or_else(misfit)
         };
-        let buffers = launch.buffers.iter().zip(job.data).enumerate().map(operand).collect::<Result<_>>()?;
+        let mut buffers: Vec<Operand> =
+            launch.buffers.iter().zip(job.data).enumerate().map(operand).collect::<Result<_>>()?;
+        // Inputs are whole objects, so those that overlap begin together.
+        let mut starts = HashSet::new();
+        for operand in &mut buffers {
+            if let Role::Shared(bytes) | Role::Columns(bytes) | Role::Rows { bytes, .. } = operand.role {
+                operand.is_aliased = !starts.insert(bytes.as_ptr());
+            }
+        }
         let (words, stream_per_item) = match job.streams {
             Streams::None => (&[][..], false),
             Streams::Table(words) => (words, false),
@@ -119,6 +134,10 @@ impl<'a> Operands<'a> {
         require(!stream_per_item || words.len() as u64 / STREAM_WORDS >= launch.items, "each item needs a stream")?;
         let Job { voiding_sites, finished, .. } = job;
         Ok(Self { buffers, streams: bytes_of(words), stream_per_item, voiding_sites, finished })
+    }
+
+    pub fn is_void(&self, words: &[u32]) -> bool {
+        self.voiding_sites.iter().any(|&site| words[report::SITES + site] != u32::MAX)
     }
 
     pub fn has_resident_input(&self) -> bool {
@@ -176,7 +195,7 @@ impl<'a> Operand<'a> {
             }
             _ => return None,
         };
-        Some(Self { role, item_bytes })
+        Some(Self { role, item_bytes, is_aliased: false })
     }
 
     /// What it takes of a device's memory for one item.
@@ -226,19 +245,30 @@ impl<'a> Operand<'a> {
 pub(crate) fn check_launch(launch: &Launch, first: &Launch) -> Result<()> {
     let agree = (launch.items, launch.sites, &launch.buffers) == (first.items, first.sites, &first.buffers);
     require(agree, "the devices' launches differ in their items, sites or buffers")?;
-    require(!launch.stages.is_empty(), "there is no stage")?;
-    for stage in &launch.stages {
-        let (Grid::Workers { group_size, items_per_group, .. } | Grid::Tiles { group_size, items_per_group, .. }) =
-            stage.grid;
-        require(group_size > 0 && items_per_group > 0, "a work-group is empty")?;
-        let is_valid = |argument: &Argument| match argument {
-            Argument::Buffer(id) | Argument::Pitch(id) => (id.0 as usize) < launch.buffers.len(),
-            Argument::Scratch(_) => matches!(stage.grid, Grid::Workers { .. }),
-            _ => true,
-        };
-        require(stage.arguments.iter().all(is_valid), "an argument names memory that does not exist")?;
-    }
-    Ok(())
+    let ends = [launch.stages.first(), launch.stages.last()];
+    require(ends.iter().all(|end| matches!(end, Some(Stage::Kernel(_)))), "the stages must begin and end in a kernel")?;
+    launch.stages.iter().try_for_each(|stage| match stage {
+        Stage::Kernel(kernel) => check_kernel(launch, kernel),
+        Stage::Step(step) => check_step(launch, step),
+    })
+}
+
+fn check_kernel(launch: &Launch, kernel: &Kernel) -> Result<()> {
+    require(kernel.grid.group_size() > 0 && kernel.grid.items_per_group() > 0, "a work-group is empty")?;
+    let is_valid = |argument: &Argument| match argument {
+        Argument::Buffer(id) | Argument::Pitch(id) => (id.0 as usize) < launch.buffers.len(),
+        Argument::Scratch(_) => matches!(kernel.grid, Grid::Workers { .. }),
+        _ => true,
+    };
+    require(kernel.arguments.iter().all(is_valid), "an argument names memory that does not exist")
+}
+
+fn check_step(launch: &Launch, step: &Step) -> Result<()> {
+    let holds = |id: BufferId, lengths: &[usize]| {
+        launch.buffers.get(id.0 as usize)
+            == Some(&Buffer::Temporary { width: 1 + lengths.iter().sum::<usize>() as u64 })
+    };
+    require(holds(step.question, &step.arguments) && holds(step.answer, &step.results), "a step lacks its buffers")
 }
 
 pub(crate) fn require(condition: bool, otherwise: &str) -> Result<()> {

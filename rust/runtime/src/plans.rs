@@ -7,7 +7,7 @@ use crate::tuning::{
 use crate::{DiskCache, EntryKind, Origin};
 use compiler::diagnostic::Failure;
 use compiler::host::Host;
-use compiler::plan::{Assumption, Binding, Mismatch, Options, Plan, Precision};
+use compiler::plan::{Assumption, Binding, Mismatch, Options, Plan};
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
@@ -47,53 +47,67 @@ impl Default for PlanCache {
 }
 
 impl PlanCache {
-    /// The most recent plan under `key` that binds, or else a new one. Match rules decide, so `key` only narrows the
-    /// search; it must be the same in every process for the disk to be of use.
+    /// The most recent plan under `key` that binds, or else a new one with the options `fresh`. Match rules decide,
+    /// so `key` only narrows the search; it must be the same in every process for the disk to be of use.
     pub fn find(
         &self,
         key: u128,
-        precision: Precision,
+        fresh: Options,
         host: &mut dyn Host,
         disk: Option<&DiskCache>,
     ) -> Result<Found, Failure> {
-        let candidates: Vec<Entry> = self.function(key, disk).plans.iter().cloned().collect();
         // Trials on other sizes must not leave the real job with a plan for any size, which is slower.
         let wants_own_sizes = host.items() >= LARGE_CALL_ITEMS
             && !std::mem::replace(&mut self.function(key, disk).has_had_large_call, true);
-        let mut nearest: Option<Options> = None;
-        for Entry { plan, origin } in candidates {
-            let Ok(candidate) = plan.try_borrow() else { continue };
-            if candidate.options.precision != precision {
-                continue;
-            }
-            match candidate.bind(host) {
-                Ok(binding) if wants_own_sizes && candidate.could_specialise(host, &binding) => {
-                    nearest = nearest.or_else(|| Some(candidate.options.clone()));
-                }
-                Ok(binding) => {
-                    self.function(key, disk).promote(&plan);
-                    return Ok(Found { plan: plan.clone(), binding, origin, key, round: 0 });
-                }
-                Err(Mismatch::Size) => nearest = nearest.or_else(|| Some(candidate.options.clone())),
-                Err(Mismatch::Other) => {}
-            }
-        }
+        let suits = |plan: &Plan| match plan.rounds_by_schedule() {
+            true => plan.options == fresh,
+            false => (plan.options.precision, plan.options.takes_steps) == (fresh.precision, fresh.takes_steps),
+        };
+        let mut nearest = match self.look_up(key, &suits, wants_own_sizes, host, disk) {
+            Ok(found) => return Ok(found),
+            Err(nearest) => nearest,
+        };
         if let Some(options) = &mut nearest {
             let mut function = self.function(key, disk);
             function.size_misses += 1;
             options.any_sizes = !wants_own_sizes && function.size_misses >= SIZE_MISSES_BEFORE_GENERALISING;
         }
-        let options = nearest.unwrap_or(Options { precision, ..Options::default() });
-        match self.compile(key, host, options.clone(), disk) {
+        match self.compile(key, host, nearest.clone().unwrap_or(fresh.clone()), disk) {
             // Some code compiles only when its sizes are known.
-            Err(Failure::Refused(_)) if options.any_sizes => {
-                self.compile(key, host, Options { any_sizes: false, ..options }, disk)
-            }
+            Err(Failure::Refused(_)) if nearest.is_some() => self.compile(key, host, fresh, disk),
+            Ok(found) if !suits(&found.plan.borrow()) => self.compile(key, host, fresh, disk),
             outcome => outcome,
         }
     }
 
-    /// Compiles again after items broke assumptions, and forgets the plan that made them.
+    /// Without a plan that binds, it gives the options of one that would but for the sizes, and may be made more general.
+    fn look_up(
+        &self,
+        key: u128,
+        suits: &dyn Fn(&Plan) -> bool,
+        wants_own_sizes: bool,
+        host: &mut dyn Host,
+        disk: Option<&DiskCache>,
+    ) -> Result<Found, Option<Options>> {
+        let (candidates, mut nearest): (Vec<Entry>, _) =
+            (self.function(key, disk).plans.iter().cloned().collect(), None);
+        for Entry { plan, origin } in candidates {
+            let Some(candidate) = plan.try_borrow().ok().filter(|it| suits(it)) else { continue };
+            match candidate.bind(host) {
+                Ok(binding) if !wants_own_sizes || !candidate.could_specialise(host, &binding) => {
+                    self.function(key, disk).promote(&plan);
+                    return Ok(Found { plan: plan.clone(), binding, origin, key, round: 0 });
+                }
+                Ok(_) | Err(Mismatch::Size) if !candidate.rounds_by_schedule() => {
+                    nearest = nearest.or_else(|| Some(candidate.options.clone()));
+                }
+                _ => {}
+            }
+        }
+        Err(nearest)
+    }
+
+    /// The plan for after items broke assumptions. The one that made them is forgotten, unless calls must begin with it.
     pub fn replace(
         &self,
         old: &Found,
@@ -108,10 +122,13 @@ impl PlanCache {
         let round = old.round + 1;
         options.doubted.extend(broken);
         options.doubt_all = round >= ROUNDS_BEFORE_DOUBTING_ALL;
-        let found = self.compile(old.key, host, options, disk)?;
-        let mut function = self.function(old.key, disk);
-        function.plans.take(|entry| Rc::ptr_eq(&entry.plan, &old.plan));
-        function.store(disk);
+        let known = self.look_up(old.key, &|plan| plan.options == options, false, host, disk);
+        let found = known.or_else(|_| self.compile(old.key, host, options, disk))?;
+        if !old.plan.borrow().rounds_by_schedule() {
+            let mut function = self.function(old.key, disk);
+            function.plans.take(|entry| Rc::ptr_eq(&entry.plan, &old.plan));
+            function.store(disk);
+        }
         Ok(Found { round, ..found })
     }
 

@@ -11,6 +11,7 @@ pub const DISK_CACHE_BYTES: u64 = 256 * MIB as u64;
 /// Each write looks at every file.
 pub const DISK_CACHE_FILES: usize = 2000;
 pub const PROGRAMS_KEPT: usize = 64;
+pub const FUNCTIONS_COMPILED_KEPT: usize = 256;
 pub const FUNCTIONS_KEPT: usize = 128;
 pub const PLANS_PER_FUNCTION: usize = 16;
 pub const SIZE_MISSES_BEFORE_GENERALISING: u32 = 2;
@@ -64,6 +65,21 @@ pub const SHORT_JOB_SECONDS: f64 = 1.0;
 /// Keeps the rows of a chunk aligned.
 pub const CHUNK_ITEMS_MULTIPLE: u64 = 256;
 
+/// What a driver's launch aims at. The guesses behind it are rough, and none should pass half a second.
+pub const LAUNCH_SECONDS: f64 = 0.2;
+/// A chunk that runs out of time is cut into so many.
+pub const SHORTER_CHUNKS: u64 = 8;
+
+// The built-in engine.
+
+/// What a thread's chunk aims at, and what its temporaries stay within, so that they stay in the cache.
+pub const CHUNK_SECONDS: f64 = 1e-3;
+pub const THREAD_CHUNK_BYTES: u64 = 4 * MIB as u64;
+/// A GPU is asked for help with a function that takes the engine this long, in one call or in many.
+pub const SECONDS_WORTH_HELP: f64 = 2.0;
+/// A helper that is so many times quicker takes half the items at once.
+pub const FAR_QUICKER: f64 = 8.0;
+
 // Transfers.
 
 /// A chunk's small transfers share one pinned buffer, and the kernels' queue.
@@ -87,3 +103,6 @@ pub const CPU_SPIN: Duration = Duration::from_micros(60);
 pub const GPU_SPIN: Duration = Duration::from_millis(20);
 /// After spinning for a GPU, each nap is the time waited so far over this, which bounds what napping adds.
 pub const NAP_DIVISOR: u32 = 200;
+
+/// The most items that go to a step at once. Progress and interrupts are seen to in between.
+pub const ITEMS_PER_REQUEST: usize = 512;

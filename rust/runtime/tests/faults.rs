@@ -43,8 +43,8 @@ fn a_platform_that_fails_is_listed_with_its_fault() {
 #[test]
 fn a_build_failure_gives_its_line() {
     let Some(mut rig) = Rig::new() else { return };
-    let mut broken = launch(1, Vec::new(), vec![stage("broken", &[])]);
-    broken.source = "kernel void broken(int count) {\n  count = missing;\n}".into();
+    let broken = of_source(WORKERS, "kernel void broken(int count) {\n  count = missing;\n}", &[]);
+    let broken = launch(1, Vec::new(), vec![broken]);
     let Err(Error::Build { problems, .. }) = rig.run_data(&broken, Vec::new()) else { panic!("it was built") };
     assert!(problems[0].line == 2 && problems[0].message.contains("missing"), "{problems:?}");
     rig.weigh_rows(3, 3).unwrap();

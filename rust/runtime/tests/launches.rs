@@ -3,7 +3,7 @@
 mod common;
 
 use common::*;
-use compiler::launch::{Argument as A, Buffer, BufferId, Element, Grid, Stage};
+use compiler::launch::{Argument as A, Buffer, BufferId, Element, Grid};
 use runtime::{Allocation, Data, Error, Job, Output, Stopped, Streams, live_device_bytes};
 
 #[test]
@@ -68,10 +68,9 @@ fn stages_pass_temporaries_on() {
                 Buffer::Temporary { width },
                 Buffer::Output { element: Element::Integer, width },
             ];
-            let scale = stage("scale_tiles", &[buffer(0), A::Integer(width as i32), A::Double(3.0), buffer(1)]);
             let grid = Grid::Tiles { group_size: 8, across: width.div_ceil(8), items_per_group: 4 };
-            let stages =
-                vec![Stage { grid, ..scale }, stage("reverse", &[buffer(1), A::Integer(width as i32), buffer(2)])];
+            let scale = on_grid(grid, "scale_tiles", &[buffer(0), A::Integer(width as i32), A::Double(3.0), buffer(1)]);
+            let stages = vec![scale, stage("reverse", &[buffer(1), A::Integer(width as i32), buffer(2)])];
             let input: Vec<i32> = (0..items * width as i32).collect();
             let mut output = vec![-1; input.len()];
             let data = vec![integers(&input), Data::Temporary, Data::Output(Output::Integers(blank(&mut output)))];
@@ -121,10 +120,9 @@ fn a_voiding_site_ends_the_run_before_an_endless_item() {
     });
 }
 
-/// Also shows that the interrupt word is down.
 fn check_streams(rig: &mut Rig) {
     let words: Vec<u32> = (7..607).collect();
-    let stages = vec![stage("read_streams", &[A::FirstItem, A::Streams, A::StreamPerItem, A::Interrupt, buffer(0)])];
+    let stages = vec![stage("read_streams", &[A::FirstItem, A::Streams, A::StreamPerItem, buffer(0)])];
     let launch = launch(100, vec![Buffer::Output { element: Element::Integer, width: 1 }], stages);
     for (streams, step) in [(Streams::Table(&words), 0), (Streams::PerItem(&words), 6)] {
         let mut output = vec![-1; 100];
@@ -134,20 +132,9 @@ fn check_streams(rig: &mut Rig) {
     }
 }
 
-fn check_interrupt(rig: &mut Rig) {
-    let (caller, mut polls) = (std::thread::current().id(), 0);
-    let outcome = rig.obey(&[4; 64], &mut || {
-        assert_eq!(std::thread::current().id(), caller);
-        polls += 1;
-        polls == 2
-    });
-    assert_eq!(outcome.err(), Some(Error::Interrupted));
-    check_streams(rig);
-}
-
 #[test]
-fn an_interrupt_ends_endless_items_and_the_next_call_works() {
-    in_both_modes(check_interrupt);
+fn items_get_their_streams() {
+    in_both_modes(check_streams);
 }
 
 #[test]
@@ -159,7 +146,7 @@ fn two_devices_share_a_job() {
         rig.devices = vec![0, 1];
         assert!(rig.weigh_rows(50_000, 5).unwrap().costs.chunks > 8);
         rig.count_up(&(0..2000).map(|item| item % 300).collect::<Vec<_>>()).unwrap();
-        check_interrupt(rig);
+        check_streams(rig);
         for (shares, chunks) in [([1.0, 2.0], 2), ([0.0, 0.3], 1)] {
             rig.shares = Some(shares.into());
             assert_eq!(rig.weigh_rows(1001, 5).unwrap().costs.chunks, chunks);

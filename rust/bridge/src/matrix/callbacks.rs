@@ -1,7 +1,7 @@
 //! What `src/matrix.c` asks of a matrix. None of these calls R.
 
-use super::memory::{is_busy, on_device};
-use super::{HostCopy, Matrix, Place};
+use crate::memory::{is_busy, on_device};
+use crate::r::{HostCopy, Matrix, Place};
 use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -1,19 +1,20 @@
 //! The entry points for resident values and users' kernels. R has checked their arguments.
 
-use super::memory::{allocating, is_busy, on_device};
-use super::{HostCopy, Place, r_type};
+use super::values::r_type;
+use crate::devices;
+use crate::entry::{entry, read};
 use crate::fault::Fault;
-use crate::r::{Bare, MatrixVector, Object, Type};
+use crate::memory::{allocating, is_busy, on_device};
+use crate::r::{Bare, HostCopy, MatrixVector, Object, Place, Type};
 use crate::session::Session;
-use crate::settings::{Settings, runtime};
-use crate::{count, entry};
+use crate::settings::Settings;
 use compiler::launch::Element;
-use runtime::{ElementType, Error, Format, UserKernel};
+use extendr_api::{Robj, extendr};
+use runtime::{DeviceId, ElementType, Error, Format, UserKernel};
+use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
-fn format(type_name: Bare, is_logical: bool) -> Format {
-    let name = Object::from(type_name).string(0).unwrap_or_default();
-    let element = ElementType::named(&name).expect("R knows the types");
+fn format(element: ElementType, is_logical: bool) -> Format {
     Format { element, is_logical: is_logical && element.widened() == Element::Integer }
 }
 
@@ -22,54 +23,54 @@ fn matrix(object: impl Into<Object>) -> MatrixVector {
 }
 
 /// `attributes` is a named list, in the order that R must set them.
-fn with_attributes(vector: impl Into<Object>, attributes: Bare) -> Object {
-    let (mut vector, attributes) = (vector.into(), Object::from(attributes));
+fn with_attributes(vector: impl Into<Object>, attributes: impl Into<Object>) -> Object {
+    let (mut vector, attributes) = (vector.into(), attributes.into());
     for (name, value) in attributes.attribute("names").strings().flatten().zip(attributes.elements()) {
         vector.set_attribute(&Object::symbol(&name), &value);
     }
     vector
 }
 
-fn first_device(settings: Bare) -> Result<(usize, runtime::Settings), Fault> {
-    let settings = Settings::read(&settings.into());
-    Ok((settings.devices(Session::current())?[0].index, settings.runtime))
+fn first_device(settings: Settings) -> Result<(DeviceId, runtime::Settings), Fault> {
+    Ok((devices::for_residents(Session::current(), &settings)?[0].id, settings.for_runtime()))
 }
 
-#[unsafe(export_name = "wrap__upload_matrix")]
-extern "C" fn upload_matrix(values: Bare, type_name: Bare, attributes: Bare, settings: Bare) -> Bare {
+#[extendr]
+fn upload_matrix(values: Robj, type_name: Robj, attributes: Robj, settings: Robj) -> Robj {
     entry(|| {
-        let (values, (device, settings)) = (Object::from(values), first_device(settings)?);
-        let (format, values) = (format(type_name, values.type_of() == Type::LGLSXP), values.as_input());
+        let (values, (device, settings)) = (Object::from(values), first_device(read(settings))?);
+        let (format, values) = (format(read(type_name), values.type_of() == Type::LGLSXP), values.as_input());
         let resident = allocating(device, &settings, |device| device.upload(format, values))?;
         Ok(with_attributes(MatrixVector::of(resident), attributes))
     })
 }
 
-#[unsafe(export_name = "wrap__zero_matrix")]
-extern "C" fn zero_matrix(length: Bare, type_name: Bare, attributes: Bare, settings: Bare) -> Bare {
+#[extendr]
+fn zero_matrix(length: Robj, type_name: Robj, attributes: Robj, settings: Robj) -> Robj {
     entry(|| {
-        let (format, len, (device, settings)) = (format(type_name, false), count(length), first_device(settings)?);
-        let resident = allocating(device, &settings, |device| device.zeros(format, len as usize))?;
+        let (format, len, (device, settings)) =
+            (format(read(type_name), false), read(length), first_device(read(settings))?);
+        let resident = allocating(device, &settings, |device| device.zeros(format, len))?;
         Ok(with_attributes(MatrixVector::of(resident), attributes))
     })
 }
 
 /// Touches no device.
-#[unsafe(export_name = "wrap__matrix_from_bytes")]
-extern "C" fn matrix_from_bytes(bytes: Bare, type_name: Bare, is_logical: Bare) -> Bare {
+#[extendr]
+fn matrix_from_bytes(bytes: Robj, type_name: Robj, is_logical: Robj) -> Robj {
     entry(|| {
-        let (format, bytes) = (format(type_name, count(is_logical) != 0), Object::from(bytes).bytes().to_vec());
+        let (format, bytes) = (format(read(type_name), read(is_logical)), Object::from(bytes).bytes().to_vec());
         Ok(MatrixVector::at(format, bytes.len() / format.element.bytes(), Place::Stored(Rc::new(bytes))).into())
     })
 }
 
-#[unsafe(export_name = "wrap__matrix_bytes")]
-extern "C" fn matrix_bytes(x: Bare) -> Bare {
+#[extendr]
+fn matrix_bytes(x: Robj) -> Robj {
     entry(|| matrix(x).bytes())
 }
 
-#[unsafe(export_name = "wrap__matrix_values")]
-extern "C" fn matrix_values(x: Bare, attributes: Bare) -> Bare {
+#[extendr]
+fn matrix_values(x: Robj, attributes: Robj) -> Robj {
     entry(|| Ok(with_attributes(matrix(x).values()?, attributes)))
 }
 
@@ -81,32 +82,35 @@ extern "C" fn duplicate_matrix(x: Bare, attributes: Bare) -> Bare {
 /// `NULL` for any other object.
 #[unsafe(export_name = "wrap__describe_matrix")]
 extern "C" fn describe_matrix(x: Bare) -> Bare {
-    entry(|| {
-        let describe = |matrix: MatrixVector| {
-            let device = matrix.device().map(|device| (device + 1) as f64);
-            Object::record(&[("type", matrix.format.element.name().into()), ("device", device.into())])
-        };
-        Ok(MatrixVector::within(&x.into()).map(describe).into())
-    })
+    #[derive(Serialize)]
+    struct Description {
+        r#type: ElementType,
+        /// Counted from 1.
+        device: Option<usize>,
+    }
+
+    let number = |device| devices::number(Session::current(), device) as usize;
+    let describe = |it: MatrixVector| Description { r#type: it.format.element, device: it.device().map(number) };
+    entry(|| Ok(Object::written(&MatrixVector::within(&x.into()).map(describe))))
 }
 
-#[unsafe(export_name = "wrap__fill_host_copy")]
-extern "C" fn fill_host_copy(x: Bare) -> Bare {
+#[extendr]
+fn fill_host_copy(x: Robj) -> Robj {
     entry(|| matrix(x).fill_host_copy().map(|()| Object::null()))
 }
 
 /// The device of `settings` serves a matrix that has none.
-#[unsafe(export_name = "wrap__send_matrix")]
-extern "C" fn send_matrix(x: Bare, settings: Bare) -> Bare {
+#[extendr]
+fn send_matrix(x: Robj, settings: Robj) -> Robj {
     entry(|| {
-        let (device, settings) = first_device(settings)?;
+        let (device, settings) = first_device(read(settings))?;
         matrix(x).send(device, &settings).map(|_| Object::null())
     })
 }
 
 /// Waits for users' kernels on its device. It takes any object.
-#[unsafe(export_name = "wrap__wait_for_matrix")]
-extern "C" fn wait_for_matrix(x: Bare) -> Bare {
+#[extendr]
+fn wait_for_matrix(x: Robj) -> Robj {
     entry(|| {
         let device = MatrixVector::within(&x.into()).and_then(|matrix| matrix.device());
         device.filter(|&device| is_busy(device)).map(|device| on_device(device, |it| it.settle())).transpose()?;
@@ -114,8 +118,8 @@ extern "C" fn wait_for_matrix(x: Bare) -> Bare {
     })
 }
 
-#[unsafe(export_name = "wrap__discard_edits")]
-extern "C" fn discard_edits(x: Bare) -> Bare {
+#[extendr]
+fn discard_edits(x: Robj) -> Robj {
     entry(|| {
         let matrix = matrix(x);
         if matrix.is_edited() {
@@ -126,10 +130,10 @@ extern "C" fn discard_edits(x: Bare) -> Bare {
 }
 
 /// The values as a matrix of this type would give them back.
-#[unsafe(export_name = "wrap__round_to_type")]
-extern "C" fn round_to_type(values: Bare, type_name: Bare, is_logical: Bare) -> Bare {
+#[extendr]
+fn round_to_type(values: Robj, type_name: Robj, is_logical: Robj) -> Robj {
     entry(|| {
-        let (values, format) = (Object::from(values), format(type_name, count(is_logical) != 0));
+        let (values, format) = (Object::from(values), format(read(type_name), read(is_logical)));
         let bytes = format.encode(values.as_input(), 0..values.len()).map_err(Error::Misfit)?;
         let mut rounded = Object::vector(r_type(format), values.len());
         format.decode(&bytes, &mut rounded.as_output(), 0);
@@ -137,13 +141,20 @@ extern "C" fn round_to_type(values: Bare, type_name: Bare, is_logical: Bare) -> 
     })
 }
 
-/// `texts` are the source, the flags and the kernel's name; `sizes` the threads in all and in a group.
-#[unsafe(export_name = "wrap__run_kernel")]
-extern "C" fn run_kernel(texts: Bare, sizes: Bare, matrices: Bare, settings: Bare) -> Bare {
+#[derive(Deserialize)]
+struct KernelCall {
+    source: String,
+    flags: String,
+    name: String,
+    threads: usize,
+    group_size: usize,
+}
+
+#[extendr]
+fn run_kernel(call: Robj, matrices: Robj, settings: Robj) -> Robj {
     entry(|| {
-        let (texts, sizes, (device, settings)) = (Object::from(texts), Object::from(sizes), first_device(settings)?);
-        let [source, flags, name] = &[0, 1, 2].map(|index| texts.string(index).unwrap_or_default());
-        let [threads, group_size] = [0, 1].map(|index| sizes.number(index) as usize);
+        let KernelCall { ref source, ref flags, ref name, threads, group_size } = read(call);
+        let (device, settings) = first_device(read(settings))?;
         let matrices: Vec<_> = Object::from(matrices).elements().map(matrix).collect();
         // Apart from the next step, so that a matrix that is passed twice stays one buffer.
         matrices.iter().try_for_each(|matrix| matrix.unshare(device, &settings))?;
@@ -155,23 +166,32 @@ extern "C" fn run_kernel(texts: Bare, sizes: Bare, matrices: Bare, settings: Bar
 }
 
 /// Counted from 1.
-#[unsafe(export_name = "wrap__chosen_devices")]
-extern "C" fn chosen_devices(settings: Bare) -> Bare {
+#[extendr]
+fn chosen_devices(settings: Robj) -> Robj {
     entry(|| {
-        let devices = Settings::read(&settings.into()).devices(Session::current())?;
-        Ok(Object::from_integers(Type::INTSXP, devices.iter().map(|device| device.index as i32 + 1)))
+        let devices = devices::for_residents(Session::current(), &read(settings))?;
+        let numbers: Vec<_> =
+            devices.iter().map(|device| devices::number(Session::current(), device.id) as i32).collect();
+        Ok(Object::from_integers(Type::INTSXP, numbers.into_iter()))
     })
 }
 
-/// The first two have an element for each device, once any is open. `live_bytes` also counts the buffers of calls.
-#[unsafe(export_name = "wrap__device_usage")]
-extern "C" fn device_usage() -> Bare {
+#[extendr]
+fn device_usage() -> Robj {
+    /// The first three have an element for each device that is open.
+    #[derive(Serialize)]
+    struct Usage {
+        device: Vec<f64>,
+        resident_bytes: Vec<u64>,
+        is_busy: Vec<bool>,
+        /// This also counts the buffers of calls.
+        live_bytes: u64,
+    }
+
     entry(|| {
-        let usage = runtime(Session::current())?.usage();
-        Ok(Object::record(&[
-            ("resident_bytes", Object::from_doubles(usage.iter().map(|one| one.resident_bytes as f64))),
-            ("is_busy", Object::from_integers(Type::LGLSXP, usage.iter().map(|one| one.is_busy.into()))),
-            ("live_bytes", (runtime::live_device_bytes() as f64).into()),
-        ]))
+        let usage = Session::current().runtime()?.usage();
+        let (resident_bytes, is_busy) = usage.iter().map(|(_, one)| (one.resident_bytes, one.is_busy)).unzip();
+        let device = usage.iter().map(|it| devices::number(Session::current(), it.0)).collect();
+        Ok(Object::written(&Usage { device, resident_bytes, is_busy, live_bytes: runtime::live_device_bytes() }))
     })
 }

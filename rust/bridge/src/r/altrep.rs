@@ -5,14 +5,40 @@
 use super::ffi::{self, SEXP};
 use super::jump::guarded;
 use super::{Object, Type};
-use crate::matrix::Matrix;
+use runtime::{Format, Resident};
+use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
 use std::ops::Deref;
+use std::rc::Rc;
 
 unsafe extern "C" {
     fn gpuapply_matrix_of(vector: SEXP) -> *const Matrix;
     fn gpuapply_new_matrix_vector(kind: c_int, matrix: *mut Matrix) -> SEXP;
     fn gpuapply_find_matrix_vector(object: SEXP) -> SEXP;
+}
+
+pub struct Matrix {
+    pub format: Format,
+    pub len: usize,
+    pub place: RefCell<Place>,
+    pub copy: Cell<HostCopy>,
+    /// How many elements have been read from the device one by one.
+    pub peeks: Cell<u32>,
+}
+
+#[derive(Clone)]
+pub enum Place {
+    Device(Rc<Resident>),
+    /// It was read from a file or a connection, and goes to the device of its first use.
+    Stored(Rc<Vec<u8>>),
+}
+
+#[derive(Clone, Copy)]
+pub enum HostCopy {
+    /// Or there is none.
+    Stale,
+    /// `hash` is that of the values as they were fetched. R may have written to a copy that `is_lent`.
+    Fetched { hash: u64, is_lent: bool },
 }
 
 #[derive(Clone)]

@@ -10,9 +10,6 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-/// The fields of a named list.
-pub type Record<'a> = [(&'a str, Object)];
-
 impl Object {
     pub fn null() -> Self {
         // SAFETY: R set this constant when it started.
@@ -164,7 +161,8 @@ impl Object {
         list
     }
 
-    pub fn record(fields: &Record) -> Self {
+    /// A named list.
+    pub fn record(fields: &[(&str, Self)]) -> Self {
         let mut list = Self::list(fields.iter().map(|(_, value)| value.clone()));
         list.set_attribute(&Self::symbol("names"), &Self::from_strings(fields.iter().map(|(name, _)| Some(name))));
         list

@@ -3,6 +3,8 @@
 use super::ffi::BindingType;
 use super::jump::guarded;
 use super::{Object, Type, ffi};
+use compiler::syntax::Name;
+use std::ffi::CStr;
 use std::iter::successors;
 
 /// What a name is bound to in one frame.
@@ -53,6 +55,12 @@ impl Object {
         })
     }
 
+    /// The package whose namespace this is.
+    pub fn namespace_name(&self) -> Option<Name> {
+        let bound = |frame: &Self, name| frame.binding(&Self::symbol(name))?.value().cloned();
+        bound(&bound(self, ".__NAMESPACE__.").filter(|it| it.type_of() == Type::ENVSXP)?, "spec")?.string(0)
+    }
+
     /// This environment and those that enclose it, but for the empty one.
     pub fn frames(&self) -> impl Iterator<Item = Self> + use<> {
         // SAFETY: R set this constant when it started.
@@ -96,18 +104,14 @@ impl Object {
         })
     }
 
-    /// Whether one of `frames` binds `name` to a function other than the one that a namespace of `homes` has by that
-    /// name, or has registered under it as an alias. Each call asks this of many names, so it takes hold of no object.
-    pub fn has_foreign_function(name: &str, is_alias: bool, frames: &[Self], homes: &[Self]) -> bool {
-        let length = name.len().try_into().expect("a name fits in R");
-        // SAFETY: R copies `length` bytes of `name`, frames and homes are environments, and a value is read only from a
-        // binding that has one.
+    /// Whether one of `frames` binds this symbol to a function other than the one that a namespace of `homes` has by
+    /// that name, or `is_known` to have registered under it. Each call asks this of many names, so it holds no object.
+    pub fn names_foreign_function(&self, is_known: bool, frames: &[Self], homes: &[Self]) -> bool {
+        let symbol = self.raw_of(&[Type::SYMSXP]);
+        // SAFETY: frames and homes are environments, and a value is read only from a binding that has one.
         guarded(|| unsafe {
-            let text = ffi::Rf_protect(ffi::Rf_mkCharLenCE(name.as_ptr().cast(), length, ffi::cetype_t::CE_UTF8));
-            let symbol = ffi::Rf_installTrChar(text);
-            ffi::Rf_unprotect(1);
             let binding = |frame: &Self| ffi::gpuapply_binding_type(symbol, frame.raw());
-            let is_own = || is_alias || homes.iter().any(|home| binding(home) != BindingType::Unbound);
+            let is_own = || is_known || homes.iter().any(|home| binding(home) != BindingType::Unbound);
             frames.iter().any(|frame| match binding(frame) {
                 BindingType::Unbound | BindingType::Missing => false,
                 BindingType::Delayed | BindingType::Active => !is_own(),
@@ -123,11 +127,36 @@ impl Object {
         })
     }
 
-    /// Every symbol of this frame, with its binding.
-    pub fn bindings(&self) -> impl Iterator<Item = (Self, Binding)> {
+    pub fn bound_names(&self) -> Self {
         let frame = self.raw_of(&[Type::ENVSXP]);
         // SAFETY: the type was checked.
-        let names = Self::from_r(|| unsafe { ffi::R_lsInternal3(frame, 1, 0) });
+        Self::from_r(|| unsafe { ffi::R_lsInternal3(frame, 1, 0) })
+    }
+
+    /// Of two results of `bound_names`.
+    pub fn has_same_strings(&self, other: &Self) -> bool {
+        let [a, b] = [self, other].map(|it| it.raw_of(&[Type::STRSXP]));
+        // SAFETY: both are plain character vectors of that length.
+        let is_same =
+            |index: usize| unsafe { ffi::STRING_ELT(a, index as isize) == ffi::STRING_ELT(b, index as isize) };
+        self.len() == other.len() && (0..self.len()).all(is_same)
+    }
+
+    /// Of a result of `bound_names`. It takes hold of only those that it gives.
+    pub fn strings_ending_in(&self, endings: &[String]) -> Vec<Name> {
+        let has_ending = |&index: &usize| {
+            // SAFETY: this is a plain character vector, `index` is within it, and its strings end in a zero.
+            let name = unsafe { CStr::from_ptr(ffi::R_CHAR(ffi::STRING_ELT(self.raw(), index as isize))) }.to_bytes();
+            // The locale's bytes are those of UTF-8 only for ASCII.
+            !name.is_ascii() || endings.iter().any(|ending| name.ends_with(ending.as_bytes()))
+        };
+        let likely = (0..self.len()).filter(has_ending).filter_map(|index| self.string(index));
+        likely.filter(|name| endings.iter().any(|ending| name.ends_with(ending))).collect()
+    }
+
+    /// Every symbol of this frame, with its binding.
+    pub fn bindings(&self) -> impl Iterator<Item = (Self, Binding)> {
+        let names = self.bound_names();
         (0..names.len() as isize).filter_map(move |index| {
             // SAFETY: `names` is a character vector, and `index` is within it.
             let symbol = Self::from_r(|| unsafe { ffi::Rf_installTrChar(ffi::STRING_ELT(names.raw(), index)) });

@@ -7,7 +7,6 @@ use std::ffi::{c_char, c_int, c_void};
 
 unsafe extern "C" {
     pub fn ALTREP(object: SEXP) -> c_int;
-    pub fn ALTREP_CLASS(object: SEXP) -> SEXP;
     pub fn R_CheckUserInterrupt();
     pub fn R_ClosureExpr(closure: SEXP) -> SEXP;
     pub fn R_lsInternal3(environment: SEXP, all: c_int, sorted: c_int) -> SEXP;
@@ -37,6 +36,7 @@ pub enum BindingType {
 
 // From `src/compat.c`.
 unsafe extern "C" {
+    pub fn gpuapply_same_altrep_class(one: SEXP, other: SEXP) -> c_int;
     pub fn gpuapply_attributes(object: SEXP) -> SEXP;
     pub fn gpuapply_binding_type(symbol: SEXP, frame: SEXP) -> BindingType;
     pub fn gpuapply_bound_promise(symbol: SEXP, frame: SEXP) -> SEXP;

@@ -5,12 +5,15 @@ mod altrep;
 mod build;
 mod environment;
 mod ffi;
+mod handover;
 pub mod jump;
 mod object;
+mod read;
 mod shelter;
+mod write;
 
-pub use altrep::MatrixVector;
-pub use build::{Record, narrow};
+pub use altrep::{HostCopy, Matrix, MatrixVector, Place};
+pub use build::narrow;
 pub use environment::Binding;
 pub use extendr_ffi::SEXPTYPE as Type;
 pub use object::{Bare, Object};

@@ -43,7 +43,9 @@ impl From<Object> for Robj {
     }
 }
 
-/// An argument or the reply of an entry point that is called often. extendr would note each in a table that only grows.
+/// An argument or the reply of an entry point that runs for each call or item, and so does not go through extendr.
+/// extendr notes every address that it sees in a table that only grows: a million calls with new vectors took 15 MB
+/// more of the host's memory that way, and none this way.
 #[repr(transparent)]
 pub struct Bare(SEXP);
 
@@ -156,19 +158,27 @@ impl Object {
 
     /// The cells of a call or pairlist, as tag and value. A call's first is its function.
     pub fn cells(&self) -> impl Iterator<Item = (Option<Name>, Self)> + use<> {
+        self.tagged_cells().map(|(tag, value)| ((tag.type_of() == Type::SYMSXP).then(|| tag.symbol_name()), value))
+    }
+
+    fn tagged_cells(&self) -> impl Iterator<Item = (Self, Self)> + use<> {
         let is_cell = |object: &Self| matches!(object.type_of(), Type::LISTSXP | Type::LANGSXP);
-        // SAFETY: only cells get here.
-        let rest = move |cell: &Self| Some(Self::from_r(|| unsafe { ffi::CDR(cell.raw()) })).filter(is_cell);
+        // SAFETY: only cells get here, and a cell holds its parts.
+        let rest = move |cell: &Self| Some(unsafe { Self::held(ffi::CDR(cell.raw())) }).filter(is_cell);
         successors(Some(self.clone()).filter(is_cell), rest).map(|cell| {
-            // SAFETY: only cells get here.
-            let [tag, value] = [ffi::TAG, ffi::CAR].map(|part| Self::from_r(|| unsafe { part(cell.raw()) }));
-            ((tag.type_of() == Type::SYMSXP).then(|| tag.symbol_name()), value)
+            // SAFETY: the same.
+            [ffi::TAG, ffi::CAR].map(|part| unsafe { Self::held(part(cell.raw())) }).into()
         })
     }
 
-    pub fn attribute_names(&self) -> Vec<Name> {
+    /// As symbol and value.
+    pub fn stored_attributes(&self) -> Vec<(Self, Self)> {
         // SAFETY: every object has a pairlist of attributes.
-        Self::from_r(|| unsafe { ffi::gpuapply_attributes(self.raw()) }).cells().filter_map(|(name, _)| name).collect()
+        Self::from_r(|| unsafe { ffi::gpuapply_attributes(self.raw()) }).tagged_cells().collect()
+    }
+
+    pub fn attribute_names(&self) -> Vec<Name> {
+        self.stored_attributes().iter().map(|(symbol, _)| symbol.symbol_name()).collect()
     }
 
     pub fn attribute(&self, name: &str) -> Self {
@@ -230,7 +240,7 @@ impl Object {
         guarded(|| unsafe {
             ffi::ALTREP(vector) != 0
                 && ffi::ALTREP(sample) != 0
-                && ffi::ALTREP_CLASS(vector) == ffi::ALTREP_CLASS(sample)
+                && ffi::gpuapply_same_altrep_class(vector, sample) != 0
                 && ffi::DATAPTR_OR_NULL(vector).is_null()
         })
     }

@@ -1,36 +1,49 @@
 //! Arithmetic, comparisons and logic.
 
-use super::recycling::Recycled;
-use super::{Args, Builtin};
+use super::builtin::{Builtin, Lower};
+use super::combine::as_strings_if_any;
+use super::math::call_routine;
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
-use crate::ir::{Const, Mark, Math, Prim, Scalar, ValueId};
-use crate::profile::value::{Value, Vector};
-use crate::profile::vectors::Truth;
-use crate::profile::{Eval, Profiler};
+use crate::ir::{Const, MAX_LENGTH, Mark, Math, Prim, Scalar, ValueId};
 use crate::routines::Routine;
+use crate::scope::Scopes;
+use crate::sites::Eval;
 use crate::syntax::{NA_INTEGER, NA_REAL};
+use crate::value::{Value, Vector};
+use crate::vector::{Recycled, Truth, Vectors, to_integer};
 use std::rc::Rc;
 
 const OVERFLOW: &str = "an integer overflows";
 
-const fn operator(name: &'static str, lower: super::Lower) -> Builtin {
-    Builtin::strict(name, &["e1", "e2"], lower).group("Ops")
+const fn operator(name: &'static str, lower: Lower) -> Builtin {
+    Builtin::strict(name, &["e1", "e2"], lower)
+        .group("Ops")
+        .is(&[Pure, Elementwise])
+        .probe("gappy", "each_pairing")
+        .example("f(x, y)")
 }
 
 pub const BUILTINS: &[Builtin] = &[
-    operator("+", |cx, args| arithmetic(cx, args, Operator::Add)),
-    operator("-", |cx, args| arithmetic(cx, args, Operator::Subtract)),
-    operator("*", |cx, args| arithmetic(cx, args, Operator::Multiply)),
-    operator("/", |cx, args| arithmetic(cx, args, Operator::Divide)),
-    operator("^", |cx, args| arithmetic(cx, args, Operator::Power)),
-    operator("%%", |cx, args| arithmetic(cx, args, Operator::Modulo)),
-    operator("%/%", |cx, args| arithmetic(cx, args, Operator::Quotient)),
-    operator("==", |cx, args| compare(cx, args, true, |cx, a, b| cx.ir.eq(a, b))),
-    operator("!=", |cx, args| compare(cx, args, true, |cx, a, b| cx.ir.ne(a, b))),
-    operator("<", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.lt(a, b))),
-    operator(">", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.lt(b, a))),
-    operator("<=", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.le(a, b))),
-    operator(">=", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.le(b, a))),
+    operator("+", |cx, args| arithmetic(cx, args, Operator::Add)).is(&[ReadsAllAtOnce]),
+    operator("-", |cx, args| arithmetic(cx, args, Operator::Subtract)).is(&[ReadsAllAtOnce]),
+    operator("*", |cx, args| arithmetic(cx, args, Operator::Multiply)).is(&[ReadsAllAtOnce]),
+    operator("/", |cx, args| arithmetic(cx, args, Operator::Divide)).is(&[ReadsAllAtOnce]),
+    operator("^", |cx, args| arithmetic(cx, args, Operator::Power))
+        .is(&[Inexact])
+        .device_probe("gappy", "f(x[-3L], 1.5), f(x[-3L], -2L), f(7L, x[[1L]] > 0)"),
+    operator("%%", |cx, args| arithmetic(cx, args, Operator::Modulo))
+        .is(&[ReadsAllAtOnce])
+        .device_probe("gappy", "f(x[-3L], 1.5), f(x[-3L], -2L), f(7L, x[[1L]] > 0)"),
+    operator("%/%", |cx, args| arithmetic(cx, args, Operator::Quotient))
+        .device_probe("gappy", "f(x[-3L], 1.5), f(x[-3L], -2L), f(7L, x[[1L]] > 0)"),
+    operator("==", |cx, args| compare(cx, args, true, |cx, a, b| cx.ir.eq(a, b))).is(&[ReadsAllAtOnce]),
+    operator("!=", |cx, args| compare(cx, args, true, |cx, a, b| cx.ir.ne(a, b))).is(&[ReadsAllAtOnce]),
+    operator("<", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.lt(a, b))).is(&[ReadsAllAtOnce]),
+    operator(">", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.lt(b, a))).is(&[ReadsAllAtOnce]),
+    operator("<=", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.le(a, b))).is(&[ReadsAllAtOnce]),
+    operator(">=", |cx, args| compare(cx, args, false, |cx, a, b| cx.ir.le(b, a))).is(&[ReadsAllAtOnce]),
     operator("&", |cx, args| logic(cx, args, and)),
     operator("|", |cx, args| logic(cx, args, |cx, a, b| not(cx, and(cx, not(cx, a), not(cx, b))))),
     Builtin::strict("!", &["x"], |cx, args| {
@@ -40,13 +53,34 @@ pub const BUILTINS: &[Builtin] = &[
         let attributes = if x.kind == Kind::Logical { x.attributes.clone() } else { x.attributes.layout() };
         Ok(cx.vector(Kind::Logical, x.len, data).with_attributes(attributes).into())
     })
-    .group("Ops"),
-    Builtin::strict("bitwAnd", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::And)),
-    Builtin::strict("bitwOr", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::Or)),
-    Builtin::strict("bitwXor", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::Xor)),
-    Builtin::strict("bitwNot", &["a"], |cx, args| bitwise(cx, &args["a"], &cx.integers(vec![cx.ir.of(-1)]), Prim::Xor)),
-    Builtin::strict("bitwShiftL", &["a", "n"], |cx, args| bitwise(cx, &args["a"], &args["n"], Prim::ShiftLeft)),
-    Builtin::strict("bitwShiftR", &["a", "n"], |cx, args| bitwise(cx, &args["a"], &args["n"], Prim::ShiftRight)),
+    .group("Ops")
+    .is(&[Pure, Elementwise, ReadsAllAtOnce])
+    .probe("wholes", "!x")
+    .example("!x"),
+    Builtin::strict("bitwAnd", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::And))
+        .is(&[Pure, Elementwise])
+        .probe("wholes", "f(x, 3L)")
+        .example("bitwAnd(n, n)"),
+    Builtin::strict("bitwOr", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::Or))
+        .is(&[Pure, Elementwise])
+        .probe("wholes", "f(x, 3L)")
+        .example("bitwOr(n, n)"),
+    Builtin::strict("bitwXor", &["a", "b"], |cx, args| bitwise(cx, &args["a"], &args["b"], Prim::Xor))
+        .is(&[Pure, Elementwise])
+        .probe("wholes", "f(x, 3L)")
+        .example("bitwXor(n, n)"),
+    Builtin::strict("bitwNot", &["a"], |cx, args| bitwise(cx, &args["a"], &cx.integers(vec![cx.ir.of(-1)]), Prim::Xor))
+        .is(&[Pure, Elementwise])
+        .probe("wholes", "bitwNot(x)")
+        .example("bitwNot(n)"),
+    Builtin::strict("bitwShiftL", &["a", "n"], |cx, args| bitwise(cx, &args["a"], &args["n"], Prim::ShiftLeft))
+        .is(&[Pure, Elementwise])
+        .probe("wholes", "f(x, 3L)")
+        .example("bitwShiftL(n, n)"),
+    Builtin::strict("bitwShiftR", &["a", "n"], |cx, args| bitwise(cx, &args["a"], &args["n"], Prim::ShiftRight))
+        .is(&[Pure, Elementwise])
+        .probe("wholes", "f(x, 3L)")
+        .example("bitwShiftR(n, n)"),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,7 +111,7 @@ fn arithmetic(cx: &mut Profiler, args: &Args, operator: Operator) -> Eval<Value>
     if args["e2"].is_missing() && matches!(operator, Operator::Add | Operator::Subtract) {
         cx.fail_if(cx.is_null(&args["e1"]), "a sign is given to NULL");
         let result = signed(cx, &left, operator == Operator::Subtract);
-        cx.negated.extend(Some(result.data).filter(|&data| data != left.data));
+        cx.memos.negated.borrow_mut().extend(Some(result.data).filter(|&data| data != left.data));
         return Ok(result.into());
     }
     let right = cx.operand(&args["e2"])?;
@@ -101,7 +135,7 @@ fn arithmetic(cx: &mut Profiler, args: &Args, operator: Operator) -> Eval<Value>
     Ok(Vector { tag, attributes, ..cx.vector(kind, operands.len, data) }.into())
 }
 
-fn signed(cx: &Profiler, x: &Vector, is_negated: bool) -> Vector {
+fn signed(cx: &Vectors, x: &Vector, is_negated: bool) -> Vector {
     let ir = cx.ir;
     let negate = |element| match (ir.scalar(element), ir.as_integer(element)) {
         (Scalar::Int, _) => ir.select(cx.is_na(element), NA_INTEGER, ir.neg(cx.without_na(element))),
@@ -121,7 +155,7 @@ fn signed(cx: &Profiler, x: &Vector, is_negated: bool) -> Vector {
 }
 
 /// The operation on integers that are not NA, if it is sure not to overflow.
-fn exactly(cx: &Profiler, prim: Prim, a: ValueId, b: ValueId) -> Option<ValueId> {
+fn exactly(cx: &Vectors, prim: Prim, a: ValueId, b: ValueId) -> Option<ValueId> {
     let (ir, limit) = (cx.ir, i64::from(i32::MAX));
     let terms = match (prim, ir.as_whole(a), ir.as_whole(b)) {
         (Prim::Add, ..) => vec![(a, 1), (b, 1)],
@@ -134,7 +168,7 @@ fn exactly(cx: &Profiler, prim: Prim, a: ValueId, b: ValueId) -> Option<ValueId>
             let fits = ir.and(ir.le(-limit, product), ir.le(product, limit));
             let is_size = |value| ir.range(value).low >= 0;
             return cx.rely_on(fits).then(|| {
-                if is_size(a) && is_size(b) && cx.rely_on(ir.le(product, i64::from(crate::ir::MAX_LENGTH))) {
+                if is_size(a) && is_size(b) && cx.rely_on(ir.le(product, i64::from(MAX_LENGTH))) {
                     ir.area(a, b)
                 } else {
                     ir.mul(a, b)
@@ -146,8 +180,8 @@ fn exactly(cx: &Profiler, prim: Prim, a: ValueId, b: ValueId) -> Option<ValueId>
     (cx.never_negative(&terms, limit) && cx.never_negative(&opposite, limit)).then(|| ir.prim(prim, &[a, b]))
 }
 
-fn integer_arithmetic(cx: &Profiler, operator: Operator, a: ValueId, b: ValueId) -> ValueId {
-    let ir = cx.ir;
+fn integer_arithmetic(cx: &Vectors, operator: Operator, a: ValueId, b: ValueId) -> ValueId {
+    let (ir, [a, b]) = (cx.ir, [a, b].map(|operand| cx.as_written(operand)));
     let is_na = ir.or(cx.is_na(a), cx.is_na(b));
     let [a, b] = [a, b].map(|operand| ir.max(cx.without_na(operand), -i32::MAX));
     let Some(prim) = operator.ring() else {
@@ -184,7 +218,7 @@ fn integer_arithmetic(cx: &Profiler, operator: Operator, a: ValueId, b: ValueId)
 }
 
 /// Corrects a result in doubles for the items in which both operands are integers.
-fn as_if_integer(cx: &Profiler, operator: Operator, result: ValueId, divisor: ValueId, is_integer: ValueId) -> ValueId {
+fn as_if_integer(cx: &Vectors, operator: Operator, result: ValueId, divisor: ValueId, is_integer: ValueId) -> ValueId {
     let ir = cx.ir;
     let is_void = if operator.ring().is_some() {
         ir.lt(f64::from(i32::MAX), ir.math(Math::Abs, result))
@@ -197,8 +231,10 @@ fn as_if_integer(cx: &Profiler, operator: Operator, result: ValueId, divisor: Va
     ir.select(is_integer, ir.select(ir.or(is_void, ir.is_nan(result)), NA_REAL, ir.add(result, 0.0)), result)
 }
 
-fn double_arithmetic(cx: &Profiler, operator: Operator, a: ValueId, b: ValueId) -> ValueId {
+fn double_arithmetic(cx: &Scopes, operator: Operator, a: ValueId, b: ValueId) -> ValueId {
     let ir = cx.ir;
+    let is_beside_whole = |other| operator != Operator::Divide && ir.as_integer(other).is_some();
+    let [a, b] = [(a, b), (b, a)].map(|(own, other)| if is_beside_whole(other) { cx.as_written(own) } else { own });
     // `i + 1` is a double in R, but the compiler can prove more of an integer. Only a negative factor gives -0.
     let wholes = ir.as_integer(a).zip(ir.as_integer(b));
     let are_natural = |(a, b): &(ValueId, ValueId)| ir.range(*a).low >= 0 && ir.range(*b).low >= 0;
@@ -216,15 +252,15 @@ fn double_arithmetic(cx: &Profiler, operator: Operator, a: ValueId, b: ValueId) 
         (_, Operator::Power) => power(cx, a, b),
         (_, Operator::Modulo) => {
             // This is NaN even for NA.
-            ir.select(ir.eq(b, 0.0), f64::NAN, super::math::call_routine(cx, Routine::named("r_modulo"), &[a, b]))
+            ir.select(ir.eq(b, 0.0), f64::NAN, call_routine(cx, Routine::named("r_modulo"), &[a, b]))
         }
-        (_, Operator::Quotient) => super::math::call_routine(cx, Routine::named("r_floor_divide"), &[a, b]),
+        (_, Operator::Quotient) => call_routine(cx, Routine::named("r_floor_divide"), &[a, b]),
         (_, ring) => ir.prim(ring.ring().expect("the other operators are matched above"), &[a, b]),
     }
 }
 
 /// Small constant powers are a few operations, and exact wherever the result can be.
-fn power(cx: &Profiler, base: ValueId, exponent: ValueId) -> ValueId {
+fn power(cx: &Scopes, base: ValueId, exponent: ValueId) -> ValueId {
     let ir = cx.ir;
     let square = ir.mul(base, base);
     // R's own power rounds once, which makes no difference for a number of 13 digits.
@@ -256,7 +292,7 @@ fn compare(
     cx: &mut Profiler,
     args: &Args,
     takes_strings: bool,
-    test: fn(&Profiler, ValueId, ValueId) -> ValueId,
+    test: fn(&Vectors, ValueId, ValueId) -> ValueId,
 ) -> Eval<Value> {
     let strings = |value: &Value| {
         if let Value::Vector(it) = value { Some(it.clone()).filter(|it| it.kind == Kind::Character) } else { None }
@@ -271,7 +307,7 @@ fn compare(
             vec![only, cx.numbers(&Value::Null)?]
         }
         (Some(_), None) | (None, Some(_)) if takes_strings => {
-            let texts = super::combine::as_strings_if_any(cx, vec![args["e1"].clone(), args["e2"].clone()])?;
+            let texts = as_strings_if_any(cx, vec![args["e1"].clone(), args["e2"].clone()])?;
             texts.iter().map(|text| strings(text).map_or_else(|| cx.numbers(text), Ok)).collect::<Eval<_>>()?
         }
         _ => vec![cx.numbers(&args["e1"])?, cx.numbers(&args["e2"])?],
@@ -286,17 +322,17 @@ fn compare(
     })
 }
 
-fn not(cx: &Profiler, truth: Truth) -> Truth {
+fn not(cx: &Vectors, truth: Truth) -> Truth {
     Truth { is_true: cx.ir.not(cx.ir.or(truth.is_true, truth.is_na)), ..truth }
 }
 
-fn and(cx: &Profiler, a: Truth, b: Truth) -> Truth {
+fn and(cx: &Vectors, a: Truth, b: Truth) -> Truth {
     let ir = cx.ir;
     let neither_is_false = ir.and(ir.or(a.is_true, a.is_na), ir.or(b.is_true, b.is_na));
     Truth { is_true: ir.and(a.is_true, b.is_true), is_na: ir.and(ir.or(a.is_na, b.is_na), neither_is_false) }
 }
 
-fn logic(cx: &mut Profiler, args: &Args, combine: fn(&Profiler, Truth, Truth) -> Truth) -> Eval<Value> {
+fn logic(cx: &mut Profiler, args: &Args, combine: fn(&Vectors, Truth, Truth) -> Truth) -> Eval<Value> {
     let vectors = vec![cx.numbers(&args["e1"])?, cx.numbers(&args["e2"])?];
     logical_operator(cx, vectors, |cx, a, b| combine(cx, cx.truth(a), cx.truth(b)))
 }
@@ -304,7 +340,7 @@ fn logic(cx: &mut Profiler, args: &Args, combine: fn(&Profiler, Truth, Truth) ->
 fn logical_operator(
     cx: &mut Profiler,
     vectors: Vec<Rc<Vector>>,
-    element: impl Fn(&Profiler, ValueId, ValueId) -> Truth,
+    element: impl Fn(&Vectors, ValueId, ValueId) -> Truth,
 ) -> Eval<Value> {
     let operands = Recycled::new(cx, vectors);
     operands.warn_of_remainder(cx);
@@ -324,7 +360,7 @@ fn bitwise(cx: &mut Profiler, a: &Value, b: &Value, prim: Prim) -> Eval<Value> {
         ir.any(operands.vectors.iter().map(|it| ir.and(cx.is_of_kind(it, Kind::Double), ir.lt(0, it.len))));
     cx.replay_if(ir.and(ir.eq(operands.len, 0), has_unread), "R converts an operand that no element meets");
     let data = cx.map(operands.len, |index| {
-        let [a, b] = [0, 1].map(|side| super::types::to_integer(cx, operands.elements(cx, index)[side]));
+        let [a, b] = [0, 1].map(|side| to_integer(cx, operands.elements(cx, index)[side]));
         let is_too_far = matches!(prim, Prim::ShiftLeft | Prim::ShiftRight).then(|| ir.or(ir.lt(b, 0), ir.lt(31, b)));
         ir.select(ir.any([cx.is_na(a), cx.is_na(b)].into_iter().chain(is_too_far)), NA_INTEGER, ir.prim(prim, &[a, b]))
     });

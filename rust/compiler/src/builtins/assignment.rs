@@ -1,16 +1,19 @@
 //! `<-` and `<<-`, with targets such as `x$a[i]`.
 
-use super::Builtin;
+use super::builtin::Builtin;
 use super::control::part;
-use crate::profile::state::{Env, Id, Slot};
-use crate::profile::value::{Arg, Code, Value};
-use crate::profile::{Eval, Profiler};
+use crate::eval::Profiler;
+use crate::scope::Slot;
+use crate::sites::Eval;
 use crate::syntax::{Call, Expr};
+use crate::value::{Arg, Code, Env, Id, Value};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::syntax("<-", |cx, call, frame| assign(cx, call, frame, false)),
-    Builtin::syntax("=", |cx, call, frame| assign(cx, call, frame, false)),
-    Builtin::syntax("<<-", |cx, call, frame| assign(cx, call, frame, true)),
+    Builtin::syntax("<-", |cx, call, frame| assign(cx, call, frame, false)).probe("counts", "(y <- x)"),
+    Builtin::syntax("=", |cx, call, frame| assign(cx, call, frame, false))
+        .probe("counts", "do.call(function() (y = x), list())"),
+    Builtin::syntax("<<-", |cx, call, frame| assign(cx, call, frame, true))
+        .probe("counts", "(function() x <<- x + 1L)()"),
 ];
 
 fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Value> {
@@ -18,7 +21,7 @@ fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Val
     let value = part(cx, call, 1, frame)?;
     let home = match is_outer {
         true => cx.frame_with(&name, cx.state.frame(frame).parent, false).map_or_else(|| cx.refuse_write(&name), Ok)?,
-        false => frame,
+        false => cx.state.home(frame),
     };
     if is_outer && cx.state.get(&Slot::Variable(home, name.clone())) == Value::Poison {
         return cx.track(&Slot::Variable(home, name));
@@ -26,7 +29,7 @@ fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Val
     let replaced = match &call.arguments[0].value {
         Expr::Call(target) => {
             let whole = cx.lookup(&name, Env::Frame(home), false)?;
-            if matches!(&whole, Value::Object(object) if &*object.type_name == "environment") {
+            if whole.is_shared("environment") {
                 return cx.refuse_write(&name);
             }
             let accessors: Vec<_> =
@@ -51,14 +54,22 @@ fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Val
 /// `whole` with `value` in the part that the accessors reach, the last of which applies first.
 fn replace(cx: &mut Profiler, accessors: &[&Call], whole: Value, value: &Value, frame: Id) -> Eval<Value> {
     let Some((accessor, outer)) = accessors.split_last() else { return Ok(value.clone()) };
-    let Some(function) = accessor.callee.as_name() else { return cx.unsupported("this form of assignment") };
+    let function = match &accessor.callee {
+        Expr::Call(it)
+            if it.is("::") && it.arguments[0].value.as_name().is_some_and(|it| matches!(&*it, "base" | "stats")) =>
+        {
+            it.arguments.get(1).and_then(|name| name.value.as_name()).map(|name| (name, Env::Library))
+        }
+        callee => callee.as_name().map(|name| (name, Env::Frame(frame))),
+    };
+    let Some((function, env)) = function else { return cx.unsupported("this form of assignment") };
     let call = |cx: &mut Profiler, name: &str, last: Option<Arg>| {
-        let callee = cx.lookup(&name.into(), Env::Frame(frame), true)?;
+        let callee = cx.lookup(&name.into(), env, true)?;
         let others = cx.delay_arguments(accessor, 1, frame)?;
         cx.call_from(&callee, [Arg::plain(whole.clone())].into_iter().chain(others).chain(last).collect(), Some(frame))
     };
     let part = if outer.is_empty() { Value::Null } else { call(cx, &function, None)? };
-    if matches!(&part, Value::Object(object) if &*object.type_name == "environment") {
+    if part.is_shared("environment") {
         return cx.refuse_write("an environment");
     }
     let part = replace(cx, outer, part, value, frame)?;

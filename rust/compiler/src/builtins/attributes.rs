@@ -1,23 +1,35 @@
 //! Reading and setting attributes. The setters keep labels as long as what they label.
 
-use super::{Builtin, Takes};
+use super::builtin::{Builtin, Lower};
+use super::conditions::condition_inherits;
+use super::types::type_name;
+use crate::entry::Trait::*;
+use crate::entry::{ClassTrait, Takes};
+use crate::eval::Profiler;
 use crate::host::Kind;
 use crate::ir::ValueId;
-use crate::profile::r_options::ROption;
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler};
-use crate::rules::Parameter;
+use crate::setup::ROption;
+use crate::sites::Eval;
 use crate::syntax::{Literal, Name};
+use crate::value::{Attributes, List, Opaque, Value, Vector};
 
-const fn setter(name: &'static str, lower: super::Lower) -> Builtin {
-    Builtin::strict(name, &["x", "value"], lower)
+const fn setter(name: &'static str, lower: Lower) -> Builtin {
+    Builtin::strict(name, &["x", "value"], lower).is(&[Pure, Structural])
 }
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::strict("length", &["x"], |cx, args| cx.length(&args["x"]).map(|len| cx.scalar(Kind::Integer, len))),
-    Builtin::strict("names", &["x"], |cx, args| cx.attribute(&args["x"], "names").and_then(|names| cx.demand(&names))),
-    Builtin::strict("dim", &["x"], |cx, args| cx.attribute(&args["x"], "dim")),
-    Builtin::strict("dimnames", &["x"], |cx, args| cx.attribute(&args["x"], "dimnames")),
+    Builtin::strict("length", &["x"], |cx, args| cx.length(&args["x"]).map(|len| cx.scalar(Kind::Integer, len)))
+        .is(&[Pure, Structural, InternalGeneric, SetUpOnAnyClass, ReadsAllAtOnce])
+        .probe("gappy", "each_form"),
+    Builtin::strict("names", &["x"], |cx, args| cx.attribute(&args["x"], "names").and_then(|names| cx.demand(&names)))
+        .is(&[Pure, Structural, InternalGeneric])
+        .probe("gappy", "each_form"),
+    Builtin::strict("dim", &["x"], |cx, args| cx.attribute(&args["x"], "dim"))
+        .is(&[Pure, Structural, InternalGeneric])
+        .probe("gappy", "each_form"),
+    Builtin::strict("dimnames", &["x"], |cx, args| cx.attribute(&args["x"], "dimnames"))
+        .is(&[Pure, Structural, InternalGeneric])
+        .probe("gappy", "each_form"),
     Builtin::strict("attr", &["x", "which", "exact"], |cx, args| {
         let which = cx.static_string(&args["which"])?;
         let is_exact = !args["exact"].is_missing() && cx.static_contents(&args["exact"])? == Literal::Logical(vec![1]);
@@ -31,39 +43,75 @@ pub const BUILTINS: &[Builtin] = &[
         }
         visible_attribute(cx, &args["x"], name).and_then(|value| cx.demand(&value))
     })
-    .takes(Takes::AnyClass),
+    .takes(Takes::AnyClass)
+    .is(&[Pure, Structural])
+    .probe("gappy", r#"attr(x, "nam")"#)
+    .example(r#"attr(x, "names")"#),
     Builtin::strict("attributes", &["x"], |cx, args| all_attributes(cx, &args["x"], &attribute_names(&args["x"]), &[]))
-        .takes(Takes::AnyClass),
-    Builtin::strict("class", &["x"], |cx, args| class(cx, &args["x"])).takes(Takes::AnyClass),
+        .takes(Takes::AnyClass)
+        .is(&[Pure, Structural])
+        .probe("gappy", "each_form")
+        .example("attributes(x)"),
+    Builtin::strict("class", &["x"], |cx, args| {
+        let classes = cx.classes(&args["x"]);
+        match classes.iter().position(|it| cx.class_is(it, ClassTrait::S4Parent)) {
+            Some(count @ 1..) => Ok(cx.strings(classes.into_iter().take(count))),
+            _ => class(cx, &args["x"]),
+        }
+    })
+    .takes(Takes::AnyClass)
+    .is(&[Pure, Structural])
+    .probe("gappy", "each_form"),
     Builtin::strict("inherits", &["x", "what"], |cx, args| {
         if args["what"] == Value::Null {
             return cx.fail("the class is NULL");
         }
         let wanted = cx.static_strings(&args["what"])?;
         if let Value::Opaque(Opaque::Condition(signal)) = args["x"] {
-            return super::conditions::condition_inherits(cx, signal, &wanted);
+            return condition_inherits(cx, signal, &wanted);
         }
         let Value::Vector(classes) = class(cx, &args["x"])? else { unreachable!("classes are strings") };
         let is_wanted = |class| cx.ir.any(wanted.iter().map(|name| cx.ir.eq(class, cx.intern(name))));
         Ok(cx.boolean(cx.ir.exists(classes.len, |index| is_wanted(cx.ir.get(classes.data, index)))))
     })
-    .takes(Takes::AnyClass),
+    .takes(Takes::AnyClass)
+    .is(&[Pure, Structural])
+    .probe("gappy", r#"inherits(x, c("a", "numeric"))"#)
+    .example(r#"inherits(x, "a")"#),
     Builtin::strict("unclass", &["x"], |cx, args| match cx.classes(&args["x"])[..] {
         [] => Ok(args["x"].clone()),
         _ => set_attribute(cx, &args["x"], "class", &Value::Null),
     })
-    .takes(Takes::AnyClass),
-    setter("names<-", |cx, args| set_attribute(cx, &args["x"], "names", &args["value"])),
+    .takes(Takes::AnyClass)
+    .is(&[Pure, Structural])
+    .probe("gappy", "each_form"),
+    setter("names<-", |cx, args| set_attribute(cx, &args["x"], "names", &args["value"]))
+        .is(&[InternalGeneric, TakesText])
+        .dispatches_on(&["as.character"])
+        .probe("gappy", r#"`names<-`(x, "a")"#)
+        .example("`names<-`(x, letters[1:6])"),
     setter("dim<-", |cx, args| {
         let x = set_attribute(cx, &args["x"], "dim", &args["value"])?;
         Ok(x.attributes().map_or(x.clone(), |it| x.with_attributes(it.clone().with("names", Value::Null))))
-    }),
-    setter("dimnames<-", |cx, args| set_attribute(cx, &args["x"], "dimnames", &args["value"])),
-    setter("class<-", |cx, args| set_class(cx, &args["x"], &args["value"])).takes(Takes::AnyClass),
+    })
+    .is(&[InternalGeneric])
+    .probe("gappy", "`dim<-`(x, c(2L, 2L))")
+    .example("`dim<-`(x, 2:3)"),
+    setter("dimnames<-", |cx, args| set_attribute(cx, &args["x"], "dimnames", &args["value"]))
+        .is(&[InternalGeneric])
+        .probe("gappy", r#"`dimnames<-`(matrix(x, 2L), list(NULL, c("a", "b")))"#)
+        .example("`dimnames<-`(m, list(1:2, 3:4))"),
+    setter("class<-", |cx, args| set_class(cx, &args["x"], &args["value"]))
+        .takes(Takes::AnyClass)
+        .probe("gappy", r#"`class<-`(x, "a"), `class<-`(matrix(x), c("matrix", "array"))"#)
+        .example(r#"`class<-`(x, "a")"#),
     Builtin::strict("attr<-", &["x", "which", "value"], |cx, args| {
         set_attribute(cx, &args["x"], &cx.static_string(&args["which"])?, &args["value"])
     })
-    .takes(Takes::AnyClass),
+    .takes(Takes::AnyClass)
+    .is(&[Pure, Structural])
+    .probe("gappy", r#"`attr<-`(x, "a", 1)"#)
+    .example(r#"`attr<-`(x, "a", y)"#),
     setter("attributes<-", |cx, args| {
         let mut given = cx.as_short_list(&args["value"]).and_then(|list| cx.as_lazy_arguments(&list))?;
         given.sort_by_key(|it| it.name.as_deref() != Some("dim"));
@@ -72,7 +120,9 @@ pub const BUILTINS: &[Builtin] = &[
             cx.each(&it.value, &mut |cx, value| set_attribute(cx, &x, it.name.as_deref().unwrap_or_default(), value))
         })
     })
-    .takes(Takes::AnyClass),
+    .takes(Takes::AnyClass)
+    .probe("gappy", "`attributes<-`(x, list(dim = 4L))")
+    .example("`attributes<-`(x, NULL)"),
 ];
 
 /// An attribute as R code sees it.
@@ -83,8 +133,8 @@ fn visible_attribute(cx: &mut Profiler, x: &Value, name: &str) -> Eval<Value> {
     }
 }
 
-/// Holds what the library's methods need of a fit, and is no part of R's value.
-const LIBRARY_ATTRIBUTE: &str = "gpuapply.plain";
+/// Begins the name of an attribute that holds what the library needs, and is no part of R's value.
+const LIBRARY_PREFIX: &str = "gpuapply.";
 
 fn attribute_names(x: &Value) -> Vec<Name> {
     match (x, x.attributes()) {
@@ -94,7 +144,7 @@ fn attribute_names(x: &Value) -> Vec<Name> {
             .first()
             .map(|_| "dim".into())
             .into_iter()
-            .chain(it.others.iter().map(|(name, _)| name.clone()).filter(|name| &**name != LIBRARY_ATTRIBUTE))
+            .chain(it.others.iter().map(|(name, _)| name.clone()).filter(|name| !name.starts_with(LIBRARY_PREFIX)))
             .collect(),
         _ => vec![],
     }
@@ -122,43 +172,9 @@ fn class(cx: &mut Profiler, x: &Value) -> Eval<Value> {
     match (cx.classes(x), cx.dim(x)?.len()) {
         (classes, _) if !classes.is_empty() => Ok(cx.strings(classes)),
         (_, 0) if x.is_function() => Ok(cx.strings(["function"])),
-        (_, 0) => super::types::type_name(cx, x, "numeric"),
+        (_, 0) => type_name(cx, x, "numeric"),
         (_, 2) => Ok(cx.strings(["matrix", "array"])),
         _ => Ok(cx.strings(["array"])),
-    }
-}
-
-impl Profiler<'_> {
-    pub fn dim(&mut self, x: &Value) -> Eval<Vec<ValueId>> {
-        Ok(match x {
-            Value::Object(it) => {
-                (0..it.outline.rank).map(|axis| self.size(it.id, Parameter::Extent(it.id, axis))).collect()
-            }
-            Value::Opaque(Opaque::Unknown | Opaque::Condition(_)) => {
-                return self.unsupported("it reads a value that only R has");
-            }
-            other => other.attributes().map_or(vec![], |it| it.dim.clone()),
-        })
-    }
-
-    /// An attribute, or `NULL`. One that was put off stays so.
-    pub fn attribute(&mut self, x: &Value, name: &str) -> Eval<Value> {
-        let dim = self.dim(x)?;
-        match (x, name) {
-            (_, "dim") => Ok(if dim.is_empty() { Value::Null } else { self.integers(dim) }),
-            (_, "names") if dim.len() == 1 => {
-                self.attribute(x, "dimnames").and_then(|it| super::subset::axis_labels(self, &it, 0))
-            }
-            (Value::Object(it), _) if it.outline.attributes.iter().any(|own| &**own == name) => {
-                let attribute = self.attribute_object(it.id, name);
-                if name == "names" {
-                    self.length(x).and_then(|len| self.import_labels(attribute, len))
-                } else {
-                    self.import(attribute)
-                }
-            }
-            _ => Ok(x.attributes().map_or(Value::Null, |it| it.get(name))),
-        }
     }
 }
 
@@ -250,6 +266,7 @@ fn as_labels(cx: &mut Profiler, value: &Value, len: ValueId, pads: bool) -> Eval
     let ir = cx.ir;
     let labels = match value {
         Value::Later(_) => return Ok(value.clone()),
+        _ if cx.stand_in(value).is_some() => value.clone(),
         Value::Vector(it)
             if it.kind == Kind::Character && (it.attributes.is_empty() || (!pads && it.attributes.dim.is_empty())) =>
         {
@@ -258,6 +275,9 @@ fn as_labels(cx: &mut Profiler, value: &Value, len: ValueId, pads: bool) -> Eval
         Value::Object(it) if !value.is_list() => return cx.unsupported(format!("labels of type {}", it.type_name)),
         other => cx.call_named("as.character", std::slice::from_ref(other))?,
     };
+    if cx.stand_in(&labels).is_some() {
+        return cx.call_named(".text_as_labels", &[labels, cx.scalar(Kind::Integer, len)]);
+    }
     let Value::Vector(labels) = labels else { return cx.unsupported("labels must be strings") };
     if cx.same_size(labels.len, len).is_some() {
         return Ok(Vector { len, ..(*labels).clone() }.into());
@@ -279,7 +299,8 @@ fn as_dimnames(cx: &mut Profiler, value: &Value, dim: &[ValueId]) -> Eval<Value>
     let mut elements = Vec::new();
     for (axis, &extent) in dim.iter().enumerate() {
         elements.push(cx.each(list.elements.get(axis).unwrap_or(&Value::Null), &mut |cx, labels| {
-            let count = if let Value::Later(_) = labels { cx.ir.of(1) } else { cx.length(labels)? };
+            let is_put_off = matches!(labels, Value::Later(_)) || cx.stand_in(labels).is_some();
+            let count = if is_put_off { cx.ir.of(1) } else { cx.length(labels)? };
             cx.branch(
                 cx.usually(cx.at_most(1, count), &format!("axis {} has no labels", axis + 1)),
                 |cx, has_labels| {

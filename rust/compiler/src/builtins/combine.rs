@@ -1,13 +1,15 @@
 //! `c()`, `list()` and `unlist()`.
 
-use super::{Args, Builtin, Takes};
+use super::builtin::Builtin;
+use crate::entry::Takes;
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
-use crate::ir::{Def, Type, ValueId};
-use crate::profile::shape::{Shape, merge_pools};
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler};
-use crate::syntax::{Literal, NA_INTEGER};
-use std::rc::Rc;
+use crate::ir::Gather;
+use crate::sites::Eval;
+use crate::syntax::Literal;
+use crate::value::{Arg, Attributes, Column, Shape, Table, Value};
+use crate::vector::{Vectors, concatenate};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("list", &["..."], |cx, args| {
@@ -18,12 +20,21 @@ pub const BUILTINS: &[Builtin] = &[
         let names = if args.dots.iter().any(|arg| arg.name.is_some()) { cx.strings(tags) } else { Value::Null };
         Ok(Value::list(args.dot_values()).with_attributes(Attributes::default().with("names", names)))
     })
-    .takes(Takes::Anything),
+    .takes(Takes::Anything)
+    .is(&[Pure, Structural])
+    .probe("gappy", "list(a = x, 1)")
+    .example("list(x)"),
     Builtin::strict("c", &["...", "recursive", "use.names"], |cx, args| {
         let [is_recursive, uses_names] = [flag(cx, &args["recursive"], false)?, flag(cx, &args["use.names"], true)?];
         combine(cx, args.dots.clone(), is_recursive, uses_names)
-    }),
-    Builtin::strict("unlist", &["x", "recursive", "use.names"], unlist),
+    })
+    .is(&[Pure, InternalGeneric, Flattens, TakesText])
+    .probe("gappy", "c(p = x, 1L, q = TRUE)")
+    .example("c(x, y), c(g, g)"),
+    Builtin::strict("unlist", &["x", "recursive", "use.names"], unlist)
+        .is(&[Pure, InternalGeneric, TakesText])
+        .probe("gappy", "unlist(list(p = x, list(q = 1L)))")
+        .example("unlist(list(x, y))"),
 ];
 
 fn flag(cx: &mut Profiler, value: &Value, default: bool) -> Eval<bool> {
@@ -33,11 +44,18 @@ fn flag(cx: &mut Profiler, value: &Value, default: bool) -> Eval<bool> {
 fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let [is_recursive, uses_names] = [flag(cx, &args["recursive"], true)?, flag(cx, &args["use.names"], true)?];
     let mut x = cx.open(&args["x"])?;
-    if x.is_list() {
+    if cx.stands_for_text(&x) {
+        return Ok(x);
+    } else if x.is_list() {
         x = x.with_attributes(Attributes::default().with("names", cx.attribute(&x, "names")?));
     }
     match x {
-        list if holds_factor(cx, &list) => cx.call_named(".unlist_factors", &[list, cx.boolean(uses_names)]),
+        list if holds(cx, &list, |it| cx.stands_for_text(it)) => {
+            cx.call_named(".unlisted_text", &[list, cx.boolean(uses_names)])
+        }
+        list if holds(cx, &list, |it| cx.classes(it).iter().any(|class| &**class == "factor")) => {
+            cx.call_named(".unlist_factors", &[list, cx.boolean(uses_names)])
+        }
         Value::Table(table) => unlist_table(cx, &table, is_recursive, uses_names),
         Value::List(list) if uses_names && cx.origin_of(&list.attributes.get("names")).is_none() => {
             let bare = Value::List(list.clone()).with_attributes(Attributes::default());
@@ -65,21 +83,21 @@ fn has_lists(shape: &Shape) -> bool {
     })
 }
 
-fn holds_factor(cx: &Profiler, list: &Value) -> bool {
-    let is_factor = |value: &Value| cx.classes(value).iter().any(|class| &**class == "factor");
-    let any_is_factor = |value: &Value| match value {
-        Value::Choice(choice) => choice.alternatives.iter().any(is_factor),
-        single => is_factor(single),
+/// Whether some form of some element is of this kind.
+fn holds(cx: &Vectors, list: &Value, is_of_kind: impl Fn(&Value) -> bool) -> bool {
+    let may_be = |value: &Value| match value {
+        Value::Choice(choice) => choice.alternatives.iter().any(&is_of_kind),
+        single => is_of_kind(single),
     };
     match list {
-        Value::List(list) => list.elements.iter().any(any_is_factor),
-        Value::Table(table) => any_is_factor(&any_element(cx, table)),
+        Value::List(list) => list.elements.iter().any(may_be),
+        Value::Table(table) => may_be(&any_element(cx, table)),
         _ => false,
     }
 }
 
 /// A value with the structure of a table's elements, and no meaningful contents.
-fn any_element(cx: &Profiler, table: &Table) -> Value {
+fn any_element(cx: &Vectors, table: &Table) -> Value {
     cx.rebuild(&table.shape, &mut cx.flatten(&Value::Never, &table.shape).into_iter().map(|leaf| cx.fill(leaf, None)))
 }
 
@@ -92,6 +110,7 @@ fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_name
                     combine(cx, parts.clone(), is_recursive, uses_names)
                 });
             }
+            text if cx.stands_for_text(&text) => text,
             list if list.is_list() && is_recursive => {
                 parts[at].value = cx.call_named("unlist", &[list, cx.boolean(true), cx.boolean(uses_names)])?;
                 return combine(cx, parts, is_recursive, uses_names);
@@ -101,9 +120,13 @@ fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_name
             other => other,
         };
     }
+    let values: Vec<_> = parts.iter().map(|part| part.value.clone()).filter(|value| *value != Value::Null).collect();
+    let values = as_any_text(cx, values)?;
+    if values.iter().any(|it| cx.stands_for_text(it)) {
+        parts.push(Arg::named("use.names", cx.boolean(uses_names)));
+        return cx.call(&Value::Known(".joined_text".into()), parts);
+    }
     let names = if uses_names { combined_names(cx, &parts)? } else { Value::Null };
-    let values: Vec<_> = parts.into_iter().map(|part| part.value).filter(|value| *value != Value::Null).collect();
-    let values = as_strings_if_any(cx, values)?;
     let vectors = values.iter().map(|value| if let Value::Vector(it) = value { Some(it.clone()) } else { None });
     let combined = match vectors.collect::<Option<Vec<_>>>() {
         Some(vectors) if vectors.is_empty() => return Ok(Value::Null),
@@ -120,6 +143,15 @@ fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_name
 
 /// Numbers among strings become strings.
 pub fn as_strings_if_any(cx: &mut Profiler, values: Vec<Value>) -> Eval<Vec<Value>> {
+    let values = as_any_text(cx, values)?;
+    if values.iter().any(|it| cx.stands_for_text(it)) {
+        return cx.unsupported("a number would become a string, whose text only R can make");
+    }
+    Ok(values)
+}
+
+/// The same, but a number may become text that is not a vector here.
+fn as_any_text(cx: &mut Profiler, values: Vec<Value>) -> Eval<Vec<Value>> {
     let is_text = |value: &Value| matches!(value, Value::Vector(it) if it.kind == Kind::Character);
     if !values.iter().any(is_text) || !values.iter().all(|value| matches!(value, Value::Vector(_))) {
         return Ok(values);
@@ -127,7 +159,7 @@ pub fn as_strings_if_any(cx: &mut Profiler, values: Vec<Value>) -> Eval<Vec<Valu
     let as_text = |value: Value| match &value {
         Value::Vector(it) if !is_text(&value) && cx.ir.as_whole(it.len) != Some(0) => {
             let text = cx.call_named("as.character", &[it.with_attributes(Attributes::default()).into()])?;
-            Ok(text.with_attributes(it.attributes.clone()))
+            Ok(if cx.stands_for_text(&text) { text } else { text.with_attributes(it.attributes.clone()) })
         }
         _ => Ok(value),
     };
@@ -151,64 +183,6 @@ fn combined_names(cx: &mut Profiler, parts: &[Arg]) -> Eval<Value> {
         })?);
     }
     cx.branch(has_any, |cx, has_any| if has_any { cx.call_named("c", &labels) } else { Ok(Value::Null) })
-}
-
-/// The type that holds the elements of all, as a vector with none. NA is the only number that goes among strings.
-pub fn common_type(cx: &Profiler, vectors: &[Rc<Vector>]) -> Eval<Vector> {
-    let ir = cx.ir;
-    let kind = vectors.iter().map(|vector| vector.kind).max().unwrap_or(Kind::Logical);
-    let is_blank = |vector: &Vector| matches!(cx.as_literal(vector), Some(Literal::Logical(all)) if all.iter().all(|&it| it == NA_INTEGER));
-    if vectors
-        .iter()
-        .any(|it| kind == Kind::Character && it.kind != kind && !is_blank(it) && ir.as_whole(it.len) != Some(0))
-    {
-        return cx.unsupported("a device cannot turn numbers into strings");
-    }
-    let tag = vectors.iter().fold(ir.of(0), |tag, vector| ir.max(tag, vector.tag));
-    let pool = vectors.iter().fold(vec![], |pool, vector| merge_pools(&pool, &vector.pool));
-    Ok(Vector { tag, pool, ..cx.short_vector(kind, vec![]) })
-}
-
-fn concatenate(cx: &Profiler, vectors: &[Rc<Vector>]) -> Eval<Vector> {
-    let (ir, model) = (cx.ir, common_type(cx, vectors)?);
-    let vectors: Vec<_> = vectors.iter().filter(|vector| ir.as_whole(vector.len) != Some(0)).collect();
-    let Some(first) = vectors.first() else { return Ok(model) };
-    let mut ends = vec![ir.of(0)];
-    vectors.iter().for_each(|vector| ends.push(cx.add_lengths(ends[ends.len() - 1], vector.len)));
-    let len = ends[vectors.len()];
-    let element = |part: usize, index| cx.convert(ir.get(vectors[part].data, index), model.kind);
-    let data = if vectors.len() == 1 {
-        cx.stored_as(first, model.kind)
-    } else if let Some(lengths) = vectors.iter().map(|vector| ir.as_small(vector.len)).collect::<Option<Vec<_>>>() {
-        let places = lengths.into_iter().enumerate().flat_map(|(part, len)| (0..len as i32).map(move |at| (part, at)));
-        ir.pack(model.kind.scalar(), places.map(|(part, at)| element(part, ir.of(at))).collect())
-    } else if ir.def(first.data) == Def::Variable && ir.as_const(len).is_none() {
-        // `x <- c(x, more)` in a loop grows in place.
-        let filler = ir.filler(Type::Scalar(model.kind.scalar()), ir.range(first.data));
-        let grown = ir.extend(cx.stored_as(first, model.kind), first.len, len, filler);
-        (1..vectors.len()).fold(grown, |all, part| {
-            ir.overwrite(all, ends[part], cx.stored_as(vectors[part], model.kind), vectors[part].len)
-        })
-    } else {
-        ir.tabulate(len, |index| element_among(cx, &ends, 0..vectors.len(), index, &element))
-    };
-    Ok(model.with_data(len, data))
-}
-
-fn element_among(
-    cx: &Profiler,
-    ends: &[ValueId],
-    parts: std::ops::Range<usize>,
-    index: ValueId,
-    element: &dyn Fn(usize, ValueId) -> ValueId,
-) -> ValueId {
-    let (ir, middle) = (cx.ir, parts.start.midpoint(parts.end));
-    if parts.len() == 1 {
-        let is_scalar = ir.as_whole(ir.sub(ends[parts.end], ends[parts.start])) == Some(1);
-        return element(parts.start, if is_scalar { ir.of(0) } else { ir.sub(index, ends[parts.start]) });
-    }
-    let half = |is_first| if is_first { parts.start..middle } else { middle..parts.end };
-    ir.branch(ir.lt(index, ends[middle]), |is_first| vec![element_among(cx, ends, half(is_first), index, element)])[0]
 }
 
 fn concatenate_lists(cx: &mut Profiler, values: &[Value]) -> Eval<Value> {
@@ -271,8 +245,7 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
         (_, [_, Column::Arrays { heap, used, .. }, ..]) => (*used, *heap),
         _ => return cx.call_named(".join_vectors", &[whole, cx.boolean(uses_names)]),
     };
-    let tags =
-        ir.reduce(table.len, |index| vec![(crate::ir::Gather::Max, vec![cx.column_at(&table.columns[0], index)])]);
+    let tags = ir.reduce(table.len, |index| vec![(Gather::Max, vec![cx.column_at(&table.columns[0], index)])]);
     let tag = if let Column::Same(tag) = table.columns[0] { tag } else { ir.clamp(tags[0][0], 0, model.kind.code()) };
     let vector = cx.tagged(model.with_data(len, data), tag);
     cx.branch(cx.usually(cx.at_most(1, table.len), "a list is empty"), |_, has_elements| {

@@ -1,28 +1,60 @@
-//! Errors, warnings and their handlers. Messages are left to R, which replays the item.
+//! Errors, warnings and their handlers. Their texts are left to R, which replays the item.
 
-use super::{Args, Builtin};
+use super::builtin::Builtin;
+use super::handled_text::evaluate_parts;
+use crate::entry::Takes;
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
-use crate::profile::r_options::ROption;
-use crate::profile::sites::{Handler, Signal};
-use crate::profile::state::Id;
-use crate::profile::value::{Arg, Opaque, Value};
-use crate::profile::{Eval, Profiler, Stop};
-use crate::syntax::Name;
+use crate::setup::ROption;
+use crate::sites::{Eval, Handler, Stop};
+use crate::syntax::{Argument, Expr, Name};
+use crate::value::{Arg, Id, Opaque, Signal, Value};
+use crate::vector::Vectors;
+
+const ALL_SIGNALS: &[Signal] = &[Signal::Error, Signal::Warning, Signal::Message];
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::lazy("stop", &["..."], |cx, args| {
         make_handled_text(cx, args)?;
         cx.fail("it calls `stop()`")
-    }),
-    Builtin::lazy("stopifnot", &["...", "exprs", "exprObject", "local"], stop_if_not),
-    Builtin::lazy("warning", &["...", "call.", "immediate.", "noBreaks.", "domain"], warning),
+    })
+    .is(&[LeavesArgumentsToR, Reports])
+    .probe("counts", r#"fails(stop("no"))"#),
+    Builtin::lazy("stopifnot", &["...", "exprs", "exprObject", "local"], stop_if_not)
+        .is(&[Reports])
+        .probe("counts", "fails(stopifnot(x > 2L))"),
+    Builtin::lazy("warning", &["...", "call.", "immediate.", "noBreaks.", "domain"], warning)
+        .is(&[LeavesArgumentsToR, Reports])
+        .probe("counts", r#"tryCatch(warning("no"), warning = function(w) x)"#),
+    Builtin::strict("message", &["...", "domain", "appendLF"], message)
+        .takes(Takes::Anything)
+        .is(&[Prints, Reports])
+        .probe("counts", r#"tryCatch(message("x is ", x), message = function(m) x)"#)
+        .example("message(x)"),
     Builtin::lazy("suppressWarnings", &["expr"], |cx, args| {
         handling(cx, &[Handler { signal: Signal::Warning, target: None }], |cx| cx.force(&args["expr"]))
+    })
+    .probe("counts", "suppressWarnings(sqrt(2.5 - x))"),
+    Builtin::lazy("withCallingHandlers", &["expr", "..."], with_calling_handlers)
+        .probe("counts", r#"withCallingHandlers(sqrt(2.5 - x), warning = function(w) invokeRestart("muffleWarning"))"#),
+    Builtin::lazy("suppressMessages", &["expr"], |cx, args| {
+        handling(cx, &[Handler { signal: Signal::Message, target: None }], |cx| cx.force(&args["expr"]))
+    })
+    .probe("counts", "suppressMessages(x)"),
+    // For the library: code within which an item that fails is replayed, whatever the handlers.
+    Builtin::lazy(".unhandled", &["code"], |cx, args| {
+        cx.settle()?;
+        let outer = cx.handlers.clone();
+        cx.handlers.retain(|it| it.signal != Signal::Error);
+        let outcome = cx.force(&args["code"]);
+        cx.handlers = outer;
+        outcome
     }),
-    // An item that sends a message is replayed, and then meets this in R.
-    Builtin::lazy("suppressMessages", &["expr"], |cx, args| cx.force(&args["expr"])),
-    Builtin::lazy("tryCatch", &["expr", "...", "finally"], try_catch),
-    Builtin::lazy("try", &["expr", "silent"], attempt),
+    Builtin::lazy("tryCatch", &["expr", "...", "finally"], try_catch)
+        .probe("counts", r#"tryCatch(stop("no"), error = function(e) x)"#),
+    Builtin::lazy("try", &["expr", "silent"], attempt)
+        .probe("counts", r#"inherits(try(if (x > 2L) stop("no"), silent = TRUE), "try-error")"#),
 ];
 
 fn stop_if_not(cx: &mut Profiler, args: &Args) -> Eval<Value> {
@@ -48,7 +80,7 @@ fn stop_if_not(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 
 /// A handled signal is not replayed, so its arguments run here.
 fn make_handled_text(cx: &mut Profiler, args: &Args) -> Eval<()> {
-    if cx.handlers.is_empty() { Ok(()) } else { super::handled_text::evaluate_parts(cx, &args.dots) }
+    if cx.handlers.is_empty() { Ok(()) } else { evaluate_parts(cx, &args.dots) }
 }
 
 /// A text that is the same for all items needs one replay. Any other needs one for each item.
@@ -74,6 +106,25 @@ fn warning(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     cx.settle().map(|()| Value::Opaque(Opaque::Text))
 }
 
+fn message(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let is_text = |value: &Value| matches!(value, Value::Null | Value::Vector(_)) || cx.stands_for_text(value);
+    let forms =
+        |arg: &Arg| if let Value::Choice(it) = &arg.value { it.alternatives.clone() } else { vec![arg.value.clone()] };
+    if !args.dots.iter().flat_map(forms).all(|it| is_text(&it)) {
+        return Err(Stop::Rare(cx.rare("it sends a message that only R can make", None)));
+    }
+    match cx.handler(Signal::Message) {
+        Some(Handler { target: Some(target), .. }) => cx.jump(target, Value::Null),
+        Some(_) => Ok(Value::Null),
+        None => {
+            let ending = (!args["appendLF"].is_missing()).then(|| Arg::named("appendLF", args["appendLF"].clone()));
+            let parts = args.dots.iter().cloned().chain(ending).collect();
+            let step = cx.step(&cx.strings(["message"]), parts, false)?;
+            cx.do_afterwards(&step)
+        }
+    }
+}
+
 fn attempt(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     catch(cx, &[Signal::Error], &args["expr"], &mut |cx, _| {
         let is_silent = cx.force(&args["silent"]).and_then(|silent| cx.option(&silent))?;
@@ -85,39 +136,73 @@ fn attempt(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 }
 
 fn handling(cx: &mut Profiler, handlers: &[Handler], body: impl FnOnce(&mut Profiler) -> Eval<Value>) -> Eval<Value> {
+    let outer = cx.handlers.len();
     cx.handlers.extend(handlers);
     let outcome = body(cx);
-    cx.handlers.truncate(cx.handlers.len() - handlers.len());
+    cx.handlers.truncate(outer);
     outcome
+}
+
+fn signals_of(cx: &Vectors, handler: &Arg) -> Eval<&'static [Signal]> {
+    Ok(match handler.name.as_deref() {
+        Some("error") => &[Signal::Error],
+        Some("warning") => &[Signal::Warning],
+        Some("message") => &[Signal::Message],
+        Some("condition") => ALL_SIGNALS,
+        Some("interrupt") => &[],
+        Some(_) => ALL_SIGNALS,
+        None => return cx.unsupported("a handler has no name"),
+    })
+}
+
+/// A handler that only muffles is followed. An item that comes to any other is replayed.
+fn with_calling_handlers(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    let (mut muffled, mut replayed) = (Vec::new(), Vec::new());
+    for handler in &args.dots {
+        let function = cx.force(&handler.value)?;
+        for &signal in signals_of(cx, handler)? {
+            let is_muffler = matches!(&function, Value::Closure(it) if muffles(&it.function.body, signal));
+            if is_muffler && signals_of(cx, handler)?.len() == 1 && !replayed.contains(&signal) {
+                muffled.push(Handler { signal, target: None });
+            } else {
+                replayed.push(signal);
+            }
+        }
+    }
+    let replay = &mut |cx: &mut Profiler, _| Err(Stop::Rare(cx.rare("it comes to a calling handler", None)));
+    handling(cx, &muffled, |cx| catch(cx, &replayed, &args["expr"], replay))
+}
+
+fn muffles(code: &Expr, signal: Signal) -> bool {
+    let Expr::Call(call) = code else { return false };
+    match (&call.arguments[..], signal) {
+        ([only], _) if call.is("{") => muffles(&only.value, signal),
+        ([Argument { value: restart @ Expr::Literal(_), .. }], Signal::Warning | Signal::Message) => {
+            let wanted = if signal == Signal::Warning { "muffleWarning" } else { "muffleMessage" };
+            (call.is("invokeRestart") || call.is("tryInvokeRestart")) && restart.as_name().as_deref() == Some(wanted)
+        }
+        _ => false,
+    }
 }
 
 fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let (mut signals, mut functions) = (Vec::new(), Vec::new());
     for handler in &args.dots {
-        let handled: &[Signal] = match handler.name.as_deref() {
-            Some("error") => &[Signal::Error],
-            Some("warning") => &[Signal::Warning],
-            Some("condition") => &[Signal::Error, Signal::Warning],
-            Some("message" | "interrupt") => &[],
-            _ => return cx.unsupported("a device handles only `error`, `warning` and `condition`"),
-        };
-        signals.extend(handled);
-        functions.resize(signals.len(), cx.force(&handler.value)?);
+        signals.extend(signals_of(cx, handler)?);
+        // Only R knows the narrower classes of a condition.
+        let is_general = matches!(handler.name.as_deref(), Some("error" | "warning" | "message" | "condition"));
+        functions.resize(signals.len(), Some(cx.force(&handler.value)?).filter(|_| is_general));
     }
     let body = |cx: &mut Profiler| {
-        catch(cx, &signals, &args["expr"], &mut |cx, at| {
-            cx.call(&functions[at], vec![Arg::plain(Value::Opaque(Opaque::Condition(signals[at])))])
+        catch(cx, &signals, &args["expr"], &mut |cx, at| match &functions[at] {
+            Some(function) => cx.call(function, vec![Arg::plain(Value::Opaque(Opaque::Condition(signals[at])))]),
+            None => Err(Stop::Rare(cx.rare("it comes to the handler of a class of conditions", None))),
         })
     };
     if args["finally"].is_missing() {
         return body(cx);
     }
-    let attempt = cx.arm(body);
-    if attempt.may_have_left() {
-        return cx.unsupported("`finally` with a jump out of `tryCatch()`");
-    }
-    let value = cx.accept(attempt)?;
-    cx.force(&args["finally"]).map(|_| value)
+    cx.with_cleanup(body, &mut |cx| cx.force(&args["finally"]))
 }
 
 /// Forces `expr`. An item that meets one of the signals gets the value of `handle` for the first place that has it.
@@ -155,14 +240,15 @@ fn catch_within(
 }
 
 /// `inherits()` for a condition, whose narrower classes only R knows.
-pub fn condition_inherits(cx: &Profiler, signal: Signal, classes: &[Option<Name>]) -> Eval<Value> {
+pub fn condition_inherits(cx: &Vectors, signal: Signal, classes: &[Option<Name>]) -> Eval<Value> {
     let mut holds = false;
     for class in classes {
         holds |= match class.as_deref().unwrap_or_default() {
             "condition" => true,
             "error" => signal == Signal::Error,
             "warning" => signal == Signal::Warning,
-            "try-error" | "message" | "factor" | "Date" | "POSIXt" | "difftime" | "data.frame" => false,
+            "message" => signal == Signal::Message,
+            "try-error" | "factor" | "Date" | "POSIXt" | "difftime" | "data.frame" => false,
             _ => return cx.unsupported("it asks about the class of a condition"),
         };
     }

@@ -1,29 +1,42 @@
 //! Blocks, branches, loops and jumps.
 
-use super::{Builtin, Takes};
+use super::builtin::Builtin;
+use crate::entry::Takes;
+use crate::entry::Trait::*;
+use crate::eval::{Profiler, Repetition, VECTORIZE_HINT};
 use crate::host::Kind;
-use crate::ir::{Scalar, ValueId};
-use crate::profile::state::{Env, Id, Slot};
-use crate::profile::value::Value;
-use crate::profile::vectors::Truth;
-use crate::profile::{Eval, Profiler, Repetition, Stop};
-use crate::syntax::{Call, Expr, Name};
-
-pub const VECTORIZE_HINT: &str = "wrap FUN in Vectorize() if it takes one pair of values at a time";
+use crate::ir::ValueId;
+use crate::scope::Slot;
+use crate::sites::{Eval, Stop};
+use crate::syntax::{Call, Expr, NA_INTEGER, Name};
+use crate::value::{Code, Id, Value};
+use crate::vector::Truth;
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::syntax("{", |cx, call, frame| cx.in_sequence(call.arguments.iter().map(|it| &it.value), frame)),
-    Builtin::syntax("(", |cx, call, frame| part(cx, call, 0, frame)),
+    Builtin::syntax("{", |cx, call, frame| cx.in_sequence(call.arguments.iter().map(|it| &it.value), frame))
+        .is(&[ReadsAllAtOnce])
+        .probe("counts", "{ 1; x }"),
+    Builtin::syntax("(", |cx, call, frame| part(cx, call, 0, frame)).is(&[ReadsAllAtOnce]).probe("counts", "(x)"),
     Builtin::syntax("if", |cx, call, frame| {
         let test = test(cx, call, frame)?;
         cx.fail_if(test.is_na, "the condition is NA");
         cx.settle()?;
         cx.branch(test.is_true, |cx, taken| part(cx, call, if taken { 1 } else { 2 }, frame))
-    }),
-    Builtin::syntax("&&", |cx, call, frame| short_circuit(cx, call, frame, false)),
-    Builtin::syntax("||", |cx, call, frame| short_circuit(cx, call, frame, true)),
-    Builtin::syntax("switch", switch),
-    Builtin::syntax("for", for_loop),
+    })
+    .is(&[ReadsFirstAtOnce])
+    .probe("counts", r#"if (x > 2L) "yes", fails(if (c(x, x) > 2L) 1)"#),
+    Builtin::syntax("&&", |cx, call, frame| short_circuit(cx, call, frame, false))
+        .is(&[ReadsFirstAtOnce])
+        .probe("counts", "x > 2L && NA"),
+    Builtin::syntax("||", |cx, call, frame| short_circuit(cx, call, frame, true))
+        .is(&[ReadsFirstAtOnce])
+        .probe("counts", "x > 2L || NA"),
+    Builtin::syntax("switch", switch)
+        .is(&[ReadsFirstAtOnce])
+        .probe("counts", r#"switch(x, "a", "b"), switch(words[x], ab = , ` Cd` = 1, 2)"#),
+    Builtin::syntax("for", for_loop)
+        .probe("counts", "local({ for (k in seq_len(x)) x <- x + k; x })")
+        .example("for (v in x) v"),
     Builtin::syntax("while", |cx, call, frame| {
         unbounded_loop(cx, call, frame, &mut |cx, exit| {
             let test = test(cx, call, frame)?;
@@ -36,19 +49,23 @@ pub const BUILTINS: &[Builtin] = &[
                 cx.jump(exit, Value::Null)
             })
         })
-    }),
-    Builtin::syntax("repeat", |cx, call, frame| unbounded_loop(cx, call, frame, &mut |cx, _| part(cx, call, 0, frame))),
-    Builtin::syntax("break", |cx, _, frame| leave_turn(cx, frame, 0)),
-    Builtin::syntax("next", |cx, _, frame| leave_turn(cx, frame, 1)),
+    })
+    .probe("counts", "while (x < 9L) x <- x * 2L"),
+    Builtin::syntax("repeat", |cx, call, frame| unbounded_loop(cx, call, frame, &mut |cx, _| part(cx, call, 0, frame)))
+        .probe("counts", "repeat break"),
+    Builtin::syntax("break", |cx, _, frame| leave_turn(cx, frame, 0)).probe("counts", "repeat break"),
+    Builtin::syntax("next", |cx, _, frame| leave_turn(cx, frame, 1)).probe("counts", "for (k in 1:x) next"),
     Builtin::syntax("return", |cx, call, frame| {
         let value = part(cx, call, 0, frame)?;
         cx.jump(frame, value)
-    }),
+    })
+    .probe("counts", "(function() return(x))()"),
     Builtin::strict("invisible", &["x"], |_, args| {
         Ok(if args["x"].is_missing() { Value::Null } else { args["x"].clone() })
     })
-    .takes(Takes::Anything),
-    Builtin::lazy("force", &["x"], |cx, args| cx.force(&args["x"])),
+    .takes(Takes::Anything)
+    .probe("counts", "invisible(x)"),
+    Builtin::lazy("force", &["x"], |cx, args| cx.force(&args["x"])).probe("counts", "force(x)"),
 ];
 
 /// The value of an argument, or `NULL` if there is none.
@@ -105,7 +122,7 @@ fn short_circuit(cx: &mut Profiler, call: &Call, frame: Id, decisive: bool) -> E
     })?;
     match merged.parts()[..] {
         [&Value::Raw(is_true), &Value::Raw(is_na)] => {
-            let value = ir.select(is_true, 1, ir.select(is_na, crate::syntax::NA_INTEGER, 0));
+            let value = ir.select(is_true, 1, ir.select(is_na, NA_INTEGER, 0));
             Ok(cx.scalar(Kind::Logical, value))
         }
         _ => Ok(Value::Never),
@@ -170,16 +187,18 @@ fn leave_turn(cx: &mut Profiler, frame: Id, exit: usize) -> Eval<Value> {
 fn turn(cx: &mut Profiler, frame: Id, exit: Id, body: impl FnOnce(&mut Profiler) -> Eval<Value>) -> Eval<Value> {
     let next = cx.state.new_id();
     cx.exits.push((frame, [exit, next]));
+    cx.loops_open += 1;
     let outcome = cx.with_target(next, |cx| body(cx).map(|_| Value::Null));
+    cx.loops_open -= 1;
     cx.exits.pop();
     outcome
 }
 
-fn assigned_slots(call: &Call, frame: Id) -> Vec<Slot> {
+fn assigned_slots(cx: &Profiler, call: &Call, frame: Id) -> Vec<Slot> {
     let mut names: Vec<Name> = call.arguments.iter().flat_map(|argument| argument.value.assigned_names()).collect();
     names.sort_unstable();
     names.dedup();
-    names.into_iter().map(|name| Slot::Variable(frame, name)).collect()
+    names.iter().map(|name| cx.state.variable(frame, name)).collect()
 }
 
 fn unbounded_loop(
@@ -188,8 +207,8 @@ fn unbounded_loop(
     frame: Id,
     body: &mut dyn FnMut(&mut Profiler, Id) -> Eval<Value>,
 ) -> Eval<Value> {
-    let (exit, assigned) = (cx.state.new_id(), assigned_slots(call, frame));
-    let may_not_end = cx.state.frame(frame).code != crate::profile::value::Code::Library;
+    let (exit, assigned) = (cx.state.new_id(), assigned_slots(cx, call, frame));
+    let may_not_end = cx.state.frame(frame).code != Code::Library;
     let repetition = Repetition { count: None, assigned: &assigned, may_peel: true, may_not_end };
     match cx.with_target(exit, |cx| cx.repeat(repetition, &mut |cx, _| turn(cx, frame, exit, |cx| body(cx, exit)))) {
         Err(Stop::Jumped) if cx.ir.as_bool(cx.has_left()) == Some(false) => cx.unsupported("this loop never ends"),
@@ -201,7 +220,7 @@ fn for_loop(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     let Some(variable) = call.arguments.first().and_then(|argument| argument.value.as_name()) else {
         return cx.fail("the loop has no variable");
     };
-    let (sequence, assigned) = (part(cx, call, 1, frame)?, assigned_slots(call, frame));
+    let (sequence, assigned) = (part(cx, call, 1, frame)?, assigned_slots(cx, call, frame));
     cx.each(&sequence, &mut |cx, sequence| {
         let is_factor = cx.classes(sequence).iter().any(|class| &**class == "factor");
         let sequence =
@@ -210,8 +229,8 @@ fn for_loop(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
             return cx.unsupported(format!("a `for` loop over a value of type {kind}"));
         }
         // R sets the variable to NULL before the first turn.
-        let before = if cx.is_tracked(frame, &variable) { Value::Null } else { Value::Poison };
-        cx.state.set(Slot::Variable(frame, variable.clone()), before);
+        let before = if cx.is_tracked(cx.state.home(frame), &variable) { Value::Null } else { Value::Poison };
+        cx.scopes.state.set(cx.state.variable(frame, &variable), before);
         let exit = cx.state.new_id();
         cx.with_target(exit, |cx| {
             let mut body = |cx: &mut Profiler, element| {
@@ -221,18 +240,4 @@ fn for_loop(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
             cx.over_elements(sequence, &assigned, true, &mut body).map(|_| Value::Null)
         })
     })
-}
-
-impl Profiler<'_> {
-    /// The frame of the user's that the present call comes from.
-    pub fn user_env(&self) -> Env {
-        let mut callers = std::iter::successors(self.caller, |&frame| self.state.frame(frame).caller);
-        callers
-            .find(|&frame| self.state.frame(frame).code != crate::profile::value::Code::Library)
-            .map_or(Env::Library, Env::Frame)
-    }
-
-    pub fn flag_as_int(&self, flag: ValueId) -> ValueId {
-        self.ir.convert(Scalar::Int, flag)
-    }
 }

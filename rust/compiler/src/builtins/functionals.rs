@@ -1,54 +1,79 @@
 //! Functions that call functions, or that look at how they were called.
 
+use super::builtin::Builtin;
 use super::control::part;
-use super::{Args, Builtin, Takes};
+use super::environments::environment_or_callers;
+use super::subset::has_shared_names;
+use crate::entry::Trait::*;
+use crate::entry::{ClassTrait, Takes};
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
-use crate::profile::state::{Env, Frame, Id, Slot};
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler};
-use crate::syntax::{Call, Expr, Formal, Function, Literal};
+use crate::scope::{Frame, Invoked};
+use crate::sites::Eval;
+use crate::syntax::{Call, Expr, Formal, Function, Literal, Name};
+use crate::value::{Arg, Attributes, Closure, Env, Id, Opaque, Value};
 use std::rc::Rc;
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::lazy("lapply", &["X", "FUN", "..."], lapply),
-    Builtin::syntax("replicate", replicate),
-    Builtin::strict("do.call", &["what", "args", "quote"], do_call).takes(Takes::AnyClass),
+    Builtin::lazy("lapply", &["X", "FUN", "..."], lapply)
+        .is(&[Functional])
+        .dispatches_on(&["[["])
+        .probe("gappy", "lapply(x, max, 1)")
+        .example("lapply(x, sqrt)"),
+    Builtin::syntax("replicate", replicate).probe("gappy", "replicate(2L, x)").example("replicate(n, x)"),
+    Builtin::strict("do.call", &["what", "args", "quote", "envir"], do_call)
+        .takes(Takes::AnyClass)
+        .is(&[Functional])
+        .probe("counts", "do.call(max, list(x, 2.5))")
+        .example("do.call(sum, list(x))"),
     Builtin::lazy("forceAndCall", &["n", "FUN", "..."], |cx, args| {
         let count = cx.force(&args["n"]).and_then(|count| cx.count(&count))?;
         let Some(count) = cx.ir.as_whole(count) else { return cx.unsupported("`n` must be a constant") };
         let function = cx.force(&args["FUN"])?;
         args.dots.iter().take(count as usize).try_for_each(|arg| cx.force(&arg.value).map(drop))?;
         cx.call(&function, args.dots.clone())
-    }),
+    })
+    .probe("counts", "forceAndCall(1L, max, x)"),
     Builtin::syntax("Recall", |cx, call, frame| {
         let Frame { function, parent, code, .. } = cx.state.frame(frame).clone();
         let args = cx.delay_arguments(call, 0, frame)?;
         cx.call_from(&Value::Closure(Rc::new(Closure { function, env: parent, code })), args, Some(frame))
-    }),
+    })
+    .probe("counts", "(function(n) if (n > 1L) n * Recall(n - 1L) else 1L)(x)"),
     Builtin::syntax("missing", |cx, call, frame| {
         let Some(name) = call.assigned_name() else { return cx.fail("`missing()` takes an argument's name") };
-        let slot = Slot::Variable(frame, name.clone());
+        let slot = cx.state.variable(frame, &name);
         cx.each(&cx.state.get(&slot), &mut |cx, held| {
+            if *held == Value::Unbound && !cx.is_in_library_code(frame) {
+                return cx.fail("`missing()` is given no argument of its own function");
+            }
             cx.state.set(slot.clone(), held.clone());
             // A default counts as missing here, but not in a function that it is passed on to.
             let is_missing =
                 matches!(held, Value::Promise(it) if it.is_default) || cx.is_missing_argument(&name, frame);
             Ok(cx.boolean(is_missing))
         })
-    }),
-    Builtin::syntax("match.arg", match_arg),
+    })
+    .probe("counts", "(function(a, b) c(missing(a), missing(b)))(x)"),
+    Builtin::syntax("match.arg", match_arg)
+        .is(&[Reports])
+        .probe("counts", r#"(function(how = c("mean", "max")) match.arg(how))("ma")"#),
     // For the library's Vectorize().
     Builtin::strict(".matched_arguments", &[".f", "..."], matched_arguments).takes(Takes::Anything),
-    Builtin::strict("match.fun", &["FUN", "descend"], |cx, args| as_function(cx, &args["FUN"])),
+    Builtin::strict("match.fun", &["FUN", "descend"], |cx, args| as_function(cx, &args["FUN"]))
+        .is(&[Reports])
+        .probe("counts", r#"match.fun("max")(x)"#),
     Builtin::syntax("...length", |cx, _, frame| {
         let count = cx.dots(frame)?.len();
         Ok(cx.scalar(Kind::Integer, cx.ir.of(count as i32)))
-    }),
+    })
+    .probe("counts", "(function(...) ...length())(x, 1)"),
     Builtin::syntax("...names", |cx, _, frame| {
         let dots = cx.dots(frame)?;
         let names = dots.iter().map(|arg| arg.name.clone().unwrap_or_default());
         Ok(if dots.iter().any(|arg| arg.name.is_some()) { cx.strings(names) } else { Value::Null })
-    }),
+    })
+    .probe("counts", "(function(...) ...names())(a = x, 1)"),
     Builtin::syntax("...elt", |cx, call, frame| {
         let place = part(cx, call, 0, frame)?;
         let (place, dots) = (cx.count(&place)?, cx.dots(frame)?);
@@ -57,18 +82,21 @@ pub const BUILTINS: &[Builtin] = &[
             Some(arg) => cx.force(&arg.value),
             None => cx.fail("`...` has too few arguments"),
         })
-    }),
-    Builtin::syntax("::", namespaced),
-    Builtin::syntax(":::", namespaced),
+    })
+    .probe("counts", "(function(...) ...elt(2L))(1, x)"),
+    Builtin::syntax("::", namespaced).probe("counts", "stats::sd(1:x)"),
+    Builtin::syntax(":::", namespaced).probe("counts", "stats:::sd(1:x)"),
 ];
 
-fn namespaced(cx: &mut Profiler, call: &Call, _: Id) -> Eval<Value> {
+fn namespaced(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     match call.arguments.iter().filter_map(|argument| argument.value.as_name()).collect::<Vec<_>>().as_slice() {
         [package, name] if matches!(&**package, "base" | "stats" | "utils" | "gpuapply") => {
             cx.lookup_global(name, &**package == "gpuapply")
         }
+        [package, name] if cx.is_in_library_code(frame) => Ok(Value::Known(format!("{package}::{name}").into())),
         [package, name] => {
-            cx.call_host("getExportedValue", &[cx.strings([package.clone()]), cx.strings([name.clone()])])
+            let getter = if call.is("::") { "getExportedValue" } else { ".in_namespace" };
+            cx.call_host(getter, &[cx.strings([package.clone()]), cx.strings([name.clone()])])
         }
         _ => cx.fail("`::` takes two names"),
     }
@@ -78,11 +106,11 @@ fn namespaced(cx: &mut Profiler, call: &Call, _: Id) -> Eval<Value> {
 fn as_function(cx: &mut Profiler, value: &Value) -> Eval<Value> {
     match value {
         _ if value.is_function() => Ok(value.clone()),
-        Value::Vector(name) if name.kind == Kind::Character && cx.origin_of(value).is_none() => {
-            cx.prefer_constant(name.data)?;
-            cx.call_named(".function_named", std::slice::from_ref(value))
+        Value::Object(it) if value.is_shared("symbol") => {
+            let name = cx.import(cx.call_object("as.character", vec![(None, it.id)]))?;
+            as_function(cx, &name)
         }
-        _ => cx.lookup(&cx.static_string(value)?, cx.user_env(), true),
+        _ => cx.each_string(value, &mut |cx, name| cx.lookup(name, cx.user_env(), true)),
     }
 }
 
@@ -90,6 +118,10 @@ fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let function = cx.force(&args["FUN"]).and_then(|function| as_function(cx, &function))?;
     let sequence = cx.force(&args["X"])?;
     cx.each(&sequence, &mut |cx, sequence| {
+        let is_unusual = |class: &Name| !cx.class_is(class, ClassTrait::PureMethods) || &**class == "difftime";
+        let needs_list = cx.classes(sequence).iter().any(is_unusual)
+            || (matches!(sequence, Value::Object(_)) && !sequence.is_list());
+        let sequence = &if needs_list { elements_of(cx, sequence)? } else { sequence.clone() };
         let classes = cx.classes(sequence);
         if !classes.is_empty() {
             cx.check_stand_in(&"lapply".into(), std::slice::from_ref(sequence))?;
@@ -100,14 +132,14 @@ fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
             if cx.rolled_loops() > loops { cx.outlasting_turn(&value) } else { Ok(value) }
         };
         let results = match sequence {
-            Value::Vector(vector) if classes.iter().any(|class| matches!(&**class, "factor" | "Date")) => {
+            Value::Vector(vector) if classes.iter().any(|class| cx.class_is(class, ClassTrait::ElementsKeepClass)) => {
                 let places = cx.call_named("seq_len", &[cx.scalar(Kind::Integer, vector.len)])?;
                 cx.over_elements(&places, &[], false, &mut |cx, place| {
                     let element = cx.call_named("[[", &[sequence.clone(), place])?;
                     apply(cx, element)
                 })?
             }
-            _ if classes.iter().all(|class| super::traits::has_pure_methods(class) && &**class != "difftime")
+            _ if classes.iter().all(|class| cx.class_is(class, ClassTrait::PureMethods) && &**class != "difftime")
                 && cx.stand_in(sequence).is_none() =>
             {
                 cx.over_elements(sequence, &[], false, &mut apply)?
@@ -116,6 +148,12 @@ fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         };
         Ok(results.with_attributes(Attributes::default().with("names", names)))
     })
+}
+
+/// What `lapply()` goes over, for an object that the library does not know.
+fn elements_of(cx: &mut Profiler, object: &Value) -> Eval<Value> {
+    let list = cx.call_named("as.list", std::slice::from_ref(object))?;
+    if cx.classes(&list).is_empty() { Ok(list) } else { cx.call_named(".elements_by_method", &[list]) }
 }
 
 fn replicate(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
@@ -136,6 +174,9 @@ fn replicate(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
 }
 
 fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    if let (Value::Vector(_), false) = (&args["what"], args["envir"].is_missing()) {
+        return cx.unsupported("`do.call()` takes a function, and not its name, beside `envir`");
+    }
     let (function, list) = (as_function(cx, &args["what"])?, &args["args"]);
     if *list == Value::Null {
         return cx.fail("the arguments are not a list");
@@ -143,23 +184,29 @@ fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let name = if let Value::Known(name) = &function { &**name } else { "" };
     let is_long = match list {
         Value::Table(table) => cx.ir.as_small(table.len).is_none() || matches!(name, "rbind" | "cbind"),
+        Value::List(_) => matches!(name, "rbind" | "cbind") && !has_shared_names(cx, list)?,
         _ => false,
     };
     match name {
         "rbind" if is_long => cx.call_named(".bind_rows", std::slice::from_ref(list)),
         "cbind" if is_long => cx.call_named(".bind_columns", std::slice::from_ref(list)),
-        "c" | "sum" | "prod" | "min" | "max" | "any" | "all" | "range" if is_long => {
+        _ if is_long && cx.is(name, Flattens) => {
             let flattened = cx.call_named("unlist", &[list.clone(), cx.boolean(false)])?;
             cx.call(&function, vec![Arg::plain(flattened)])
         }
         _ => {
             let list = cx.as_short_list(list)?;
-            let given = cx.as_arguments(&list)?;
-            let is_code = |arg: &Arg| matches!(&arg.value, Value::Object(it) if matches!(&*it.type_name, "symbol" | "language") && it.outline.class.is_empty());
-            if given.iter().any(is_code) && cx.option(&args["quote"]).map(|it| cx.ir.as_bool(it))? != Some(true) {
-                return cx.unsupported("R would evaluate the code that is among these arguments");
+            let (mut given, env) = (cx.as_arguments(&list)?, environment_or_callers(cx, &args["envir"])?);
+            let is_quoted = cx.option(&args["quote"]).map(|it| cx.ir.as_bool(it))? == Some(true);
+            for arg in given.iter_mut().filter(|_| !is_quoted) {
+                if arg.value.is_code() || cx.has_holes(&arg.value) {
+                    arg.value = cx.promise_of_code(&arg.value, env)?;
+                } else if arg.value == Value::Opaque(Opaque::Code) {
+                    return cx.unsupported("R would evaluate the code that is among these arguments");
+                }
             }
-            cx.call(&function, given)
+            let is_from_user = args["envir"].is_missing() && !cx.is_in_library();
+            cx.invoke(if is_from_user { Invoked::WithValues } else { Invoked::Indirectly }, &function, given, cx.caller)
         }
     }
 }
@@ -182,26 +229,38 @@ fn matched_arguments(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 }
 
 fn match_arg(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
-    let choices = match (call.arguments.as_slice(), call.assigned_name()) {
-        ([_], Some(name)) => {
+    let args = cx.delay_arguments(call, 0, frame)?;
+    let symbol = args.first().and_then(Arg::symbol);
+    let matched = cx.match_arguments(&["arg", "choices", "several.ok"], args).or_else(|reason| cx.fail(reason))?;
+    let [given, choices, several] = <[Value; 3]>::try_from(matched.values).expect("there are three formals");
+    let choices = match (choices, symbol) {
+        (Value::Missing, Some(name)) => {
             let function = cx.state.frame(frame).function.clone();
             let default =
                 function.formals.iter().find(|formal| formal.name == name).and_then(|formal| formal.default.as_ref());
             default.map_or(Ok(Value::Null), |default| cx.eval(default, frame))?
         }
-        ([_, choices], _) if choices.name.as_deref().is_none_or(|name| name == "choices") => part(cx, call, 1, frame)?,
-        _ => return cx.unsupported("`match.arg()` takes one choice here"),
+        (choices, _) => cx.force(&choices)?,
     };
-    let given = part(cx, call, 0, frame)?;
-    let (given, choices) = (cx.static_strings(&given)?, cx.static_strings(&choices)?);
-    let starts = |choice: &&Option<crate::syntax::Name>| matches!((choice, &given[..]), (Some(choice), [Some(start)]) if choice.starts_with(&**start));
-    let chosen = match choices.iter().filter(starts).collect::<Vec<_>>()[..] {
-        _ if given.is_empty() || given == choices => choices.first(),
-        [only] => Some(only),
-        _ => choices.iter().find(|&choice| given == [choice.clone()]),
-    };
-    match chosen {
-        Some(choice) => Ok(cx.literal(&Literal::Character(vec![choice.clone()]))),
-        None => cx.fail("`match.arg()` finds no such choice"),
+    let (given, several) = (cx.force(&given)?, cx.force(&several)?);
+    if !several.is_missing() {
+        return cx.call_host(".matched_choices", &[given, choices, several]);
     }
+    let choices = cx.static_strings(&choices)?;
+    let choose = |cx: &mut Profiler, given: &[Option<Name>]| {
+        let starts = |choice: &&Option<Name>| matches!((choice, given), (Some(choice), [Some(start)]) if !start.is_empty() && choice.starts_with(&**start));
+        let chosen = match choices.iter().filter(starts).collect::<Vec<_>>()[..] {
+            _ if given.is_empty() || given == choices => choices.first(),
+            [only] => Some(only),
+            _ => choices.iter().find(|&choice| given == [choice.clone()]),
+        };
+        match chosen {
+            Some(choice) => Ok(cx.literal(&Literal::Character(vec![choice.clone()]))),
+            None => cx.fail("`match.arg()` finds no such choice"),
+        }
+    };
+    cx.each(&given, &mut |cx, given| match cx.origin_of(given) {
+        Some(_) => cx.static_strings(given).and_then(|given| choose(cx, &given)),
+        None => cx.each_string(given, &mut |cx, given| choose(cx, &[Some(given.clone())])),
+    })
 }

@@ -1,17 +1,18 @@
 //! `subRef()`, from programs written for gpuMagic. There it gives a view that passes writes on, and here a value.
 
-use super::Builtin;
-use crate::profile::state::Id;
-use crate::profile::value::Value;
-use crate::profile::{Eval, Profiler};
+use super::builtin::Builtin;
+use crate::eval::Profiler;
+use crate::sites::Eval;
 use crate::syntax::{Call, Expr};
+use crate::value::{Id, Value};
 
 pub const BUILTINS: &[Builtin] = &[Builtin::syntax("subRef", |cx, call, frame| {
     refuse_writes_through(cx, call, frame)?;
     let function = if call.arguments.len() == 2 { ".sub_elements" } else { ".sub_matrix" };
     let arguments = cx.delay_arguments(call, 0, frame)?;
     cx.call_from(&Value::Known(function.into()), arguments, Some(frame))
-})];
+})
+.of("gpuapply")];
 
 /// Refuses a function that replaces a part of the variable which `view` is assigned to.
 fn refuse_writes_through(cx: &mut Profiler, view: &Call, frame: Id) -> Eval<()> {

@@ -1,49 +1,41 @@
 //! The text of a `stop()` or `warning()` that a handler takes. Such an item is not replayed, and a device cannot make
 //! most texts. So their parts are evaluated here, and R shows on samples of them that making the text raises nothing.
 
+use crate::entry::{ClassTrait, Trait};
+use crate::eval::Profiler;
 use crate::host::{Description, Kind, Query};
-use crate::profile::value::{Arg, Opaque, Value};
-use crate::profile::{Eval, Profiler, Stop};
-use crate::rules::ObjectId;
+use crate::parameter::ObjectId;
+use crate::sites::{Eval, Stop};
 use crate::syntax::{Expr, Literal, Name};
+use crate::value::{Arg, Opaque, Value};
+use crate::vector::Vectors;
 
-/// Which arguments of a function that makes text can have any value of their type.
-#[derive(Clone, Copy)]
-enum Free {
-    Unnamed,
-    AfterFormat,
-    First,
-}
-
-fn free_arguments(function: &str) -> Option<Free> {
-    match function {
-        "paste" | "paste0" => Some(Free::Unnamed),
-        "sprintf" | "gettextf" => Some(Free::AfterFormat),
-        "format" | "formatC" | "toString" | "as.character" | "sQuote" | "dQuote" | "deparse" | "deparse1"
-        | "conditionMessage" => Some(Free::First),
-        _ => None,
-    }
+/// The trait that tells which arguments of a function that makes text can have any value of their type.
+fn free_arguments(cx: &Profiler, function: &str) -> Option<Trait> {
+    [Trait::TextOfUnnamed, Trait::TextAfterFormat, Trait::TextOfFirst].into_iter().find(|&it| cx.is(function, it))
 }
 
 pub fn evaluate_parts(cx: &mut Profiler, parts: &[Arg]) -> Eval<()> {
     for part in parts {
         let value = text_or_value(cx, &part.value)?;
         cx.each(&value, &mut |cx, value| match value {
-            Value::Null | Value::Vector(_) | Value::Opaque(Opaque::Text) => Ok(Value::Null),
+            Value::Null | Value::Vector(_) | Value::Opaque(Opaque::Text | Opaque::Code) => Ok(Value::Null),
+            _ if cx.stands_for_text(value) => Ok(Value::Null),
             _ => left_to_r(cx),
         })?;
     }
     Ok(())
 }
 
-fn left_to_r<T>(cx: &Profiler) -> Eval<T> {
+fn left_to_r<T>(cx: &Vectors) -> Eval<T> {
     Err(Stop::Rare(cx.rare("it signals a condition that only R can make", None)))
 }
 
-fn call_that_makes_text(cx: &mut Profiler, argument: &Value) -> Eval<Option<(Name, Free, Vec<Arg>)>> {
+fn call_that_makes_text(cx: &mut Profiler, argument: &Value) -> Eval<Option<(Name, Trait, Vec<Arg>)>> {
     let Value::Promise(promise) = cx.peek(argument.clone(), &|slot| cx.state.get(slot)) else { return Ok(None) };
     let Expr::Call(call) = &promise.expr else { return Ok(None) };
-    let Some((function, free)) = call.callee.as_name().and_then(|name| Some((name.clone(), free_arguments(&name)?)))
+    let Some((function, free)) =
+        call.callee.as_name().and_then(|name| Some((name.clone(), free_arguments(cx, &name)?)))
     else {
         return Ok(None);
     };
@@ -69,9 +61,18 @@ fn text_or_value(cx: &mut Profiler, argument: &Value) -> Eval<Value> {
     Ok(Value::Opaque(Opaque::Text))
 }
 
-fn try_on_samples(cx: &mut Profiler, function: &Name, free: Free, args: &[Arg]) -> Eval<()> {
+pub fn check_text(cx: &mut Profiler, function: &Name, args: &[Arg]) -> Eval<()> {
+    match try_on_samples(cx, function, free_arguments(cx, function).expect("it makes text"), args) {
+        Err(Stop::Rare(_)) => {
+            cx.unsupported(format!("R cannot be left to call `{function}()` on these values afterwards"))
+        }
+        outcome => outcome,
+    }
+}
+
+fn try_on_samples(cx: &mut Profiler, function: &Name, free: Trait, args: &[Arg]) -> Eval<()> {
     for arg in args {
-        let has_own_text = cx.classes(&arg.value).iter().any(|class| !super::traits::has_pure_methods(class));
+        let has_own_text = cx.classes(&arg.value).iter().any(|class| !cx.class_is(class, ClassTrait::PureMethods));
         if (has_own_text && matches!(arg.value, Value::Vector(_)))
             || cx.user_method(function, None, std::slice::from_ref(&arg.value))?.is_some()
         {
@@ -83,9 +84,9 @@ fn try_on_samples(cx: &mut Profiler, function: &Name, free: Free, args: &[Arg]) 
         let argument = |(at, arg): (usize, &Arg)| {
             let is_free = arg.name.is_none()
                 && match free {
-                    Free::Unnamed => true,
-                    Free::AfterFormat => at > 0,
-                    Free::First => at == 0,
+                    Trait::TextOfUnnamed => true,
+                    Trait::TextAfterFormat => at > 0,
+                    _ => at == 0,
                 };
             let number = if fraction == Some(at) { 0.5 } else { 1.0 };
             let sample = sample_like(cx, &arg.value, number).filter(|_| is_free);
@@ -114,10 +115,11 @@ fn try_on_samples(cx: &mut Profiler, function: &Name, free: Free, args: &[Arg]) 
     Ok(())
 }
 
-fn sample_like(cx: &Profiler, value: &Value, number: f64) -> Option<ObjectId> {
+fn sample_like(cx: &Vectors, value: &Value, number: f64) -> Option<ObjectId> {
     let kind = match value {
         Value::Vector(vector) => vector.kind,
         Value::Opaque(Opaque::Text | Opaque::TryError) => Kind::Character,
+        _ if cx.stands_for_text(value) => Kind::Character,
         _ => return None,
     };
     Some(cx.object(Query::Literal(match kind {

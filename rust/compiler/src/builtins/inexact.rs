@@ -1,11 +1,13 @@
 //! How the library says that a result is not R's to the bit, since R has it from LAPACK, LINPACK or the BLAS.
 
-use super::{Args, Builtin, Takes};
+use super::builtin::Builtin;
+use crate::entry::Takes;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
-use crate::ir::{Mark, Math, Prim, ValueId};
-use crate::plan::Event;
-use crate::profile::value::{Value, Vector};
-use crate::profile::{Eval, Profiler};
+use crate::ir::{Event, Mark, Math, Prim, ValueId};
+use crate::sites::Eval;
+use crate::value::{Value, Vector};
+use crate::vector::{Vectors, cycle};
 
 pub const BUILTINS: &[Builtin] = &[
     // x, as the input of an algorithm whose roundings are not R's. Errors are followed through it.
@@ -22,14 +24,14 @@ pub const BUILTINS: &[Builtin] = &[
     // x, whose sign is R's choice. Elements with equal keys change sign together.
     Builtin::strict(".either_sign", &["x", "key"], |cx, args| {
         let reason = "the result depends on the sign of an eigenvector or a singular vector, which is LAPACK's choice";
-        with_each(cx, args, Mark::Signed(cx.site_at(cx.position, Event::Replay, reason)), "key")
+        with_each(cx, args, Mark::Signed(cx.site_at(cx.position, Event::WantsStep, reason)), "key")
     })
     .takes(Takes::AnyClass),
 ];
 
 fn with_each(cx: &mut Profiler, args: &Args, mark: Mark, formal: &str) -> Eval<Value> {
     let seconds = cx.numbers(&args[formal])?;
-    marked(cx, args, mark, |cx, _, index| cx.convert(super::replacement::cycle(cx, &seconds, index), Kind::Double))
+    marked(cx, args, mark, |cx, _, index| cx.convert(cycle(cx, &seconds, index), Kind::Double))
 }
 
 /// `second` gives the mark's second operand, from an element and its index.
@@ -37,7 +39,7 @@ fn marked(
     cx: &mut Profiler,
     args: &Args,
     mark: Mark,
-    second: impl Fn(&Profiler, ValueId, ValueId) -> ValueId,
+    second: impl Fn(&Vectors, ValueId, ValueId) -> ValueId,
 ) -> Eval<Value> {
     let (ir, x) = (cx.ir, cx.numbers(&args["x"])?);
     let data = ir.tabulate(x.len, |index| {

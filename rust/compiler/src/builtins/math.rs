@@ -1,18 +1,23 @@
 //! R's Math group, and the routines that the library maps over vectors.
 
-use super::recycling::Recycled;
-use super::{Args, Builtin};
+use super::builtin::{Builtin, Lower};
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
 use crate::ir::{Builder, Const, Math, Prim, Scalar, ValueId};
-use crate::profile::value::{Value, Vector};
-use crate::profile::{Eval, Profiler};
 use crate::routines::Routine;
+use crate::sites::Eval;
 use crate::syntax::{NA_INTEGER, NA_REAL};
+use crate::value::{Value, Vector};
+use crate::vector::{Recycled, Vectors};
 
 const MAKES_NAN: &str = "a result is NaN";
 
-const fn math(name: &'static str, lower: super::Lower) -> Builtin {
-    Builtin::strict(name, &["x"], lower).group("Math")
+const fn math(name: &'static str, lower: Lower) -> Builtin {
+    Builtin::strict(name, &["x"], lower)
+        .group("Math")
+        .is(&[Pure, Elementwise])
+        .probe("shares", "f(x), f(c(a = NA, b = x[[1L]])), f(x > 2)")
 }
 
 macro_rules! elementary {
@@ -28,37 +33,56 @@ pub const BUILTINS: &[Builtin] = &[
     elementary!("ceiling", Ceiling),
     elementary!("trunc", Trunc),
     elementary!("sqrt", Sqrt),
-    elementary!("exp", Exp),
-    elementary!("expm1", Expm1),
-    elementary!("log1p", Log1p),
-    elementary!("log2", Log2),
-    elementary!("log10", Log10),
-    elementary!("cos", Cos),
-    elementary!("sin", Sin),
-    elementary!("tan", Tan),
-    elementary!("acos", Acos),
-    elementary!("asin", Asin),
-    elementary!("atan", Atan),
-    elementary!("cosh", Cosh),
-    elementary!("sinh", Sinh),
-    elementary!("tanh", Tanh),
-    elementary!("acosh", Acosh),
-    elementary!("asinh", Asinh),
-    elementary!("atanh", Atanh),
-    math("cospi", |cx, args| map_routine(cx, Routine::named("r_cospi"), &[args["x"].clone()])),
-    math("sinpi", |cx, args| map_routine(cx, Routine::named("r_sinpi"), &[args["x"].clone()])),
-    math("tanpi", |cx, args| map_routine(cx, Routine::named("r_tanpi"), &[args["x"].clone()])),
-    Builtin::strict("log", &["x", "base"], log).group("Math"),
+    elementary!("exp", Exp).is(&[Inexact]),
+    elementary!("expm1", Expm1).is(&[Inexact]),
+    elementary!("log1p", Log1p).is(&[Inexact]),
+    elementary!("log2", Log2).is(&[Inexact]),
+    elementary!("log10", Log10).is(&[Inexact]),
+    elementary!("cos", Cos).is(&[Inexact]),
+    elementary!("sin", Sin).is(&[Inexact]),
+    elementary!("tan", Tan).is(&[Inexact]),
+    elementary!("acos", Acos).is(&[Inexact]),
+    elementary!("asin", Asin).is(&[Inexact]),
+    elementary!("atan", Atan).is(&[Inexact]),
+    elementary!("cosh", Cosh).is(&[Inexact]),
+    elementary!("sinh", Sinh).is(&[Inexact]),
+    elementary!("tanh", Tanh).is(&[Inexact]),
+    elementary!("acosh", Acosh).is(&[Inexact]).probe("numbers", "acosh(x)"),
+    elementary!("asinh", Asinh).is(&[Inexact]),
+    elementary!("atanh", Atanh).is(&[Inexact]),
+    math("cospi", |cx, args| map_routine(cx, Routine::named("r_cospi"), &[args["x"].clone()]))
+        .is(&[Inexact])
+        .device_probe("shares", "f(x / 2), f(x * 0 + 1)"),
+    math("sinpi", |cx, args| map_routine(cx, Routine::named("r_sinpi"), &[args["x"].clone()]))
+        .is(&[Inexact])
+        .device_probe("shares", "f(x / 2), f(x * 0 + 1)"),
+    math("tanpi", |cx, args| map_routine(cx, Routine::named("r_tanpi"), &[args["x"].clone()]))
+        .is(&[Inexact])
+        .device_probe("shares", "f(x / 2), f(x * 0 + 1)"),
+    Builtin::strict("log", &["x", "base"], log)
+        .group("Math")
+        .is(&[Pure, Elementwise, Inexact])
+        .probe("shares", "f(x), f(c(a = NA, b = x[[1L]])), f(x > 2), f(x, 3)"),
     Builtin::strict("atan2", &["y", "x"], |cx, args| {
         map_doubles(cx, &[args["y"].clone(), args["x"].clone()], |cx, pair| {
             keep_missing(cx, pair, cx.ir.prim(Prim::Atan2, pair))
         })
-    }),
-    Builtin::strict("round", &["x", "digits"], |cx, args| round(cx, args, "round", 0.0)).group("Math"),
-    Builtin::strict("signif", &["x", "digits"], |cx, args| round(cx, args, "signif", 6.0)).group("Math"),
+    })
+    .is(&[Pure, Elementwise, Inexact])
+    .probe("numbers", "atan2(x, -2)")
+    .example("atan2(x, y)"),
+    Builtin::strict("round", &["x", "digits"], |cx, args| round(cx, args, "round", 0.0))
+        .group("Math")
+        .is(&[Pure, Elementwise])
+        .device_probe("numbers", "f(x * 1.05, 1L), f(x * 50, -2L), f(x + 0.5)")
+        .example("round(x, n)"),
+    Builtin::strict("signif", &["x", "digits"], |cx, args| round(cx, args, "signif", 6.0))
+        .group("Math")
+        .is(&[Pure, Elementwise])
+        .device_probe("numbers", "f(x * 1.05, 1L), f(x * 50, -2L), f(x + 0.5)"),
 ];
 
-fn map_doubles(cx: &mut Profiler, values: &[Value], element: impl Fn(&Profiler, &[ValueId]) -> ValueId) -> Eval<Value> {
+fn map_doubles(cx: &mut Profiler, values: &[Value], element: impl Fn(&Vectors, &[ValueId]) -> ValueId) -> Eval<Value> {
     let is_factor = |value: &Value| cx.classes(value).iter().any(|class| &**class == "factor");
     if values.contains(&Value::Null) || values.iter().any(is_factor) {
         return cx.fail("a mathematical function is given NULL or a factor");
@@ -74,7 +98,7 @@ fn map_doubles(cx: &mut Profiler, values: &[Value], element: impl Fn(&Profiler, 
     operands.with_first_attributes(cx, &cx.vector(Kind::Double, operands.len, data), 0)
 }
 
-fn unary(cx: &mut Profiler, x: &Value, element: impl Fn(&Profiler, ValueId) -> ValueId) -> Eval<Value> {
+fn unary(cx: &mut Profiler, x: &Value, element: impl Fn(&Vectors, ValueId) -> ValueId) -> Eval<Value> {
     map_doubles(cx, std::slice::from_ref(x), |cx, operands| element(cx, operands[0]))
 }
 
@@ -90,13 +114,13 @@ fn is_outside_domain(ir: &Builder, function: Math, x: ValueId) -> ValueId {
     }
 }
 
-fn sign(cx: &Profiler, x: ValueId) -> ValueId {
+fn sign(cx: &Vectors, x: ValueId) -> ValueId {
     let (ir, is_positive) = (cx.ir, cx.ir.lt(0.0, x));
     cx.watch_order(is_positive, x, ir.of(0.0));
     ir.select(is_positive, 1.0, ir.select(ir.lt(x, 0.0), -1.0, ir.select(ir.is_nan(x), x, 0.0)))
 }
 
-fn elementary(cx: &Profiler, function: Math, x: ValueId) -> ValueId {
+fn elementary(cx: &Vectors, function: Math, x: ValueId) -> ValueId {
     let ir = cx.ir;
     cx.warn_if(is_outside_domain(ir, function, x), MAKES_NAN);
     let result = ir.math(function, x);
@@ -115,7 +139,7 @@ fn elementary(cx: &Profiler, function: Math, x: ValueId) -> ValueId {
 }
 
 /// `result`, unless an operand is NA or NaN.
-fn keep_missing(cx: &Profiler, operands: &[ValueId], result: ValueId) -> ValueId {
+fn keep_missing(cx: &Vectors, operands: &[ValueId], result: ValueId) -> ValueId {
     let ir = cx.ir;
     let doubles = || operands.iter().copied().filter(|&operand| ir.scalar(operand) == Scalar::Double);
     let missing = ir.select(ir.any(doubles().map(|it| ir.prim(Prim::IsNa, &[it]))), NA_REAL, f64::NAN);
@@ -123,7 +147,7 @@ fn keep_missing(cx: &Profiler, operands: &[ValueId], result: ValueId) -> ValueId
 }
 
 /// Routines are never handed NaN, even where their result is not used.
-pub fn call_routine(cx: &Profiler, routine: Routine, operands: &[ValueId]) -> ValueId {
+pub fn call_routine(cx: &Vectors, routine: Routine, operands: &[ValueId]) -> ValueId {
     let ir = cx.ir;
     let safe = |&operand: &ValueId| {
         if ir.scalar(operand) == Scalar::Double { ir.select(ir.is_nan(operand), 1.0, operand) } else { operand }
@@ -139,7 +163,7 @@ pub fn call_routine(cx: &Profiler, routine: Routine, operands: &[ValueId]) -> Va
     keep_missing(cx, operands, result)
 }
 
-pub fn is_left_to_r(cx: &Profiler, routine: Routine, result: ValueId) -> ValueId {
+pub fn is_left_to_r(cx: &Vectors, routine: Routine, result: ValueId) -> ValueId {
     if routine.may_leave_to_r() { cx.ir.prim(Prim::IsNa, &[result]) } else { cx.ir.of(false) }
 }
 

@@ -1,15 +1,19 @@
 //! Means, variances and covariances, by R's formulas and with its roundings.
 
+use super::builtin::{Builtin, Lower};
+use super::summaries::integer_sum;
 use super::sums::{Estimate, Summer, TINY, Terms, Total};
-use super::{Args, Builtin, Takes};
+use crate::entry::Takes;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
 use crate::ir::extended::{Rounding, Wide};
 use crate::ir::{Builder, Gather, Mark, Math, Prim, Scalar, ValueId};
-use crate::profile::value::{Value, Vector};
-use crate::profile::{Eval, Profiler};
+use crate::sites::Eval;
 use crate::syntax::NA_REAL;
+use crate::value::{Value, Vector};
+use crate::vector::{Use, Vectors};
 
-const fn moment(name: &'static str, formals: &'static [&'static str], lower: super::Lower) -> Builtin {
+const fn moment(name: &'static str, formals: &'static [&'static str], lower: Lower) -> Builtin {
     Builtin::strict(name, formals, lower).takes(Takes::AnyClass)
 }
 
@@ -21,7 +25,7 @@ pub const BUILTINS: &[Builtin] = &[
     moment(".mean_needs_order", &["x"], |cx, args| {
         let x = cx.numbers(&args["x"])?;
         let (ir, summer, terms) = (cx.ir, Summer::new(cx), Terms::of(cx, &x, cx.ir.of(false)));
-        let needs_order = || summer.needs_order(summer.is_short(x.len), &summer.estimated_two_passes(&terms));
+        let needs_order = || summer.needs_order(x.len, &summer.estimated_two_passes(&terms).0);
         let is_double = ir.and(cx.is_double_precision(), cx.is_of_kind(&x, Kind::Double));
         Ok(cx.boolean(ir.rarely(ir.guarded(is_double, ir.of(false), needs_order))))
     }),
@@ -42,15 +46,6 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Use {
-    Result,
-    Centre,
-}
-
-/// The means that have been made, by the data, length and type of their vectors.
-pub type Means = std::cell::RefCell<rustc_hash::FxHashMap<([ValueId; 3], Use), ValueId>>;
-
 /// A vector, and what is subtracted from each element.
 struct Centred<'a> {
     terms: Terms<'a>,
@@ -67,7 +62,7 @@ struct Products {
     is_out_of_range: ValueId,
 }
 
-fn of_vector(cx: &mut Profiler, args: &Args, summary: fn(&Profiler, &Vector) -> ValueId) -> Eval<Value> {
+fn of_vector(cx: &mut Profiler, args: &Args, summary: fn(&Vectors, &Vector) -> ValueId) -> Eval<Value> {
     let x = cx.numbers(&args["x"])?;
     Ok(cx.scalar(Kind::Double, summary(cx, &x)))
 }
@@ -77,10 +72,10 @@ fn only_double(cx: &mut Profiler, value: &Value) -> Eval<ValueId> {
 }
 
 /// A variance asks for the mean that its caller most often has already.
-fn mean(cx: &Profiler, x: &Vector, purpose: Use) -> ValueId {
+fn mean(cx: &Vectors, x: &Vector, purpose: Use) -> ValueId {
     let (ir, summer) = (cx.ir, Summer::new(cx));
     let key = |purpose| ([x.data, x.len, x.tag], purpose);
-    let made = |purpose| cx.means.borrow().get(&key(purpose)).copied().filter(|&mean| ir.is_visible(mean));
+    let made = |purpose| cx.memos.means.borrow().get(&key(purpose)).copied().filter(|&mean| ir.is_visible(mean));
     if let Some(known) = made(Use::Result).or_else(|| made(purpose)) {
         return known;
     }
@@ -89,11 +84,11 @@ fn mean(cx: &Profiler, x: &Vector, purpose: Use) -> ValueId {
         (true, _) => vec![summer.mean(&terms, purpose)],
         (false, Kind::Double) => vec![summer.plain_mean(&terms)],
         (false, _) => {
-            let (total, has_na) = super::summaries::integer_sum(cx, x, ir.of(false));
+            let (total, has_na) = integer_sum(cx, x, ir.of(false));
             vec![ir.select(has_na, NA_REAL, summer.whole_mean(ir.convert(Scalar::Long, total), x.len))]
         }
     })[0];
-    cx.means.borrow_mut().insert(key(purpose), mean);
+    cx.memos.means.borrow_mut().insert(key(purpose), mean);
     mean
 }
 
@@ -110,7 +105,7 @@ fn comoment(cx: &mut Profiler, args: &Args, names: [&str; 2], takes_root: bool) 
     Ok(cx.scalar(Kind::Double, Summer::new(cx).comoment([&x, &y], is_square, takes_root)))
 }
 
-fn common_length(cx: &Profiler, [a, b]: [ValueId; 2]) -> ValueId {
+fn common_length(cx: &Vectors, [a, b]: [ValueId; 2]) -> ValueId {
     cx.same_size(a, b).unwrap_or_else(|| cx.ir.min(a, b))
 }
 
@@ -152,12 +147,12 @@ impl Summer<'_, '_> {
         (self.unscaled(self.ir.div(results[0][0], count)), mean, self.is_tiny(results[1][0]))
     }
 
-    fn estimated_mean(&self, terms: &Terms) -> (Estimate, ValueId) {
+    fn estimated_mean(&self, terms: &Terms) -> (Estimate<'static>, ValueId) {
         let (Total { plain, value, squares, cancels, is_poor, overflows }, count) =
             (self.total(terms), self.count(terms.len));
         let is_out_of_range = self.ir.or(overflows, self.is_tiny(value.head));
         let (plain, value) = (self.roughly_over(plain, count), self.wide.divide(value, Wide::of(count)));
-        (Estimate { plain, value, slack: None, cancels, is_poor, is_out_of_range }, squares)
+        (Estimate { plain, value, slack: None, closer_slack: None, cancels, is_poor, is_out_of_range }, squares)
     }
 
     fn plain_mean(&self, terms: &Terms) -> ValueId {
@@ -167,22 +162,38 @@ impl Summer<'_, '_> {
         })
     }
 
-    fn estimated_two_passes(&self, terms: &Terms) -> Estimate {
+    /// How far R's corrected mean can be from the true one, given no less than the mean size of the partial sums of the
+    /// deviations. Whatever the first mean was, only three roundings move it: of each deviation, which are on average no
+    /// more than `spread`, of each partial sum, and of the result. The 1% covers all errors of the second order.
+    fn slack_of_mean(&self, mean: ValueId, spread: ValueId, partial_sum: ValueId) -> ValueId {
+        let ir = self.ir;
+        ir.mul(ir.add(ir.add(spread, partial_sum), self.abs(mean)), 1.01 * self.long.format.unit())
+    }
+
+    /// With no less than the standard deviation.
+    fn estimated_two_passes(&self, terms: &Terms) -> (Estimate<'static>, ValueId) {
         let (ir, count, (estimate, squares)) = (self.ir, self.count(terms.len), self.estimated_mean(terms));
         let mean = estimate.value.head;
         let explained = ir.min(ir.mul(mean, mean), f64::MAX);
         let variance = ir.sub(ir.mul(self.roughly_over(squares, count), 1.0 + 2f64.powi(-40)), explained);
+        let spread = ir.math(Math::Sqrt, ir.max(TINY, variance));
         // The sum of k of the n deviations is at most sqrt(k (n - k)) standard deviations, on average under 0.4 n.
-        let deviations = ir.fma(count, ir.of(0.4), ir.of(1.0));
-        let rounded = ir.fma(ir.math(Math::Sqrt, ir.max(TINY, variance)), deviations, self.abs(mean));
-        Estimate { slack: Some(ir.mul(rounded, 1.01 * self.long.format.unit())), ..estimate }
+        let slack = self.slack_of_mean(mean, spread, ir.mul(spread, ir.mul(count, 0.4)));
+        (Estimate { slack: Some(slack), ..estimate }, spread)
     }
 
     /// R corrects a first mean by the mean of the deviations from it.
     fn mean(&self, terms: &Terms, purpose: Use) -> ValueId {
-        let (ir, count, estimate) = (self.ir, self.count(terms.len), self.estimated_two_passes(terms));
+        let (ir, count, (estimate, spread)) = (self.ir, self.count(terms.len), self.estimated_two_passes(terms));
+        // R's partial sums are within 2^-38 (spread + |mean|) of these, which is of the second order.
+        let closer_slack = || {
+            let (mean, len) = (estimate.value.head, terms.len);
+            let at = Box::new(|index| ir.sub((terms.at)(index), mean));
+            let sizes = self.over_partial_sums(&Terms { len, at, are_never_negative: false }, |sum| self.abs(sum));
+            self.slack_of_mean(mean, spread, self.roughly_over(sizes, count))
+        };
         let cancels = ir.and(purpose == Use::Result, estimate.cancels);
-        self.settle(terms, Estimate { cancels, ..estimate }, count, || {
+        self.settle(terms, Estimate { cancels, closer_slack: Some(&closer_slack), ..estimate }, count, || {
             let (plain, first, is_tiny) = self.ordered_mean(terms);
             let deviation = |index| self.long.subtract(Wide::of((terms.at)(index)), first);
             let deviations = self.rolled(terms.len, |index| vec![self.in_order(deviation(index))]);
@@ -295,23 +306,36 @@ impl Summer<'_, '_> {
             true => self.products_in_one_pass(pair, is_square),
             false => self.products_in_two_passes(pair, is_square),
         };
-        // No partial sum is above `size`. A product is rounded three times, and their mean once.
-        let (top, freedom) = (ir.mul(size, 1.001), self.freedom(len));
-        let roundings = ir.fma(ir.binade(top), freedom, ir.mul(size, 4.2));
-        let slack = ir.mul(roundings, self.long.format.unit());
+        let freedom = self.freedom(len);
         let finish = |with: &Rounding<Builder>, plain, value| match takes_root {
             true => (ir.math(Math::Sqrt, plain), with.root(value)),
             false => (plain, value),
         };
         let (plain, value) =
             finish(&self.wide, self.roughly_over(plain, freedom), self.wide.divide(value, Wide::of(freedom)));
-        let slack = if takes_root {
-            ir.mul(ir.div(slack, size), ir.mul(value.head, 0.75))
-        } else {
-            self.roughly_over(slack, freedom)
+        // An addition is off by at most a unit of its sum's binade. A product is rounded three times, and their mean once.
+        let slack_for = |binades| {
+            let slack = ir.mul(ir.fma(size, ir.of(4.2), binades), self.long.format.unit());
+            match takes_root {
+                true => ir.mul(ir.div(slack, size), ir.mul(value.head, 0.75)),
+                false => self.roughly_over(slack, freedom),
+            }
         };
-        let estimate = Estimate { plain, value, slack: Some(slack), cancels: ir.of(false), is_poor, is_out_of_range };
+        // No partial sum of R's is above `size`, nor further from the plain one than 2^-45 of it.
         let terms = Terms { len, at: Box::new(|index| self.plain_product(pair, index)), are_never_negative: is_square };
+        let closer_slack = || {
+            let margin = ir.mul(size, 2f64.powi(-20));
+            slack_for(self.over_partial_sums(&terms, |sum| ir.binade(ir.add(self.abs(sum), margin))))
+        };
+        let estimate = Estimate {
+            plain,
+            value,
+            slack: Some(slack_for(ir.mul(ir.binade(ir.mul(size, 1.001)), freedom))),
+            closer_slack: Some(&closer_slack),
+            cancels: ir.of(false),
+            is_poor,
+            is_out_of_range,
+        };
         self.settle(&terms, estimate, freedom, || {
             let (plain, value, is_out_of_range) = self.ordered_comoment(pair);
             let (plain, value) = finish(&self.long, plain, value);

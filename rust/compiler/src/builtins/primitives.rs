@@ -1,16 +1,21 @@
 //! What the library is built on, besides R's own functions.
 
-use super::combine::common_type;
-use super::positions::position_of;
-use super::{Args, Builtin, Takes};
+use super::builtin::Builtin;
+use super::math::{is_left_to_r, map_routine};
+use crate::entry::Takes;
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler, Repetition, VECTORIZE_HINT};
 use crate::host::{Kind, Query};
-use crate::ir::{Gather, Range, Scalar, SortGoal, ValueId};
-use crate::profile::state::Slot;
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler, Repetition, Stop};
+use crate::ir::{Gather, MAX_LENGTH, Prim, Range, Scalar, SortGoal, Type, ValueId};
 use crate::routines::Routine;
+use crate::scope::{Scopes, Slot};
+use crate::sites::{Eval, Stop};
 use crate::syntax::{Expr, NA_INTEGER, dot_place};
+use crate::value::{Arg, Attributes, Code, Column, Object, Opaque, Value, Vector, merge_pools};
+use crate::vector::{Recycled, Vectors, common_type, cycle, position_of, unflat};
 use std::rc::Rc;
+
+const MOST_ONE_BY_ONE: usize = 128;
 
 pub const BUILTINS: &[Builtin] = &[
     // The vector of f(1), ..., f(n), each of length one.
@@ -22,7 +27,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict(".grid", &["nrow", "ncol", "f"], |cx, args| {
         let extents = [cx.count(&args["nrow"])?, cx.count(&args["ncol"])?];
         let (len, dim) = cx.extents(&extents);
-        let cells = tabulate(cx, len, &args["f"], &|cx, index| super::subset::unflat(cx.ir, index, &dim))?;
+        let cells = tabulate(cx, len, &args["f"], &|cx, index| unflat(cx.ir, index, &dim))?;
         Ok(cells.with_attributes(Attributes { dim, others: vec![] }).into())
     }),
     // `a` if `test` is TRUE and else `b`, with no branch, in the type that holds both.
@@ -41,13 +46,19 @@ pub const BUILTINS: &[Builtin] = &[
     // Element i of x, recycled, or NA if x is empty.
     Builtin::strict(".cycle", &["x", "i"], |cx, args| {
         let (x, place) = (atomic(cx, &args["x"])?, cx.only_element(&args["i"], "a place")?);
-        Ok(single(cx, &x, super::replacement::cycle(cx, &x, position_of(cx, place))))
+        Ok(single(cx, &x, cycle(cx, &x, position_of(cx, place))))
     })
     .takes(Takes::AnyClass),
+    // The middle of two counts, rounded up.
+    Builtin::strict(".halfway", &["low", "high"], |cx, args| {
+        let (ir, low, high) = (cx.ir, cx.only_element(&args["low"], "it")?, cx.only_element(&args["high"], "it")?);
+        let [low, high] = [low, high].map(|it| ir.clamp(cx.convert(it, Kind::Integer), 0, MAX_LENGTH));
+        Ok(cx.scalar(Kind::Integer, ir.clamp(ir.sub(high, ir.div(ir.max(ir.sub(high, low), 0), 2)), 1, MAX_LENGTH)))
+    }),
     // x in the type of `model`, with no check.
     Builtin::strict(".like", &["x", "model"], |cx, args| {
         let (x, model) = (atomic(cx, &args["x"])?, atomic(cx, &args["model"])?);
-        let pool = crate::profile::shape::merge_pools(&x.pool, &model.pool);
+        let pool = merge_pools(&x.pool, &model.pool);
         Ok(Vector { pool, ..model.with_data(x.len, cx.stored_as(&x, model.kind)) }
             .with_attributes(x.attributes.clone())
             .into())
@@ -56,7 +67,7 @@ pub const BUILTINS: &[Builtin] = &[
     // sum(x * y), rounded as in a matrix product.
     Builtin::strict(".dot", &["x", "y"], |cx, args| {
         let operands = vec![cx.numbers(&args["x"])?, cx.numbers(&args["y"])?];
-        let operands = super::recycling::Recycled::new(cx, operands);
+        let operands = Recycled::new(cx, operands);
         let pair = |index| operands.elements(cx, index).into_iter().map(|it| cx.convert(it, Kind::Double)).collect();
         Ok(cx.scalar(Kind::Double, cx.ir.reduce(operands.len, |index| vec![(Gather::Dot, pair(index))])[0][0]))
     })
@@ -82,29 +93,54 @@ pub const BUILTINS: &[Builtin] = &[
         atomic(cx, &args["x"]).map(|x| cx.vector(Kind::Integer, x.len, cx.stored_as(&x, Kind::Integer)).into())
     }),
     // The OpenCL routine `r_<name>` at each element of its recycled arguments, and n draws from one.
-    Builtin::strict(".routine", &["name", "..."], |cx, args| {
-        super::math::map_routine(cx, routine(cx, args)?, &args.dot_values())
-    }),
+    Builtin::strict(".routine", &["name", "..."], |cx, args| map_routine(cx, routine(cx, args)?, &args.dot_values())),
     Builtin::strict(".draw", &["name", "n", "..."], draw),
+    // Says that the item's stream may become another generator's.
+    Builtin::strict(".will_seed", &[], |cx, _| match std::mem::replace(&mut cx.lessons.sets_seed, true) {
+        true if cx.is_double_precision() => Ok(Value::Null),
+        true => cx.unsupported("an item seeds its generator only in double precision"),
+        false => Err(Stop::Restart),
+    }),
     // The condition, which is taken as TRUE until an item shows otherwise. FUN is then compiled again.
     Builtin::strict(".usually", &["condition"], |cx, args| {
         let truth = cx.condition(&args["condition"])?;
         Ok(cx.boolean(cx.usually(truth.is_true, "an unusual case")))
     }),
+    // The same for a condition that says that no value is missing. Once one fails, none of these is taken for granted.
+    Builtin::strict(".usually_complete", &["condition"], |cx, args| {
+        let truth = cx.condition(&args["condition"])?;
+        Ok(cx.boolean(cx.usually(truth.is_true, crate::sites::Sites::MISSING)))
+    }),
     // The value of code that is known to raise nothing. With no checks, it goes wherever that value is not used.
     Builtin::lazy(".unchecked", &["code"], |cx, args| {
         let ir = cx.ir;
-        ir.without_checks(|| cx.force(&args["code"]))
+        ir.making_checks(false, || cx.force(&args["code"]))
     }),
     // A shared value as a constant, which the plan is then specialised on.
-    Builtin::strict(".static", &["x"], |cx, args| match &args["x"] {
-        x @ Value::Vector(vector) => Ok(cx.literal(&cx.static_contents(x)?).with_attributes(vector.attributes.clone())),
-        other => Ok(other.clone()),
-    })
-    .takes(Takes::AnyClass),
+    Builtin::lazy(".static", &["x"], |cx, args| {
+        let given = cx.force(&args["x"])?;
+        cx.each(&given, &mut |cx, x| match (x, Arg::plain(args["x"].clone()).symbol()) {
+            (Value::Vector(vector), Some(name)) if is_argument(cx, &name) && cx.shared_contents(vector).is_none() => {
+                cx.prefer_constant(vector.data)?;
+                cx.differs_by_item(&format!("`{name}`"))
+            }
+            (Value::Vector(vector), _) => {
+                Ok(cx.literal(&cx.static_contents(x)?).with_attributes(vector.attributes.clone()))
+            }
+            (other, _) => Ok(other.clone()),
+        })
+    }),
     // Whether x is the same for all items, so that R can work on it in set-up.
     Builtin::strict(".is_shared", &["x"], |cx, args| Ok(cx.boolean(cx.origin_of(&args["x"]).is_some())))
         .takes(Takes::Anything),
+    // Whether any item has doubles for x.
+    Builtin::strict(".may_be_double", &["x"], |cx, args| {
+        let is_double = |form: &Value| matches!(form, Value::Vector(it) if it.kind == Kind::Double);
+        Ok(cx.boolean(
+            is_double(&args["x"]) || matches!(&args["x"], Value::Choice(it) if it.alternatives.iter().any(is_double)),
+        ))
+    })
+    .takes(Takes::Anything),
     // An argument for set-up that must be done anew in each call.
     Builtin::strict(".this_call", &[], |cx, _| {
         cx.import(cx.call_object("is.null", vec![(None, cx.object(Query::Job))]))
@@ -120,6 +156,8 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict(".now", &["x"], |cx, args| cx.demand(&args["x"])).takes(Takes::Anything),
     // A string that only R can make, such as the verdict of all.equal().
     Builtin::strict(".text_of_r", &[], |_, _| Ok(Value::Opaque(Opaque::Text))),
+    // Any other value that only R has.
+    Builtin::strict(".unknown", &[], |_, _| Ok(Value::Opaque(Opaque::Unknown))),
     // An attribute or an element, with what was put off left so.
     Builtin::strict(".held_attribute", &["x", "name"], |cx, args| {
         cx.attribute(&args["x"], &cx.static_string(&args["name"])?)
@@ -129,6 +167,14 @@ pub const BUILTINS: &[Builtin] = &[
         let position = cx.only_element(&args["k"], "a place").map(|place| position_of(cx, place))?;
         cx.each(&args["x"], &mut |cx, list| {
             if *list == Value::Null { Ok(Value::Null) } else { cx.element(list, position) }
+        })
+    })
+    .takes(Takes::AnyClass),
+    // A shared list of no great length, such that a loop over it is unrolled and its elements may differ in kind.
+    Builtin::strict(".one_by_one", &["x"], |cx, args| {
+        cx.each(&args["x"], &mut |cx, list| match list {
+            Value::Object(it) if list.is_list() && cx.fixed_length(it.id) <= MOST_ONE_BY_ONE => cx.open(list),
+            _ => Ok(list.clone()),
         })
     })
     .takes(Takes::AnyClass),
@@ -144,7 +190,14 @@ pub const BUILTINS: &[Builtin] = &[
     })
     .takes(Takes::Anything),
     // f(x), apart for each form that x can take, such as strings or numbers.
-    Builtin::strict(".by_form", &["x", "f"], |cx, args| cx.call(&args["f"], vec![Arg::plain(args["x"].clone())])),
+    Builtin::strict(".by_form", &["x", "f"], |cx, args| cx.call(&args["f"], vec![Arg::plain(args["x"].clone())]))
+        .takes(Takes::AnyClass),
+    // f(...), for a large function of the library on data alone. Its code is made once for all the places that call it.
+    Builtin::strict(".outlined", &["f", "..."], |cx, args| match &args["f"] {
+        Value::Known(routine) => cx.call_outlined(routine, &args.dot_values()),
+        _ => unreachable!("the library names one of its own functions"),
+    })
+    .takes(Takes::Anything),
     // Refuses the call, or has R replay the item if only some items get here.
     Builtin::strict(".unsupported", &["reason"], |cx, args| cx.unsupported(&*cx.static_string(&args["reason"])?)),
     // The same, for a reason that is not a sentence.
@@ -168,31 +221,47 @@ pub const BUILTINS: &[Builtin] = &[
     // The rest are marks in the jobs that the package's R code makes.
     Builtin::strict("on_device", &["x"], |_, args| {
         let Value::Vector(vector) = &args["x"] else { return Ok(args["x"].clone()) };
-        Ok(crate::profile::value::Vector { origin: None, ..(**vector).clone() }.into())
-    }),
+        Ok(Vector { origin: None, ..(**vector).clone() }.into())
+    })
+    .is(&[ForTwins])
+    .of("gpuapply"),
     Builtin::lazy("sole_item", &["x"], |cx, args| {
-        cx.is_sole_item = true;
+        cx.notes.is_sole_item = true;
         cx.force(&args["x"])
-    }),
-    Builtin::strict("cell", &["x"], |_, args| Ok(Value::Cell(Rc::new(args["x"].clone())))).takes(Takes::Anything),
+    })
+    .is(&[ForTwins])
+    .of("gpuapply"),
+    Builtin::strict("cell", &["x"], |_, args| Ok(Value::Cell(Rc::new(args["x"].clone()))))
+        .takes(Takes::Anything)
+        .is(&[ForTwins])
+        .of("gpuapply"),
     Builtin::lazy("cell_result", &["x"], |cx, args| {
-        cx.has_cells = true;
+        cx.notes.has_cells = true;
         let value = cx.force(&args["x"])?;
         cx.each(&value, &mut |cx, value| match value {
             Value::Cell(inner) => Ok((**inner).clone()),
             _ => cx.refuse(
                 "outer() passes whole vectors to FUN, and this FUN does not give a value for each cell",
-                super::control::VECTORIZE_HINT,
+                VECTORIZE_HINT,
             ),
         })
-    }),
+    })
+    .is(&[ForTwins])
+    .of("gpuapply"),
 ];
+
+/// Whether it is a formal of the function of the library that the user has called.
+fn is_argument(cx: &Scopes, name: &str) -> bool {
+    let frames = std::iter::successors(cx.caller, |&frame| cx.state.frame(frame).caller);
+    let outermost = frames.take_while(|&frame| cx.is_in_library_code(frame)).last();
+    outermost.is_some_and(|frame| cx.state.frame(frame).function.formals.iter().any(|it| &*it.name == name))
+}
 
 fn atomic(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {
     if let Value::Vector(vector) = value { Ok(vector.clone()) } else { cx.numbers(value) }
 }
 
-fn single(cx: &Profiler, model: &Vector, element: ValueId) -> Value {
+fn single(cx: &Vectors, model: &Vector, element: ValueId) -> Value {
     model.with_data(cx.ir.of(1), cx.ir.pack(model.kind.scalar(), vec![element])).into()
 }
 
@@ -201,7 +270,7 @@ fn tabulate(
     cx: &mut Profiler,
     len: ValueId,
     function: &Value,
-    places: &dyn Fn(&Profiler, ValueId) -> Vec<ValueId>,
+    places: &dyn Fn(&Vectors, ValueId) -> Vec<ValueId>,
 ) -> Eval<Vector> {
     let ir = cx.ir;
     let mut element = |cx: &mut Profiler, index| {
@@ -212,7 +281,7 @@ fn tabulate(
     };
     let elements = if ir.as_whole(len) == Some(0) {
         // The function is profiled only to learn its type.
-        let probe = cx.arm(|cx| element(cx, ir.filler(crate::ir::Type::Scalar(Scalar::Int), Range::LENGTH)));
+        let probe = cx.arm(|cx| element(cx, ir.filler(Type::Scalar(Scalar::Int), Range::LENGTH)));
         return match probe.outcome {
             Ok(Value::Vector(model)) => {
                 Ok(Vector { tag: ir.of(model.kind.code()), ..model.with_data(len, ir.empty(model.kind.scalar())) })
@@ -262,7 +331,7 @@ fn tabulate(
 }
 
 /// How the user wrote an argument: as a name, or as a call that only R reads. `NULL` if that is not known.
-fn code_of(cx: &Profiler, argument: &Value, is_forwarded: bool) -> Value {
+fn code_of(cx: &Scopes, argument: &Value, is_forwarded: bool) -> Value {
     let Value::Promise(promise) = argument else { return Value::Null };
     match (cx.state.frame(promise.frame).code, &promise.expr) {
         (Code::Library, Expr::Symbol(formal)) if is_forwarded => {
@@ -289,7 +358,7 @@ fn code_of(cx: &Profiler, argument: &Value, is_forwarded: bool) -> Value {
     }
 }
 
-fn routine(cx: &Profiler, args: &Args) -> Eval<Routine> {
+fn routine(cx: &Scopes, args: &Args) -> Eval<Routine> {
     let name = cx.static_string(&args["name"])?;
     Routine::find(&format!("r_{name}")).map_or_else(|| cx.unsupported(format!("there is no routine `{name}`")), Ok)
 }
@@ -303,13 +372,16 @@ fn draw(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let Value::Raw(stream) = cx.state.get(&Slot::Stream) else { unreachable!("the stream is always set") };
     let drawn = ir.scan(len, &[(stream, Range::ANY)], |index, state| {
         let parameter = |(vector, scalar): (&Rc<Vector>, _)| {
-            cx.convert(
-                super::replacement::cycle(cx, vector, index),
-                if scalar == &Scalar::Int { Kind::Integer } else { Kind::Double },
-            )
+            cx.convert(cycle(cx, vector, index), if scalar == &Scalar::Int { Kind::Integer } else { Kind::Double })
         };
         let numbers: Vec<_> = parameters.iter().zip(routine.parameters()).map(parameter).collect();
-        let [value, next] = ir.draw(routine, state[0], numbers.clone());
+        // Whichever stage comes to have this draw must know that it may be a twister's.
+        let before = if cx.lessons.sets_seed {
+            ir.draw(Routine::twister(), state[0], vec![ir.of(f64::NAN)])[1]
+        } else {
+            state[0]
+        };
+        let [value, next] = ir.draw(routine, before, numbers.clone());
         routine.switches(ir, &numbers).into_iter().for_each(|[a, b]| cx.watch_order(value, a, b));
         (vec![next], vec![value])
     });
@@ -317,7 +389,7 @@ fn draw(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     cx.draw_if(ir.lt(0, len));
     cx.sweep(len, |index| {
         let value = ir.get(drawn[1], index);
-        let is_in_doubt = super::math::is_left_to_r(cx, routine, value);
+        let is_in_doubt = is_left_to_r(cx, routine, value);
         cx.replay_if(is_in_doubt, "a draw turns on a rounding error");
         cx.warn_if(ir.and(cx.is_na(value), ir.not(is_in_doubt)), "a parameter of a distribution is invalid");
         vec![]
@@ -329,7 +401,7 @@ fn common_length(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let ir = cx.ir;
     let lengths = cx.over_elements(&args["x"], &[], false, &mut |cx, element| {
         cx.each(&element, &mut |cx, element| {
-            if cx.classes(element).is_empty() || cx.stand_in(element).is_some() {
+            if cx.classes(element).is_empty() {
                 return cx.length(element).map(Value::Raw);
             }
             cx.call_named("length", std::slice::from_ref(element)).and_then(|len| cx.count(&len)).map(Value::Raw)
@@ -357,8 +429,9 @@ fn common_length(cx: &mut Profiler, args: &Args) -> Eval<Value> {
                 .try_fold(lengths.first().copied().unwrap_or(ir.of(NA_INTEGER)), |a, &b| cx.same_size(a, b))
             {
                 Some(same) => [same, same],
-                None => [crate::ir::Prim::Min, crate::ir::Prim::Max]
-                    .map(|prim| lengths.iter().fold(lengths[0], |a, &b| ir.prim(prim, &[a, b]))),
+                None => {
+                    [Prim::Min, Prim::Max].map(|prim| lengths.iter().fold(lengths[0], |a, &b| ir.prim(prim, &[a, b])))
+                }
             }
         }
     };

@@ -1,16 +1,28 @@
 //! Matrix products, in which a plain vector is a row or a column as needed.
 
-use super::{Args, Builtin};
+use super::builtin::Builtin;
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
 use crate::ir::{Factor, ValueId};
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler};
+use crate::sites::{Eval, Stop};
+use crate::value::{Attributes, Value, Vector};
 use std::rc::Rc;
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::strict("%*%", &["x", "y"], |cx, args| product(cx, args, [false, false])),
-    Builtin::strict("crossprod", &["x", "y"], |cx, args| product(cx, args, [true, false])),
-    Builtin::strict("tcrossprod", &["x", "y"], |cx, args| product(cx, args, [false, true])),
+    Builtin::strict("%*%", &["x", "y"], |cx, args| product(cx, args, [false, false]))
+        .is(&[Pure, Inexact])
+        .options(&["matprod"])
+        .probe("squares", "f(x, x), f(x[, 1L], 1:3)")
+        .example("m %*% m"),
+    Builtin::strict("crossprod", &["x", "y"], |cx, args| product(cx, args, [true, false]))
+        .is(&[Pure, Inexact])
+        .options(&["matprod"])
+        .probe("squares", "f(x, x), f(x[, 1L], 1:3)"),
+    Builtin::strict("tcrossprod", &["x", "y"], |cx, args| product(cx, args, [false, true]))
+        .is(&[Pure, Inexact])
+        .options(&["matprod"])
+        .probe("squares", "f(x, x), f(x[, 1L], 1:3)"),
 ];
 
 /// An operand as the product reads it: its extent that the result keeps, and the one that is summed over.
@@ -68,7 +80,7 @@ fn multiply(
             return cx.fail("the arguments are not conformable");
         }
         // Which other readings R allows depends on its version.
-        return Err(crate::profile::Stop::Rare(cx.rare("the arguments are not conformable", None)));
+        return Err(Stop::Rare(cx.rare("the arguments are not conformable", None)));
     };
     let ir = cx.ir;
     let same = cx.same_size(x.inner, y.inner);

@@ -1,15 +1,20 @@
 //! `[<-`, `[[<-` and `$<-`.
 
-use super::combine::{as_strings_if_any, common_type};
-use super::positions::{Positions, holds_for_all};
+use super::builtin::Builtin;
+use super::combine::as_strings_if_any;
+use super::environments::set_variable;
 use super::subset::{
-    as_plain_index, has_shared_names, positions_by_axis, selected_cell, single_position, static_position,
+    OUT_OF_BOUNDS, as_plain_index, has_shared_names, positions_by_axis, single_position, static_position,
 };
-use super::{Builtin, Takes};
+use crate::entry::Takes;
+use crate::entry::Trait::*;
+use crate::eval::Profiler;
 use crate::host::Kind;
-use crate::ir::{Gather, MAX_LENGTH, Range, ValueId};
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler};
+use crate::ir::{Gather, MAX_LENGTH, Scalar, ValueId};
+use crate::sites::Eval;
+use crate::syntax::Literal;
+use crate::value::{Attributes, List, Opaque, Table, Value, Vector};
+use crate::vector::{Positions, Vectors, check_lengths, common_type, cycle, holds_for_all, scatter, selected_cell};
 use std::rc::Rc;
 
 const GROWS: &str = "an assignment makes a vector longer";
@@ -27,8 +32,13 @@ pub const BUILTINS: &[Builtin] = &[
             }
             (x, indices, value) => replace_in_vector(cx, x, indices, value),
         }
-    }),
+    })
+    .is(&[Pure, Structural, InternalGeneric, AssignsLast])
+    .probe("gappy", r#"`[<-`(x, 6L, value = 1L), `[<-`(table(halves) * x[[1L]], "p", value = 0)"#)
+    .example("`[<-`(x, n, y[1]), `[<-`(d, n, 1L, value = p)"),
     Builtin::strict("[[<-", &["x", "...", "value"], |cx, args| match (&args["x"], &args.dot_values()[..]) {
+        // A function often edits its own call, only to keep it.
+        (code @ Value::Opaque(Opaque::Code), _) => Ok(code.clone()),
         (Value::Vector(_), indices) => {
             cx.each(&args["value"], &mut |cx, value| replace_element(cx, &args["x"], indices, value))
         }
@@ -42,11 +52,18 @@ pub const BUILTINS: &[Builtin] = &[
             set_element(cx, &list, position, &args["value"])
         }
     })
-    .takes(Takes::AnyLast),
-    Builtin::strict("$<-", &["x", "name", "value"], |cx, args| {
-        set_field(cx, &args["x"], &args["name"], &args["value"])
+    .takes(Takes::AnyLast)
+    .is(&[Pure, Structural, InternalGeneric, AssignsLast])
+    .probe("gappy", r#"`[[<-`(x, "b", value = 1)"#)
+    .example("`[[<-`(x, n, y[1])"),
+    Builtin::strict("$<-", &["x", "name", "value"], |cx, args| match &args["x"] {
+        code @ Value::Opaque(Opaque::Code) => Ok(code.clone()),
+        list => set_field(cx, list, &args["name"], &args["value"]),
     })
-    .takes(Takes::AnyLast),
+    .takes(Takes::AnyLast)
+    .is(&[Pure, Structural, InternalGeneric])
+    .probe("gappy", "local({ y <- list(a = 1); y$b <- x; y })")
+    .example(r#"`$<-`(d, "z", y)"#),
 ];
 
 fn as_vector(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {
@@ -62,7 +79,7 @@ fn replace_element(cx: &mut Profiler, x: &Value, indices: &[Value], value: &Valu
     }
     let position = single_position(cx, x, indices)?;
     let (x, value) = promote(cx, x, value)?;
-    write_at(cx, x, Positions { count: cx.ir.of(1), array: cx.ir.pack(crate::ir::Scalar::Int, vec![position]) }, &value)
+    write_at(cx, x, Positions { count: cx.ir.of(1), array: cx.ir.pack(Scalar::Int, vec![position]) }, &value)
 }
 
 /// Both vectors, in the type that holds both.
@@ -109,50 +126,6 @@ fn replace_in_vector(cx: &mut Profiler, target: &Value, indices: &[Value], value
     write_at(cx, x, positions, &value)
 }
 
-/// Element `index` of a vector that repeats, or NA if it is empty.
-pub fn cycle(cx: &Profiler, vector: &Vector, index: ValueId) -> ValueId {
-    let ir = cx.ir;
-    if ir.as_bool(cx.is_within(index, vector.len)) == Some(true) {
-        return ir.get(vector.data, index);
-    }
-    ir.guarded(cx.at_most(1, vector.len), cx.na(vector.kind), || {
-        ir.get(vector.data, ir.rem(ir.max(index, 0), vector.len))
-    })
-}
-
-fn check_lengths(cx: &Profiler, count: ValueId, value: &Vector, must_divide: bool) {
-    let ir = cx.ir;
-    if cx.same_size(count, value.len).is_none() {
-        cx.fail_if(ir.and(ir.lt(0, count), ir.eq(value.len, 0)), "the replacement is empty");
-        let is_uneven = ir.ne(ir.rem(count, value.len), 0);
-        let reason = "the number of places is not a multiple of the replacement's length";
-        if must_divide { cx.fail_if(is_uneven, reason) } else { cx.warn_if(is_uneven, reason) }
-    }
-}
-
-/// Writes in order, so that the last of equal positions wins. `place` gives a position, and whether there is one.
-fn scatter(
-    cx: &Profiler,
-    x: &Vector,
-    count: ValueId,
-    value: &Vector,
-    place: impl Fn(ValueId) -> (ValueId, ValueId),
-) -> ValueId {
-    let ir = cx.ir;
-    let write = |array, index| {
-        let ((position, is_within), element) = (place(index), cycle(cx, value, index));
-        cx.replay_if(ir.and(ir.not(is_within), ir.lt(1, value.len)), "an index of an assignment is NA");
-        ir.guarded(is_within, array, || ir.update(array, position, element))
-    };
-    let array = cx.in_registers(x.data, x.len);
-    match ir.as_small(count) {
-        Some(count) => (0..count as i32).fold(array, |array, index| write(array, ir.of(index))),
-        None => ir
-            .scan(count, &[(array, Range::of(x.kind.scalar()))], |index, state| (vec![write(state[0], index)], vec![]))
-            [0],
-    }
-}
-
 fn write_by_axes(cx: &mut Profiler, x: Vector, indices: &[Value], value: &Vector) -> Eval<Value> {
     cx.replay_if(cx.ir.and(cx.ir.eq(x.len, 0), cx.ir.eq(value.len, 0)), "nothing is assigned to an empty array");
     let axes = positions_by_axis(cx, &x, indices)?;
@@ -164,7 +137,7 @@ fn write_by_axes(cx: &mut Profiler, x: Vector, indices: &[Value], value: &Vector
 }
 
 /// The length that a vector needs to hold these positions.
-fn needed_length(cx: &Profiler, len: ValueId, positions: Positions) -> ValueId {
+fn needed_length(cx: &Vectors, len: ValueId, positions: Positions) -> ValueId {
     let ir = cx.ir;
     let is_inside = |position| cx.at_most(ir.add(ir.min(position, MAX_LENGTH), 1), len);
     if holds_for_all(cx, &cx.vector(Kind::Integer, positions.count, positions.array), |it| {
@@ -192,7 +165,7 @@ fn grown_attributes(cx: &mut Profiler, attributes: &Attributes, old: ValueId, le
         Value::Vector(names) if old != len => {
             let name =
                 |index| ir.guarded(ir.lt(index, old), ir.of(cx.intern(&Some("".into()))), || ir.get(names.data, index));
-            let blank = cx.literal_vector(&crate::syntax::Literal::Character(vec![Some("".into())]));
+            let blank = cx.literal_vector(&Literal::Character(vec![Some("".into())]));
             Ok(common_type(cx, &[names.clone(), Rc::new(blank)])?.with_data(len, ir.tabulate(len, name)).into())
         }
         other => Ok(other.clone()),
@@ -216,6 +189,9 @@ fn write_at(cx: &mut Profiler, x: Vector, positions: Positions, value: &Vector) 
 }
 
 fn set_field(cx: &mut Profiler, list: &Value, name: &Value, value: &Value) -> Eval<Value> {
+    if let &Value::Environment(frame) = list {
+        return set_variable(cx, frame, name, value).map(|_| list.clone());
+    }
     let list = match cx.as_short_list(list)? {
         Value::List(own) if cx.origin_of(name).is_some() && has_shared_names(cx, list)? => own,
         list if list.is_list() => {
@@ -236,7 +212,7 @@ fn set_field(cx: &mut Profiler, list: &Value, name: &Value, value: &Value) -> Ev
             (None, true) => return Ok(Value::List(list.clone())),
             (None, false) => drop((elements.push(value.clone()), names.push(Some(name.clone())))),
         }
-        let attributes = list.attributes.clone().with("names", cx.literal(&crate::syntax::Literal::Character(names)));
+        let attributes = list.attributes.clone().with("names", cx.literal(&Literal::Character(names)));
         Ok(List { elements, attributes, origin: None }.into())
     })
 }
@@ -250,11 +226,7 @@ fn set_element(cx: &mut Profiler, list: &Value, position: ValueId, value: &Value
         if removes {
             return cx.call_named(".without_element", &[list.clone(), cx.scalar(Kind::Integer, ir.add(position, 1))]);
         }
-        let len = needed_length(
-            cx,
-            old,
-            Positions { count: ir.of(1), array: ir.pack(crate::ir::Scalar::Int, vec![position]) },
-        );
+        let len = needed_length(cx, old, Positions { count: ir.of(1), array: ir.pack(Scalar::Int, vec![position]) });
         let attributes = grown_attributes(cx, attributes, old, len)?;
         if let (Value::List(list), Some(at @ 0..1024)) = (list, ir.as_whole(position)) {
             let mut elements = list.elements.clone();
@@ -270,7 +242,7 @@ fn set_element(cx: &mut Profiler, list: &Value, position: ValueId, value: &Value
         let table = cx.grow(&table, len);
         cx.switch(cx.flag_as_int(ir.not(cx.is_within(position, len))), 2, &mut |cx, is_outside| match is_outside {
             0 => Ok(Table { attributes: attributes.clone(), ..cx.store(table.clone(), position, value) }.into()),
-            _ => cx.fail(super::subset::OUT_OF_BOUNDS),
+            _ => cx.fail(OUT_OF_BOUNDS),
         })
     })
 }

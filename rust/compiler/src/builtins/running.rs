@@ -1,20 +1,25 @@
 //! Running sums, products and extremes. Sums and products follow R's long double at any length.
 
+use super::builtin::{Builtin, Lower};
 use super::sums::{Summer, TINY, Terms};
-use super::{Args, Builtin};
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
-use crate::ir::extended::Wide;
-use crate::ir::{Mark, Prim, Range, ValueId};
-use crate::profile::value::{Attributes, Value, Vector};
-use crate::profile::{Eval, Profiler};
+use crate::ir::extended::{LongDouble, Wide};
+use crate::ir::{Mark, Operator, Prim, Range, ValueId};
+use crate::sites::Eval;
 use crate::syntax::NA_REAL;
+use crate::value::{Attributes, Value, Vector};
+use crate::vector::Vectors;
 
 /// The exponents at which a long double of 64 digits or more overflows, and comes to 0.
 const LONG_EXPONENTS: [i32; 2] = [16384, -16445];
 const EXPONENTS: Range = Range::new(-(1 << 20), 1 << 20);
 
-const fn running(name: &'static str, lower: super::Lower) -> Builtin {
-    Builtin::strict(name, &["x"], lower).group("Math")
+const OVERFLOWS: &str = "a cumulative sum of integers overflows";
+
+const fn running(name: &'static str, lower: Lower) -> Builtin {
+    Builtin::strict(name, &["x"], lower).group("Math").is(&[Pure]).probe("gappy", "f(x), f(x > 0), f(x[0L])")
 }
 
 pub const BUILTINS: &[Builtin] = &[
@@ -22,12 +27,12 @@ pub const BUILTINS: &[Builtin] = &[
     running("cumprod", |cx, args| {
         along(cx, args, Kind::Double, |cx, x| Summer::new(cx).products(&Terms::of(cx, x, cx.ir.of(false)))[1])
     }),
-    running("cummax", |cx, args| along(cx, args, Kind::Integer, |cx, x| extremes(cx, x, Prim::Max, f64::NEG_INFINITY))),
-    running("cummin", |cx, args| along(cx, args, Kind::Integer, |cx, x| extremes(cx, x, Prim::Min, f64::INFINITY))),
+    running("cummax", |cx, args| along(cx, args, Kind::Integer, |cx, x| extremes(cx, x, Operator::MaxOrNan))),
+    running("cummin", |cx, args| along(cx, args, Kind::Integer, |cx, x| extremes(cx, x, Operator::MinOrNan))),
 ];
 
 /// The doubles that `scan` makes, under the names of x and in its type, if that is `least` or higher.
-fn along(cx: &mut Profiler, args: &Args, least: Kind, scan: fn(&Profiler, &Vector) -> ValueId) -> Eval<Value> {
+fn along(cx: &mut Profiler, args: &Args, least: Kind, scan: fn(&Vectors, &Vector) -> ValueId) -> Eval<Value> {
     if args["x"] == Value::Null {
         return Ok(cx.short_vector(Kind::Double, vec![]).into());
     }
@@ -37,18 +42,32 @@ fn along(cx: &mut Profiler, args: &Args, least: Kind, scan: fn(&Profiler, &Vecto
     Ok(cx.tagged(cx.vector(Kind::Double, x.len, data).with_attributes(attributes), tag).into())
 }
 
-fn extremes(cx: &Profiler, x: &Vector, prim: Prim, start: f64) -> ValueId {
-    let (ir, terms) = (cx.ir, Terms::of(cx, x, cx.ir.of(false)));
-    ir.scan(x.len, &[(ir.of(start), Range::ANY)], |index, state| {
-        let term = (terms.at)(index);
-        // Of 0 and -0, R keeps the later.
-        let next = ir.select(ir.is_nan(term), term, ir.prim(prim, &[term, state[0]]));
-        let next = ir.select(ir.is_nan(state[0]), state[0], next);
-        (vec![next], vec![next])
-    })[1]
+fn extremes(cx: &Vectors, x: &Vector, operator: Operator) -> ValueId {
+    let terms = Terms::of(cx, x, cx.ir.of(false));
+    cx.ir.prefixes(operator, x.len, |index| vec![(terms.at)(index)])[0]
 }
 
-fn sums(cx: &Profiler, x: &Vector) -> ValueId {
+/// Integers add up exactly in any order, until their sum first overflows.
+fn integer_sums(cx: &Vectors, x: &Vector) -> ValueId {
+    let (ir, terms, limit) = (cx.ir, Terms::of(cx, x, cx.ir.of(false)), f64::from(i32::MAX));
+    let reach = ir.range(x.data).high.saturating_mul(ir.range(x.len).high);
+    if ir.range(x.data).low >= 0 && reach <= i32::MAX.into() {
+        let sums = ir.prefixes(Operator::Add, x.len, |index| vec![ir.get(x.data, index)])[0];
+        return cx.stored_as(&cx.vector(Kind::Integer, x.len, sums), Kind::Double);
+    }
+    let scanned = ir.prefixes(Operator::Excursion, x.len, |index| {
+        let term = (terms.at)(index);
+        vec![term, ir.min(0.0, term), ir.max(0.0, term)]
+    });
+    let overflows = |index| ir.or(ir.lt(ir.get(scanned[1], index), -limit), ir.lt(limit, ir.get(scanned[2], index)));
+    cx.warn_if(ir.exists(x.len, overflows), OVERFLOWS);
+    ir.tabulate(x.len, |index| ir.select(overflows(index), NA_REAL, ir.get(scanned[0], index)))
+}
+
+fn sums(cx: &Vectors, x: &Vector) -> ValueId {
+    if x.kind != Kind::Double && cx.is_double_precision() {
+        return integer_sums(cx, x);
+    }
     let (ir, summer, terms) = (cx.ir, Summer::new(cx), Terms::of(cx, x, cx.ir.of(false)));
     let is_double = cx.is_of_kind(x, Kind::Double);
     let scanned = ir.scan(x.len, &[(ir.of(0.0), Range::ANY); 3], |index, state| {
@@ -61,7 +80,7 @@ fn sums(cx: &Profiler, x: &Vector) -> ValueId {
         let sum = ir.guarded(is_double, plain, || summer.exactly(plain, value, ir.of(false)));
         ([vec![scaled], summer.long.state(value)].concat(), vec![sum, cx.flag_as_int(overflows)])
     });
-    cx.warn_if(ir.exists(x.len, |index| ir.eq(ir.get(scanned[4], index), 1)), "a cumulative sum of integers overflows");
+    cx.warn_if(ir.exists(x.len, |index| ir.eq(ir.get(scanned[4], index), 1)), OVERFLOWS);
     scanned[3]
 }
 
@@ -115,7 +134,7 @@ impl Summer<'_, '_> {
     }
 
     fn has_long_range(&self) -> bool {
-        self.long.format != crate::ir::extended::LongDouble::Double
+        self.long.format != LongDouble::Double
     }
 
     fn rounded(&self, Scaled { value, exponent }: Scaled) -> ValueId {

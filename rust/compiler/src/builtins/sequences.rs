@@ -1,21 +1,27 @@
 //! Runs of numbers, and vectors of a given length.
 
-use super::{Args, Builtin, Takes};
+use super::builtin::Builtin;
+use crate::entry::Takes;
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
 use crate::ir::{MAX_LENGTH, Math, Scalar, ValueId};
-use crate::profile::shape::Shape;
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler};
+use crate::sites::Eval;
+use crate::value::{Shape, Value, Vector};
+use crate::vector::Vectors;
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::strict(":", &["from", "to"], colon),
+    Builtin::strict(":", &["from", "to"], colon).is(&[Pure, Structural]).probe("counts", "1:x, x:0.5").example("n:5"),
     Builtin::strict("seq_len", &["length.out"], |cx, args| {
         let length = cx.only_element(&args["length.out"], "a length")?;
         if cx.ir.scalar(length) == Scalar::Double && cx.ir.as_integer(length).is_none() {
             cx.fail_if(cx.ir.lt(length, 0.0), "a length is negative or missing");
         }
         Ok(counting(cx, cx.as_length(length)))
-    }),
+    })
+    .is(&[Pure, Structural])
+    .probe("counts", "seq_len(x)")
+    .example("seq_len(n)"),
     Builtin::strict("seq_along", &["along.with"], |cx, args| {
         let along = &args["along.with"];
         if cx.classes(along).is_empty() {
@@ -23,11 +29,19 @@ pub const BUILTINS: &[Builtin] = &[
         }
         cx.call_named("length", std::slice::from_ref(along)).and_then(|count| cx.call_named("seq_len", &[count]))
     })
-    .takes(Takes::AnyClass),
-    Builtin::strict("vector", &["mode", "length"], vector),
+    .takes(Takes::AnyClass)
+    .is(&[Pure, Structural])
+    .dispatches_on(&["length"])
+    .probe("counts", "seq_along(1:x)")
+    .example("seq_along(x)"),
+    Builtin::strict("vector", &["mode", "length"], vector)
+        .is(&[Pure, Structural])
+        .dispatches_on(&["length"])
+        .probe("counts", r#"vector("list", 2L), vector("integer", x)"#)
+        .example(r#"vector("list", n)"#),
 ];
 
-fn counting(cx: &Profiler, count: ValueId) -> Value {
+fn counting(cx: &Vectors, count: ValueId) -> Value {
     cx.vector(Kind::Integer, count, cx.ir.tabulate(count, |index| cx.ir.add(index, 1))).into()
 }
 
@@ -60,7 +74,7 @@ fn colon(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     )
 }
 
-fn integer_range(cx: &Profiler, from: ValueId, to: ValueId) -> Vector {
+fn integer_range(cx: &Vectors, from: ValueId, to: ValueId) -> Vector {
     let ir = cx.ir;
     let [rises, falls] = [cx.at_most(from, to), cx.at_most(to, from)];
     let is_known = |condition| ir.as_bool(condition) == Some(true);
@@ -84,7 +98,7 @@ fn integer_range(cx: &Profiler, from: ValueId, to: ValueId) -> Vector {
     cx.vector(Kind::Integer, len, ir.tabulate(len, |index| ir.select(rises, ir.add(index, from), ir.sub(from, index))))
 }
 
-fn double_range(cx: &Profiler, from: ValueId, to: ValueId) -> Vector {
+fn double_range(cx: &Vectors, from: ValueId, to: ValueId) -> Vector {
     let ir = cx.ir;
     // R forgives an end that falls short by a rounding error.
     let len = cx.as_length(ir.add(ir.add(ir.math(Math::Abs, ir.sub(to, from)), 1.0), f64::from(f32::EPSILON)));

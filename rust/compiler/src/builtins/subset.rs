@@ -1,14 +1,17 @@
 //! `[`, `[[` and `$`, and the slices that `gpuApply()` passes.
 
-use super::positions::{Positions, position_of};
-use super::{Args, Builtin, Takes};
+use super::builtin::Builtin;
+use super::environments::own_variable;
+use crate::entry::Takes;
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler, axis_labels};
 use crate::host::Kind;
-use crate::ir::{Builder, ValueId};
-use crate::profile::r_options::ROption;
-use crate::profile::sites::Signal;
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler};
+use crate::ir::ValueId;
+use crate::setup::ROption;
+use crate::sites::Eval;
 use crate::syntax::{Literal, Name};
+use crate::value::{Arg, Attributes, List, Signal, Value, Vector};
+use crate::vector::{Positions, flat, gather, position_of, selected_cell, unflat};
 
 pub const OUT_OF_BOUNDS: &str = "a subscript is out of bounds";
 
@@ -26,39 +29,28 @@ pub const BUILTINS: &[Builtin] = &[
             let drops = if args["drop"].is_missing() { cx.ir.of(true) } else { cx.option(&args["drop"])? };
             by_axes(cx, x, indices, drops)
         }
-    }),
-    Builtin::strict("[[", &["x", "...", "exact"], element),
+    })
+    .is(&[Pure, InternalGeneric, View, KeepsFormula])
+    .probe("gappy", r#"x[-1L], x[c("b", "z")], x[x > 0], x[9L], matrix(x, 2L)[2L, ]"#)
+    .example("x[n], d[n, ], d[n, n - 1L], m[n - 1L, ]"),
+    Builtin::strict("[[", &["x", "...", "exact"], element)
+        .is(&[Pure, Structural, InternalGeneric, ReadsOneVariable])
+        .probe("gappy", r#"x[["b"]], fails(x[[9L]])"#)
+        .example(r#"x[[n]], d[["y"]]"#),
     Builtin::strict("$", &["x", "name"], |cx, args| match &args["x"] {
         Value::Null => Ok(Value::Null),
+        &Value::Environment(frame) => own_variable(cx, frame, &args["name"]),
         Value::Vector(_) => cx.fail("`$` is used on an atomic vector"),
         list if list.is_list() && !has_shared_names(cx, list)? => {
             cx.call_named(".field_of_own_names", &[list.clone(), args["name"].clone()])
         }
         list => by_name(cx, list, &cx.static_string(&args["name"])?, true),
-    }),
-    Builtin::strict("slice_of", &["X", "MARGIN", "i"], slice).takes(Takes::AnyClass),
+    })
+    .is(&[Pure, Structural, InternalGeneric, ReadsOneVariable])
+    .probe("gappy", "list(ab = x)$a")
+    .example("d$x"),
+    Builtin::strict("slice_of", &["X", "MARGIN", "i"], slice).takes(Takes::AnyClass).is(&[ForTwins]).of("gpuapply"),
 ];
-
-/// The position in an array of these extents of a cell, given its position along each.
-pub fn flat(ir: &Builder, positions: &[ValueId], dim: &[ValueId]) -> ValueId {
-    std::iter::zip(positions, dim)
-        .rev()
-        .fold(None, |outer, (&position, &extent)| {
-            Some(outer.map_or(position, |outer| ir.flat(position, outer, extent)))
-        })
-        .unwrap_or(ir.of(0))
-}
-
-/// The reverse of `flat`.
-pub fn unflat(ir: &Builder, mut index: ValueId, dim: &[ValueId]) -> Vec<ValueId> {
-    let mut positions = Vec::new();
-    for &extent in &dim[..dim.len().saturating_sub(1)] {
-        positions.push(ir.rem(index, extent));
-        index = ir.div(index, extent);
-    }
-    positions.extend(dim.last().map(|_| index));
-    positions
-}
 
 /// The labels that an index picks. They stay shared if it is.
 fn pick_labels(cx: &mut Profiler, labels: &Value, index: &Value, positions: Positions) -> Eval<Value> {
@@ -73,10 +65,6 @@ fn pick_labels(cx: &mut Profiler, labels: &Value, index: &Value, positions: Posi
         Value::Later(_) if !index.is_missing() => cx.call_named(".later_labels", &[labels.clone(), index.clone()]),
         _ => Ok(labels.clone()),
     })
-}
-
-fn gather(cx: &Profiler, x: &Vector, positions: Positions) -> Vector {
-    x.with_data(positions.count, cx.ir.tabulate(positions.count, |index| cx.element_or_na(x, positions.at(cx, index))))
 }
 
 /// An index that is a matrix with a column for each axis of `x`, as the places that it names.
@@ -163,13 +151,6 @@ fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> {
     })
 }
 
-/// The labels of one axis.
-pub fn axis_labels(cx: &mut Profiler, dimnames: &Value, axis: usize) -> Eval<Value> {
-    cx.each(dimnames, &mut |cx, dimnames| {
-        if *dimnames == Value::Null { Ok(Value::Null) } else { cx.element(dimnames, cx.ir.of(axis as i32)) }
-    })
-}
-
 /// The positions along each axis. One past the end is an error.
 pub fn positions_by_axis(cx: &mut Profiler, x: &Vector, indices: &[Value]) -> Eval<Vec<Positions>> {
     if indices.len() != x.attributes.dim.len() {
@@ -197,23 +178,6 @@ pub fn positions_by_axis(cx: &mut Profiler, x: &Vector, indices: &[Value]) -> Ev
         all.push(positions);
     }
     Ok(all)
-}
-
-/// The position in `x` of cell `index` of a selection, and whether there is one.
-pub fn selected_cell(
-    cx: &Profiler,
-    x: &Vector,
-    axes: &[Positions],
-    counts: &[ValueId],
-    index: ValueId,
-) -> (ValueId, ValueId) {
-    let ir = cx.ir;
-    let positions: Vec<_> = std::iter::zip(axes, unflat(ir, index, counts)).map(|(axis, at)| axis.at(cx, at)).collect();
-    let is_within = ir
-        .all(std::iter::zip(&positions, &x.attributes.dim).map(|(&position, &extent)| cx.is_within(position, extent)));
-    // Under a check that fails, a position says nothing of its row, so `flat` is given one that does.
-    let positions: Vec<_> = positions.into_iter().map(|position| cx.checked(position, is_within)).collect();
-    (flat(ir, &positions, &x.attributes.dim), is_within)
 }
 
 fn by_axes(cx: &mut Profiler, x: &Value, indices: &[Value], drops: ValueId) -> Eval<Value> {
@@ -352,6 +316,8 @@ fn element(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let is_exact = is_exact || exact.is_none();
     if *x == Value::Null {
         return Ok(Value::Null);
+    } else if let (&Value::Environment(frame), [name]) = (x, &indices[..]) {
+        return own_variable(cx, frame, name);
     } else if x.is_list()
         && is_name
         && cx.origin_of(&indices[0]).is_some()

@@ -1,29 +1,45 @@
 //! R's Summary group, and the search for an element.
 
+use super::builtin::{Builtin, Lower};
 use super::sums::{Summer, Terms};
-use super::{Args, Builtin};
+use crate::entry::Trait::*;
+use crate::eval::{Args, Profiler};
 use crate::host::Kind;
-use crate::ir::{Gather, Math, Prim, Scalar, ValueId};
-use crate::profile::value::{Attributes, Value, Vector};
-use crate::profile::vectors::Truth;
-use crate::profile::{Eval, Profiler};
+use crate::ir::{Def, Gather, Math, Prim, Scalar, ValueId};
+use crate::sites::Eval;
 use crate::syntax::{NA_INTEGER, NA_REAL};
+use crate::value::{Attributes, Value, Vector};
+use crate::vector::{Truth, Vectors};
 use std::rc::Rc;
 
-const fn summary(name: &'static str, lower: super::Lower) -> Builtin {
-    Builtin::strict(name, &["...", "na.rm"], lower).group("Summary")
+const fn summary(name: &'static str, lower: Lower) -> Builtin {
+    Builtin::strict(name, &["...", "na.rm"], lower)
+        .group("Summary")
+        .is(&[Pure, Flattens])
+        .probe("gappy", "f(x), f(x, na.rm = TRUE), f(x > 0, na.rm = TRUE)")
 }
 
 pub const BUILTINS: &[Builtin] = &[
-    summary("sum", sum),
+    summary("sum", sum).example("sum(x), sum(x, y)"),
     summary("prod", product),
     summary("min", |cx, args| extreme(cx, args, Gather::Min, Prim::Min)),
-    summary("max", |cx, args| extreme(cx, args, Gather::Max, Prim::Max)),
-    summary("any", |cx, args| quantify(cx, args, true)),
-    summary("all", |cx, args| quantify(cx, args, false)),
-    Builtin::strict("which", &["x", "arr.ind", "useNames"], which),
-    Builtin::strict("which.min", &["x"], |cx, args| which_extreme(cx, &args["x"], false)),
-    Builtin::strict("which.max", &["x"], |cx, args| which_extreme(cx, &args["x"], true)),
+    summary("max", |cx, args| extreme(cx, args, Gather::Max, Prim::Max)).example("max(x, y)"),
+    summary("any", |cx, args| quantify(cx, args, true)).probe("flags", "any(x), any(x[0L])").example("any(x > y)"),
+    summary("all", |cx, args| quantify(cx, args, false))
+        .probe("flags", "all(x), all(x, na.rm = TRUE)")
+        .example("all(x > y)"),
+    Builtin::strict("which", &["x", "arr.ind", "useNames"], which)
+        .is(&[Pure])
+        .probe("flags", "which(x), which(matrix(x, 2L), arr.ind = TRUE)")
+        .example("which(x > y)"),
+    Builtin::strict("which.min", &["x"], |cx, args| which_extreme(cx, &args["x"], false))
+        .is(&[Pure])
+        .dispatches_on(&["xtfrm", "is.numeric", "length"])
+        .probe("gappy", "f(x), f(x > 0), f(x[0L])"),
+    Builtin::strict("which.max", &["x"], |cx, args| which_extreme(cx, &args["x"], true))
+        .is(&[Pure])
+        .dispatches_on(&["xtfrm", "is.numeric", "length"])
+        .probe("gappy", "f(x), f(x > 0), f(x[0L])"),
 ];
 
 /// The vectors, and whether NA is left out.
@@ -33,11 +49,11 @@ fn operands(cx: &mut Profiler, args: &Args) -> Eval<(Vec<Rc<Vector>>, ValueId)> 
 }
 
 /// The highest type among them, and at least integer.
-fn highest_tag(cx: &Profiler, vectors: &[Rc<Vector>]) -> ValueId {
+fn highest_tag(cx: &Vectors, vectors: &[Rc<Vector>]) -> ValueId {
     vectors.iter().fold(cx.ir.of(Kind::Integer.code()), |tag, vector| cx.ir.max(tag, vector.tag))
 }
 
-fn sum_of(cx: &Profiler, vector: &Vector, drops_na: ValueId) -> ValueId {
+fn sum_of(cx: &Vectors, vector: &Vector, drops_na: ValueId) -> ValueId {
     if vector.kind == Kind::Double {
         return Summer::new(cx).sum(&Terms::of(cx, vector, drops_na));
     }
@@ -46,7 +62,7 @@ fn sum_of(cx: &Profiler, vector: &Vector, drops_na: ValueId) -> ValueId {
 }
 
 /// R rounds the result for each argument, and takes those together in the same way.
-fn across_arguments(cx: &Profiler, parts: Vec<ValueId>, combine: impl Fn(&Terms) -> ValueId) -> ValueId {
+fn across_arguments(cx: &Vectors, parts: Vec<ValueId>, combine: impl Fn(&Terms) -> ValueId) -> ValueId {
     match parts[..] {
         [only] => only,
         _ => combine(&Terms::of(cx, &cx.short_vector(Kind::Double, parts), cx.ir.of(false))),
@@ -54,7 +70,7 @@ fn across_arguments(cx: &Profiler, parts: Vec<ValueId>, combine: impl Fn(&Terms)
 }
 
 /// The sum of the elements that are there, and whether any that is not counts.
-pub fn integer_sum(cx: &Profiler, vector: &Vector, drops_na: ValueId) -> (ValueId, ValueId) {
+pub fn integer_sum(cx: &Vectors, vector: &Vector, drops_na: ValueId) -> (ValueId, ValueId) {
     let ir = cx.ir;
     let results = ir.reduce(vector.len, |index| {
         let element = ir.get(vector.data, index);
@@ -143,11 +159,11 @@ fn extreme(cx: &mut Profiler, args: &Args, gather: Gather, prim: Prim) -> Eval<V
 }
 
 /// The extreme of sizes that are the same for all items, as one of them, so that it is known which.
-fn extreme_size(cx: &Profiler, vectors: &[Rc<Vector>], prim: Prim) -> Option<ValueId> {
+fn extreme_size(cx: &Vectors, vectors: &[Rc<Vector>], prim: Prim) -> Option<ValueId> {
     let ir = cx.ir;
     let mut sizes = Vec::new();
     for vector in vectors {
-        let crate::ir::Def::Pack(elements) = ir.def(vector.data) else { return None };
+        let Def::Pack(elements) = ir.def(vector.data) else { return None };
         sizes.extend(elements.into_iter().map(|it| (vector.kind == Kind::Integer && cx.is_size(it)).then_some(it)));
     }
     sizes.into_iter().collect::<Option<Vec<_>>>()?.into_iter().reduce(|a, b| match cx.same_size(a, b) {
@@ -208,7 +224,7 @@ fn which(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 
 fn which_extreme(cx: &mut Profiler, value: &Value, is_max: bool) -> Eval<Value> {
     // Newer versions of R rank an object by `xtfrm()`, which asks for the other two.
-    cx.refuse_methods_of(if is_max { "which.max" } else { "which.min" }, &["xtfrm", "is.numeric", "length"], value)?;
+    cx.refuse_methods_of(if is_max { "which.max" } else { "which.min" }, value)?;
     let (ir, x) = (cx.ir, cx.numbers(value)?);
     let key = |element| if is_max { ir.neg(element) } else { element };
     let place = ir

@@ -2,22 +2,24 @@
 //!
 //! Following R's roundings is slow, and leaves no room for lanes. So a compensated sum comes first, with a bound on how
 //! far R's can be from it, and R's way is taken only where that leaves the rounded result of a short vector in doubt.
+//! That bound holds for any order. A plain pass over the terms gives a smaller one, and so ends most doubts cheaply.
 
 use crate::host::Kind;
 use crate::ir::extended::{LongDouble, Rounding, Wide};
-use crate::ir::{Builder, Gather, Mark, Math, Scalar, ValueId};
-use crate::profile::Profiler;
-use crate::profile::value::Vector;
+use crate::ir::{Builder, Gather, Mark, Math, Operand, Range, Scalar, Type, ValueId};
+use crate::value::Vector;
+use crate::vector::Vectors;
 
 /// Sums of up to this many terms are R's to the bit. Longer ones are correctly rounded.
 const LONGEST_EXACT: i32 = 100;
+/// Fewer terms than this leave R's sum so little room that a closer look seldom helps.
+const FEWEST_TO_LOOK_AT: i64 = 17;
 /// No sum of terms that are scaled by this overflows.
 const SCALE: f64 = 1.0 / (1u64 << 32) as f64;
 /// A long sum below this share of the sum of its terms' sizes has lost digits that R loses in its own way.
 const CANCELLED: f64 = 1.0 / (1u64 << 32) as f64;
 /// Below this, a pair of doubles may not have all its digits.
 pub const TINY: f64 = 1e-270;
-
 const OUT_OF_RANGE: &str = "a sum comes near the end of a double's range";
 
 pub type Gathers = Vec<(Gather, Vec<ValueId>)>;
@@ -31,11 +33,11 @@ pub struct Terms<'a> {
 
 impl<'a> Terms<'a> {
     /// A vector's elements, with 0 for NA if `drops_na`.
-    pub fn of(cx: &'a Profiler, vector: &'a Vector, drops_na: ValueId) -> Terms<'a> {
+    pub fn of(cx: &'a Vectors, vector: &'a Vector, drops_na: ValueId) -> Terms<'a> {
         Terms::with_filler(cx, vector, drops_na, 0.0)
     }
 
-    pub fn with_filler(cx: &'a Profiler, vector: &'a Vector, drops_na: ValueId, filler: f64) -> Terms<'a> {
+    pub fn with_filler(cx: &'a Vectors, vector: &'a Vector, drops_na: ValueId, filler: f64) -> Terms<'a> {
         let at = move |index| {
             let element = cx.ir.get(vector.data, index);
             cx.ir.select(cx.ir.and(drops_na, cx.is_na(element)), filler, cx.convert(element, Kind::Double))
@@ -46,12 +48,14 @@ impl<'a> Terms<'a> {
 
 /// A result in about 106 bits, before it is held against R's.
 #[derive(Clone, Copy)]
-pub struct Estimate {
+pub struct Estimate<'a> {
     /// The same in plain doubles, which is what R gives if a term is not finite.
     pub plain: ValueId,
     pub value: Wide<ValueId>,
     /// How far R's long double can be from it. `None` where R's way costs no more than to find that out.
     pub slack: Option<ValueId>,
+    /// A smaller slack, which takes a pass over the terms and holds only for the order that they have.
+    pub closer_slack: Option<&'a dyn Fn() -> ValueId>,
     pub cancels: ValueId,
     /// It has lost digits of its own, so that it does not serve even where R's last bit is out of reach.
     pub is_poor: ValueId,
@@ -69,7 +73,7 @@ pub struct Total {
 }
 
 pub struct Summer<'a, 'p> {
-    pub cx: &'a Profiler<'p>,
+    pub cx: &'a Vectors<'p>,
     pub ir: &'a Builder,
     /// R's own arithmetic, and that of estimates.
     pub long: Rounding<'a, Builder>,
@@ -77,7 +81,7 @@ pub struct Summer<'a, 'p> {
 }
 
 impl<'a, 'p> Summer<'a, 'p> {
-    pub fn new(cx: &'a Profiler<'p>) -> Self {
+    pub fn new(cx: &'a Vectors<'p>) -> Self {
         let rounding = |format| Rounding { with: cx.ir, format };
         Summer { cx, ir: cx.ir, long: rounding(cx.long_double()), wide: rounding(LongDouble::Wider) }
     }
@@ -156,6 +160,17 @@ impl<'a, 'p> Summer<'a, 'p> {
         Total { plain, value, squares, cancels, is_poor, overflows: ir.and(ir.not(has_order), may_overflow) }
     }
 
+    /// The sum of `worth` over the partial sums of the terms, in plain doubles. Each is off by less than 2^-46 of the sum
+    /// of the sizes of a short vector's terms.
+    pub fn over_partial_sums(&self, terms: &Terms, worth: impl Fn(ValueId) -> ValueId) -> ValueId {
+        let ir = self.ir;
+        let mut open = ir.open_loop(Some(terms.len));
+        let before = ir.carry(&mut open, ir.of(0.0), Type::Scalar(Scalar::Double), Range::ANY);
+        let partial = ir.add(before, (terms.at)(open.index));
+        open.gather(Gather::Add, vec![worth(partial)]);
+        ir.close_loop(open, vec![partial], None).outputs[0][0]
+    }
+
     /// `sum()`.
     pub fn sum(&self, terms: &Terms) -> ValueId {
         let (ir, signed) = (self.ir, !terms.are_never_negative);
@@ -178,7 +193,7 @@ impl<'a, 'p> Summer<'a, 'p> {
                 let is_out_of_range = ir.and(signed, overflows);
                 self.settle(
                     terms,
-                    Estimate { plain, value, slack: None, cancels, is_poor, is_out_of_range },
+                    Estimate { plain, value, slack: None, closer_slack: None, cancels, is_poor, is_out_of_range },
                     1.0,
                     exact,
                 )
@@ -191,18 +206,18 @@ impl<'a, 'p> Summer<'a, 'p> {
         &self,
         terms: &Terms,
         estimate: Estimate,
-        divisor: impl crate::ir::Operand,
+        divisor: impl Operand,
         exact: impl Fn() -> ValueId,
     ) -> ValueId {
         let (cx, ir, Estimate { plain, value, slack, is_out_of_range, .. }) = (self.cx, self.ir, estimate);
         let estimated = ir.refine(plain, value.head);
         if !cx.is_double_precision() {
             return estimated;
-        } else if self.is_few(terms.len) {
+        } else if self.is_few(terms.len) || cx.options.takes_steps {
             return exact();
         }
         let is_short = self.is_short(terms.len);
-        let needs_order = self.needs_order(is_short, &estimate);
+        let needs_order = self.needs_order(terms.len, &estimate);
         let assumed =
             (ir.as_bool(is_short) == Some(false)).then(|| cx.assumption("the terms of a sum cancel")).flatten();
         let is_assumed = ir.of(assumed.is_some());
@@ -228,11 +243,17 @@ impl<'a, 'p> Summer<'a, 'p> {
     }
 
     /// Whether R's result could be another than the estimate, and one that is promised.
-    pub fn needs_order(&self, is_short: ValueId, estimate: &Estimate) -> ValueId {
-        let ir = self.ir;
-        let is_unsure = estimate.slack.map_or(ir.of(true), |slack| self.rounds_apart(estimate.value, slack));
-        let may_differ = ir.select(is_short, is_unsure, estimate.cancels);
-        ir.or(estimate.is_poor, ir.and(ir.mark(Mark::MayBeExact, &[estimate.plain]), may_differ))
+    pub fn needs_order(&self, len: ValueId, estimate: &Estimate) -> ValueId {
+        let (ir, is_short) = (self.ir, self.is_short(len));
+        let may_be_exact = ir.mark(Mark::MayBeExact, &[estimate.plain]);
+        let mut is_unsure = estimate.slack.map_or(ir.of(true), |slack| self.rounds_apart(estimate.value, slack));
+        let may_help = self.long.format == LongDouble::Extended && ir.range(len).high >= FEWEST_TO_LOOK_AT;
+        if let Some(closer_slack) = estimate.closer_slack.filter(|_| may_help) {
+            let looks_closer = ir.rarely(ir.all([is_short, may_be_exact, is_unsure]));
+            is_unsure = ir.guarded(looks_closer, ir.of(false), || self.rounds_apart(estimate.value, closer_slack()));
+        }
+        let may_differ = ir.or(self.cx.options.takes_steps, ir.select(is_short, is_unsure, estimate.cancels));
+        ir.or(estimate.is_poor, ir.and(may_be_exact, may_differ))
     }
 
     /// Whether numbers within `slack` of `value` have different nearest doubles.

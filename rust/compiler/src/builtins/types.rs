@@ -1,17 +1,21 @@
 //! Questions about types, and conversions between them.
 
-use super::{Builtin, Takes};
-use crate::host::Kind;
+use super::builtin::{Builtin, Lower};
+use crate::entry::Takes;
+use crate::entry::Trait::*;
+use crate::eval::Profiler;
+use crate::host::{Kind, Query};
 use crate::ir::{Prim, Scalar, ValueId};
-use crate::profile::value::*;
-use crate::profile::{Eval, Profiler};
+use crate::sites::Eval;
+use crate::value::{Opaque, Value};
+use crate::vector::{Vectors, to_integer};
 
-const fn question(name: &'static str, lower: super::Lower) -> Builtin {
-    Builtin::strict(name, &["x"], lower).takes(Takes::AnyClass)
+const fn question(name: &'static str, lower: Lower) -> Builtin {
+    Builtin::strict(name, &["x"], lower).takes(Takes::AnyClass).is(&[Pure, Structural]).probe("gappy", "each_form")
 }
 
 pub const BUILTINS: &[Builtin] = &[
-    question("is.null", |cx, args| Ok(cx.boolean(cx.is_null(&args["x"])))).takes(Takes::Anything),
+    question("is.null", |cx, args| Ok(cx.boolean(cx.is_null(&args["x"])))).takes(Takes::Anything).is(&[ReadsAllAtOnce]),
     question("is.logical", |cx, args| is_of_kind(cx, &args["x"], Kind::Logical)),
     question("is.integer", |cx, args| is_of_kind(cx, &args["x"], Kind::Integer)),
     question("is.double", |cx, args| is_of_kind(cx, &args["x"], Kind::Double)),
@@ -22,17 +26,30 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("is.na", &["x"], |cx, args| match &args["x"] {
         list if list.is_list() => cx.call_named(".missing_elements", std::slice::from_ref(list)),
         x => test_elements(cx, x, |cx, element| cx.is_na(element)),
-    }),
+    })
+    .is(&[Pure, Elementwise, InternalGeneric, ReadsAllAtOnce])
+    .probe("gappy", "f(x), f(x > 1), f(matrix(x, 2L))"),
     Builtin::strict("is.nan", &["x"], |cx, args| {
         test_elements(cx, &args["x"], |cx, element| match cx.ir.scalar(element) {
             Scalar::Double => cx.ir.and(cx.ir.is_nan(element), cx.ir.not(cx.ir.prim(Prim::IsNa, &[element]))),
             _ => cx.ir.of(false),
         })
-    }),
-    Builtin::strict("as.double", &["x", "..."], |cx, args| convert(cx, &args["x"], Kind::Double)),
-    Builtin::strict("as.numeric", &["x", "..."], |cx, args| convert(cx, &args["x"], Kind::Double)),
-    Builtin::strict("as.integer", &["x", "..."], |cx, args| convert(cx, &args["x"], Kind::Integer)),
-    Builtin::strict("as.logical", &["x", "..."], |cx, args| convert(cx, &args["x"], Kind::Logical)),
+    })
+    .is(&[Pure, Elementwise, InternalGeneric])
+    .probe("gappy", "f(x), f(x > 1), f(matrix(x, 2L))"),
+    Builtin::strict("as.double", &["x", "..."], |cx, args| convert(cx, &args["x"], Kind::Double))
+        .is(&[Pure, Elementwise, InternalGeneric])
+        .probe("gappy", "f(x), f(x > 1), f(matrix(x, 2L))"),
+    Builtin::strict("as.numeric", &["x", "..."], |cx, args| convert(cx, &args["x"], Kind::Double))
+        .is(&[Pure, Elementwise, InternalGeneric])
+        .alias_of("as.double")
+        .probe("gappy", "f(x), f(x > 1), f(matrix(x, 2L))"),
+    Builtin::strict("as.integer", &["x", "..."], |cx, args| convert(cx, &args["x"], Kind::Integer))
+        .is(&[Pure, Elementwise, InternalGeneric])
+        .probe("gappy", "as.integer(x[-3L] * 1.7)"),
+    Builtin::strict("as.logical", &["x", "..."], |cx, args| convert(cx, &args["x"], Kind::Logical))
+        .is(&[Pure, Elementwise, InternalGeneric])
+        .probe("gappy", "f(x), f(x > 1), f(matrix(x, 2L))"),
 ];
 
 fn is_of_kind(cx: &mut Profiler, x: &Value, kind: Kind) -> Eval<Value> {
@@ -65,25 +82,19 @@ pub fn type_name(cx: &mut Profiler, x: &Value, double: &str) -> Eval<Value> {
         }
         Value::Object(object) => cx.strings([object.type_name.clone()]),
         Value::Closure(_) => cx.strings(["closure"]),
+        Value::Known(name) => {
+            cx.import(cx.call_object("typeof", vec![(None, cx.object(Query::Global(name.clone())))]))?
+        }
+        Value::Environment(_) => cx.strings(["environment"]),
         list if list.is_list() => cx.strings(["list"]),
         other => return cx.unsupported(format!("a device cannot tell the type of {}", cx.describe(other))),
     })
 }
 
-fn test_elements(cx: &mut Profiler, x: &Value, test: fn(&Profiler, ValueId) -> ValueId) -> Eval<Value> {
+fn test_elements(cx: &mut Profiler, x: &Value, test: fn(&Vectors, ValueId) -> ValueId) -> Eval<Value> {
     let x = if let Value::Vector(vector) = x { vector.clone() } else { cx.numbers(x)? };
     let data = cx.map(x.len, |index| cx.flag_as_int(test(cx, cx.ir.get(x.data, index))));
     Ok(cx.vector(Kind::Logical, x.len, data).with_attributes(x.attributes.layout()).into())
-}
-
-pub fn to_integer(cx: &Profiler, element: ValueId) -> ValueId {
-    if cx.ir.scalar(element) == Scalar::Double {
-        cx.warn_if(
-            cx.ir.not(cx.ir.or(cx.fits_integer(element), cx.is_na(element))),
-            "a number is too large for an integer",
-        );
-    }
-    cx.convert(element, Kind::Integer)
 }
 
 fn convert(cx: &mut Profiler, x: &Value, kind: Kind) -> Eval<Value> {

@@ -4,7 +4,7 @@
 //! see that what is left cannot be negative.
 
 use super::*;
-use crate::rules::Parameter;
+use crate::parameter::Parameter;
 
 /// How many operations deep a proof looks.
 const REACH: u32 = 8;
@@ -189,6 +189,16 @@ impl Linear {
     }
 }
 
+/// Whether `extent` is `other`, or else the 0 that stands for it where a check has failed.
+pub fn is_same_unless_zero(values: &Values, extent: ValueId, other: ValueId) -> bool {
+    let Some([test, own, zero]) = values.made_by(Prim::Select, extent).filter(|_| extent != other) else {
+        return extent == other;
+    };
+    let is_equal =
+        values.made_by(Prim::Equal, test).is_some_and(|sides| sides == [own, other] || sides == [other, own]);
+    values.whole(zero) == Some(0) && (own == other || is_equal)
+}
+
 /// A product with a constant, as the other value and that constant.
 fn product(values: &Values, a: ValueId, b: ValueId) -> Option<(ValueId, i128)> {
     [(a, b), (b, a)].into_iter().find_map(|(a, b)| Some((a, values.whole(b)?.into())))
@@ -249,6 +259,25 @@ pub fn constant_difference(values: &Values, a: ValueId, b: ValueId) -> Option<i6
 pub fn first_difference(values: &Values, a: ValueId, b: ValueId, index: ValueId) -> Option<i64> {
     let form = Linear::new(values, &[(a, 1), (b, -1)], 0);
     form.terms.iter().all(|&(atom, _)| atom == Atom::Value(index)).then_some(form.constant as i64)
+}
+
+/// Whether `value` is another in each turn of the loop over `index`.
+pub fn is_one_to_one(values: &Values, value: ValueId, index: ValueId) -> bool {
+    let is_steady = |part: &ValueId| {
+        let mut moves = false;
+        values.reach(*part, &mut Default::default(), |it| moves |= it >= index && values.is_pinned(it));
+        !moves
+    };
+    let (prim, operands) = match &values[value].def {
+        Def::Prim(prim, operands) => (*prim, operands),
+        _ => return value == index,
+    };
+    let moving: Vec<_> = (0..operands.len()).filter(|&at| !is_steady(&operands[at])).collect();
+    let parts = match (prim, &moving[..]) {
+        (Prim::Add | Prim::Sub | Prim::Flat, [0 | 1]) | (Prim::Select, [1, 2]) => &moving[..],
+        _ => return false,
+    };
+    parts.iter().all(|&at| is_one_to_one(values, operands[at], index))
 }
 
 /// Whether `value` is a loop's index plus what the host can work out.

@@ -32,7 +32,7 @@ impl Builder {
             for (arm, taken) in arms.into_iter().zip([condition, self.not(condition)]) {
                 for op in arm.ops {
                     if let Op::Check { condition, site } = op {
-                        self.check(self.and(taken, condition), site);
+                        self.making_checks(true, || self.check(self.and(taken, condition), site));
                     }
                 }
             }

@@ -1,7 +1,7 @@
 //! Makes programs, folding and sharing as it goes. The front end and every pass build through it.
 
 use super::*;
-use crate::rules::Parameter;
+use crate::parameter::Parameter;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, Ref, RefCell};
 
@@ -30,10 +30,27 @@ constant_operands!(bool => Const::Bool, i32 => Const::Int, i64 => Const::Long, f
 struct ScopeData {
     depth: u32,
     open: bool,
+    is_loop: bool,
     /// The block that took over this one's operations.
     spliced_into: Option<Scope>,
     first_value: ValueId,
 }
+
+/// What a caller must know of a function.
+#[derive(Clone)]
+pub(super) struct Callee {
+    pub results: Vec<(Type, Range)>,
+    pub has_effect: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Costly {
+    Sort(SortGoal),
+    Bulk(Method),
+}
+
+/// With its operands.
+type Computation = (Costly, Vec<ValueId>);
 
 /// Its methods take `&self`, so that calls nest as expressions do.
 pub struct Builder {
@@ -42,7 +59,10 @@ pub struct Builder {
     pub(super) gets: RefCell<FxHashMap<[ValueId; 2], ValueId>>,
     /// Arrays whose element is a little arithmetic on its index, as that index and that element.
     pub(super) views: RefCell<FxHashMap<ValueId, [ValueId; 2]>>,
+    /// The results of each sort and bulk operation.
+    pub(super) costly: RefCell<FxHashMap<Computation, Vec<ValueId>>>,
     pub(super) checks: RefCell<FxHashMap<(ValueId, SiteId), Scope>>,
+    pub(super) callees: RefCell<FxHashMap<ValueId, Callee>>,
     pub(super) makes_checks: Cell<bool>,
     scopes: RefCell<Vec<ScopeData>>,
     open: RefCell<Vec<Block>>,
@@ -51,8 +71,20 @@ pub struct Builder {
 
 impl Default for Builder {
     fn default() -> Builder {
-        let (values, floating, gets, views, checks, scopes, open, loops) = Default::default();
-        let builder = Builder { values, floating, gets, views, checks, makes_checks: true.into(), scopes, open, loops };
+        let (values, floating, gets, views, costly, checks, callees, scopes, open, loops) = Default::default();
+        let builder = Builder {
+            values,
+            floating,
+            gets,
+            views,
+            costly,
+            checks,
+            callees,
+            makes_checks: true.into(),
+            scopes,
+            open,
+            loops,
+        };
         builder.enter();
         builder
     }
@@ -132,7 +164,7 @@ impl Builder {
         let mut open = self.open.borrow_mut();
         let (depth, first_value) = (open.len() as u32, ValueId::new(self.size()));
         open.push(Block { scope: Scope::new(scopes.len()), ops: Vec::new() });
-        scopes.push(ScopeData { depth, open: true, spliced_into: None, first_value });
+        scopes.push(ScopeData { depth, open: true, is_loop: false, spliced_into: None, first_value });
     }
 
     pub fn leave(&self) -> Block {
@@ -153,11 +185,20 @@ impl Builder {
         block.ops.into_iter().for_each(|op| self.push(op));
     }
 
+    pub(super) fn enter_loop(&self) {
+        self.enter();
+        self.scopes.borrow_mut()[self.scope().index()].is_loop = true;
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.open.borrow().iter().any(|block| self.scopes.borrow()[block.scope.index()].is_loop)
+    }
+
     pub fn depth(&self) -> usize {
         self.open.borrow().len()
     }
 
-    pub(super) fn scope(&self) -> Scope {
+    pub fn scope(&self) -> Scope {
         self.open.borrow().last().expect("a block is open").scope
     }
 
@@ -168,8 +209,12 @@ impl Builder {
         scope
     }
 
-    pub(super) fn is_open(&self, scope: Scope) -> bool {
+    pub fn is_open(&self, scope: Scope) -> bool {
         self.scopes.borrow()[self.resolve(scope).index()].open
+    }
+
+    pub fn makes_checks(&self) -> bool {
+        self.makes_checks.get()
     }
 
     pub fn is_visible(&self, value: ValueId) -> bool {
@@ -221,6 +266,11 @@ impl Builder {
 
     pub(super) fn pin(&self, def: Def, ty: Type, range: Range) -> ValueId {
         self.add_value(ValueData { def, ty, range, scope: self.scope(), uniform: false })
+    }
+
+    /// For the parser, which learns what a result is only from the whole operation.
+    pub(super) fn amend(&self, value: ValueId, data: ValueData) {
+        self.values.borrow_mut().0[value.index()] = data;
     }
 
     /// The result of an operation, in the open block.
@@ -332,5 +382,21 @@ impl Builder {
     pub(super) fn was_there_before(&self, value: ValueId, arms: &[Block; 2]) -> bool {
         arms.iter().all(|arm| value < self.scopes.borrow()[arm.scope.index()].first_value)
             || self.as_const(value).is_some()
+    }
+}
+
+impl Arithmetic for Builder {
+    type Value = ValueId;
+
+    fn constant(&self, constant: Const) -> ValueId {
+        Builder::constant(self, constant)
+    }
+
+    fn prim(&self, prim: Prim, operands: &[ValueId]) -> ValueId {
+        Builder::prim(self, prim, operands)
+    }
+
+    fn scalar(&self, value: ValueId) -> Scalar {
+        Builder::scalar(self, value)
     }
 }

@@ -3,8 +3,7 @@
 //! An operation is worked out to about 106 bits, after Dekker (Numerische Mathematik 18, 1971), and then rounded to the
 //! format's digits. The range is a double's, so callers watch for its ends.
 
-use super::reduction::Arithmetic;
-use super::{Const, Math, Prim};
+use super::{Arithmetic, Const, Math, Prim};
 use serde::{Deserialize, Serialize};
 
 /// What the R that is running has for a long double.

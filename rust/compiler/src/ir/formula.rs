@@ -1,8 +1,7 @@
 //! A uniform value on its own, for the host to work out before a launch.
 
-use super::reduction::{Arithmetic, Folding};
-use super::{Const, Def, Prim, Scalar, ValueId, Values};
-use crate::rules::Parameter;
+use super::{Arithmetic, Const, Def, Folding, Prim, Scalar, ValueId, Values};
+use crate::parameter::Parameter;
 use crate::syntax::NA_INTEGER;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};

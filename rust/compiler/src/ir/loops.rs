@@ -12,13 +12,17 @@ pub struct OpenLoop {
     count: Option<ValueId>,
     /// Initial and current values.
     carried: Vec<[ValueId; 2]>,
-    outputs: Vec<(Gather, Vec<ValueId>)>,
+    outputs: Vec<(Gather, Vec<ValueId>, Option<ValueId>)>,
 }
 
 impl OpenLoop {
     /// Returns the output's place among the loop's.
     pub fn gather(&mut self, gather: Gather, operands: Vec<ValueId>) -> usize {
-        let output = (gather, operands);
+        self.gather_into(gather, operands, None)
+    }
+
+    pub fn gather_into(&mut self, gather: Gather, operands: Vec<ValueId>, into: Option<ValueId>) -> usize {
+        let output = (gather, operands, into);
         self.outputs.iter().position(|known| *known == output).unwrap_or_else(|| {
             self.outputs.push(output);
             self.outputs.len() - 1
@@ -33,7 +37,7 @@ pub struct LoopResults {
 
 impl Builder {
     pub fn open_loop(&self, count: Option<ValueId>) -> OpenLoop {
-        self.enter();
+        self.enter_loop();
         let turns = count.map_or(Range::LENGTH.high, |count| self.range(count).high);
         let index = self.pin(Def::Index { count }, Type::Scalar(Scalar::Int), Range::new(0, (turns - 1).max(0)));
         OpenLoop { index, may_not_end: false, count, carried: Vec::new(), outputs: Vec::new() }
@@ -49,7 +53,8 @@ impl Builder {
     pub fn close_loop(&self, open: OpenLoop, nexts: Vec<ValueId>, proceed: Option<ValueId>) -> LoopResults {
         let OpenLoop { index, may_not_end, count, carried, mut outputs } = open;
         // A sum starts at 0, so -0 leaves no trace in it.
-        for (_, operands) in outputs.iter_mut().filter(|it| matches!(it.0, Gather::Sum | Gather::Add | Gather::Dot)) {
+        for (_, operands, _) in outputs.iter_mut().filter(|it| matches!(it.0, Gather::Sum | Gather::Add | Gather::Dot))
+        {
             operands.iter_mut().for_each(|operand| *operand = self.with_either_zero(*operand));
         }
         let body = self.leave();
@@ -63,9 +68,9 @@ impl Builder {
             .collect();
         let outputs: Vec<_> = outputs
             .into_iter()
-            .map(|(gather, operands)| {
-                let results = self.gathered(gather, operands[0], count.expect("only a counted loop gathers"));
-                Output { gather, operands, results }
+            .map(|(gather, operands, into)| {
+                let results = self.gathered(gather, operands[0], into, count.expect("only a counted loop gathers"));
+                Output { gather, operands, into, results }
             })
             .collect();
         let results = LoopResults {
@@ -97,23 +102,43 @@ impl Builder {
         false
     }
 
-    fn gathered(&self, gather: Gather, value: ValueId, count: ValueId) -> Vec<ValueId> {
+    fn gathered(&self, gather: Gather, value: ValueId, into: Option<ValueId>, count: ValueId) -> Vec<ValueId> {
         let (element, range, turns) = (self.scalar(value), self.range(value), self.range(count).high);
         let scalar = |range| self.result(Type::Scalar(element), range);
         let int = Type::Scalar(Scalar::Int);
         let of_sum = if self.is_never_negative(value) { Range::NEVER_NEGATIVE } else { Range::ANY };
+        let added_to = |start: Range| {
+            let [low, high] = [range.low.min(0), range.high.max(0)].map(|end| end.saturating_mul(turns));
+            Range::new(start.low.saturating_add(low), start.high.saturating_add(high)).meet(Range::of(element))
+        };
+        let parts = |operator: Operator| operator.scalars(element).into_iter();
         match gather {
             Gather::Collect => vec![self.result(self.array_type(element, count), range)],
             Gather::Filter => vec![self.result(self.array_type(element, count), range)],
             Gather::Count => vec![self.pin(Def::Pinned { at_most: Some(count) }, int, Range::new(0, turns))],
-            Gather::Add if element != Scalar::Double => {
-                let [low, high] = [range.low.min(0), range.high.max(0)].map(|end| end.saturating_mul(turns));
-                vec![scalar(Range::new(low, high).meet(Range::of(element)))]
-            }
+            Gather::Add if element != Scalar::Double => vec![scalar(added_to(Range::new(0, 0)))],
             Gather::Add => vec![scalar(of_sum)],
             Gather::Sum | Gather::InOrder(_) => vec![scalar(of_sum), scalar(Range::ANY)],
             Gather::Min | Gather::Max if element != Scalar::Double && self.range(count).low > 0 => vec![scalar(range)],
-            Gather::Dot | Gather::Min | Gather::Max => vec![scalar(Range::of(element))],
+            Gather::Dot => vec![scalar(Range::of(element))],
+            Gather::Reduce(operator) => {
+                parts(operator).map(|it| self.result(Type::Scalar(it), Range::of(it))).collect()
+            }
+            Gather::Scan(Operator::Add) => {
+                vec![self.result(self.array_type(element, count), added_to(Range::new(0, 0)))]
+            }
+            Gather::Scan(operator) => {
+                parts(operator).map(|it| self.result(self.array_type(it, count), Range::of(it))).collect()
+            }
+            Gather::Histogram(operator) => {
+                let into = into.expect("a histogram starts from an array");
+                let range = match operator {
+                    Operator::Add if self.range(into) != Range::NONE => added_to(self.range(into)),
+                    Operator::Min | Operator::Max | Operator::Last => self.range(into).join(range),
+                    _ => Range::of(element),
+                };
+                vec![self.variable(self.ty(into), range)]
+            }
             Gather::WhichMin => vec![self.result(int, Range::new(-1, turns - 1))],
         }
     }
@@ -149,6 +174,41 @@ impl Builder {
         open.gather(Gather::Count, vec![keep]);
         let outputs = self.close_loop(open, vec![], None).outputs;
         [outputs[0][0], outputs[1][0]]
+    }
+
+    /// An array for each part of the tuples that `turn` gives, with those up to each combined.
+    pub fn prefixes(
+        &self,
+        operator: Operator,
+        count: ValueId,
+        mut turn: impl FnMut(ValueId) -> Vec<ValueId>,
+    ) -> Vec<ValueId> {
+        self.reduce(count, |index| vec![(Gather::Scan(operator), turn(index))]).remove(0)
+    }
+
+    /// `into`, with values combined into its bins. `turn` gives a value, a bin, and whether there is such a bin.
+    pub fn histogram(
+        &self,
+        operator: Operator,
+        into: ValueId,
+        count: ValueId,
+        mut turn: impl FnMut(ValueId) -> [ValueId; 3],
+    ) -> ValueId {
+        if let Some(count) = self.as_small(count) {
+            return (0..count as i32).fold(into, |bins, index| self.put(operator, bins, turn(self.of(index))));
+        }
+        let mut open = self.open_loop(Some(count));
+        let operands = turn(open.index);
+        open.gather_into(Gather::Histogram(operator), operands.into(), Some(into));
+        self.close_loop(open, vec![], None).outputs[0][0]
+    }
+
+    /// One turn of a histogram.
+    pub fn put(&self, operator: Operator, bins: ValueId, [value, bin, keep]: [ValueId; 3]) -> ValueId {
+        self.guarded(keep, bins, || {
+            let old = if operator == Operator::Last { value } else { self.get(bins, bin) };
+            self.update(bins, bin, operator.apply(self, &[old], &[value])[0])
+        })
     }
 
     pub fn each(&self, count: ValueId, mut turn: impl FnMut(ValueId)) {
@@ -201,6 +261,7 @@ impl Builder {
     pub fn gather_nothing(&self, gather: Gather, element: Scalar) -> Vec<ValueId> {
         match gather {
             Gather::Collect | Gather::Filter => vec![self.empty(element)],
+            Gather::Scan(operator) => operator.scalars(element).into_iter().map(|part| self.empty(part)).collect(),
             _ => gather.finish(&gather.start(self, element)),
         }
     }
@@ -210,6 +271,15 @@ impl Builder {
         match gather {
             Gather::Collect => {
                 vec![self.pack(self.scalar(turns[0][0]), turns.iter().map(|operands| operands[0]).collect())]
+            }
+            Gather::Scan(operator) => {
+                let mut state = gather.start(self, self.scalar(turns[0][0]));
+                let mut parts = vec![vec![]; state.len()];
+                for operands in turns {
+                    state = operator.apply(self, &state, operands);
+                    std::iter::zip(&mut parts, &state).for_each(|(part, &value)| part.push(value));
+                }
+                parts.into_iter().map(|part| self.pack(self.scalar(part[0]), part)).collect()
             }
             _ => {
                 let first = gather.first(self, &turns[0]);
@@ -253,8 +323,8 @@ impl Builder {
 
     /// `array` with `length` elements of `part` written from `start` on.
     pub fn overwrite(&self, array: ValueId, start: ValueId, part: ValueId, length: ValueId) -> ValueId {
-        self.scan(length, &[(array, self.range(array).join(self.range(part)))], |index, state| {
-            (vec![self.update(state[0], self.add(start, index), self.get(part, index))], vec![])
-        })[0]
+        self.histogram(Operator::Last, array, length, |index| {
+            [self.get(part, index), self.add(start, index), self.of(true)]
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! What the profiler says of values that may not be R's to the bit. `passes/doubts` works each mark out, so that none is
 //! left in a plan.
 
-use super::{Builder, Const, Prim, Scalar, SiteId, ValueId};
+use super::SiteId;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -24,44 +24,4 @@ pub enum Mark {
     Like,
     /// value, key: the value, whose sign is R's choice. Equal keys share a choice, and NaN leaves more than a sign open.
     Signed(SiteId),
-}
-
-impl Mark {
-    pub(super) fn result(self, operands: &[Scalar]) -> Option<Scalar> {
-        use Scalar::{Bool, Double};
-        match (self, operands) {
-            (Mark::IfUsed, [_, Bool])
-            | (Mark::MayBeExact, [Double])
-            | (Mark::Near | Mark::Close, [Double, Double])
-            | (Mark::NearStep, [_]) => Some(Bool),
-            (Mark::Off | Mark::Within | Mark::Like | Mark::Signed(_), [Double, Double]) => Some(Double),
-            _ => None,
-        }
-    }
-
-    /// On the host, whose functions are R's own.
-    pub(super) fn fold(self, operands: &[Const]) -> Const {
-        match self {
-            Mark::IfUsed => operands[1],
-            Mark::MayBeExact => Const::Bool(true),
-            Mark::Near | Mark::Close | Mark::NearStep => Const::Bool(false),
-            Mark::Off | Mark::Within | Mark::Like | Mark::Signed(_) => operands[0],
-        }
-    }
-}
-
-impl Builder {
-    /// A mark that says nothing is not made. One that gives a constant an error or a sign is not folded away.
-    pub fn mark(&self, mark: Mark, operands: &[ValueId]) -> ValueId {
-        let is_settled = |&value: &ValueId| self.as_const(value).is_some() || self.as_integer(value).is_some();
-        match (mark, operands) {
-            (Mark::IfUsed, &[value, holds]) if self.as_const(value).is_some() || self.as_bool(holds) == Some(false) => {
-                holds
-            }
-            (Mark::MayBeExact, _) if operands.iter().all(is_settled) => self.of(true),
-            (Mark::Near | Mark::Close, _) if operands.iter().all(is_settled) => self.of(false),
-            (Mark::Off, &[value, error]) if error == self.of(0.0) => value,
-            _ => self.unfolded(Prim::Mark(mark), operands),
-        }
-    }
 }

@@ -4,30 +4,50 @@
 //! anywhere. Whatever reads an array, repeats, branches or has an effect is an `Op` in a `Block`. There are no jumps,
 //! and a failed check only sets a flag, so every access must be in bounds whatever the checks find.
 
+pub mod accuracy;
+mod algebra;
+mod arithmetic;
 pub mod bounds;
 mod branches;
 mod builder;
+mod bulk;
+mod display;
+pub mod ending;
 pub mod extended;
 pub mod formula;
+mod fourier;
+mod functions;
 pub mod interpret;
 pub mod logic;
 mod loops;
 mod marks;
+mod method;
 mod operations;
+mod operator;
 mod ops;
+mod precision;
 mod prim;
-mod print;
 pub mod reduction;
 pub mod rewrite;
 mod simplify;
+mod sites;
+mod step;
+pub mod text;
 mod values;
 pub mod verify;
 
+pub use crate::scalar::Scalar;
+pub use arithmetic::{Arithmetic, Folding};
 pub use builder::{Builder, Operand};
 pub use loops::{LoopResults, OpenLoop};
 pub use marks::Mark;
+pub use method::{Bulk, Law, Method};
+pub use operator::Operator;
 pub use ops::*;
-pub use prim::{Const, Math, Prim, Scalar};
+pub use precision::Precision;
+pub use prim::{Const, Math, Prim};
+pub use sites::{Assumption, Event, Site, SiteId};
+pub use step::{Span, Step};
 pub use values::*;
 
 /// Arrays of a constant length up to this are unrolled into scalars.

@@ -1,6 +1,8 @@
 //! Building the operations that have no block of their own. Reads and checks are shared, and short arrays stay scalars.
 
+use super::builder::Costly;
 use super::*;
+use crate::parameter::ObjectId;
 use crate::routines::Routine;
 
 impl Builder {
@@ -85,16 +87,29 @@ impl Builder {
         result
     }
 
+    /// The range of the places in an array.
+    pub(super) fn places(&self, length: ValueId) -> Range {
+        Range::new(0, (self.range(length).high - 1).max(0))
+    }
+
+    /// The results of an earlier operation that is the same, or else those of `make`.
+    pub(super) fn once(&self, kind: Costly, operands: &[ValueId], make: impl FnOnce() -> Vec<ValueId>) -> Vec<ValueId> {
+        let key = (kind, operands.to_vec());
+        let known = self.costly.borrow().get(&key).filter(|results| self.is_visible(results[0])).cloned();
+        let results = known.unwrap_or_else(make);
+        self.costly.borrow_mut().insert(key, results.clone());
+        results
+    }
+
     pub fn sort(&self, array: ValueId, length: ValueId, goal: SortGoal) -> ValueId {
-        let result = match goal {
-            SortGoal::Order => {
-                let range = Range::new(0, (self.range(length).high - 1).max(0));
-                self.result(self.array_type(Scalar::Int, length), range)
-            }
-            _ => self.result(self.array_type(Scalar::Double, length), self.range(array)),
-        };
-        self.push(Op::Sort { result, array, length, goal });
-        result
+        self.once(Costly::Sort(goal), &[array, length], || {
+            let result = match goal {
+                SortGoal::Order => self.result(self.array_type(Scalar::Int, length), self.places(length)),
+                _ => self.result(self.array_type(Scalar::Double, length), self.range(array)),
+            };
+            self.push(Op::Sort { result, array, length, goal });
+            vec![result]
+        })[0]
     }
 
     pub fn contract(&self, left: Factor, right: Factor, [rows, inner, columns]: [ValueId; 3]) -> ValueId {
@@ -114,6 +129,20 @@ impl Builder {
         [result, next]
     }
 
+    /// Gives so many `results`, whose lengths end the `operands`: see `Step::operands`.
+    pub fn step(&self, function: ObjectId, site: SiteId, operands: &[ValueId], results: usize) -> Vec<ValueId> {
+        let result = |&length: &ValueId| self.result(self.array_type(Scalar::Double, length), Range::ANY);
+        let results: Vec<_> = operands[operands.len() - results..].iter().map(result).collect();
+        self.push(Op::Step(Step::new(function, site, operands, &results)));
+        results
+    }
+
+    /// Stops the item at a step that cannot be taken, and gives results of these lengths to go on with.
+    pub fn forgo_step(&self, site: SiteId, lengths: &[ValueId]) -> Vec<ValueId> {
+        self.check(true, site);
+        lengths.iter().map(|&length| self.tabulate(length, |_| self.of(0.0))).collect()
+    }
+
     pub fn check(&self, condition: impl Operand, site: SiteId) {
         let condition = condition.value(self);
         let made = self.checks.borrow().get(&(condition, site)).is_some_and(|&scope| self.is_open(scope));
@@ -123,8 +152,8 @@ impl Builder {
         }
     }
 
-    pub fn without_checks<T>(&self, build: impl FnOnce() -> T) -> T {
-        let made_checks = self.makes_checks.replace(false);
+    pub fn making_checks<T>(&self, makes_checks: bool, build: impl FnOnce() -> T) -> T {
+        let made_checks = self.makes_checks.replace(makes_checks);
         let built = build();
         self.makes_checks.set(made_checks);
         built
@@ -138,5 +167,22 @@ impl Builder {
 
     pub fn write(&self, sink: Sink, index: impl Operand, value: ValueId) {
         self.push(Op::Write { sink, index: index.value(self), value });
+    }
+}
+
+impl Contract {
+    /// Where each factor has term `k` of a cell, given the rows, the inner extent and the columns.
+    pub fn places(
+        &self,
+        ir: &Builder,
+        [rows, inner, columns]: [ValueId; 3],
+        cell: ValueId,
+        k: ValueId,
+    ) -> [ValueId; 2] {
+        let (row, column) = (ir.rem(cell, rows), ir.div(cell, rows));
+        [
+            if self.left.transposed { ir.flat(k, row, inner) } else { ir.flat(row, k, rows) },
+            if self.right.transposed { ir.flat(column, k, columns) } else { ir.flat(k, column, inner) },
+        ]
     }
 }

@@ -1,12 +1,10 @@
 //! The operations that have a place in a block.
 
 use super::extended::LongDouble;
-use super::{Builder, Scalar, Scope, ValueId, Values};
-use crate::arena::index_type;
+use super::step::Step;
+use super::{Bulk, Operator, Prim, Scalar, Scope, SiteId, Type, ValueId, Values};
 use crate::routines::Routine;
 use serde::{Deserialize, Serialize};
-
-index_type!(SiteId, "site");
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Program {
@@ -21,14 +19,14 @@ pub struct Block {
 }
 
 /// Where an item puts its result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Sink {
     /// The elements of a regular result.
     Values(Scalar),
     /// One integer: the type of a regular result, or the start of an encoded one.
     Header,
     Heap,
-    /// The item's operand of a batched matrix product.
+    /// The item's operands of a cut: a batched matrix product, or a step.
     Operand(u32),
     Partials(u32),
     /// What the host needs for `Plan::endings`.
@@ -65,6 +63,7 @@ pub enum Op {
         goal: SortGoal,
     },
     Contract(Contract),
+    Bulk(Bulk),
     Draw {
         result: ValueId,
         next: ValueId,
@@ -87,11 +86,33 @@ pub enum Op {
         index: ValueId,
         value: ValueId,
     },
+    Step(Step),
     If(If),
     Loop(Loop),
+    Function(Function),
+    Call(Call),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// It stands in the outermost block, and runs only where it is called. It uses no other operation's result but the
+/// names of earlier functions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub name: ValueId,
+    pub parameters: Vec<ValueId>,
+    pub body: Block,
+    pub results: Vec<ValueId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Call {
+    pub function: ValueId,
+    pub arguments: Vec<ValueId>,
+    pub results: Vec<ValueId>,
+    /// Whether the function's body may have one.
+    pub has_effect: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SortGoal {
     Values,
     /// The stable permutation, from 0.
@@ -128,8 +149,8 @@ pub struct Merge {
     pub from: [ValueId; 2],
 }
 
-/// Map, reduce, filter, scan, `for` and `while` in one. With nothing carried and no early end, turns may run in any
-/// order.
+/// A `for` or a `while`. With a count, nothing carried and no early end it is a map, whose turns may run in any order,
+/// and whose outputs reduce, scan, filter or bin their values.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Loop {
     pub count: Option<ValueId>,
@@ -155,6 +176,8 @@ pub struct Carried {
 pub struct Output {
     pub gather: Gather,
     pub operands: Vec<ValueId>,
+    /// The array that a histogram starts from. It is read before the loop, and changed in place where it can be.
+    pub into: Option<ValueId>,
     pub results: Vec<ValueId>,
 }
 
@@ -167,45 +190,54 @@ pub enum Gather {
     Filter,
     /// keep -> how many turns keep
     Count,
-    /// A plain sum.
-    Add,
+    /// tuple -> all of them combined, in order unless the operator commutes
+    Reduce(Operator),
+    /// tuple -> an array for each part, of the turns up to each combined
+    Scan(Operator),
+    /// value, bin, keep -> `into`, with each kept value combined into its bin, in order
+    Histogram(Operator),
     /// value -> the plain sum, and what its roundings lost
     Sum,
     /// a, b -> the sum of products, fused
     Dot,
     /// head and maybe rest -> both parts of their sum, rounded at each turn as R rounds it
     InOrder(LongDouble),
-    /// These skip NaN, and give the type's opposite extreme for nothing.
-    Min,
-    Max,
     /// value -> the first turn with the least value that is not NaN, or -1
     WhichMin,
 }
 
-impl Contract {
-    /// Where each factor has term `k` of a cell, given the rows, the inner extent and the columns.
-    pub fn places(
-        &self,
-        ir: &Builder,
-        [rows, inner, columns]: [ValueId; 3],
-        cell: ValueId,
-        k: ValueId,
-    ) -> [ValueId; 2] {
-        let (row, column) = (ir.rem(cell, rows), ir.div(cell, rows));
-        [
-            if self.left.transposed { ir.flat(k, row, inner) } else { ir.flat(row, k, rows) },
-            if self.right.transposed { ir.flat(column, k, columns) } else { ir.flat(k, column, inner) },
-        ]
+#[allow(non_upper_case_globals)]
+impl Gather {
+    pub const Add: Gather = Gather::Reduce(Operator::Add);
+    pub const Min: Gather = Gather::Reduce(Operator::Min);
+    pub const Max: Gather = Gather::Reduce(Operator::Max);
+}
+
+impl If {
+    /// The arm that seldom runs. A long one that gives a flag, opposite an empty one, mostly deals with NA.
+    pub fn rare_arm(&self, values: &Values) -> Option<usize> {
+        let gives_flag = matches!(&self.merges[..], [only] if values[only.result].ty == Type::Scalar(Scalar::Bool));
+        let is_marked = values.made_by::<1>(Prim::Rarely, self.condition).is_some();
+        is_marked.then_some(0).or((gives_flag && self.arms[0].ops.is_empty()).then_some(1))
     }
 }
 
 impl Loop {
+    /// The count of a loop that has outputs.
+    pub fn turns(&self) -> ValueId {
+        self.count.expect("only a counted loop gathers")
+    }
+
     pub fn is_parallel(&self) -> bool {
         self.count.is_some() && self.carried.is_empty() && self.proceed.is_none()
     }
 
-    pub fn has_long_turns(&self) -> bool {
-        self.body.any(|op| matches!(op, Op::Loop(_) | Op::Sort { .. }))
+    /// An inner loop of two turns is no longer than its body written twice.
+    pub fn has_long_turns(&self, values: &Values) -> bool {
+        self.body.any(|op| match op {
+            Op::Loop(it) => it.count.and_then(|count| values.whole(count)).is_none_or(|turns| turns > 2),
+            _ => matches!(op, Op::Call(_) | Op::Sort { .. } | Op::Contract(_) | Op::Bulk(_)),
+        })
     }
 
     /// The values that are read at the end of each turn.
@@ -224,11 +256,18 @@ impl Op {
             &Op::Extend { array, from, to, fill, .. } => vec![array, from, to, fill],
             &Op::Sort { array, length, .. } => vec![array, length],
             Op::Contract(it) => vec![it.left.array, it.right.array, it.rows, it.inner, it.columns],
+            Op::Bulk(it) => it.operands.clone(),
             Op::Draw { stream, parameters, .. } => [&[*stream], parameters.as_slice()].concat(),
             &Op::Check { condition, .. } | &Op::If(If { condition, .. }) => vec![condition],
+            Op::Step(it) => it.operands(),
             &Op::Claim { size, .. } => vec![size],
+            Op::Function(_) => vec![],
+            Op::Call(it) => [&[it.function], it.arguments.as_slice()].concat(),
             &Op::Write { index, value, .. } => vec![index, value],
-            Op::Loop(it) => it.count.into_iter().chain(it.carried.iter().map(|carried| carried.initial)).collect(),
+            Op::Loop(it) => {
+                let initials = it.carried.iter().map(|carried| carried.initial);
+                it.count.into_iter().chain(initials).chain(it.outputs.iter().filter_map(|output| output.into)).collect()
+            }
         }
     }
 
@@ -240,8 +279,12 @@ impl Op {
             | &Op::Sort { result, .. }
             | &Op::Claim { result, .. }
             | &Op::Contract(Contract { result, .. }) => vec![result],
+            Op::Bulk(it) => it.results.clone(),
             &Op::Draw { result, next, .. } => vec![result, next],
+            Op::Step(it) => it.results.iter().map(|result| result.array).collect(),
             Op::Check { .. } | Op::Write { .. } => vec![],
+            Op::Function(it) => vec![it.name],
+            Op::Call(it) => it.results.clone(),
             Op::If(it) => it.merges.iter().map(|merge| merge.result).collect(),
             Op::Loop(it) => {
                 let gathered = it.outputs.iter().flat_map(|output| &output.results).copied();
@@ -258,6 +301,7 @@ impl Op {
                 vec![(&it.arms[0], yielded(0)), (&it.arms[1], yielded(1))]
             }
             Op::Loop(it) => vec![(&it.body, it.yielded().collect())],
+            Op::Function(it) => vec![(&it.body, it.results.clone())],
             _ => vec![],
         }
     }
@@ -265,7 +309,7 @@ impl Op {
     pub fn blocks_mut(&mut self) -> &mut [Block] {
         match self {
             Op::If(it) => &mut it.arms,
-            Op::Loop(it) => std::slice::from_mut(&mut it.body),
+            Op::Loop(Loop { body, .. }) | Op::Function(Function { body, .. }) => std::slice::from_mut(body),
             _ => &mut [],
         }
     }
@@ -275,7 +319,7 @@ impl Op {
         visit(self);
         match self {
             Op::If(it) => it.arms.iter().for_each(|arm| arm.walk(visit)),
-            Op::Loop(it) => it.body.walk(visit),
+            Op::Loop(Loop { body, .. }) | Op::Function(Function { body, .. }) => body.walk(visit),
             _ => {}
         }
     }
@@ -294,15 +338,22 @@ impl Op {
         let mut found = false;
         self.walk(&mut |op| {
             found |= matches!(op, Op::Check { .. } | Op::Claim { .. } | Op::Write { .. })
-                || matches!(op, Op::Loop(it) if it.may_not_end)
+                || matches!(op, Op::Loop(Loop { may_not_end: true, .. }) | Op::Call(Call { has_effect: true, .. }))
         });
-        found
+        found && !matches!(self, Op::Function(_))
     }
 }
 
 impl Block {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Op)) {
-        crate::arena::deeper(|| self.ops.iter().for_each(|op| op.walk(visit)));
+        self.ops.iter().for_each(|op| op.walk(visit));
+    }
+
+    /// How many operations it has, with those within them.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.walk(&mut |_| size += 1);
+        size
     }
 
     pub fn any(&self, test: impl Fn(&Op) -> bool) -> bool {
@@ -311,10 +362,14 @@ impl Block {
         found
     }
 
+    pub fn seeds_twister(&self) -> bool {
+        self.any(|op| matches!(op, &Op::Draw { routine, .. } if routine == Routine::twister()))
+    }
+
     /// Visits the blocks within this one, and then this one.
     pub fn edit(&mut self, visit: &mut impl FnMut(&mut Block)) {
         for inner in self.ops.iter_mut().flat_map(Op::blocks_mut) {
-            crate::arena::deeper(|| inner.edit(visit));
+            inner.edit(visit);
         }
         visit(self);
     }

@@ -2,18 +2,9 @@
 
 use super::Mark;
 use crate::routines::Routine;
+use crate::scalar::Scalar;
 use crate::syntax::NA_REAL;
 use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Scalar {
-    Bool,
-    Int,
-    Long,
-    Double,
-    /// The state of a random number generator.
-    Stream,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Const {
@@ -285,6 +276,30 @@ impl Prim {
             (Prim::Exponent, &[a]) => Const::Int(if a.is_finite() { libm::frexp(a).1 } else { 0 }),
             _ => return None,
         })
+    }
+}
+
+impl Mark {
+    fn result(self, operands: &[Scalar]) -> Option<Scalar> {
+        use Scalar::{Bool, Double};
+        match (self, operands) {
+            (Mark::IfUsed, [_, Bool])
+            | (Mark::MayBeExact, [Double])
+            | (Mark::Near | Mark::Close, [Double, Double])
+            | (Mark::NearStep, [_]) => Some(Bool),
+            (Mark::Off | Mark::Within | Mark::Like | Mark::Signed(_), [Double, Double]) => Some(Double),
+            _ => None,
+        }
+    }
+
+    /// On the host, whose functions are R's own.
+    fn fold(self, operands: &[Const]) -> Const {
+        match self {
+            Mark::IfUsed => operands[1],
+            Mark::MayBeExact => Const::Bool(true),
+            Mark::Near | Mark::Close | Mark::NearStep => Const::Bool(false),
+            Mark::Off | Mark::Within | Mark::Like | Mark::Signed(_) => operands[0],
+        }
     }
 }
 

@@ -1,54 +1,18 @@
 //! The arithmetic of each reduction, written once for unrolled loops, kernels and the interpreter.
 
 use super::extended::{Rounding, Wide};
-use super::{Builder, Const, Gather, Math, Prim, Scalar, ValueId};
-
-/// Something that can do scalar arithmetic.
-pub trait Arithmetic {
-    type Value: Copy;
-    fn constant(&self, constant: Const) -> Self::Value;
-    fn prim(&self, prim: Prim, operands: &[Self::Value]) -> Self::Value;
-    fn scalar(&self, value: Self::Value) -> Scalar;
-}
-
-impl Arithmetic for Builder {
-    type Value = ValueId;
-
-    fn constant(&self, constant: Const) -> ValueId {
-        Builder::constant(self, constant)
-    }
-
-    fn prim(&self, prim: Prim, operands: &[ValueId]) -> ValueId {
-        Builder::prim(self, prim, operands)
-    }
-
-    fn scalar(&self, value: ValueId) -> Scalar {
-        Builder::scalar(self, value)
-    }
-}
-
-/// Arithmetic on the host.
-pub struct Folding;
-
-impl Arithmetic for Folding {
-    type Value = Const;
-
-    fn constant(&self, constant: Const) -> Const {
-        constant
-    }
-
-    fn prim(&self, prim: Prim, operands: &[Const]) -> Const {
-        prim.fold(operands).unwrap_or_else(|| panic!("{prim:?} does not fold"))
-    }
-
-    fn scalar(&self, value: Const) -> Scalar {
-        value.scalar()
-    }
-}
+use super::{Arithmetic, Builder, Const, Gather, Math, Operator, Prim, Scalar, ValueId};
 
 impl Gather {
+    pub fn operator(self) -> Option<Operator> {
+        match self {
+            Gather::Reduce(operator) | Gather::Scan(operator) | Gather::Histogram(operator) => Some(operator),
+            _ => None,
+        }
+    }
+
     pub fn is_reduction(self) -> bool {
-        !matches!(self, Gather::Collect | Gather::Filter)
+        !matches!(self, Gather::Collect | Gather::Filter | Gather::Scan(_) | Gather::Histogram(_))
     }
 
     /// Whether lanes may each take some turns, and combine their states.
@@ -59,14 +23,11 @@ impl Gather {
     /// The state before any turn.
     pub fn start<A: Arithmetic>(self, with: &A, element: Scalar) -> Vec<A::Value> {
         let zero = Const::whole(element, 0);
-        let state = match (self, element) {
-            (Gather::Count, _) => vec![Const::Int(0)],
-            (Gather::Sum | Gather::InOrder(_), _) => vec![zero, zero],
-            (Gather::Min, Scalar::Double) => vec![Const::double(f64::INFINITY)],
-            (Gather::Max, Scalar::Double) => vec![Const::double(f64::NEG_INFINITY)],
-            (Gather::Min, _) => vec![Const::Int(i32::MAX)],
-            (Gather::Max, _) => vec![Const::Int(i32::MIN)],
-            (Gather::WhichMin, _) => vec![Const::double(f64::NAN), Const::Int(-1)],
+        let state = match self {
+            Gather::Reduce(operator) | Gather::Scan(operator) => return operator.neutral(with, element),
+            Gather::Count => vec![Const::Int(0)],
+            Gather::Sum | Gather::InOrder(_) => vec![zero, zero],
+            Gather::WhichMin => vec![Const::double(f64::NAN), Const::Int(-1)],
             _ => vec![zero],
         };
         state.into_iter().map(|constant| with.constant(constant)).collect()
@@ -115,9 +76,8 @@ impl Gather {
     pub fn combine<A: Arithmetic>(self, with: &A, a: &[A::Value], b: &[A::Value]) -> Vec<A::Value> {
         let pair = |prim, at: usize| with.prim(prim, &[a[at], b[at]]);
         match self {
-            Gather::Add | Gather::Count | Gather::Dot => vec![pair(Prim::Add, 0)],
-            Gather::Min => vec![pair(Prim::Min, 0)],
-            Gather::Max => vec![pair(Prim::Max, 0)],
+            Gather::Reduce(operator) | Gather::Scan(operator) => operator.apply(with, a, b),
+            Gather::Count | Gather::Dot => vec![pair(Prim::Add, 0)],
             Gather::Sum => two_sum(with, &[a[0], pair(Prim::Add, 1)], b[0]),
             Gather::WhichMin => {
                 let b_is_empty = with.prim(Prim::Less, &[b[1], with.constant(Const::Int(0))]);
@@ -125,7 +85,9 @@ impl Gather {
                 let a_wins = with.prim(Prim::Or, &[pair(Prim::Less, 0), first_of_tie]);
                 choose(with, with.prim(Prim::Or, &[a_wins, b_is_empty]), a, b)
             }
-            Gather::Collect | Gather::Filter | Gather::InOrder(_) => unreachable!("its turns keep their order"),
+            Gather::Collect | Gather::Filter | Gather::Histogram(_) | Gather::InOrder(_) => {
+                unreachable!("it has no such states")
+            }
         }
     }
 

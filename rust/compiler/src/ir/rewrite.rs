@@ -1,7 +1,6 @@
 //! Copies a program through a `Builder`, which folds and shares anew. A pass overrides how some operations are copied.
 
 use super::*;
-use crate::arena::deeper;
 use rustc_hash::FxHashMap;
 
 pub trait Rewrite<'a>: Sized {
@@ -75,7 +74,7 @@ impl<'a> Copier<'a> {
             return new;
         }
         let (ir, data) = (self.ir, &self.old[old]);
-        let new = deeper(|| match &data.def {
+        let new = match &data.def {
             Def::Prim(prim, operands) => ir.prim(*prim, &self.values(operands)),
             Def::Pack(elements) => ir.pack(data.ty.scalar(), self.values(elements)),
             &Def::Input { source, length } => {
@@ -83,7 +82,7 @@ impl<'a> Copier<'a> {
             }
             _ if self.old.is_pinned(old) => panic!("{old} is used where it is not defined"),
             def => ir.float(def.clone(), data.ty, data.range),
-        });
+        };
         self.bind(old, new);
         new
     }
@@ -94,7 +93,7 @@ impl<'a> Copier<'a> {
 
     /// Copies a block's operations into the open block, and gives the copies of `yielded`.
     pub fn inline(&mut self, pass: &mut impl Rewrite<'a>, block: &'a Block, yielded: &[ValueId]) -> Vec<ValueId> {
-        deeper(|| pass.block(self, block));
+        pass.block(self, block);
         let yielded = self.values(yielded);
         self.forget(block);
         yielded
@@ -115,8 +114,10 @@ impl<'a> Copier<'a> {
                     (Factor { array: operands[0], ..it.left }, Factor { array: operands[1], ..it.right });
                 vec![ir.contract(left, right, [operands[2], operands[3], operands[4]])]
             }
+            Op::Bulk(it) => ir.bulk(it.method, operands),
             Op::Draw { routine, .. } => ir.draw(*routine, operands[0], operands[1..].to_vec()).to_vec(),
             Op::Check { site, .. } => return ir.check(operands[0], *site),
+            Op::Step(it) => ir.step(it.function, it.site, &operands, it.results.len()),
             Op::Claim { .. } => vec![ir.claim(operands[0])],
             Op::Write { sink, .. } => return ir.write(*sink, operands[0], operands[1]),
             Op::If(_) => {
@@ -125,6 +126,15 @@ impl<'a> Copier<'a> {
                     let (arm, yielded) = &arms[usize::from(!taken)];
                     self.inline(pass, arm, yielded)
                 })
+            }
+            Op::Call(_) => ir.call(operands[0], operands[1..].to_vec()),
+            Op::Function(it) => {
+                let mut open = ir.open_function();
+                for &parameter in &it.parameters {
+                    self.bind(parameter, ir.take(&mut open, self.old[parameter].ty, self.old[parameter].range));
+                }
+                let results = self.inline(pass, &it.body, &it.results);
+                vec![ir.close_function(open, results)]
             }
             Op::Loop(it) => return self.loops(pass, &[it]),
         };
@@ -152,13 +162,14 @@ impl<'a> Copier<'a> {
         let (mut nexts, mut places, mut proceed) = (Vec::new(), Vec::new(), None);
         for it in loops {
             self.bind(it.index, open.index);
-            deeper(|| pass.block(self, &it.body));
+            pass.block(self, &it.body);
             nexts.extend(it.carried.iter().filter(changes).map(|carried| self.value(carried.next)));
             proceed = it.proceed.map(|proceed| self.value(proceed));
             for output in &it.outputs {
                 let operands = self.values(&output.operands);
                 let (gather, operands) = pass.gather(ir, open.index, output, operands);
-                places.push((output, open.gather(gather, operands)));
+                let into = output.into.map(|into| self.value(into));
+                places.push((output, open.gather_into(gather, operands, into)));
             }
             self.forget(&it.body);
         }

@@ -21,6 +21,20 @@ impl Builder {
         simpler.unwrap_or_else(|| self.unfolded(prim, operands))
     }
 
+    /// A mark that says nothing is not made. One that gives a constant an error or a sign is not folded away.
+    pub fn mark(&self, mark: Mark, operands: &[ValueId]) -> ValueId {
+        let is_settled = |&value: &ValueId| self.as_const(value).is_some() || self.as_integer(value).is_some();
+        match (mark, operands) {
+            (Mark::IfUsed, &[value, holds]) if self.as_const(value).is_some() || self.as_bool(holds) == Some(false) => {
+                holds
+            }
+            (Mark::MayBeExact, _) if operands.iter().all(is_settled) => self.of(true),
+            (Mark::Near | Mark::Close, _) if operands.iter().all(is_settled) => self.of(false),
+            (Mark::Off, &[value, error]) if error == self.of(0.0) => value,
+            _ => self.unfolded(Prim::Mark(mark), operands),
+        }
+    }
+
     pub(super) fn unfolded(&self, prim: Prim, operands: &[ValueId]) -> ValueId {
         let scalars: Vec<_> = operands.iter().map(|&operand| self.scalar(operand)).collect();
         let scalar = prim.result(&scalars).unwrap_or_else(|| panic!("{prim:?} does not take {scalars:?}"));
@@ -145,7 +159,7 @@ impl Builder {
     fn through_select(&self, value: ValueId, test: impl Fn(ValueId) -> ValueId) -> Option<ValueId> {
         let [condition, a, b] = self.made_by(Prim::Select, value)?;
         let has_constant = self.as_const(a).is_some() || self.as_const(b).is_some();
-        has_constant.then(|| crate::arena::deeper(|| self.select(condition, test(a), test(b))))
+        has_constant.then(|| self.select(condition, test(a), test(b)))
     }
 
     fn simplify_whole(&self, prim: Prim, operands: &[ValueId]) -> Option<ValueId> {
@@ -175,7 +189,12 @@ impl Builder {
                 (divisor == rows && self.made_by(Prim::Div, column) == Some([index, rows])).then_some(index)
             }
             (Prim::Div | Prim::Rem, &[a, b]) => match self.made_by(Prim::Flat, a) {
-                Some([row, column, rows]) if rows == b => Some(if prim == Prim::Rem { row } else { column }),
+                Some([row, column, rows]) if bounds::is_same_unless_zero(&self.values(), rows, b) => {
+                    Some(if prim == Prim::Rem { row } else { column })
+                }
+                _ if self.def(a) == (Def::Index { count: Some(b) }) => {
+                    Some(if prim == Prim::Rem { a } else { like(a, 0) })
+                }
                 _ if a == b && prim == Prim::Rem && self.range(a).low >= 0 => Some(like(a, 0)),
                 _ => (self.range(a).low >= 0 && below(a, b)).then(|| if prim == Prim::Rem { a } else { like(a, 0) }),
             },

@@ -2,7 +2,7 @@
 
 use super::{Const, MAX_LENGTH, Prim, Scalar};
 use crate::arena::index_type;
-use crate::rules::{ObjectId, Parameter};
+use crate::parameter::{ObjectId, Parameter};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -98,10 +98,10 @@ impl Range {
 }
 
 /// Where a read-only array comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Source {
     Object(ObjectId),
-    /// A matrix product that an earlier stage made for all items, a column each.
+    /// What an earlier cut made for all items, a column each: a matrix product, or a step's results.
     Product(u32),
     /// What the parts of an earlier stage made of their shares of a loop.
     Partials(u32),

@@ -1,9 +1,8 @@
 //! Checks the rules of the array IR in one walk, and reports all that it finds.
 
 use super::*;
-use crate::arena::deeper;
 use crate::diagnostic::Failure;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const BOOL: Type = Type::Scalar(Scalar::Bool);
 const INT: Type = Type::Scalar(Scalar::Int);
@@ -24,10 +23,14 @@ pub enum Flaw {
     Mistyped(ValueId),
     /// An operation has too few or too many parts.
     Malformed(Scope),
+    /// An output's operator lacks a neutral element, or is not associative or cannot be stored in these types.
+    UnfitOperator(Scope),
     /// A loop's index has another count than the loop, which would prove false bounds.
     WrongCount(ValueId),
-    /// The host could not work out a value that is marked uniform.
+    /// The host could not work out a value that is marked uniform, or that must be.
     NotUniform(ValueId),
+    /// A function stands within a block, or uses a result from outside it.
+    NotClosed(ValueId),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,12 +46,20 @@ struct Verifier<'a> {
     /// The values in scope, in the order that they came into it.
     in_scope: Vec<ValueId>,
     scopes: FxHashSet<Scope>,
+    functions: FxHashMap<ValueId, &'a Function>,
     flaws: Vec<Flaw>,
 }
 
 pub fn flaws(program: &Program) -> Vec<Flaw> {
     let (values, standings) = (&program.values, vec![Standing::Unseen; program.values.0.len()]);
-    let mut verifier = Verifier { values, standings, in_scope: vec![], scopes: FxHashSet::default(), flaws: vec![] };
+    let mut verifier = Verifier {
+        values,
+        standings,
+        in_scope: vec![],
+        scopes: FxHashSet::default(),
+        functions: program.functions(),
+        flaws: vec![],
+    };
     verifier.require(program.body.scope == Scope::ROOT, Flaw::NoRoot);
     verifier.block(&program.body, &[], &[]);
     verifier.flaws
@@ -60,6 +71,18 @@ pub fn check(program: &Program, pass: &str) -> Result<(), Failure> {
         Ok(())
     } else {
         Err(Failure::Bug(format!("the pass `{pass}` broke the array IR: {flaws:?}")))
+    }
+}
+
+/// Whether a gather can take its operator on a tuple of these types.
+fn suits(gather: Gather, parts: &[Scalar]) -> bool {
+    let can_be_stored = parts.iter().all(|part| matches!(part, Scalar::Int | Scalar::Double));
+    match gather {
+        Gather::Scan(Operator::Add) | Gather::Histogram(Operator::Add) => parts == [Scalar::Int],
+        Gather::Reduce(operator) => operator.has_neutral() && (operator.commutes() || can_be_stored),
+        Gather::Scan(operator) => operator.has_neutral() && can_be_stored,
+        Gather::Histogram(_) => parts.len() == 1 && can_be_stored,
+        _ => true,
     }
 }
 
@@ -143,9 +166,10 @@ impl<'a> Verifier<'a> {
             self.read(op.operands());
             let given: Vec<_> = match op {
                 Op::Loop(it) => it.carried.iter().map(|carried| carried.current).chain([it.index]).collect(),
+                Op::Function(it) => it.parameters.clone(),
                 _ => vec![],
             };
-            op.blocks().into_iter().for_each(|(inner, yielded)| deeper(|| self.block(inner, &given, &yielded)));
+            op.blocks().into_iter().for_each(|(inner, yielded)| self.block(inner, &given, &yielded));
             self.define(&op.results(), block.scope);
             self.types(op, block.scope);
         }
@@ -158,6 +182,13 @@ impl<'a> Verifier<'a> {
         for &value in values {
             let agrees = |it: &ValueData| (it.ty.scalar(), it.ty.is_array()) == (wanted.scalar(), wanted.is_array());
             self.require(self.data(value).is_none_or(agrees), Flaw::Mistyped(value));
+        }
+    }
+
+    fn signature(&mut self, sides: [(&[ValueId], &[Type]); 2], scope: Scope) {
+        self.require(sides.iter().all(|(values, types)| values.len() == types.len()), Flaw::Malformed(scope));
+        for (&value, &ty) in sides.into_iter().flat_map(|(values, types)| std::iter::zip(values, types)) {
+            self.expect(ty, &[value]);
         }
     }
 
@@ -195,6 +226,10 @@ impl<'a> Verifier<'a> {
                 self.expect(DOUBLES, &[it.left.array, it.right.array, it.result]);
                 self.expect(INT, &[it.rows, it.inner, it.columns]);
             }
+            Op::Bulk(Bulk { method, ref operands, ref results }) => {
+                let [takes, gives] = method.signature();
+                self.signature([(operands, takes), (results, gives)], scope);
+            }
             Op::Draw { result, next, routine, stream, ref parameters } => {
                 self.require(parameters.len() == routine.parameters().len(), Flaw::Malformed(scope));
                 self.expect(STREAM, &[stream, next]);
@@ -204,6 +239,14 @@ impl<'a> Verifier<'a> {
                 }
             }
             Op::Check { condition, .. } => self.expect(BOOL, &[condition]),
+            Op::Step(ref it) => {
+                self.require(!it.results.is_empty(), Flaw::Malformed(scope));
+                for &Span { array, length } in it.spans() {
+                    self.expect(DOUBLES, &[array]);
+                    self.expect(INT, &[length]);
+                    self.require(self.data(length).is_none_or(|data| data.uniform), Flaw::NotUniform(length));
+                }
+            }
             Op::Claim { result, size } => self.expect(INT, &[size, result]),
             Op::Write { sink, index, value } => {
                 let element = match sink {
@@ -219,6 +262,33 @@ impl<'a> Verifier<'a> {
                 it.merges.iter().for_each(|merge| self.expect(self.type_of(merge.result), &merge.from));
             }
             Op::Loop(ref it) => self.repetition(it),
+            Op::Function(ref it) => self.require(scope == Scope::ROOT && self.is_closed(op), Flaw::NotClosed(it.name)),
+            Op::Call(ref it) => self.call(it, scope),
+        }
+    }
+
+    fn is_closed(&self, function: &Op) -> bool {
+        let (mut seen, mut is_closed) = (FxHashSet::default(), true);
+        let is_outer = |it| self.values.is_pinned(it) && self.values[it].scope == Scope::ROOT;
+        for read in function.reads().into_iter().filter(|&read| self.data(read).is_some()) {
+            self.values
+                .reach(read, &mut seen, |part| is_closed &= !is_outer(part) || self.functions.contains_key(&part));
+        }
+        is_closed
+    }
+
+    fn call(&mut self, it: &Call, scope: Scope) {
+        let Some(&function) = self.functions.get(&it.function) else {
+            return self.flaws.push(Flaw::Mistyped(it.function));
+        };
+        let pairs = [(&function.parameters, &it.arguments), (&function.results, &it.results)];
+        let hides_effect = !it.has_effect && function.body.ops.iter().any(Op::has_effect);
+        self.require(
+            pairs.iter().all(|(own, passed)| own.len() == passed.len()) && !hides_effect,
+            Flaw::Malformed(scope),
+        );
+        for (&own, &passed) in pairs.into_iter().flat_map(|(own, passed)| std::iter::zip(own, passed)) {
+            self.expect(self.type_of(own), &[passed]);
         }
     }
 
@@ -230,24 +300,29 @@ impl<'a> Verifier<'a> {
         for carried in &it.carried {
             self.expect(self.type_of(carried.current), &[carried.initial, carried.next, carried.result]);
         }
-        for Output { gather, operands, results } in &it.outputs {
+        for Output { gather, operands, into, results } in &it.outputs {
             let [element, array] = operands.first().map_or([INT; 2], |&first| self.types_like(first));
             let double = Type::Scalar(Scalar::Double);
+            let parts = gather.operator().map_or(vec![], |operator| operator.scalars(element.scalar()));
+            let tuple: Vec<_> = parts.iter().copied().map(Type::Scalar).collect();
+            let arrays: Vec<_> = parts.iter().map(|&element| Type::Array { element, length: None }).collect();
             let (takes, gives): (&[Type], &[Type]) = match gather {
                 Gather::Collect => (&[element], &[array]),
                 Gather::Filter => (&[element, BOOL], &[array]),
                 Gather::Count => (&[BOOL], &[INT]),
-                Gather::Add | Gather::Min | Gather::Max => (&[element], &[element]),
+                Gather::Reduce(_) => (&tuple, &tuple),
+                Gather::Scan(_) => (&tuple, &arrays),
+                Gather::Histogram(_) => (&[&tuple[..], &[INT, BOOL]].concat(), &[array]),
                 Gather::InOrder(_) if operands.len() > 1 => (&[double, double], &[double, double]),
                 Gather::Sum | Gather::InOrder(_) => (&[double], &[double, double]),
                 Gather::Dot => (&[double, double], &[double]),
                 Gather::WhichMin => (&[double], &[INT]),
             };
-            let is_whole = it.count.is_some() && (operands.len(), results.len()) == (takes.len(), gives.len());
+            let is_whole = it.count.is_some() && into.is_some() == matches!(gather, Gather::Histogram(_));
             self.require(is_whole, Flaw::Malformed(it.body.scope));
-            for (&value, &ty) in operands.iter().zip(takes).chain(results.iter().zip(gives)) {
-                self.expect(ty, &[value]);
-            }
+            self.require(suits(*gather, &parts), Flaw::UnfitOperator(it.body.scope));
+            self.signature([(operands, takes), (results, gives)], it.body.scope);
+            self.expect(array, into.as_slice());
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use super::uniformity::Uniformity;
 use super::*;
+use crate::ir::Prim;
 use std::collections::BTreeSet;
 
 /// What has happened since the last barrier.
@@ -69,9 +70,7 @@ impl Placer<'_> {
         let mut all = Pending::default();
         if !self.is_single_access(&node.statement) {
             let inner = node.statement.blocks().iter().flat_map(|&block| self.kernel.nodes(block));
-            inner
-                .filter(|node| !node.links.is_empty())
-                .for_each(|node| all.unite(crate::arena::deeper(|| self.accesses(node))));
+            inner.filter(|node| !node.links.is_empty()).for_each(|node| all.unite(self.accesses(node)));
             return all;
         }
         let is_first = match node.statement {
@@ -101,17 +100,19 @@ impl Placer<'_> {
                 _ if self.is_single_access(&node.statement) => pending.unite(accesses),
                 Statement::If { arms: [first, second], .. } => {
                     let mut other = pending.clone();
-                    crate::arena::deeper(|| self.block(first, pending));
-                    crate::arena::deeper(|| self.block(second, &mut other));
+                    self.block(first, pending);
+                    self.block(second, &mut other);
                     pending.unite(other);
                 }
+                // An invocation waits for all that its function would, so the body begins with nothing pending.
+                Statement::Function { body } => self.block(body, &mut Pending::default()),
                 // A loop's turn follows another, and both a loop and an item may end anywhere.
                 ref repeated => {
                     let mut within = pending.clone();
                     if !begins_item {
                         within.unite(accesses.clone());
                     }
-                    crate::arena::deeper(|| self.block(repeated.blocks()[0], &mut within));
+                    self.block(repeated.blocks()[0], &mut within);
                     pending.unite(accesses);
                 }
             }

@@ -1,7 +1,7 @@
 //! Writes a kernel, statement by statement.
 
 use super::*;
-use crate::ir::reduction::Arithmetic;
+use crate::ir::{Arithmetic, Const, Precision, Prim, Scalar};
 use rustc_hash::FxHashMap;
 use std::cell::{RefCell, RefMut};
 
@@ -93,10 +93,17 @@ impl Writer {
             blocks,
             root,
         };
+        Writer::over(kernel)
+    }
+
+    /// Goes on at the end of the root.
+    pub fn over(kernel: Kernel) -> Writer {
+        let ports =
+            kernel.memories.iter().enumerate().rev().filter_map(|(at, it)| Some((it.port()?, MemoryId::new(at))));
         Writer {
-            globals: RefCell::default(),
+            globals: RefCell::new(ports.collect()),
+            open: RefCell::new(vec![kernel.root]),
             kernel: RefCell::new(kernel),
-            open: RefCell::new(vec![root]),
             passes_nan_on: false,
         }
     }

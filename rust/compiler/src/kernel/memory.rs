@@ -35,7 +35,7 @@ fn footprint(kernel: &Kernel, statement: &Statement, footprints: &[Footprint]) -
         .into_iter()
         .map(|(memory, reads, writes)| (kernel.memories[memory.index()].buffer, (reads, writes)));
     let mut all = Footprint::new();
-    unite(&mut all, own.chain(statement.blocks().iter().flat_map(|block| footprints[block.index()].clone())));
+    unite(&mut all, own.chain(statement.blocks_run().iter().flat_map(|block| footprints[block.index()].clone())));
     all
 }
 
@@ -48,7 +48,7 @@ fn unite(all: &mut Footprint, more: impl IntoIterator<Item = (BufferId, (bool, b
 
 fn measure(kernel: &Kernel, block: BlockId, footprints: &mut [Footprint]) {
     for Node { statement, .. } in kernel.nodes(block) {
-        statement.blocks().iter().for_each(|&inner| crate::arena::deeper(|| measure(kernel, inner, footprints)));
+        statement.blocks().iter().for_each(|&inner| measure(kernel, inner, footprints));
         let more = footprint(kernel, statement, footprints);
         unite(&mut footprints[block.index()], more);
     }
@@ -74,7 +74,7 @@ impl Threader<'_> {
             for inner in blocks {
                 written.iter().for_each(|&(buffer, _)| current[buffer.index()] = self.new_state());
                 let first: Vec<_> = written.iter().map(|&(buffer, _)| current[buffer.index()]).collect();
-                crate::arena::deeper(|| self.block(inner, current));
+                self.block(inner, current);
                 let ends = std::iter::zip(&written, first)
                     .map(|(&(buffer, _), first)| (buffer, [first, current[buffer.index()]]));
                 self.kernel.blocks[inner.index()].states = ends.collect();

@@ -2,15 +2,15 @@
 
 use super::lower::Mapping;
 use super::verify::{Verified, check};
-use super::{Kernel, Port, barriers, memory, widen};
+use super::{Kernel, Port, barriers, memory, pausing, widen};
 use crate::diagnostic::Failure;
 
-struct Pass {
-    name: &'static str,
-    run: fn(&mut Kernel, Mapping),
+pub struct Pass {
+    pub name: &'static str,
+    pub run: fn(&mut Kernel, Mapping),
 }
 
-const PASSES: &[Pass] = &[
+pub const SHAPING: &[Pass] = &[
     Pass {
         name: "widen",
         run: |kernel, mapping| {
@@ -20,7 +20,7 @@ const PASSES: &[Pass] = &[
         },
     },
     Pass {
-        name: "one item",
+        name: "one_item",
         run: |kernel, mapping| {
             let has_scratch = kernel.ports().iter().any(|port| matches!(port, Port::Scratch(_)));
             if mapping.is_for_gpu && mapping.lanes == 1 && !has_scratch {
@@ -28,17 +28,22 @@ const PASSES: &[Pass] = &[
             }
         },
     },
+];
+
+/// Only for a driver's kernel whose items turn out too long for one launch.
+pub const PAUSING: &[Pass] = &[Pass { name: "pausing", run: |kernel, _| *kernel = pausing::run(kernel) }];
+
+pub const ORDERING: &[Pass] = &[
     Pass { name: "memory", run: |kernel, _| memory::run(kernel) },
     Pass { name: "barriers", run: |kernel, _| barriers::run(kernel) },
 ];
 
-/// Takes a kernel from how it was lowered to how it is printed.
-pub fn finish(kernel: &mut Kernel, mapping: Mapping) -> Result<Verified<'_>, Failure> {
-    let mut last = "lower";
-    for pass in PASSES {
-        check(kernel, last)?;
+pub fn run<'k>(kernel: &'k mut Kernel, passes: &[Pass], mapping: Mapping) -> Result<Verified<'k>, Failure> {
+    let (last, earlier) = passes.split_last().expect("there is a pass");
+    for pass in earlier {
         (pass.run)(kernel, mapping);
-        last = pass.name;
+        check(kernel, pass.name)?;
     }
-    check(kernel, last)
+    (last.run)(kernel, mapping);
+    check(kernel, last.name)
 }

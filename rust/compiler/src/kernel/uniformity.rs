@@ -60,12 +60,6 @@ impl Uniformity {
                 Statement::Atomic { .. } => true,
                 Statement::For { start, step, .. } => self.varies(start) || self.varies(step),
                 Statement::Load { memory, .. } if self.memories[memory.index()] => true,
-                // The host may set it between two work-items' reads.
-                Statement::Load { memory, .. }
-                    if kernel.memories[memory.index()].space == Space::Global(Port::Interrupt) =>
-                {
-                    kernel.lanes > 1
-                }
                 _ => statement.operands().into_iter().any(|operand| self.varies(operand)),
             };
             if let Some(var) = statement.defined() {
@@ -83,7 +77,9 @@ impl Uniformity {
                     (varies || under > 0) && !std::mem::replace(&mut self.memories[memory.index()], true);
             }
             let under = under + usize::from(self.diverges(kernel, statement));
-            statement.blocks().iter().for_each(|&inner| crate::arena::deeper(|| self.block(kernel, inner, under)));
+            for &inner in statement.blocks_run() {
+                self.block(kernel, inner, under);
+            }
         }
     }
 }

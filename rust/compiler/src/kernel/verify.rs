@@ -1,12 +1,15 @@
 //! Checks the rules of the kernel IR, and reports all that it finds.
 
 mod control;
+mod flaw;
 mod states;
 mod variables;
 
+pub use flaw::{At, Flaw};
+
 use super::*;
-use crate::arena::deeper;
 use crate::diagnostic::Failure;
+use flaw::placed;
 
 /// A kernel that keeps the rules.
 pub struct Verified<'a>(&'a Kernel);
@@ -15,38 +18,6 @@ impl<'a> Verified<'a> {
     pub fn kernel(&self) -> &'a Kernel {
         self.0
     }
-}
-
-/// A statement: its block, and its position there.
-pub type At = (BlockId, usize);
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Flaw {
-    /// The block is the root and has an owner too, or it has two owners.
-    OwnedTwice(BlockId),
-    Unreachable(At),
-    DanglingBlock(BlockId),
-    DanglingMemory(MemoryId),
-    /// The variable does not exist, or is used where it is not in scope.
-    Dangling(Var),
-    DefinedTwice(Var),
-    /// The host would be asked for the pitch of an input that the kernel does not take, or for one port twice.
-    DanglingPort(Port),
-    CoordinateSetTwice(Coordinate),
-    /// An item's lanes are neither one work-item nor the whole group.
-    Lanes,
-    Mistyped(At),
-    /// It changes a variable that was not declared, or memory that is only for reading.
-    ChangesConstant(At),
-    /// It ends a loop or an item that it is not in.
-    StrayExit(At),
-    /// Only some of a group's work-items may reach this barrier, or this shuffle, or leave here before one.
-    Divergent(At),
-    /// It uses a state that is used up, or not its buffer's.
-    StaleState(At, StateId),
-    StateMadeTwice(StateId),
-    /// Its links are not those of its accesses and its blocks.
-    Unlinked(At),
 }
 
 pub fn flaws(kernel: &Kernel) -> Vec<Flaw> {
@@ -68,10 +39,6 @@ pub fn check<'a>(kernel: &'a Kernel, pass: &str) -> Result<Verified<'a>, Failure
     Err(Failure::Bug(format!("the pass `{pass}` broke the kernel IR: {flaws:?}")))
 }
 
-fn placed(kernel: &Kernel, block: BlockId) -> impl Iterator<Item = (At, &Node)> {
-    kernel.nodes(block).iter().enumerate().map(move |(position, node)| ((block, position), node))
-}
-
 /// Whether the blocks form a tree from the root, and all that they name exists.
 fn is_a_tree(kernel: &Kernel, flaws: &mut Vec<Flaw>) -> bool {
     fn visit(kernel: &Kernel, block: BlockId, is_reached: &mut [bool], flaws: &mut Vec<Flaw>) {
@@ -81,12 +48,12 @@ fn is_a_tree(kernel: &Kernel, flaws: &mut Vec<Flaw>) -> bool {
             Some(false) => {}
         }
         for Node { statement, .. } in kernel.nodes(block) {
-            let read = statement.operands().into_iter().filter_map(variables::as_var);
+            let read = statement.operands().into_iter().filter_map(Atom::as_var);
             let vars = read.chain(statement.defined()).chain(statement.assigned());
             flaws.extend(vars.filter(|var| var.index() >= kernel.vars.len()).map(Flaw::Dangling));
             let memories = statement.accesses().into_iter().map(|(memory, ..)| memory);
             flaws.extend(memories.filter(|memory| memory.index() >= kernel.memories.len()).map(Flaw::DanglingMemory));
-            statement.blocks().iter().for_each(|&inner| deeper(|| visit(kernel, inner, is_reached, flaws)));
+            statement.blocks().iter().for_each(|&inner| visit(kernel, inner, is_reached, flaws));
         }
     }
     let mut is_reached = vec![false; kernel.blocks.len()];

@@ -10,12 +10,19 @@ pub struct Read<'a> {
     /// The loops around it, outermost first, each with the position of its end.
     pub loops: Vec<(&'a Loop, usize)>,
     pub position: usize,
+    pub is_rare: bool,
 }
 
-/// An array that a loop gathers.
+#[derive(Clone, Copy)]
+pub enum Maker<'a> {
+    Loop(&'a Loop, &'a Output),
+    Branch(&'a If, &'a Merge),
+}
+
+/// An array that a loop gathers, or that a branch chooses.
 pub struct Producer<'a> {
-    pub of: &'a Loop,
-    pub output: &'a Output,
+    pub array: ValueId,
+    pub maker: Maker<'a>,
     /// How many loops are around it.
     pub depth: usize,
     pub position: usize,
@@ -31,6 +38,7 @@ pub struct Arrays<'a> {
     pub whole_uses: FxHashMap<ValueId, Vec<usize>>,
     loops: Vec<(&'a Loop, usize)>,
     position: usize,
+    is_in_rare_arm: bool,
 }
 
 impl<'a> Arrays<'a> {
@@ -48,25 +56,33 @@ impl<'a> Arrays<'a> {
                     index,
                     loops: self.loops.clone(),
                     position: self.position,
+                    is_rare: self.is_in_rare_arm,
                 });
                 continue;
             }
             self.use_whole(values, op.operands());
             if let Op::Loop(it) = op {
-                let mut size = 0;
-                it.body.walk(&mut |_| size += 1);
-                self.loops.push((it, self.position + size));
+                self.loops.push((it, self.position + it.body.size()));
             }
-            for (inner, yielded) in op.blocks() {
-                crate::arena::deeper(|| self.block(values, inner));
+            let (was_in_rare_arm, rare_arm) =
+                (self.is_in_rare_arm, if let Op::If(it) = op { it.rare_arm(values) } else { None });
+            for (side, (inner, yielded)) in op.blocks().into_iter().enumerate() {
+                self.is_in_rare_arm = was_in_rare_arm || rare_arm == Some(side);
+                self.block(values, inner);
+                self.is_in_rare_arm = was_in_rare_arm;
                 self.use_whole(values, yielded);
             }
-            if let Op::Loop(it) = op {
-                self.loops.pop();
-                let (depth, position) = (self.loops.len(), self.position);
-                let arrays = it.outputs.iter().filter(|output| !output.gather.is_reduction());
-                self.producers.extend(arrays.map(|output| Producer { of: it, output, depth, position }));
-            }
+            let made: Vec<_> = match op {
+                Op::Loop(it) => {
+                    self.loops.pop();
+                    it.outputs.iter().map(|output| (output.results[0], Maker::Loop(it, output))).collect()
+                }
+                Op::If(it) => it.merges.iter().map(|merge| (merge.result, Maker::Branch(it, merge))).collect(),
+                _ => vec![],
+            };
+            let (depth, position) = (self.loops.len(), self.position);
+            let arrays = made.into_iter().filter(|(array, _)| values[*array].ty.is_array());
+            self.producers.extend(arrays.map(|(array, maker)| Producer { array, maker, depth, position }));
         }
     }
 
@@ -79,7 +95,7 @@ impl<'a> Arrays<'a> {
     /// Whether working the producer's elements out where they are read would keep one of `sources` from being
     /// changed in place.
     pub fn outlives_sources(&self, values: &Values, producer: &Producer, sources: &FxHashSet<ValueId>) -> bool {
-        let reads = self.reads.get(&producer.output.results[0]).into_iter().flatten();
+        let reads = self.reads.get(&producer.array).into_iter().flatten();
         let last =
             reads.map(|read| read.loops.get(producer.depth).map_or(read.position, |&(_, end)| end)).max().unwrap_or(0);
         let changeable = sources.iter().filter(|&&source| values.is_pinned(source));
@@ -128,26 +144,91 @@ pub fn recompute<'a>(
 ) -> Vec<ValueId> {
     copier.bind(it.index, index);
     let had_effects = std::mem::replace(&mut copier.keeps_effects, false);
-    slice(copier.old, &it.body, results).0.into_iter().for_each(|op| crate::arena::deeper(|| pass.op(copier, op)));
+    slice(copier.old, &it.body, results).0.into_iter().for_each(|op| pass.op(copier, op));
     copier.keeps_effects = had_effects;
     let results = copier.values(results);
     copier.forget(&it.body);
     results
 }
 
-/// Whether the lanes of an item can share the loop's turns. Each lane has only small arrays to itself, and cannot leave
-/// alone.
+/// Whether the lanes of an item can share the loop.
 pub fn is_distributable(values: &Values, it: &Loop) -> bool {
+    it.outputs.iter().all(|output| output.gather.may_be_shared()) && can_share_turns(values, it)
+}
+
+/// A loop that lanes can share, and that has a loop within it which they could share instead.
+#[derive(Clone, Copy)]
+pub enum Nest<'a> {
+    Written(&'a Loop),
+    /// It runs over the cells of a matrix with so many rows, and so over the rows of each column.
+    Cells(&'a Loop, Grid),
+}
+
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub rows: ValueId,
+    pub row: ValueId,
+    pub column: ValueId,
+}
+
+/// By the index of each counted loop that divides it into a row and a column.
+pub fn grids(program: &Program) -> FxHashMap<ValueId, Grid> {
+    let (values, mut seen, mut remainders, mut quotients) =
+        (&program.values, FxHashSet::default(), Vec::new(), FxHashMap::default());
+    for read in program.body.ops.iter().flat_map(Op::reads) {
+        values.reach(read, &mut seen, |value| {
+            remainders.extend(values.made_by::<2>(Prim::Rem, value).map(|operands| (operands, value)));
+            quotients.extend(values.made_by::<2>(Prim::Div, value).map(|operands| (operands, value)));
+        });
+    }
+    let grid = |(operands @ [index, rows], row): ([ValueId; 2], ValueId)| {
+        let is_own =
+            matches!(values[index].def, Def::Index { count: Some(_) }) && values[rows].scope < values[index].scope;
+        is_own.then_some((index, Grid { rows, row, column: *quotients.get(&operands)? }))
+    };
+    remainders.into_iter().filter_map(grid).collect()
+}
+
+/// There are at most 64.
+pub fn nests(program: &Program) -> Vec<Nest<'_>> {
+    let is_shared = |op: &Op| matches!(op, Op::Loop(it) if is_distributable(&program.values, it));
+    let (grids, mut nests) = (grids(program), Vec::new());
+    program.body.walk(&mut |op| match op {
+        Op::Loop(it) if nests.len() < 64 && is_shared(op) => nests.extend(match it.body.any(is_shared) {
+            true => Some(Nest::Written(it)),
+            false => grids.get(&it.index).map(|&grid| Nest::Cells(it, grid)),
+        }),
+        _ => {}
+    });
+    nests
+}
+
+/// Each lane has only small arrays to itself, and cannot leave alone.
+pub fn can_share_turns(values: &Values, it: &Loop) -> bool {
     let is_small = |length: Option<u32>| length.is_some_and(|length| length as usize <= SMALL);
     let needs_all_lanes = |op: &Op| {
-        matches!(op, Op::Sort { .. } | Op::Claim { .. } | Op::Loop(Loop { count: None, .. }))
-            || op
-                .results()
-                .into_iter()
-                .any(|result| values[result].ty.is_array() && !is_small(values[result].ty.length()))
+        matches!(
+            op,
+            Op::Sort { .. }
+                | Op::Contract(_)
+                | Op::Bulk(_)
+                | Op::Claim { .. }
+                | Op::Call(_)
+                | Op::Loop(Loop { count: None, .. })
+        ) || op
+            .results()
+            .into_iter()
+            .any(|result| values[result].ty.is_array() && !is_small(values[result].ty.length()))
     };
     it.is_parallel()
         && !is_small(it.count.and_then(|count| values.whole(count)).map(|count| count as u32))
-        && it.outputs.iter().all(|output| output.gather.may_be_shared())
         && !it.body.any(needs_all_lanes)
+}
+
+impl Loop {
+    /// The result that says how many turns this filter of the loop's keeps.
+    pub fn count_of(&self, filter: &Output) -> Option<ValueId> {
+        let counts = |it: &&Output| it.gather == Gather::Count && it.operands == filter.operands[1..];
+        self.outputs.iter().find(counts).map(|count| count.results[0])
+    }
 }

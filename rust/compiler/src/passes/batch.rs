@@ -1,19 +1,18 @@
-//! Takes each item's product with a shared matrix out of the item, to be done for all items as one matrix product.
+//! Finds each item's products with a shared matrix. `cut.rs` takes one out, to be done for all items as one product.
 //!
 //!     y = A %*% v        =>      stage 1: each item writes its v, as a column of V
 //!     ... y ...                  stage 2: Y = A %*% V
 //!                                stage 3: ... column of Y ...
 
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
-use crate::rules::ObjectId;
+use crate::parameter::ObjectId;
 use serde::{Deserialize, Serialize};
 
 /// A product that can be batched: `outer` by `inner`, or its transpose, times a vector of the item's.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Batch {
-    result: ValueId,
-    vector: ValueId,
+    pub result: ValueId,
+    pub vector: ValueId,
     pub matrix: ObjectId,
     pub transposed: bool,
     pub outer: ValueId,
@@ -44,39 +43,4 @@ pub fn candidates(program: &Program) -> Vec<Batch> {
         (values[batch.outer].uniform && values[inner].uniform).then_some(batch)
     };
     program.body.ops.iter().filter_map(candidate).collect()
-}
-
-struct Splitter<'b> {
-    batches: &'b [Batch],
-    /// The batch whose vector this stage writes, if it is not the last stage.
-    operand: Option<usize>,
-}
-
-/// The stage that writes the vectors of batch `operand`, or else the last stage.
-pub fn stage(program: &Program, batches: &[Batch], operand: Option<usize>) -> Program {
-    let mut stage = rewrite(program, &Builder::default(), &mut Splitter { batches, operand });
-    super::prune::run(&mut stage);
-    stage
-}
-
-impl<'a> Rewrite<'a> for Splitter<'_> {
-    fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
-        let ir = copier.ir;
-        // Only the last stage reports what happens to an item.
-        copier.keeps_effects = self.operand.is_none();
-        let Some(at) = self.batches.iter().position(|batch| op.results() == [batch.result]) else {
-            return match op {
-                &Op::Claim { result, .. } if !copier.keeps_effects => copier.bind(result, ir.of(0)),
-                _ => copier.op(self, op),
-            };
-        };
-        let batch = self.batches[at];
-        let [vector, outer, inner] = [batch.vector, batch.outer, batch.inner].map(|value| copier.value(value));
-        if self.operand == Some(at) {
-            ir.each(inner, |index| ir.write(Sink::Operand(at as u32), index, ir.get(vector, index)));
-        }
-        let products = Def::Input { source: Source::Product(at as u32), length: outer };
-        let products = ir.float(products, Type::Array { element: Scalar::Double, length: None }, Range::ANY);
-        copier.bind(batch.result, ir.tabulate(outer, |index| ir.get(products, ir.flat(index, ir.item(), outer))));
-    }
 }

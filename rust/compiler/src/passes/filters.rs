@@ -1,137 +1,128 @@
-//! Fuses a filter into a reduction that reads it, so that `sum(x[x > 0])` stores nothing.
+//! Takes filters out of maps, whose turns they would keep in order. One that only rare arms read moves into those.
+//! Where lanes will share the map and there is a routine, it stores flags, and the filter becomes a gather.
 //!
-//!     kept, k = loop i < n: filter f(i), p(i)          loop i < n: sum (if p(i) then g(f(i)) else 0)
-//!     loop j < k: sum g(kept[j])                 =>
+//!     a = loop i < n: filter f(i), g(i)    =>    flags, values = loop i < n: collect g(i); collect f(i)
+//!                                                places = bulk kept n, flags
+//!                                                a = loop j < kept: collect values[places[j]]
 
 use super::Context;
-use super::analysis::{Arrays, recompute};
-use super::inline::measure;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use super::analysis::{can_share_turns, recompute};
+use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite};
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The most that a filter's test may cost, since each reader repeats it.
-const AFFORDABLE: usize = 60;
-
-struct Filter<'a> {
-    of: &'a Loop,
-    keep: ValueId,
-    /// Each array that it makes, with the value that goes into it.
-    arrays: Vec<[ValueId; 2]>,
+struct Mover<'a> {
+    context: Context,
+    /// The filters that only rare arms read, and none within a further loop.
+    rare: FxHashMap<ValueId, (&'a Loop, &'a Output)>,
+    /// For each rare arm, those of them that it reads.
+    readers: FxHashMap<Scope, Vec<ValueId>>,
 }
 
-#[derive(Default)]
-struct Fuser<'a> {
-    by_count: FxHashMap<ValueId, Filter<'a>>,
-    /// What a read of a filtered array at a fused loop's index gives.
-    current: FxHashMap<[ValueId; 2], ValueId>,
+pub fn run(program: &Program, context: Context) -> Program {
+    if !program.body.any(|op| matches!(op, Op::Loop(it) if filters(it).next().is_some())) {
+        return program.clone();
+    }
+    let mut mover = Mover { context, rare: FxHashMap::default(), readers: FxHashMap::default() };
+    mover.survey(&program.values, &program.body, &mut FxHashSet::default());
+    rewrite(program, &Builder::default(), &mut mover)
 }
 
-pub fn run(program: &Program, _: Context) -> Program {
-    let (values, arrays) = (&program.values, Arrays::new(program));
-    let mut fuser = Fuser::default();
-    for producer in arrays.producers.iter().filter(|it| it.output.gather == Gather::Filter && it.of.is_parallel()) {
-        let (&[value, keep], array) = (&producer.output.operands[..], producer.output.results[0]) else { continue };
-        let count =
-            producer.of.outputs.iter().find(|output| output.gather == Gather::Count && output.operands == [keep]);
-        let measured = measure(values, producer, &|_| None);
-        if let Some(count) = count
-            .filter(|_| measured.cost <= AFFORDABLE && !arrays.outlives_sources(values, producer, &measured.sources))
-        {
-            fuser
-                .by_count
-                .entry(count.results[0])
-                .or_insert(Filter { of: producer.of, keep, arrays: vec![] })
-                .arrays
-                .push([array, value]);
+fn filters(it: &Loop) -> impl Iterator<Item = &Output> {
+    it.outputs.iter().filter(|output| output.gather == Gather::Filter && it.is_parallel())
+}
+
+impl<'a> Mover<'a> {
+    /// `own` are the filters with no loop between them and this block.
+    fn survey(&mut self, values: &Values, block: &'a Block, own: &mut FxHashSet<ValueId>) {
+        for op in &block.ops {
+            let yielded = op.blocks().into_iter().flat_map(|(_, yielded)| yielded);
+            op.operands().into_iter().for_each(|read| _ = self.rare.remove(&read));
+            match op {
+                Op::If(it) => {
+                    for (side, arm) in it.arms.iter().enumerate() {
+                        match it.rare_arm(values) == Some(side) {
+                            true => self.survey_rare(arm, own),
+                            false => self.survey(values, arm, own),
+                        }
+                    }
+                }
+                _ => op.blocks().into_iter().for_each(|it| self.survey(values, it.0, &mut FxHashSet::default())),
+            }
+            yielded.for_each(|read| _ = self.rare.remove(&read));
+            if let Op::Loop(it) = op {
+                for output in filters(it).filter(|_| !it.body.any(|op| matches!(op, Op::Loop(_) | Op::Call(_)))) {
+                    self.rare.insert(output.results[0], (it, output));
+                    own.insert(output.results[0]);
+                }
+            }
+            // A filter is made again from what its map read, which may be another.
+            if matches!(op, Op::Loop(_)) {
+                op.reads().into_iter().for_each(|read| _ = self.rare.remove(&read));
+            }
         }
     }
-    rewrite(program, &Builder::default(), &mut fuser)
-}
 
-/// Whether the loop uses its index only to read the filter's arrays, and its outputs do not depend on positions.
-fn only_reads(values: &Values, op: &Op, reader: &Loop, filter: &Filter) -> bool {
-    let mut used = FxHashSet::default();
-    op.walk(&mut |op| match op {
-        Op::Get { array, index, .. } if *index == reader.index && filter.arrays.iter().any(|it| it[0] == *array) => {}
-        other => {
-            let yielded = other.blocks().into_iter().flat_map(|(_, yielded)| yielded);
-            other.operands().into_iter().chain(yielded).for_each(|value| values.reach(value, &mut used, |_| {}));
+    fn survey_rare(&mut self, arm: &Block, own: &FxHashSet<ValueId>) {
+        let mut read: Vec<_> = arm.ops.iter().flat_map(Op::reads).filter(|it| own.contains(it)).collect();
+        read.sort();
+        read.dedup();
+        self.readers.insert(arm.scope, read);
+    }
+
+    fn is_split(&self, values: &Values, it: &Loop) -> bool {
+        let may_be_shared = |output: &Output| output.gather == Gather::Filter || output.gather.may_be_shared();
+        self.context.has_routine(Method::Kept)
+            && filters(it).any(|output| !self.rare.contains_key(&output.results[0]))
+            && can_share_turns(values, it)
+            && it.outputs.iter().all(may_be_shared)
+    }
+
+    fn split(&mut self, copier: &mut Copier<'a>, it: &'a Loop) {
+        let (ir, count) = (copier.ir, copier.value(it.turns()));
+        let mut open = ir.open_loop(Some(count));
+        copier.bind(it.index, open.index);
+        self.block(copier, &it.body);
+        let gather = |output: &Output| match (output.gather, copier.values(&output.operands)) {
+            (Gather::Filter, operands) => vec![
+                open.gather(Gather::Collect, vec![operands[0]]),
+                open.gather(Gather::Collect, vec![ir.convert(Scalar::Int, operands[1])]),
+                open.gather(Gather::Count, vec![operands[1]]),
+            ],
+            (gather, operands) => vec![open.gather_into(gather, operands, output.into.map(|it| copier.value(it)))],
+        };
+        let places: Vec<_> = it.outputs.iter().map(gather).collect();
+        copier.forget(&it.body);
+        let gathered = ir.close_loop(open, vec![], None).outputs;
+        let mut kept_by_flags = FxHashMap::default();
+        for (output, places) in std::iter::zip(&it.outputs, places) {
+            let &[values, flags, total] = &places.iter().map(|&at| gathered[at][0]).collect::<Vec<_>>()[..] else {
+                copier.bind_all(&output.results, &gathered[places[0]]);
+                continue;
+            };
+            let kept = *kept_by_flags.entry(flags).or_insert_with(|| ir.bulk(Method::Kept, vec![count, flags])[0]);
+            copier.bind(output.results[0], ir.tabulate(total, |at| ir.get(values, ir.get(kept, at))));
         }
-    });
-    let needs_position = |output: &Output| matches!(output.gather, Gather::Collect | Gather::WhichMin);
-    reader.is_parallel() && !used.contains(&reader.index) && !reader.outputs.iter().any(needs_position)
-}
-
-/// Operands that leave a gather as it was.
-fn neutral(ir: &Builder, gather: Gather, operands: &[Scalar]) -> Vec<ValueId> {
-    match gather {
-        Gather::Min | Gather::Max => gather.start(ir, operands[0])[..1].to_vec(),
-        _ => operands.iter().map(|&scalar| ir.constant(Const::whole(scalar, 0))).collect(),
     }
 }
 
-/// A mask keeps a position, or a constant for NA. Taken apart, the position is the turn's own, whose reads are at hand.
-fn by_cases(ir: &Builder, elements: &[ValueId], mut read: impl FnMut(&[ValueId]) -> Vec<ValueId>) -> Vec<ValueId> {
-    match (elements, ir.made_by(Prim::Select, elements[0])) {
-        ([_], Some([is_na, marker, position])) if ir.as_whole(marker).is_some() => {
-            ir.branch(is_na, |is_na| read(&[if is_na { marker } else { position }]))
-        }
-        _ => read(elements),
-    }
-}
-
-impl<'a> Rewrite<'a> for Fuser<'a> {
+impl<'a> Rewrite<'a> for Mover<'a> {
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
         match op {
-            &Op::Get { result, array, index } if self.current.contains_key(&[array, index]) => {
-                copier.bind(result, self.current[&[array, index]])
-            }
-            Op::Loop(reader) => match reader.count.and_then(|count| self.by_count.get(&count)) {
-                Some(filter) if only_reads(copier.old, op, reader, filter) => {
-                    let (source, keep, arrays) = (filter.of, filter.keep, filter.arrays.clone());
-                    self.fuse(copier, reader, source, keep, &arrays);
-                }
-                _ => copier.op(self, op),
-            },
+            Op::Loop(it) if self.is_split(copier.old, it) => self.split(copier, it),
             _ => copier.op(self, op),
         }
     }
-}
 
-impl<'a> Fuser<'a> {
-    fn fuse(
-        &mut self,
-        copier: &mut Copier<'a>,
-        reader: &'a Loop,
-        source: &'a Loop,
-        keep: ValueId,
-        arrays: &[[ValueId; 2]],
-    ) {
-        let (ir, old) = (copier.ir, copier.old);
-        let mut open = ir.open_loop(source.count.map(|count| copier.value(count)));
-        let wanted: Vec<_> = [keep].into_iter().chain(arrays.iter().map(|[_, value]| *value)).collect();
-        let turn = recompute(copier, self, source, open.index, &wanted);
-        let neutrals = |it: &Output| {
-            neutral(ir, it.gather, &it.operands.iter().map(|&it| old[it].ty.scalar()).collect::<Vec<_>>())
-        };
-        let operands = ir.branch(turn[0], |is_kept| {
-            if !is_kept {
-                return reader.outputs.iter().flat_map(neutrals).collect();
-            }
-            by_cases(ir, &turn[1..], |elements| {
-                let reads = arrays.iter().map(|[array, _]| [*array, reader.index]);
-                self.current.extend(reads.zip(elements.iter().copied()));
-                copier.inline(self, &reader.body, &reader.yielded().collect::<Vec<_>>())
-            })
-        });
-        let mut operands = operands.into_iter();
-        let places: Vec<_> = reader
-            .outputs
-            .iter()
-            .map(|it| open.gather(it.gather, operands.by_ref().take(it.operands.len()).collect()))
-            .collect();
-        let results = ir.close_loop(open, vec![], None).outputs;
-        reader.outputs.iter().zip(places).for_each(|(output, place)| copier.bind_all(&output.results, &results[place]));
+    fn block(&mut self, copier: &mut Copier<'a>, block: &'a Block) {
+        let read = self.readers.get(&block.scope).into_iter().flatten();
+        for &(it, output) in read.filter_map(|array| self.rare.get(array)) {
+            let (ir, count) = (copier.ir, copier.value(it.turns()));
+            let turn =
+                |turn| recompute(copier, &mut Refold, it, turn, &output.operands).try_into().expect("it has two");
+            let [array, _] = ir.filter(count, turn);
+            copier.bind(output.results[0], array);
+        }
+        block.ops.iter().for_each(|op| self.op(copier, op));
     }
 }

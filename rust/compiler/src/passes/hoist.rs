@@ -37,7 +37,9 @@ fn invariant<'a>(values: &Values, it: &'a Loop) -> Vec<&'a Op> {
     for (op, free) in steady.into_iter().rev() {
         let is_input = |array: ValueId| matches!(values[array].def, Def::Input { .. });
         let mut is_costly = matches!(*op, Op::Check { .. }) || matches!(*op, Op::Get { array, .. } if is_input(array));
-        op.walk(&mut |op| is_costly |= matches!(op, Op::Loop(_) | Op::Sort { .. }));
+        op.walk(&mut |op| {
+            is_costly |= matches!(op, Op::Loop(_) | Op::Call(_) | Op::Sort { .. } | Op::Contract(_) | Op::Bulk(_))
+        });
         if is_costly || op.results().iter().any(|result| needed.contains(result)) {
             needed.extend(free);
             moved.push(op);

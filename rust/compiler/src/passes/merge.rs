@@ -4,6 +4,8 @@
 //!     s = loop i < n: sum a[i]         =>       v = f(i)
 //!     t = loop i < n: max a[i]                  sum v; max v
 //!
+//! Branches on one condition become one in the same way, so that the loops within them can merge in turn.
+//!
 //! Each operation of a block gets a stage, as early as what it needs allows. The loops of a stage come last in it.
 
 use super::Context;
@@ -22,8 +24,12 @@ pub fn run(program: &Program, context: Context) -> Program {
     rewrite(program, &Builder::default(), &mut Merger { has_lanes: context.has_lanes, forwarded: FxHashMap::default() })
 }
 
-/// Loops merge if these are equal: their count, and whether lanes share their turns.
-type Family = (ValueId, bool);
+/// Operations of one family can merge.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Family {
+    Loops { count: ValueId, are_shared: bool },
+    Branches { condition: ValueId },
+}
 
 /// `after` must come after `before`, or else may share its turns.
 struct Edge {
@@ -49,8 +55,25 @@ fn reads_only_own_turn(reader: &Loop, array: ValueId) -> bool {
 
 impl Merger {
     fn family(&self, values: &Values, op: &Op) -> Option<Family> {
-        let Op::Loop(it @ Loop { count: Some(count), proceed: None, .. }) = op else { return None };
-        Some((*count, self.has_lanes && is_distributable(values, it)))
+        let is_loop = |op: &Op| matches!(op, Op::Loop(_));
+        match *op {
+            Op::Loop(ref it @ Loop { count: Some(count), proceed: None, .. }) => {
+                Some(Family::Loops { count, are_shared: self.has_lanes && is_distributable(values, it) })
+            }
+            Op::If(If { condition, ref arms, .. }) if arms.iter().any(|arm| arm.ops.iter().any(is_loop)) => {
+                Some(Family::Branches { condition })
+            }
+            _ => None,
+        }
+    }
+
+    /// `branches` have one condition, and none needs another's results.
+    fn branches<'a>(&mut self, copier: &mut Copier<'a>, condition: ValueId, branches: &[&'a Op]) {
+        let merged = copier.ir.branch(copier.value(condition), |taken| {
+            let arms = branches.iter().map(|op| op.blocks().swap_remove(usize::from(!taken)));
+            arms.flat_map(|(arm, yielded)| copier.inline(self, arm, &yielded)).collect()
+        });
+        copier.bind_all(&branches.iter().flat_map(|op| op.results()).collect::<Vec<_>>(), &merged);
     }
 
     fn edges(&self, values: &Values, block: &Block, families: &[Option<Family>]) -> Vec<Vec<Edge>> {
@@ -124,7 +147,13 @@ impl<'a> Rewrite<'a> for Merger {
     }
 
     fn block(&mut self, copier: &mut Copier<'a>, block: &'a Block) {
-        let families: Vec<_> = block.ops.iter().map(|op| self.family(copier.old, op)).collect();
+        let mut families: Vec<_> = block.ops.iter().map(|op| self.family(copier.old, op)).collect();
+        // A branch that is alone of its kind must not hold back what follows it.
+        let mut sizes = FxHashMap::<Family, usize>::default();
+        families.iter().flatten().for_each(|&family| *sizes.entry(family).or_default() += 1);
+        for family in &mut families {
+            family.take_if(|family| matches!(family, Family::Branches { .. }) && sizes[family] == 1);
+        }
         if families.iter().flatten().count() < 2 {
             return block.ops.iter().for_each(|op| self.op(copier, op));
         }
@@ -134,15 +163,15 @@ impl<'a> Rewrite<'a> for Merger {
         for group in
             order.chunk_by(|&a, &b| families[a].is_some() && (stages[a], families[a]) == (stages[b], families[b]))
         {
-            let loops: Vec<_> = group
-                .iter()
-                .filter_map(|&at| if let Op::Loop(it) = &block.ops[at] { Some(it) } else { None })
-                .collect();
-            if loops.len() < 2 {
-                self.op(copier, &block.ops[group[0]]);
-                continue;
+            let ops: Vec<_> = group.iter().map(|&at| &block.ops[at]).collect();
+            match (&ops[..], families[group[0]]) {
+                ([only], _) => self.op(copier, only),
+                (_, Some(Family::Branches { condition })) => self.branches(copier, condition, &ops),
+                _ => {
+                    let loops = ops.iter().filter_map(|op| if let Op::Loop(it) = op { Some(it) } else { None });
+                    copier.loops(self, &loops.collect::<Vec<_>>());
+                }
             }
-            copier.loops(self, &loops);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Turns each matrix product into loops, which fuse like any others.
+//! Turns each matrix product into loops, which fuse like any others, unless a routine is to take it.
 //!
 //!     c = contract a, b      =>      c = loop (i, j): collect (loop k: dot a[i, k], b[k, j])
 
@@ -6,10 +6,13 @@ use super::Context;
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
 
-struct Expander;
+struct Expander(Context);
 
-pub fn run(program: &Program, _: Context) -> Program {
-    rewrite(program, &Builder::default(), &mut Expander)
+pub fn run(program: &Program, context: Context) -> Program {
+    if !program.body.any(|op| matches!(op, Op::Contract(_))) {
+        return program.clone();
+    }
+    rewrite(program, &Builder::default(), &mut Expander(context))
 }
 
 fn product(ir: &Builder, it: &Contract, operands: &[ValueId]) -> ValueId {
@@ -22,10 +25,20 @@ fn product(ir: &Builder, it: &Contract, operands: &[ValueId]) -> ValueId {
     })
 }
 
+/// The routine takes the right factor by columns.
+fn for_routine(ir: &Builder, it: &Contract, operands: &[ValueId]) -> ValueId {
+    let &[left, right, rows, inner, columns] = operands else { unreachable!("a product has five operands") };
+    let mirrored = |cell| ir.get(right, ir.flat(ir.div(cell, inner), ir.rem(cell, inner), columns));
+    let right = if it.right.transposed { ir.tabulate(ir.area(inner, columns), mirrored) } else { right };
+    ir.contract(Factor { array: left, ..it.left }, Factor { array: right, transposed: false }, [rows, inner, columns])
+}
+
 impl<'a> Rewrite<'a> for Expander {
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
         let Op::Contract(it) = op else { return copier.op(self, op) };
         let operands = copier.values(&op.operands());
-        copier.bind(it.result, product(copier.ir, it, &operands));
+        let is_thin = |extent| copier.old.whole(extent).is_some_and(|extent| extent < 4);
+        let suits_routine = self.0.has_dense_routines() && ![it.rows, it.columns].into_iter().any(is_thin);
+        copier.bind(it.result, if suits_routine { for_routine } else { product }(copier.ir, it, &operands));
     }
 }

@@ -1,19 +1,27 @@
-//! Drops all that no effect depends on: operations, merges, carried values and outputs.
+//! Drops all that no effect depends on: operations, merges, carried values, outputs, parameters and results.
 
-use crate::arena::deeper;
 use crate::ir::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 struct Liveness<'a> {
     values: &'a Values,
     live: FxHashSet<ValueId>,
+    functions: FxHashMap<ValueId, &'a Function>,
+    /// Each function's results that some call needs, by their places.
+    wanted: FxHashSet<(ValueId, usize)>,
 }
 
 /// Gives the values that are still used.
 pub fn run(program: &mut Program) -> FxHashSet<ValueId> {
-    let mut liveness = Liveness { values: &program.values, live: FxHashSet::default() };
-    liveness.block(&program.body);
-    let live = liveness.live;
+    let (live, wanted) = Default::default();
+    let mut liveness = Liveness { values: &program.values, live, functions: program.functions(), wanted };
+    // What one call needs of a function, all its calls must pass.
+    while liveness.grows_in(&program.body) && !liveness.functions.is_empty() {}
+    let Liveness { live, functions, wanted, .. } = liveness;
+    let parameters: FxHashMap<_, _> = functions.into_iter().map(|(name, it)| (name, it.parameters.clone())).collect();
+    let keep = |values: &mut Vec<ValueId>, is_kept: &dyn Fn(usize) -> bool| {
+        *values = values.iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, &value)| value).collect()
+    };
     let is_live = |values: &[ValueId]| values.iter().any(|value| live.contains(value));
     program.body.edit(&mut |block| {
         block.ops.retain_mut(|op| {
@@ -22,6 +30,11 @@ pub fn run(program: &mut Program) -> FxHashSet<ValueId> {
                 Op::Loop(it) => {
                     it.carried.retain(|carried| is_live(&[carried.current, carried.result]));
                     it.outputs.retain(|output| is_live(&output.results));
+                }
+                Op::Function(Function { name, parameters: passed, results, .. })
+                | Op::Call(Call { function: name, arguments: passed, results, .. }) => {
+                    keep(passed, &|at| is_live(&[parameters[name][at]]));
+                    keep(results, &|at| wanted.contains(&(*name, at)));
                 }
                 _ => {}
             }
@@ -34,6 +47,12 @@ pub fn run(program: &mut Program) -> FxHashSet<ValueId> {
 impl Liveness<'_> {
     fn mark(&mut self, values: impl IntoIterator<Item = ValueId>) {
         values.into_iter().for_each(|value| self.values.reach(value, &mut self.live, |_| {}));
+    }
+
+    fn grows_in(&mut self, block: &Block) -> bool {
+        let before = self.live.len();
+        self.block(block);
+        self.live.len() > before
     }
 
     fn any(&self, values: &[ValueId]) -> bool {
@@ -54,17 +73,35 @@ impl Liveness<'_> {
                         .flat_map(|merge| merge.from)
                         .collect();
                     self.mark(merged.into_iter().chain([it.condition]));
-                    it.arms.iter().for_each(|arm| deeper(|| self.block(arm)));
+                    it.arms.iter().for_each(|arm| self.block(arm));
                 }
                 Op::Loop(it) => self.repetition(it),
+                Op::Function(it) => self.block(&it.body),
+                Op::Call(it) => self.call(it),
                 other => self.mark(other.operands()),
             }
         }
     }
 
+    fn call(&mut self, it: &Call) {
+        let function = self.functions[&it.function];
+        for (at, (&result, &own)) in std::iter::zip(&it.results, &function.results).enumerate() {
+            if self.any(&[result]) {
+                self.wanted.insert((it.function, at));
+                self.mark([own]);
+            }
+        }
+        let passed = std::iter::zip(&function.parameters, &it.arguments).filter(|it| self.live.contains(it.0));
+        self.mark(passed.map(|it| *it.1).chain([it.function]).collect::<Vec<_>>());
+    }
+
     fn repetition(&mut self, it: &Loop) {
-        let gathered: Vec<_> =
-            it.outputs.iter().filter(|output| self.any(&output.results)).flat_map(|it| it.operands.clone()).collect();
+        let gathered: Vec<_> = it
+            .outputs
+            .iter()
+            .filter(|output| self.any(&output.results))
+            .flat_map(|it| it.operands.iter().copied().chain(it.into))
+            .collect();
         self.mark(gathered.into_iter().chain(it.count).chain(it.proceed));
         let mut dormant: Vec<_> = it.carried.iter().collect();
         for round in 0.. {
@@ -74,7 +111,7 @@ impl Liveness<'_> {
                 break;
             }
             self.mark(woken.iter().flat_map(|carried| [carried.initial, carried.next]));
-            deeper(|| self.block(&it.body));
+            self.block(&it.body);
         }
     }
 }

@@ -29,7 +29,11 @@ pub fn long_loops(program: &Program) -> Vec<&Loop> {
         return vec![];
     }
     let can_split = |it: &&Loop| {
-        let combines = |output: &Output| output.gather.is_reduction();
+        // A part hands on two numbers for each output, in no order.
+        let combines = |output: &Output| {
+            output.gather.is_reduction()
+                && output.gather.operator().is_none_or(|operator| operator.commutes() && output.results.len() == 1)
+        };
         is_distributable(values, it) && it.count.is_some_and(|it| values[it].uniform) && it.outputs.iter().all(combines)
     };
     program
@@ -111,7 +115,7 @@ impl<'a> Splitter<'_> {
                     let part = over_parts(Gather::WhichMin, row, Scalar::Double)[0];
                     vec![ir.select(ir.lt(part, 0), -1, ir.convert(scalar, read(row + 1, ir.max(part, 0))))]
                 }
-                gather @ (Gather::Min | Gather::Max) => over_parts(gather, row, scalar),
+                gather @ Gather::Reduce(_) => over_parts(gather, row, scalar),
                 _ => over_parts(Gather::Add, row, scalar),
             };
             copier.bind_all(&output.results, &results);

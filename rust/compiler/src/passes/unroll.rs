@@ -30,7 +30,7 @@ fn lets_loops_merge(values: &Values, it: &Loop, turns: i64) -> bool {
     let (mut ops, mut loops, mut mergeable) = (0, 0, 0);
     it.body.walk(&mut |op| {
         ops += 1;
-        loops += usize::from(matches!(op, Op::Loop(_) | Op::Sort { .. }));
+        loops += usize::from(matches!(op, Op::Loop(_) | Op::Sort { .. } | Op::Contract(_) | Op::Bulk(_)));
     });
     for op in &it.body.ops {
         let is_alike =
@@ -56,7 +56,8 @@ impl<'a> Rewrite<'a> for Unroller {
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
         let (ir, old) = (copier.ir, copier.old);
         let Op::Loop(it) = op else { return copier.op(self, op) };
-        let can_unroll = it.proceed.is_none() && it.outputs.iter().all(|output| output.gather != Gather::Filter);
+        let can_unroll = it.proceed.is_none()
+            && it.outputs.iter().all(|output| !matches!(output.gather, Gather::Filter | Gather::Histogram(_)));
         let pays = |&turns: &i64| lets_loops_merge(old, it, turns) || self.is_in_loop && reads_own_row(old, it, turns);
         let Some(turns) = it.count.and_then(|count| old.whole(count)).filter(|_| can_unroll).filter(pays) else {
             let was_in_loop = std::mem::replace(&mut self.is_in_loop, true);

@@ -2,7 +2,7 @@
 
 use crate::ir::formula::Formula;
 use crate::ir::*;
-use crate::rules::Parameter;
+use crate::parameter::Parameter;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
@@ -30,13 +30,19 @@ impl<'a> Sizes<'a> {
         sizes
     }
 
+    /// The arm that all items take.
+    pub fn arm_of(&self, condition: ValueId) -> Option<usize> {
+        let holds = || Formula::new(self.values, condition).evaluate(self.parameter) == Const::Bool(true);
+        self.values[condition].uniform.then(|| usize::from(!holds()))
+    }
+
     /// Exact for a uniform value, and otherwise a likely upper bound.
     pub fn of(&self, value: ValueId) -> f64 {
         if let Some(&known) = self.known.borrow().get(&value) {
             return known;
         }
         let data = &self.values[value];
-        let part = |at: usize| crate::arena::deeper(|| self.of(self.values.operands(value)[at]));
+        let part = |at: usize| self.of(self.values.operands(value)[at]);
         let size = match data.def {
             _ if data.uniform => {
                 let exact = Formula::new(self.values, value).evaluate(self.parameter);

@@ -1,30 +1,50 @@
-//! Tests on small programs and kernels that are built by hand, so that they need neither R nor a device.
+//! Tests of the profiler, the IRs, their passes and their verifiers, as text. They need neither R nor a device.
+//!
+//! `cases.rs` gives the form of a file. It holds programs if it ends in `.ir`, kernels if in `.kernel`, and R code if in
+//! `.cases`.
 
-mod array_verifier;
-mod interpreter;
-mod kernel_verifier;
-mod snapshots;
+mod array;
+mod cases;
+mod damage;
+mod kernel;
+mod profiler;
+mod recorded;
+mod world;
 
-use compiler::ir::{Builder, Def, Gather, Program, Range, Scalar, Sink, Source, Type, ValueId};
-use compiler::kernel::{Kernel, Writer};
-use compiler::rules::ObjectId;
+use cases::{files, run_all};
 
-fn input(ir: &Builder, length: ValueId) -> ValueId {
-    let def = Def::Input { source: Source::Object(ObjectId(0)), length };
-    ir.float(def, Type::Array { element: Scalar::Double, length: None }, Range::ANY)
+#[test]
+fn passes_over_programs() {
+    run_all(files("ir/passes", ".ir"), array::run);
 }
 
-/// A loop that sums the first `item` elements of the input, and a write of the sum.
-fn partial_sums() -> Program {
-    let ir = Builder::default();
-    let input = input(&ir, ir.items());
-    let sum = ir.reduce(ir.item(), |index| vec![(Gather::Add, vec![ir.get(input, index)])])[0][0];
-    ir.write(Sink::Values(Scalar::Double), 0, ir.mul(sum, 3.0));
-    ir.finish()
+#[test]
+fn passes_over_kernels() {
+    run_all(files("ir/passes", ".kernel"), kernel::run);
 }
 
-fn kernel(lanes: u32, write: impl FnOnce(&Writer)) -> Kernel {
-    let writer = Writer::new("test".into(), lanes, lanes);
-    write(&writer);
-    writer.finish()
+#[test]
+fn programs() {
+    run_all(files("ir/language", ".ir"), array::run);
+}
+
+#[test]
+fn kernels() {
+    run_all(files("ir/language", ".kernel"), kernel::run);
+}
+
+#[test]
+fn the_profiler() {
+    run_all(files("ir/profiler", ".cases"), profiler::run);
+}
+
+#[test]
+fn each_pass_fires_in_one_file_and_must_not_in_another() {
+    let passes = array::pass_names().map(|name| (name, "ir")).chain(kernel::pass_names().map(|name| (name, "kernel")));
+    for (name, ending) in passes {
+        for (kind, fires) in [("fires", true), ("stays", false)] {
+            let mut cases = files("ir/passes", &format!("/{name}.{kind}.{ending}")).into_iter().flat_map(|it| it.cases);
+            assert!(cases.all(|it| it.command == name && it.expected.is_some() == fires), "{name}.{kind} has others");
+        }
+    }
 }

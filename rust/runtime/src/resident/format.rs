@@ -1,17 +1,19 @@
 //! The types that resident values are stored in, and how R's numbers become their little-endian bytes.
 
-use crate::operands::bytes_of;
+use crate::numbers::bytes_of;
 use crate::{Input, Output};
 use compiler::launch::Element;
 use compiler::syntax::{NA_INTEGER, NA_REAL};
 use half::f16;
+use serde::{Deserialize, Serialize};
 
 /// Quiet NaNs that, like R's `NA`, end in the bits of 1954.
 const NA_FLOAT: u32 = 0x7fc0_07a2;
 const NA_HALF: u16 = 0x7fa2;
 
 /// `gather.cl` knows these by their numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ElementType {
     Double,
     Float,
@@ -25,24 +27,8 @@ pub enum ElementType {
 }
 
 impl ElementType {
-    const NAMES: [(Self, &str); 9] = [
-        (Self::Double, "double"),
-        (Self::Float, "float"),
-        (Self::Half, "half"),
-        (Self::Int, "int"),
-        (Self::Uint, "uint"),
-        (Self::Long, "long"),
-        (Self::Ulong, "ulong"),
-        (Self::Char, "char"),
-        (Self::Bool, "bool"),
-    ];
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|(_, own)| *own == name).map(|&(element, _)| element)
-    }
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].1
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 
     pub fn bytes(self) -> usize {
@@ -134,7 +120,7 @@ impl Format {
     }
 
     /// The values' own bytes, if they need no conversion.
-    pub(super) fn as_stored(self, values: Input<'_>) -> Option<&[u8]> {
+    pub(crate) fn as_stored(self, values: Input<'_>) -> Option<&[u8]> {
         match (self.element, values) {
             (ElementType::Double, Input::Doubles(values)) => Some(bytes_of(values)),
             (ElementType::Int, Input::Integers(values)) => Some(bytes_of(values)),

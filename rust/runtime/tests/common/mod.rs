@@ -2,8 +2,9 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 use compiler::host::Handle;
-use compiler::launch::{Argument as A, Buffer, BufferId, Element, Grid, Launch, Outcome, Slicing, Stage};
-use runtime::{Assignment, Choice, Data, Input, Job, Output, Result, Run, Runtime, Settings};
+use compiler::launch::{Argument as A, Buffer, BufferId, Code, Element, Grid, Kernel, Launch, Outcome, Slicing};
+use compiler::launch::{KERNEL_NAME, Stage};
+use runtime::{Assignment, Choice, Data, DeviceId, Input, Job, Output, Result, Run, Runtime, Settings};
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
@@ -33,17 +34,29 @@ pub fn buffer(id: u32) -> A {
 }
 
 pub fn stage(kernel: &str, arguments: &[A]) -> Stage {
-    Stage { kernel: kernel.into(), grid: WORKERS, arguments: [&[A::ItemCount], arguments].concat() }
+    on_grid(WORKERS, kernel, arguments)
+}
+
+pub fn on_grid(grid: Grid, kernel: &str, arguments: &[A]) -> Stage {
+    let source = include_str!("kernels.cl").replace(&format!("void {kernel}("), &format!("void {KERNEL_NAME}("));
+    of_source(grid, &source, arguments)
+}
+
+pub fn of_source(grid: Grid, source: &str, arguments: &[A]) -> Stage {
+    let (code, arguments) =
+        (Code::OpenCl { source: source.into(), resumable: None }, [&[A::ItemCount], arguments].concat());
+    Stage::Kernel(Kernel { code, grid, arguments, instructions: 1.0 })
 }
 
 pub fn launch(items: usize, buffers: Vec<Buffer>, stages: Vec<Stage>) -> Launch {
     Launch {
         endings: None,
-        source: include_str!("kernels.cl").into(),
+        seconds: 1e-3,
+        roundings: Some(compiler::launch::Roundings { orders: Vec::new() }),
         items: items as u64,
         buffers,
         stages,
-        outcome: Outcome::Encoded { starts: BufferId(0) },
+        outcome: Outcome::Encoded { starts: BufferId(0), has_steps: false },
         sites: 3,
         scratch_integers: 0,
         scratch_doubles: 4,
@@ -79,7 +92,8 @@ impl Rig {
     }
 
     pub fn run(&mut self, launch: &Launch, job: Job, interrupted: &mut dyn FnMut() -> bool) -> Result<Run> {
-        let assignments: Vec<_> = self.devices.iter().map(|&device| Assignment { device, launch }).collect();
+        let assignments: Vec<_> =
+            self.devices.iter().map(|&device| Assignment { device: DeviceId::Driver(device), launch }).collect();
         let mut job = job;
         job.shares = self.shares.as_deref();
         self.runtime.run(&assignments, job, &self.settings, interrupted)
@@ -132,7 +146,7 @@ impl Rig {
     }
 
     pub fn obey(&mut self, orders: &[i32], interrupted: &mut dyn FnMut() -> bool) -> Result<Run> {
-        let stages = vec![stage("obey", &[buffer(0), A::Report, A::Status, A::Interrupt])];
+        let stages = vec![stage("obey", &[buffer(0), A::Report, A::Status])];
         let job = Job { data: vec![integers(orders)], voiding_sites: &[2], ..Job::default() };
         self.run(&launch(orders.len(), vec![integer_columns(1)], stages), job, interrupted)
     }

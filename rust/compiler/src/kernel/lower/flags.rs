@@ -1,34 +1,11 @@
 //! An item's sticky flags, the report that it makes of them, and its ways to leave for more memory.
 
-use super::Lowering;
+use super::state::{Lowering, Word};
 use crate::ir::*;
-use crate::kernel::{Atom, Atomic, Port, Statement, Var, Writer};
+use crate::kernel::{Atom, Atomic, Port, Statement};
 use crate::launch::report;
-use crate::plan::Event;
 
 const BITS: usize = 31;
-
-pub struct Flags {
-    /// 0, or 1 + the site that sends the item back to R.
-    status: Var,
-    /// Words with a bit for each of their sites, which all keep the item's value or all break an assumption.
-    words: Vec<Word>,
-    can_fail: bool,
-    /// Whether lanes may have different statuses.
-    is_divided: bool,
-}
-
-struct Word {
-    var: Var,
-    warns: bool,
-    sites: Vec<SiteId>,
-}
-
-impl Flags {
-    pub fn new(w: &Writer) -> Flags {
-        Flags { status: w.declare(0), words: Vec::new(), can_fail: false, is_divided: false }
-    }
-}
 
 impl Lowering<'_> {
     pub(super) fn begin_item(&mut self, body: &Block) {
@@ -37,11 +14,11 @@ impl Lowering<'_> {
         body.walk(&mut |op| sites.extend(if let &Op::Check { site, .. } = op { Some(site) } else { None }));
         sites.sort_unstable();
         sites.dedup();
-        self.flags.can_fail = sites.iter().any(|site| self.sites[site.index()].event == Event::Replay);
+        self.flags.can_fail = sites.iter().any(|site| self.sites[site.index()].event.replays());
         for warns in [true, false] {
             let is_wanted = |site: &&SiteId| {
                 let event = self.sites[site.index()].event;
-                event != Event::Replay && event.keeps_value() == warns
+                !event.replays() && event.keeps_value() == warns
             };
             let wanted: Vec<_> = sites.iter().filter(is_wanted).copied().collect();
             self.flags.words.extend(wanted.chunks(BITS).map(|sites| Word {

@@ -1,8 +1,7 @@
 //! How an item's lanes combine their values. Afterwards every lane has the very same result.
 
 use super::Lowering;
-use crate::ir::reduction::Arithmetic;
-use crate::ir::{Gather, Scalar};
+use crate::ir::{Arithmetic, Gather, Operator, Scalar};
 use crate::kernel::{Atom, MemoryId, Space, Statement, Unrolling};
 
 pub const WARP: u32 = 32;
@@ -19,14 +18,18 @@ impl Lowering<'_> {
 
     /// Runs `turn` for each index from `start` to `end`, on all lanes if they are free.
     pub(super) fn share(&mut self, start: Atom, end: Atom, turn: impl FnOnce(&mut Self, Atom)) {
-        let (w, was_divided) = (self.w, self.is_divided);
-        let (start, step) = if self.has_idle_lanes() {
-            (w.add(self.worker.member, start), self.mapping.lanes as i32)
+        if self.has_idle_lanes() {
+            self.on_own([self.w.add(self.worker.member, start), end], self.mapping.lanes as i32, turn)
         } else {
-            (start, 1)
-        };
+            self.on_own([start, end], 1, turn)
+        }
+    }
+
+    /// Runs turns that are this lane's own.
+    pub(super) fn on_own(&mut self, [start, end]: [Atom; 2], step: i32, turn: impl FnOnce(&mut Self, Atom)) {
+        let (w, was_divided) = (self.w, self.is_divided);
         // PoCL 3.1 takes what is left of an unrolled loop to be the same in all work-items.
-        let must_stay_rolled = step > 1 && !self.mapping.is_for_gpu && self.mapping.width == 1;
+        let must_stay_rolled = self.has_idle_lanes() && !self.mapping.is_for_gpu && self.mapping.width == 1;
         self.is_divided = true;
         w.count(start, end, step, |index| {
             turn(self, index);
@@ -65,9 +68,31 @@ impl Lowering<'_> {
         }
     }
 
-    /// Combines the states of a reduction.
+    /// The tuples of the lanes before this one, combined. Each lane has its own result.
+    pub(super) fn of_earlier_lanes(&mut self, operator: Operator, own: &[Atom]) -> Vec<Atom> {
+        let (w, lane, memories) = (self.w, self.worker.member, self.publish(own));
+        let total: Vec<_> = operator.neutral(w, w.scalar(own[0])).into_iter().map(|part| w.declare(part)).collect();
+        let atoms: Vec<Atom> = total.iter().map(|&part| part.into()).collect();
+        self.on_own([0.into(), lane], 1, |_, index| {
+            let tuple: Vec<_> = memories.iter().map(|&memory| w.load(memory, index)).collect();
+            w.assign_all(&total, &operator.apply(w, &atoms, &tuple));
+        });
+        atoms
+    }
+
+    /// A memory for each part of a tuple, with every lane's.
+    fn publish(&mut self, own: &[Atom]) -> Vec<MemoryId> {
+        let publish = |(part, &value): (usize, &Atom)| {
+            let memory = self.exchange(self.w.scalar(value), part);
+            self.w.store(memory, self.worker.member, value);
+            memory
+        };
+        own.iter().enumerate().map(publish).collect()
+    }
+
+    /// Combines the states of a reduction, those of earlier lanes on the left.
     pub(super) fn across_lanes(&mut self, gather: Gather, state: &[Atom]) -> Vec<Atom> {
-        let (w, lanes, lane) = (self.w, self.mapping.lanes, self.worker.member);
+        let (w, lanes) = (self.w, self.mapping.lanes);
         let mut state = state.to_vec();
         if self.mapping.has_shuffles {
             for bits in (0..WARP.ilog2()).map(|power| 1 << power) {
@@ -81,9 +106,7 @@ impl Lowering<'_> {
                 return state.into_iter().map(|part| self.shuffle(part, None)).collect();
             }
         }
-        let memories: Vec<_> =
-            state.iter().enumerate().map(|(part, &value)| self.exchange(w.scalar(value), part)).collect();
-        std::iter::zip(&memories, state).for_each(|(&memory, value)| w.store(memory, lane, value));
+        let memories = self.publish(&state);
         let load = |index: Atom| memories.iter().map(|&memory| w.load(memory, index)).collect::<Vec<_>>();
         let total: Vec<_> = load(0.into()).into_iter().map(|part| w.declare(part)).collect();
         let atoms: Vec<Atom> = total.iter().map(|&part| part.into()).collect();

@@ -1,10 +1,12 @@
 //! Loops, with what they carry and gather.
 
+use super::histograms::Histogram;
 use super::polling::Polling;
-use super::storage::SlotId;
-use super::{Lowering, read_within};
+use super::state::{Lowering, SlotId};
 use crate::ir::*;
 use crate::kernel::{Atom, Statement, Var};
+use crate::passes::{Grid, is_distributable};
+use rustc_hash::FxHashSet;
 
 /// Where an output is put together.
 enum Accumulator {
@@ -12,6 +14,9 @@ enum Accumulator {
     /// With the number kept so far.
     Filtered(SlotId, Var),
     State(Vec<Var>),
+    /// The parts of each turn's tuple, to be combined in order after the loop.
+    Tuples(Operator, Vec<SlotId>),
+    Histogram(Histogram),
 }
 
 fn atoms(vars: &[Var]) -> Vec<Atom> {
@@ -56,20 +61,24 @@ impl Lowering<'_> {
             .iter()
             .map(|carried| self.own(carried.initial, carried.current, is_spent(carried.initial)))
             .collect();
-        let accumulators: Vec<_> = it.outputs.iter().map(|output| self.accumulator(output, it.count)).collect();
+        let is_shared =
+            self.has_idle_lanes() && is_distributable(self.values, it) && !self.forms.unshared.contains(&it.index);
+        let accumulator = |output: &Output| self.accumulator(it, output, output.into.is_some_and(is_spent), is_shared);
+        let accumulators: Vec<_> = it.outputs.iter().map(accumulator).collect();
 
-        let is_shared = self.has_idle_lanes() && crate::passes::is_distributable(self.values, it);
         let polling = self.polling(it, is_shared);
         let holders = self.storage.holders.clone();
         let (unrolling, last_checks) = (self.unrolling(it, is_shared), last_checks(self.values, it));
         self.taken_out.extend(last_checks.iter().map(|it| std::ptr::from_ref(it.0)));
         let last_failures: Vec<_> = last_checks.iter().map(|_| w.declare(false)).collect();
+        let fetch = self.fetch_for(it);
         let turn = |this: &mut Self, index: Atom| {
             w.unroll(unrolling);
             this.atoms.insert(it.index, index);
             if polling == Polling::EachTurn {
-                this.poll(1.into());
+                this.poll(1.into(), this.turn_cost(&it.body));
             }
+            fetch.into_iter().for_each(|fetch| this.fetch(fetch, index));
             let from: Vec<_> = arrays.iter().map(|carried| carried.next).collect();
             let owned = this.block(&it.body, &from, arrays.iter().map(|carried| carried.current).collect());
             it.outputs
@@ -96,14 +105,23 @@ impl Lowering<'_> {
             w.assign_all(&late.0, &late.1);
         };
         match (count, polling) {
-            (_, Polling::BetweenStints(has_ended)) => self.in_stints(count, has_ended, turn),
-            (Some(count), _) if self.has_cheap_retry(it) => self.retry_turns(it, count, turn),
+            (_, Polling::BetweenStints(has_ended)) => self.in_stints(it, has_ended, turn),
+            (Some(count), _) if self.mapping.has_cheap_retry(self.values, it) => self.retry_turns(it, count, turn),
+            (Some(count), _) if self.forms.by_columns.contains_key(&it.index) && it.proceed.is_none() => {
+                self.by_columns(self.forms.by_columns[&it.index], count, is_shared, turn)
+            }
             (Some(count), _) if is_shared => self.share(0.into(), count, turn),
             (Some(count), _) => w.count(0, count, 1, |index| turn(self, index)),
             (None, _) => w.forever(|| turn(self, 0.into())),
         }
-        if let Some(count) = count.filter(|_| polling == Polling::Afterwards && !self.is_divided) {
-            self.count_turns(count);
+        if let Some(count) =
+            count.filter(|_| polling == Polling::Afterwards && !self.is_divided && w.kernel().clock.is_some())
+        {
+            // Loops within shared turns cannot count their own.
+            self.is_divided = is_shared;
+            let cost = self.turn_cost(&it.body);
+            self.is_divided = false;
+            self.count_turns(if is_shared { w.div(count, self.mapping.lanes as i32) } else { count }, cost);
         }
         std::iter::zip(last_checks, last_failures).for_each(|(check, failed)| self.raise(failed.into(), check.2));
         self.storage.holders = holders;
@@ -111,20 +129,39 @@ impl Lowering<'_> {
         it.outputs
             .iter()
             .zip(accumulators)
-            .for_each(|(output, accumulator)| self.conclude(output, accumulator, is_shared));
+            .for_each(|(output, accumulator)| self.conclude(it, output, accumulator, is_shared));
     }
 
-    fn accumulator(&mut self, output: &Output, count: Option<ValueId>) -> Accumulator {
+    fn by_columns(&mut self, grid: Grid, count: Atom, is_shared: bool, turn: impl FnOnce(&mut Self, Atom)) {
         let w = self.w;
-        if output.gather.is_reduction() {
-            let start = output.gather.start(w, self.values[output.operands[0]].ty.scalar());
-            return Accumulator::State(start.into_iter().map(|part| w.declare(part)).collect());
-        }
-        let slot = self.fresh(output.results[0], count.expect("only a counted loop gathers"));
-        if output.gather == Gather::Filter {
-            Accumulator::Filtered(slot, w.declare(0))
-        } else {
-            Accumulator::Array(slot)
+        let rows = w.max(self.atom(grid.rows), 1);
+        w.count(0, w.add(w.div(w.sub(count, 1), rows), 1), 1, |column| {
+            let start = w.mul(column, rows);
+            let end = w.min(rows, w.sub(count, start));
+            let cell = |this: &mut Self, row| {
+                this.atoms.extend([(grid.row, row), (grid.column, column)]);
+                turn(this, w.add(row, start));
+            };
+            if is_shared { self.share(0.into(), end, cell) } else { w.count(0, end, 1, |row| cell(self, row)) }
+        });
+    }
+
+    fn accumulator(&mut self, it: &Loop, output: &Output, is_spent: bool, is_shared: bool) -> Accumulator {
+        let (w, result, element) = (self.w, output.results[0], self.values[output.operands[0]].ty.scalar());
+        match output.gather {
+            Gather::Collect => Accumulator::Array(self.fresh(result, it.turns())),
+            Gather::Filter => Accumulator::Filtered(self.fresh(result, it.turns()), w.declare(0)),
+            Gather::Scan(operator) => {
+                Accumulator::Tuples(operator, output.results.iter().map(|&part| self.fresh(part, it.turns())).collect())
+            }
+            Gather::Reduce(operator) if is_shared && !operator.commutes() => {
+                let parts = operator.scalars(element).into_iter().map(|part| self.spare(part, it.turns(), result));
+                Accumulator::Tuples(operator, parts.collect())
+            }
+            Gather::Histogram(operator) => {
+                Accumulator::Histogram(self.begin_histogram(it, output, operator, is_spent, is_shared))
+            }
+            reduction => Accumulator::State(reduction.start(w, element).into_iter().map(|it| w.declare(it)).collect()),
         }
     }
 
@@ -137,20 +174,39 @@ impl Lowering<'_> {
                 self.store_once(slot, kept.into(), operands[0]);
                 w.assign(kept, w.add(kept, w.convert(Scalar::Int, operands[1])));
             }
+            Accumulator::Tuples(_, ref parts) => {
+                std::iter::zip(parts, operands).for_each(|(&part, value)| self.store_once(part, index, value))
+            }
+            Accumulator::Histogram(histogram) => self.add_to_histogram(histogram, &operands, index),
             Accumulator::State(ref state) => {
                 w.assign_all(state, &output.gather.step(w, &atoms(state), &operands, index))
             }
         }
     }
 
-    fn conclude(&mut self, output: &Output, accumulator: Accumulator, is_shared: bool) {
+    fn conclude(&mut self, it: &Loop, output: &Output, accumulator: Accumulator, is_shared: bool) {
         match accumulator {
             Accumulator::Array(_) => {}
             Accumulator::Filtered(slot, kept) => self.set_size(slot, kept.into()),
+            Accumulator::Tuples(operator, parts) => {
+                let count = self.atom(it.turns());
+                if !output.gather.is_reduction() {
+                    return self.scan_in_place(operator, &parts, count);
+                }
+                let total = self.reduce_in_order(operator, &parts, count);
+                self.atoms.extend(std::iter::zip(output.results.clone(), total));
+                self.release(output.results[0]);
+            }
+            Accumulator::Histogram(histogram) => self.end_histogram(histogram, output.results[0], it.turns()),
             Accumulator::State(state) => {
                 let state = if is_shared { self.across_lanes(output.gather, &atoms(&state)) } else { atoms(&state) };
                 self.atoms.extend(std::iter::zip(output.results.clone(), output.gather.finish(&state)));
             }
         }
     }
+}
+
+/// The arrays that a loop reads in its turns.
+fn read_within(it: &Loop) -> FxHashSet<ValueId> {
+    it.body.ops.iter().flat_map(Op::reads).chain(it.yielded()).collect()
 }

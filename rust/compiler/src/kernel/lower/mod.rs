@@ -3,109 +3,85 @@
 //! With several lanes to an item, every lane runs the item's scalar code and has the same values. Lanes share the turns
 //! of the outermost loops that allow it, and outside those the first lane alone writes memory that the others can see.
 
+mod access;
+mod bulk;
+mod fetching;
 mod flags;
+mod functions;
+mod histograms;
 mod inputs;
 mod items;
 mod lanes;
 mod loops;
+mod mapping;
 pub mod placement;
 mod polling;
+mod runs;
 mod sampling;
 mod single;
 mod sorting;
+mod state;
 mod storage;
 mod unrolling;
 
-pub use inputs::{Access, accesses};
+pub use access::{Access, accesses};
+pub use mapping::{LoopForms, Mapping};
+pub use state::Reservation;
 
 use super::{Atom, BlockId, CallArgument, Kernel, Port, Statement, Var, Writer};
-use crate::arena::deeper;
-use crate::ir::reduction::Arithmetic;
 use crate::ir::*;
-use crate::plan::{Plan, Precision, Site};
-use rustc_hash::{FxHashMap, FxHashSet};
-use storage::Place;
-
-/// How items are spread over a device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Mapping {
-    pub lanes: u32,
-    /// The size of a group before widening, which makes one work-item of every `width`.
-    pub group_size: u32,
-    pub width: u32,
-    /// How many groups share each long loop of an item.
-    pub parts: u32,
-    pub is_for_gpu: bool,
-    pub has_shuffles: bool,
-}
+use rustc_hash::FxHashMap;
+use state::{Flags, Lowering, Storage};
 
 pub struct Lowered {
     pub kernel: Kernel,
-    /// The length of each array that goes in an arena, with the slot that it gets.
-    pub reservations: Vec<(usize, Scalar, ValueId)>,
-}
-
-struct Lowering<'a> {
-    w: &'a Writer,
-    values: &'a Values,
-    sites: &'a [Site],
-    nan_site: Option<SiteId>,
-    mapping: Mapping,
-    accesses: &'a FxHashMap<Source, Access>,
-    /// The uniform lengths that an item's part of each sink has.
-    widths: &'a FxHashMap<Sink, crate::ir::formula::Formula>,
-    placement: FxHashMap<ValueId, Scope>,
-    /// Floating values that are written out along with another.
-    companions: FxHashMap<ValueId, ValueId>,
-    blocks: FxHashMap<Scope, BlockId>,
-    atoms: FxHashMap<ValueId, Atom>,
-    places: FxHashMap<ValueId, Place>,
-    worker: items::Worker,
-    storage: storage::Storage,
-    flags: flags::Flags,
-    /// Whether the lanes are sharing a loop's turns.
-    is_divided: bool,
-    /// The checks that a loop makes only as it ends, and the draw that its head has made.
-    taken_out: Vec<*const Op>,
-    exchanges: FxHashMap<(Scalar, usize), super::MemoryId>,
+    pub reservations: Vec<Reservation>,
 }
 
 pub struct Job<'a> {
     pub name: String,
     pub program: &'a Program,
-    pub plan: &'a Plan,
+    pub precision: Precision,
+    pub sites: &'a [Site],
+    /// In single precision, the assumption that no NaN matters.
+    pub nan_site: Option<SiteId>,
     pub mapping: Mapping,
     pub accesses: &'a FxHashMap<Source, Access>,
     pub widths: &'a FxHashMap<Sink, crate::ir::formula::Formula>,
 }
 
 pub fn lower(job: Job) -> Lowered {
-    let Job { name, program, plan, mapping, accesses, widths } = job;
+    let Job { name, program, precision, sites, nan_site, mapping, accesses, widths } = job;
     let mut writer = Writer::new(name, mapping.group_size, mapping.lanes);
-    writer.kernel().precision = plan.options.precision;
-    writer.passes_nan_on = plan.options.precision != Precision::Double && plan.nan_site.is_none();
+    writer.kernel().precision = precision;
+    writer.passes_nan_on = precision != Precision::Double && nan_site.is_none();
     let mut reservations = Vec::new();
     items::for_each(&writer, mapping, |worker| {
         let placement = placement::place(program);
         let mut lowering = Lowering {
             w: &writer,
             values: &program.values,
-            sites: &plan.sites,
-            nan_site: plan.nan_site,
+            sites,
+            nan_site,
             mapping,
             accesses,
             widths,
             companions: placement::exchanges(&program.values, &placement),
+            costs: placement::costs(&program.values, &placement),
             placement,
             blocks: FxHashMap::default(),
             atoms: FxHashMap::default(),
             places: FxHashMap::default(),
             worker,
-            storage: storage::Storage::default(),
-            flags: flags::Flags::new(&writer),
+            storage: Storage::default(),
+            flags: Flags::new(&writer),
+            forms: mapping.loop_forms(program),
             is_divided: false,
+            is_in_rare_arm: false,
             taken_out: Vec::new(),
             exchanges: FxHashMap::default(),
+            work: None,
+            conventions: FxHashMap::default(),
         };
         lowering.begin_item(&program.body);
         let body = writer.block(|| drop(lowering.block(&program.body, &[], vec![])));
@@ -130,7 +106,7 @@ impl Lowering<'_> {
             Def::Part => self.worker.group,
             Def::Stream => w.within(self.blocks[&Scope::ROOT], || self.first_stream()),
             Def::Prim(prim, operands) => {
-                let mut atoms = deeper(|| self.atoms_of(operands));
+                let mut atoms = self.atoms_of(operands);
                 w.within(self.block_of(value), || {
                     if matches!(prim, Prim::Div | Prim::Rem)
                         && data.ty.scalar() != Scalar::Double
@@ -176,7 +152,7 @@ impl Lowering<'_> {
                 .for_each(|array| self.release(array));
             let dying: Vec<_> = owned.iter().copied().filter(|array| last_uses[array] == at).collect();
             if !self.taken_out.contains(&std::ptr::from_ref(op)) {
-                deeper(|| self.op(op, dying));
+                self.op(op, dying);
             }
             owned.extend(op.results().into_iter().filter(|result| self.values[*result].ty.is_array()));
         }
@@ -201,14 +177,17 @@ impl Lowering<'_> {
                 self.extend(result, array, [from, to, fill], dying.contains(&array))
             }
             Op::Sort { result, array, length, goal } => self.sort(result, array, length, goal, dying.contains(&array)),
-            Op::Contract(_) => unreachable!("products are expanded"),
+            Op::Step(_) => unreachable!("a kernel ends at a step"),
+            Op::Contract(ref it) => self.contract(it),
+            Op::Bulk(ref it) => self.bulk(it),
             Op::Draw { result, next, routine, stream, ref parameters } => {
                 let parameters = self.atoms_of(parameters).into_iter().map(CallArgument::Value);
                 let (state, var) = (w.declare(self.atom(stream)), w.new_var(routine.result()));
+                let table = routine.takes_streams().then(|| self.read_only(Port::Streams));
                 w.push(Statement::Call {
                     var: Some(var),
                     routine,
-                    arguments: [CallArgument::Reference(state)].into_iter().chain(parameters).collect(),
+                    arguments: [CallArgument::Reference(state)].into_iter().chain(table).chain(parameters).collect(),
                 });
                 self.atoms.extend([(result, var.into()), (next, state.into())]);
             }
@@ -222,6 +201,8 @@ impl Lowering<'_> {
                 self.atoms.insert(result, start);
             }
             Op::Write { sink, index, value } => self.write(sink, index, value),
+            Op::Function(ref it) => self.function(it),
+            Op::Call(ref it) => self.call(it, &dying),
             Op::If(ref it) => self.branch(it, dying),
             Op::Loop(ref it) => self.repetition(it, op, &dying),
         }
@@ -235,15 +216,26 @@ impl Lowering<'_> {
         let (w, condition) = (self.w, self.atom(it.condition));
         let (arrays, scalars): (Vec<&Merge>, Vec<_>) =
             it.merges.iter().partition(|merge| self.values[merge.result].ty.is_array());
-        let vars: Vec<_> = scalars.iter().map(|merge| self.scalar_var(merge.result)).collect();
+        // The results start as those of an arm that has nothing to do, which spares a vector the test of its lanes.
+        let is_at_hand = |value| self.atoms.contains_key(&value) || self.values.constant(value).is_some();
+        let idle = (0..2).find(|&at| it.arms[at].ops.is_empty() && scalars.iter().all(|it| is_at_hand(it.from[at])));
+        let declare = |merge: &&Merge| match idle {
+            Some(side) => w.declare(self.atom(merge.from[side])),
+            None => self.scalar_var(merge.result),
+        };
+        let vars: Vec<_> = scalars.iter().map(declare).collect();
+        let (was_in_rare_arm, rare_arm) = (self.is_in_rare_arm, it.rare_arm(self.values));
         let (holders, mut homes) = (self.storage.holders.clone(), Vec::new());
         let arms = [0, 1].map(|side| {
             self.storage.holders = holders.clone();
+            self.is_in_rare_arm = was_in_rare_arm || rare_arm == Some(side);
             w.block(|| {
                 let from: Vec<_> = arrays.iter().map(|merge| merge.from[side]).collect();
                 let owned = self.block(&it.arms[side], &from, dying.clone());
-                let values = self.atoms_of(&scalars.iter().map(|merge| merge.from[side]).collect::<Vec<_>>());
-                w.assign_all(&vars, &values);
+                if idle != Some(side) {
+                    let values = self.atoms_of(&scalars.iter().map(|merge| merge.from[side]).collect::<Vec<_>>());
+                    w.assign_all(&vars, &values);
+                }
                 if side == 0 {
                     // The first arm's arrays stay where they are, and the second arm's join them.
                     let is_once = |at: usize| owned.contains(&from[at]) && !from[..at].contains(&from[at]);
@@ -254,29 +246,10 @@ impl Lowering<'_> {
             })
         });
         w.push(Statement::If { condition, arms });
+        self.is_in_rare_arm = was_in_rare_arm;
         self.storage.holders = holders;
         dying.into_iter().for_each(|array| self.release(array));
         std::iter::zip(arrays, homes).for_each(|(merge, home)| self.hold(merge.result, home));
         self.atoms.extend(std::iter::zip(scalars, vars).map(|(merge, var)| (merge.result, var.into())));
-    }
-}
-
-/// The arrays that a loop reads in its turns.
-fn read_within(it: &Loop) -> FxHashSet<ValueId> {
-    it.body.ops.iter().flat_map(Op::reads).chain(it.yielded()).collect()
-}
-
-impl std::fmt::Display for Mapping {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Mapping { lanes, width, parts, .. } = *self;
-        if parts > 1 {
-            return write!(f, "a kernel with {parts} groups of {lanes} lanes per item");
-        }
-        write!(f, "a kernel with {lanes} lane{} per item", if lanes == 1 { "" } else { "s" })?;
-        match (lanes, width) {
-            (_, 1) => Ok(()),
-            (1, _) => write!(f, ", and {width} items to a vector"),
-            _ => write!(f, ", in one vector"),
-        }
     }
 }

@@ -33,6 +33,10 @@ pub fn place(program: &Program) -> FxHashMap<ValueId, Scope> {
         }
         placement.insert(value, best);
         values.operands(value).iter().for_each(|&operand| placer.note(operand, best));
+        // An input may be copied whole wherever it is used.
+        if let Def::Input { length, .. } = values[value].def {
+            placer.note(length, Scope::ROOT);
+        }
     }
     placement
 }
@@ -57,9 +61,7 @@ impl Placer {
             op.operands().into_iter().for_each(|operand| self.note(operand, block.scope));
             for (inner, yielded) in op.blocks() {
                 let loops = nesting.loops + usize::from(matches!(op, Op::Loop(_)));
-                crate::arena::deeper(|| {
-                    self.block(inner, Nesting { parent: block.scope, depth: nesting.depth + 1, loops })
-                });
+                self.block(inner, Nesting { parent: block.scope, depth: nesting.depth + 1, loops });
                 yielded.into_iter().for_each(|value| self.note(value, inner.scope));
             }
         }
@@ -73,4 +75,15 @@ impl Placer {
         }
         self.uses.insert(value, scope);
     }
+}
+
+/// A rough count of the instructions that each block gets.
+pub fn costs(values: &Values, placement: &FxHashMap<ValueId, Scope>) -> FxHashMap<Scope, usize> {
+    let mut costs = FxHashMap::default();
+    for (&value, &scope) in placement {
+        if let Def::Prim(prim, _) = values[value].def {
+            *costs.entry(scope).or_default() += prim.cost();
+        }
+    }
+    costs
 }

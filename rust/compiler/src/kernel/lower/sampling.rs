@@ -1,31 +1,33 @@
 //! Loops that draw a place in each turn. A draw may be rejected, and neighbours would all wait for the unluckiest of
 //! them in every turn, so a rejection takes a turn of its own instead.
 
-use super::Lowering;
+use super::{Lowering, Mapping};
 use crate::ir::*;
 use crate::kernel::{Atom, CallArgument, Statement};
 use crate::routines::Routine;
 
 const MOST_OPS: usize = 6;
 
-impl Lowering<'_> {
+impl Mapping {
     /// Whether the loop begins by drawing a place, and does so little else that it is best run again for a rejection.
-    pub(super) fn has_cheap_retry(&self, it: &Loop) -> bool {
+    pub fn has_cheap_retry(self, values: &Values, it: &Loop) -> bool {
         let Some(Op::Draw { routine, stream, parameters, .. }) = it.body.ops.first() else { return false };
         let is_light = |op: &Op| matches!(op, Op::Get { .. } | Op::Check { .. });
-        let has_neighbours = self.mapping.lanes == 1 && self.mapping.group_size > 1;
+        let has_neighbours = self.lanes == 1 && self.group_size > 1;
         // Retries put neighbours out of step, and then what they collect is no longer side by side.
         has_neighbours
             && *routine == Routine::named("r_place")
-            && self.values[parameters[0]].range.low > 0
+            && values[parameters[0]].range.low > 0
             && it.carried.iter().any(|carried| carried.current == *stream)
             && it.proceed.is_none()
             && it.outputs.iter().all(|output| output.gather.is_reduction())
             && it.body.ops.len() <= MOST_OPS
             && it.body.ops[1..].iter().all(is_light)
-            && self.values[parameters[0]].scope != it.body.scope
+            && values[parameters[0]].scope != it.body.scope
     }
+}
 
+impl Lowering<'_> {
     pub(super) fn retry_turns(&mut self, it: &Loop, count: Atom, turn: impl FnOnce(&mut Self, Atom)) {
         let (w, draw) = (self.w, &it.body.ops[0]);
         let &Op::Draw { result, next, stream, ref parameters, .. } = draw else { unreachable!("it begins with one") };

@@ -4,10 +4,8 @@
 //! does. If there is one, it is compiled again to pass each NaN on by hand.
 
 use super::Lowering;
-use crate::ir::reduction::Arithmetic;
 use crate::ir::*;
 use crate::kernel::{Atom, CallArgument, MemoryId, Port, Statement};
-use crate::plan::Precision;
 use crate::routines::Routine;
 
 impl Lowering<'_> {

@@ -4,53 +4,14 @@
 //! takes more when it must. A dead array's slot serves the next, a change to a dying array is made in place, and at the
 //! end of a turn or an arm two slots trade their memory, so that nothing is copied.
 
-use super::Lowering;
-use crate::arena::index_type;
+use super::state::{Lowering, Place, Reservation, Room, Slot, SlotId};
 use crate::ir::*;
-use crate::kernel::{Atom, CallArgument, MemoryId, Port, Space, Var};
+use crate::kernel::{Atom, Atomic, CallArgument, MemoryId, Port, Space, Statement, Var};
 use crate::launch::report;
-use rustc_hash::FxHashMap;
 
 /// The longest private array of a lone lane, and the most elements of all its private arrays.
 const PRIVATE_LENGTH: u32 = 64;
 const PRIVATE_TOTAL: u32 = 2048;
-
-index_type!(SlotId, "slot");
-
-#[derive(Clone, Copy)]
-pub enum Place {
-    Slot(SlotId),
-    /// A constant table or a private array that is only read.
-    Fixed(MemoryId),
-}
-
-#[derive(Clone, Copy)]
-struct Slot {
-    memory: MemoryId,
-    element: Scalar,
-    room: Room,
-}
-
-#[derive(Clone, Copy)]
-enum Room {
-    Private(u32),
-    /// `size` is how many elements a copy takes.
-    Arena {
-        offset: Var,
-        capacity: Var,
-        size: Var,
-    },
-}
-
-#[derive(Default)]
-pub struct Storage {
-    slots: Vec<Slot>,
-    pub holders: FxHashMap<SlotId, ValueId>,
-    /// For each arena: where this worker's begins, and how much of it is taken.
-    arenas: FxHashMap<Scalar, (Atom, Var)>,
-    private: u32,
-    pub reservations: Vec<(usize, Scalar, ValueId)>,
-}
 
 impl Lowering<'_> {
     /// How far apart consecutive elements of an arena lie. Work-items with an item each interleave theirs.
@@ -116,9 +77,59 @@ impl Lowering<'_> {
         slot
     }
 
+    /// A slot in an arena for the work of making `result`, until that is released.
+    pub(super) fn spare(&mut self, element: Scalar, length: ValueId, result: ValueId) -> SlotId {
+        let slot = self.free_slot(Type::Array { element, length: None });
+        self.storage.holders.insert(slot, result);
+        self.reserve_for(slot, length, None);
+        slot
+    }
+
+    /// The same, for a length that no value of the program has.
+    pub(super) fn spare_of(&mut self, element: Scalar, length: Atom, result: ValueId) -> SlotId {
+        let slot = self.free_slot(Type::Array { element, length: None });
+        self.storage.holders.insert(slot, result);
+        self.reserve(slot, length, None);
+        slot
+    }
+
+    /// Frees the spare slots of `result`, but for the one that has it.
+    pub(super) fn keep(&mut self, result: ValueId, slot: SlotId) {
+        self.release(result);
+        self.hold(result, slot);
+    }
+
+    /// A spare slot, for a length that is likely within that of `model`.
+    pub(super) fn spare_like(&mut self, element: Scalar, model: SlotId, length: Atom, result: ValueId) -> SlotId {
+        let slot = self.spare_of(element, length, result);
+        self.expect_as_much(slot, model);
+        slot
+    }
+
+    pub(super) fn expect_length(&mut self, slot: SlotId, extents: Vec<ValueId>) {
+        self.storage.reservations.push(Reservation { slot: slot.index(), element: self.element(slot), extents });
+    }
+
+    fn expect_as_much(&mut self, slot: SlotId, model: SlotId) {
+        let alike = self.storage.reservations.iter().filter(|it| it.slot == model.index());
+        let lengths: Vec<_> = alike.take(4).map(|it| it.extents.clone()).collect();
+        lengths.into_iter().for_each(|extents| self.expect_length(slot, extents));
+    }
+
+    pub(super) fn element(&self, slot: SlotId) -> Scalar {
+        self.storage.slots[slot.index()].element
+    }
+
+    pub(super) fn size(&self, slot: SlotId) -> Atom {
+        match self.storage.slots[slot.index()].room {
+            Room::Private(length) => (length as i32).into(),
+            Room::Arena { size, .. } => size.into(),
+        }
+    }
+
     pub(super) fn reserve_for(&mut self, slot: SlotId, length: ValueId, kept: Option<Atom>) {
         if self.is_in_arena(slot) {
-            self.storage.reservations.push((slot.index(), self.storage.slots[slot.index()].element, length));
+            self.expect_length(slot, vec![length]);
         }
         let length = self.atom(length);
         self.reserve(slot, length, kept);
@@ -174,7 +185,23 @@ impl Lowering<'_> {
         CallArgument::Memory { memory, offset, is_written }
     }
 
-    fn load_slot(&self, slot: SlotId, index: Atom) -> Atom {
+    /// The array where it is, or else a copy that lasts until `result` is released.
+    pub(super) fn for_reading(&mut self, array: ValueId, result: ValueId) -> CallArgument {
+        let element = self.values[array].ty.scalar();
+        match (&self.values[array].def, self.places.get(&array)) {
+            (&Def::Input { source, .. }, _) => {
+                let memory = self.host_memory(Port::Input(source, element), element);
+                CallArgument::Memory { memory, offset: 0i64.into(), is_written: false }
+            }
+            (_, Some(&Place::Slot(slot))) if self.is_in_arena(slot) => self.as_argument(slot, false),
+            _ => {
+                let copy = self.own_as(array, result, false, Type::Array { element, length: None });
+                self.as_argument(copy, false)
+            }
+        }
+    }
+
+    pub(super) fn load_slot(&self, slot: SlotId, index: Atom) -> Atom {
         let (memory, address) = self.address(slot, index);
         self.w.load(memory, address)
     }
@@ -182,9 +209,17 @@ impl Lowering<'_> {
     /// Stores an element, on one lane only if all see the slot and have this same element.
     pub(super) fn store_once(&self, slot: SlotId, index: Atom, value: Atom) {
         let (memory, address) = self.address(slot, index);
-        self.w.when(if self.is_in_arena(slot) { self.is_writer() } else { true.into() }, || {
-            self.w.store(memory, address, value)
-        });
+        self.w.when(self.writes(slot), || self.w.store(memory, address, value));
+    }
+
+    /// Whether this lane is one to store in the slot what all have worked out.
+    pub(super) fn writes(&self, slot: SlotId) -> Atom {
+        if self.is_in_arena(slot) { self.is_writer() } else { true.into() }
+    }
+
+    pub(super) fn change_atomically(&self, atomic: Atomic, slot: SlotId, index: Atom, value: Atom) {
+        let (var, (memory, index)) = (self.w.new_var(Scalar::Int), self.address(slot, index));
+        self.w.push(Statement::Atomic { var, atomic, memory, index, value });
     }
 
     /// Sets the elements from `start` to `end`.
@@ -244,7 +279,7 @@ impl Lowering<'_> {
         let length = match self.values[array].def {
             Def::Empty => return self.set_size(slot, 0.into()),
             Def::Input { length, .. } => {
-                self.storage.reservations.push((slot.index(), self.values[array].ty.scalar(), length));
+                self.expect_length(slot, vec![length]);
                 self.atom(length)
             }
             Def::Pack(ref elements) if elements.len() <= SMALL => {
@@ -264,19 +299,8 @@ impl Lowering<'_> {
     }
 
     fn copy_slot(&mut self, slot: SlotId, source: SlotId) {
-        let length = match self.storage.slots[source.index()].room {
-            Room::Private(length) => (length as i32).into(),
-            Room::Arena { size, .. } => size.into(),
-        };
-        let sizes: Vec<_> = self
-            .storage
-            .reservations
-            .iter()
-            .filter(|it| it.0 == source.index())
-            .map(|it| (slot.index(), it.1, it.2))
-            .collect();
-        self.storage.reservations.extend(sizes.into_iter().take(4));
-        self.copy(slot, Place::Slot(source), length);
+        self.expect_as_much(slot, source);
+        self.copy(slot, Place::Slot(source), self.size(source));
     }
 
     fn copy(&mut self, slot: SlotId, source: Place, length: Atom) {
@@ -316,6 +340,17 @@ impl Lowering<'_> {
             (self.own(array, result, is_spent), [from, to, fill].map(|it| self.atom(it)));
         self.reserve_for(slot, to, Some(start));
         self.fill(slot, start, end, |_, _| filler);
+    }
+
+    /// Gives `array` a slot of its own with what `source` holds, which is then of no more use.
+    pub(super) fn take_over(&mut self, array: ValueId, source: SlotId) {
+        let slot = self.free_slot(self.values[array].ty);
+        self.hold(array, slot);
+        if self.is_in_arena(slot) && self.is_in_arena(source) {
+            self.swap(slot, source)
+        } else {
+            self.copy_slot(slot, source)
+        }
     }
 
     /// The slots trade their memory.

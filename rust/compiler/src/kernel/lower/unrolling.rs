@@ -39,13 +39,17 @@ impl Lowering<'_> {
             |op: &&Op| matches!(op, &&Op::Get { index, .. } if self.values.made_by::<3>(Prim::Flat, index).is_some());
         let own_loads = it.body.ops.iter().filter(is_own).count().max(1) as i64;
         let gathers = || it.outputs.iter().map(|output| output.gather);
-        let has_long_steps = gathers().any(|it| matches!(it, Gather::InOrder(_)))
-            || gathers().filter(|&it| it == Gather::Sum).count() > 2;
+        let sums = gathers().filter(|&it| it == Gather::Sum).count();
+        let has_long_steps = gathers().any(|it| matches!(it, Gather::InOrder(_))) || sums > 2;
         let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
         match it.count.and_then(|count| self.values.whole(count)) {
-            // Enough to keep loads in flight. More of such long turns would overflow the instruction cache.
-            _ if self.mapping.is_for_gpu && !is_shared && has_long_steps => Unrolling::Times(5),
+            // Enough to keep loads in flight. More of such turns would crowd the registers and the instruction cache.
+            _ if self.mapping.is_for_gpu && !is_shared && (has_long_steps || self.is_in_rare_arm) => {
+                Unrolling::Times(5)
+            }
             _ if cost > CHEAP_TURN => Unrolling::AsItLikes,
+            // The steps of more sums at once spill from a CPU's registers.
+            _ if !self.mapping.is_for_gpu && sums > 2 => Unrolling::Never,
             _ if !self.mapping.is_for_gpu => Unrolling::Times(4),
             _ if it.proceed.is_some() => Unrolling::Times(8),
             Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,

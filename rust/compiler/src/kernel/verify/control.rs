@@ -22,6 +22,11 @@ fn is_meeting(statement: &Statement) -> bool {
     matches!(statement, Statement::Barrier | Statement::Shuffle { .. })
 }
 
+/// A function may meet or leave.
+fn needs_whole_group(statement: &Statement) -> bool {
+    is_meeting(statement) || matches!(statement, Statement::Leave | Statement::Invoke { .. })
+}
+
 pub fn check(kernel: &Kernel, flaws: &mut Vec<Flaw>) {
     flaws.extend((![1, kernel.group_size].contains(&kernel.lanes)).then_some(Flaw::Lanes));
     let meets = kernel.blocks.iter().flat_map(|block| &block.nodes).any(|node| is_meeting(&node.statement));
@@ -32,13 +37,12 @@ impl Checker<'_> {
     fn block(&mut self, block: BlockId, around: Around) {
         for (at, Node { statement, .. }) in placed(self.kernel, block) {
             let is_leave = matches!(statement, Statement::Leave);
-            let is_stray = (is_leave && !around.is_in_item)
+            let is_stray = ((is_leave || matches!(statement, Statement::Invoke { .. })) && !around.is_in_item)
                 || (matches!(statement, Statement::BreakIf(_)) && !around.is_loop_body);
             self.flaws.extend(is_stray.then_some(Flaw::StrayExit(at)));
             let is_last = at.1 + 1 == self.kernel.nodes(block).len();
             self.flaws.extend((is_leave && !is_last).then_some(Flaw::Unreachable((block, at.1 + 1))));
-            self.flaws
-                .extend((around.is_divergent && (is_leave || is_meeting(statement))).then_some(Flaw::Divergent(at)));
+            self.flaws.extend((around.is_divergent && needs_whole_group(statement)).then_some(Flaw::Divergent(at)));
 
             let diverges = |uniformity: &Uniformity| uniformity.diverges(self.kernel, statement);
             let within = Around {
@@ -46,7 +50,7 @@ impl Checker<'_> {
                 is_in_item: around.is_in_item || matches!(statement, Statement::Item { .. }),
                 is_divergent: around.is_divergent || self.uniformity.as_ref().is_some_and(diverges),
             };
-            statement.blocks().iter().for_each(|&inner| deeper(|| self.block(inner, within)));
+            statement.blocks().iter().for_each(|&inner| self.block(inner, within));
         }
     }
 }

@@ -37,7 +37,7 @@ impl Checker<'_> {
             for &inner in node.statement.blocks() {
                 let states = &kernel.blocks[inner.index()].states;
                 states.iter().for_each(|&(buffer, [first, _])| self.make(buffer, first));
-                deeper(|| self.block(inner));
+                self.block(inner);
                 states.iter().for_each(|&(buffer, [_, last])| self.expect(at, buffer, last));
             }
             node.links.iter().for_each(|link| link.after.into_iter().for_each(|after| self.make(link.buffer, after)));

@@ -1,6 +1,7 @@
 //! Each variable is defined once, used in its scope and at its type. Each port and coordinate is taken once.
 
 use super::*;
+use crate::ir::Scalar;
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,16 +16,14 @@ struct Checker<'a> {
     kernel: &'a Kernel,
     standings: Vec<Standing>,
     coordinates: FxHashSet<Coordinate>,
+    /// The functions that are in scope.
+    functions: Vec<BlockId>,
     flaws: &'a mut Vec<Flaw>,
-}
-
-pub fn as_var(atom: Atom) -> Option<Var> {
-    if let Atom::Var(var) = atom { Some(var) } else { None }
 }
 
 pub fn check(kernel: &Kernel, flaws: &mut Vec<Flaw>) {
     let standings = vec![Standing::Unseen; kernel.vars.len()];
-    let mut checker = Checker { kernel, standings, coordinates: FxHashSet::default(), flaws };
+    let mut checker = Checker { kernel, standings, coordinates: FxHashSet::default(), functions: vec![], flaws };
     let mut ports = FxHashSet::default();
     for &(port, var) in &kernel.scalars {
         let is_input = |it: &Memory| matches!(it.space, Space::Global(Port::Input(own, _)) if port == Port::Pitch(own));
@@ -45,6 +44,7 @@ impl Checker<'_> {
     }
 
     fn block(&mut self, block: BlockId) {
+        let outer_functions = self.functions.len();
         for (at, Node { statement, .. }) in placed(self.kernel, block) {
             self.uses(at, statement);
             self.flaws.extend((!is_typed(self.kernel, statement)).then_some(Flaw::Mistyped(at)));
@@ -56,11 +56,17 @@ impl Checker<'_> {
                 let is_declared = matches!(statement, Statement::Declare { .. });
                 self.define(var, if is_declared { Standing::Declared } else { Standing::Constant });
             }
-            statement.blocks().iter().for_each(|&inner| deeper(|| self.block(inner)));
-            if let Statement::For { index, .. } = statement {
-                self.standings[index.index()] = Standing::Past;
+            statement.blocks().iter().for_each(|&inner| self.block(inner));
+            match *statement {
+                Statement::For { index, .. } => self.standings[index.index()] = Standing::Past,
+                Statement::Function { body } => self.functions.push(body),
+                Statement::Invoke { function } if !self.functions.contains(&function) => {
+                    self.flaws.push(Flaw::DanglingBlock(function))
+                }
+                _ => {}
             }
         }
+        self.functions.truncate(outer_functions);
         for var in self.kernel.nodes(block).iter().filter_map(|node| node.statement.defined()) {
             self.standings[var.index()] = Standing::Past;
         }
@@ -68,7 +74,7 @@ impl Checker<'_> {
 
     fn uses(&mut self, at: At, statement: &Statement) {
         let (standing, assigned) = (|var: &Var| self.standings[var.index()], statement.assigned());
-        let used = statement.operands().into_iter().filter_map(as_var).chain(assigned.iter().copied());
+        let used = statement.operands().into_iter().filter_map(Atom::as_var).chain(assigned.iter().copied());
         self.flaws
             .extend(used.filter(|var| matches!(standing(var), Standing::Unseen | Standing::Past)).map(Flaw::Dangling));
         let is_read_only = |memory: MemoryId| match self.kernel.memories[memory.index()].space {
@@ -133,6 +139,12 @@ fn is_typed(kernel: &Kernel, statement: &Statement) -> bool {
                 kernel.type_of(condition) == VarType { scalar: Scalar::Bool, width: 1 }
             }
             Statement::For { index, start, end, step, .. } => are_ints(&[index.into(), start, end, step]),
-            Statement::Forever { .. } | Statement::Item { .. } | Statement::Leave | Statement::Barrier => true,
+            Statement::Forever { .. }
+            | Statement::Item { .. }
+            | Statement::Leave
+            | Statement::Barrier
+            | Statement::Keep { .. }
+            | Statement::Function { .. }
+            | Statement::Invoke { .. } => true,
         }
 }

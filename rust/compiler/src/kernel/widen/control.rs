@@ -102,6 +102,22 @@ impl Widener<'_> {
         });
     }
 
+    /// The lanes of one item invoke a function all together. Items may not, so their mask is passed to it.
+    pub(super) fn function(&mut self, old: BlockId) {
+        let (w, mask) = (self.w, if self.old.lanes > 1 { self.mask } else { self.vector_var(self.mask).into() });
+        let body = w.block(|| self.under(mask, |this| this.block(old)));
+        w.push(Statement::Function { body });
+        self.functions.insert(old, (body, mask));
+    }
+
+    pub(super) fn invoke(&self, old: BlockId) {
+        let (function, mask) = self.functions[&old];
+        if let Atom::Var(mask) = mask {
+            self.w.assign(mask, self.mask);
+        }
+        self.w.push(Statement::Invoke { function });
+    }
+
     pub(super) fn leave(&self) {
         self.finished.into_iter().for_each(|finished| self.w.assign(finished, self.mask));
         self.w.push(Statement::Leave);

@@ -1,8 +1,7 @@
 //! Loads and stores of vectors. The lanes' private arrays are interleaved, so one element of all of them is a run.
 
 use super::{EIGHT, Form, Widener};
-use crate::ir::reduction::Arithmetic;
-use crate::ir::{Const, Scalar};
+use crate::ir::{Arithmetic, Const, Scalar};
 use crate::kernel::{Atom, Memory, MemoryId, Port, Space, Statement, VarType};
 
 /// How a run of a memory can be touched.

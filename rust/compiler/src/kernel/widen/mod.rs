@@ -13,7 +13,8 @@ mod memory;
 
 use super::uniformity::Uniformity;
 use super::*;
-use crate::ir::reduction::Arithmetic;
+use crate::ir::{Arithmetic, Const, Prim, Scalar};
+use crate::routines::Routine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The width for which `routines/eight` has routines.
@@ -40,6 +41,8 @@ struct Widener<'a> {
     declared_under: FxHashMap<Var, Atom>,
     /// The lanes whose items are finished when the item's block ends.
     finished: Option<Var>,
+    /// The copy of each function, and the lanes that are on within it.
+    functions: FxHashMap<BlockId, (BlockId, Atom)>,
 }
 
 pub fn run(old: &Kernel, width: u32) -> Kernel {
@@ -56,6 +59,7 @@ pub fn run(old: &Kernel, width: u32) -> Kernel {
         mask: true.into(),
         declared_under: FxHashMap::default(),
         finished: None,
+        functions: FxHashMap::default(),
     };
     widener.copy_memories();
     widener.block(old.root);
@@ -105,7 +109,7 @@ impl Widener<'_> {
 
     fn block(&mut self, block: BlockId) {
         for node in self.old.nodes(block) {
-            crate::arena::deeper(|| self.statement(&node.statement));
+            self.statement(&node.statement);
         }
     }
 
@@ -134,7 +138,10 @@ impl Widener<'_> {
             Statement::Item { body } => return w.push(Statement::Item { body: w.block(|| self.block(body)) }),
             Statement::Leave => return self.leave(),
             Statement::Barrier => return,
+            Statement::Function { body } => return self.function(body),
+            Statement::Invoke { function } => return self.invoke(function),
             Statement::Shuffle { .. }
+            | Statement::Keep { .. }
             | Statement::Vector { .. }
             | Statement::LoadRun { .. }
             | Statement::StoreRun { .. } => unreachable!("a kernel to widen has only scalars"),

@@ -1,7 +1,7 @@
 //! Which doubles may differ from R's, and which of those are too random to tie.
 
 use super::flow::{Flow, Origin};
-use crate::accuracy::Accuracy;
+use crate::ir::accuracy::Accuracy;
 use crate::ir::*;
 
 pub struct Classes {
@@ -56,7 +56,9 @@ impl Classes {
             // The host works these out, with R's own maths library.
             Origin::Prim(prim, operands) if values[value].uniform && prim.is_elementary() => Effect::Passes(operands),
             Origin::Prim(prim, operands) => effect(*prim, operands),
-            Origin::Copies(sources) => Effect::Picks(sources),
+            Origin::Copies(sources) | Origin::Passed(sources) => Effect::Picks(sources),
+            Origin::Returned(sources) => Effect::Picks(&sources[..1]),
+            Origin::Whole(sources) => Effect::Passes(sources),
             Origin::Sum(term, None) => Effect::Passes(std::slice::from_ref(term)),
             Origin::Draw(routine, parameters) => match routine.accuracy() {
                 Accuracy::Step => Effect::Ends,
@@ -84,10 +86,13 @@ impl Classes {
             }
             Effect::Adds(_) => false,
         });
-        let random = flow.least(|value, is_random| match effect(value) {
-            Effect::Ends => false,
-            _ if matches!(flow[value], Origin::Draw(..)) => true,
-            Effect::Picks(sources) | Effect::Passes(sources) | Effect::MayAdd(sources) | Effect::Adds(sources) => {
+        let random = flow.least(|value, is_random| match (effect(value), &flow[value]) {
+            (Effect::Ends, _) => false,
+            (_, Origin::Draw(..)) => true,
+            // A function bounds its errors if any call needs that. The results of the other calls are random still.
+            (_, Origin::Passed(arguments)) => arguments.iter().all(is_random),
+            (_, Origin::Returned(sources)) => sources.iter().any(is_random),
+            (Effect::Picks(sources) | Effect::Passes(sources) | Effect::MayAdd(sources) | Effect::Adds(sources), _) => {
                 sources.iter().chain(&factors(value)).any(is_random)
             }
         });

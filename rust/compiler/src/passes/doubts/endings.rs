@@ -7,7 +7,7 @@
 
 use super::classes::Classes;
 use super::flow::Flow;
-use crate::ending::{Ending, Endings, MOST_ITEMS, Step};
+use crate::ir::ending::{Ending, Endings, MOST_ITEMS, Step};
 use crate::ir::formula::Formula;
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
@@ -47,7 +47,7 @@ impl Finder<'_> {
         for op in &block.ops {
             match *op {
                 Op::If(ref it) => {
-                    it.arms.iter().for_each(|arm| crate::arena::deeper(|| self.search(arm, endings)));
+                    it.arms.iter().for_each(|arm| self.search(arm, endings));
                     let scalars = it.merges.iter().filter(|merge| !self.values[merge.result].ty.is_array());
                     self.merges
                         .extend(scalars.map(|merge| (merge.result, [it.condition, merge.from[0], merge.from[1]])));
@@ -79,7 +79,7 @@ impl Finder<'_> {
             let is_exact = |it: &ValueId| self.classes.may_be_exact(*it);
             let is_taken_again = |it: Routine| it.is_distribution_function() || it == Routine::named("r_power");
             matches!(prim, Prim::Routine(it) if is_taken_again(it) && operands.iter().all(is_exact))
-                || operands.iter().any(|&operand| crate::arena::deeper(|| self.is_ending(operand)))
+                || operands.iter().any(|&operand| self.is_ending(operand))
         });
         *self.is_ending.entry(value).or_insert(found)
     }

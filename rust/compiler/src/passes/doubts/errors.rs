@@ -7,7 +7,7 @@
 use super::classes::Classes;
 use super::flow::Flow;
 use super::shadows::{Domain, Gathers, Shadowed};
-use crate::accuracy::Accuracy;
+use crate::ir::accuracy::Accuracy;
 use crate::ir::*;
 use crate::routines::Routine;
 use rustc_hash::FxHashSet;
@@ -264,6 +264,17 @@ impl Domain for Errors<'_> {
         self.classes.is_inexact(old) && !self.classes.is_random(old)
     }
 
+    fn checked(&self) -> Option<Vec<ValueId>> {
+        let read = |data: &ValueData| match &data.def {
+            Def::Prim(Prim::Mark(Mark::Near), sides) if !sides.iter().any(|&it| self.classes.is_random(it)) => {
+                sides.clone()
+            }
+            Def::Prim(Prim::Mark(Mark::NearStep), step) => self.values.operands(step[0]).to_vec(),
+            _ => vec![],
+        };
+        Some(self.values.0.iter().flat_map(read).collect())
+    }
+
     fn prim(&self, ir: &Builder, old: ValueId, prim: Prim, shadowed: &dyn Fn(ValueId) -> Shadowed) -> Shadowed {
         let old_operands = self.values.operands(old);
         let made = if let Prim::Mark(mark) = prim {
@@ -315,6 +326,15 @@ impl Domain for Errors<'_> {
             }
             _ => inherited(),
         }
+    }
+
+    /// A step is for what turns on the last bits of its arguments, as LAPACK's signs do, so those must be R's own.
+    fn is_unfit(&self, old: ValueId) -> bool {
+        self.classes.is_inexact(old) && (self.classes.is_random(old) || !self.classes.may_be_exact(old))
+    }
+
+    fn hand_over(&self, ir: &Builder, element: Shadowed, site: SiteId) {
+        ir.check(ir.ne(bound(ir, element), 0.0), site);
     }
 
     /// A value that is mostly error has cancelled, and keeps its bound.

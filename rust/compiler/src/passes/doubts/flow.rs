@@ -12,9 +12,15 @@ pub enum Origin {
     Prim(Prim, Vec<ValueId>),
     /// A sum of the first, or of products with the second.
     Sum(ValueId, Option<ValueId>),
+    /// An operation works it out from these. Its shadow takes the loops that it stands for.
+    Whole(Vec<ValueId>),
     /// A place or a count that depends on these.
     Place(Vec<ValueId>),
     Draw(crate::routines::Routine, Vec<ValueId>),
+    /// A parameter, with the argument of each call.
+    Passed(Vec<ValueId>),
+    /// A result of a call: the function's own, and then the arguments of this call.
+    Returned(Vec<ValueId>),
 }
 
 pub struct Flow(Vec<Origin>);
@@ -31,7 +37,13 @@ impl Origin {
     pub fn sources(&self) -> Vec<ValueId> {
         match self {
             Origin::Outside => vec![],
-            Origin::Copies(all) | Origin::Prim(_, all) | Origin::Place(all) | Origin::Draw(_, all) => all.clone(),
+            Origin::Copies(all)
+            | Origin::Prim(_, all)
+            | Origin::Whole(all)
+            | Origin::Place(all)
+            | Origin::Draw(_, all)
+            | Origin::Passed(all) => all.clone(),
+            Origin::Returned(all) => all[..1].to_vec(),
             &Origin::Sum(first, second) => [first].into_iter().chain(second).collect(),
         }
     }
@@ -45,8 +57,21 @@ impl Flow {
             _ => Origin::Outside,
         };
         let mut flow = Flow(program.values.0.iter().map(floating).collect());
-        program.body.walk(&mut |op| flow.record(op));
+        let functions = program.functions();
+        program.body.walk(&mut |op| match op {
+            Op::Call(call) => flow.record_call(call, functions[&call.function]),
+            other => flow.record(other),
+        });
         flow
+    }
+
+    fn record_call(&mut self, call: &Call, function: &Function) {
+        for (&parameter, &argument) in std::iter::zip(&function.parameters, &call.arguments) {
+            self.0[parameter.index()] = Origin::Passed([self[parameter].sources(), vec![argument]].concat());
+        }
+        for (&result, &own) in std::iter::zip(&call.results, &function.results) {
+            self.0[result.index()] = Origin::Returned([&[own], call.arguments.as_slice()].concat());
+        }
     }
 
     fn record(&mut self, op: &Op) {
@@ -59,6 +84,7 @@ impl Flow {
                 set(result, Origin::Copies(vec![array, value]))
             }
             Op::Contract(ref it) => set(it.result, Origin::Sum(it.left.array, Some(it.right.array))),
+            Op::Bulk(ref it) => it.results.iter().for_each(|&result| set(result, Origin::Whole(it.operands.clone()))),
             Op::Draw { result, routine, ref parameters, .. } => set(result, Origin::Draw(routine, parameters.clone())),
             Op::If(ref it) => it.merges.iter().for_each(|merge| set(merge.result, Origin::Copies(merge.from.into()))),
             Op::Loop(ref it) => {
@@ -66,13 +92,15 @@ impl Flow {
                     set(carried.current, Origin::Copies(vec![carried.initial, carried.next]));
                     set(carried.result, Origin::Copies(vec![carried.initial, carried.next]));
                 }
-                for Output { gather, operands, results } in &it.outputs {
-                    let origin = match gather {
+                for Output { gather, operands, into, results } in &it.outputs {
+                    let origin = match *gather {
                         Gather::Collect | Gather::Filter | Gather::Min | Gather::Max => {
                             Origin::Copies(vec![operands[0]])
                         }
                         Gather::Add | Gather::Sum | Gather::InOrder(_) => Origin::Sum(operands[0], None),
                         Gather::Dot => Origin::Sum(operands[0], Some(operands[1])),
+                        Gather::Histogram(_) => Origin::Copies([operands[0]].into_iter().chain(*into).collect()),
+                        Gather::Reduce(_) | Gather::Scan(_) => Origin::Whole(operands.clone()),
                         Gather::Count | Gather::WhichMin => Origin::Place(operands.clone()),
                     };
                     results.iter().for_each(|&result| set(result, origin.clone()));

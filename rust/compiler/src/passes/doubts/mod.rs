@@ -18,12 +18,22 @@ use crate::ir::*;
 use rustc_hash::FxHashSet;
 
 pub fn run(program: &Program) -> Program {
-    let mut program = shadows::cast(program, &errors::Errors::new(program, used_values(program)));
+    with_signs(with_errors(program))
+}
+
+fn with_errors(program: &Program) -> Program {
+    let errors = errors::Errors::new(program, used_values(program));
+    shadows::spelled_out(program, &errors).map_or_else(|| shadows::cast(program, &errors), |it| with_errors(&it))
+}
+
+fn with_signs(mut program: Program) -> Program {
     let live = prune::run(&mut program);
-    if let Some(signs) = signs::Signs::new(&program, &live) {
-        program = shadows::cast(&program, &signs);
-        prune::run(&mut program);
+    let Some(signs) = signs::Signs::new(&program, &live) else { return program };
+    if let Some(spelled_out) = shadows::spelled_out(&program, &signs) {
+        return with_signs(spelled_out);
     }
+    let mut program = shadows::cast(&program, &signs);
+    prune::run(&mut program);
     program
 }
 

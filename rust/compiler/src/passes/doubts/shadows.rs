@@ -2,9 +2,9 @@
 //! branches and loops. A `Domain` says what a shadow means. Those that no check reads are pruned afterwards.
 
 use super::flow::{Flow, Origin};
-use crate::arena::deeper;
 use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite};
 use crate::ir::*;
+use crate::passes::{bulk, sequence};
 use rustc_hash::FxHashMap;
 
 pub type Gathers = Vec<(Gather, Vec<ValueId>)>;
@@ -37,8 +37,23 @@ pub trait Domain {
         shadow
     }
 
+    /// The values whose shadows a check may read, or `None` for any.
+    fn checked(&self) -> Option<Vec<ValueId>> {
+        None
+    }
+
     /// A scalar leaves the item, or steers it.
     fn escape(&self, _: &Builder, _: Shadowed) {}
+
+    /// Whether an array of the old program is never fit to be handed to a step.
+    fn is_unfit(&self, _old: ValueId) -> bool {
+        false
+    }
+
+    /// An element is handed to the step at this site.
+    fn hand_over(&self, ir: &Builder, element: Shadowed, _: SiteId) {
+        self.escape(ir, element)
+    }
 }
 
 struct Caster<'a, D> {
@@ -48,23 +63,58 @@ struct Caster<'a, D> {
     made: FxHashMap<ValueId, Shadowed>,
     /// How many loops around the present operation carry a shadowed array.
     recurrences: usize,
+    functions: FxHashMap<ValueId, &'a Function>,
 }
 
-pub fn cast<D: Domain>(program: &Program, domain: &D) -> Program {
-    let values = &program.values;
+/// Whether an output has a rule for its shadow, short of carrying it through the loop.
+fn has_rule(gather: Gather) -> bool {
+    gather.operator().is_none() || matches!(gather, Gather::Add | Gather::Min | Gather::Max)
+}
+
+/// The program with loops in the place of the operations that have no rule for a shadow which a check may read, if there
+/// are any. The others stay, and get none.
+pub fn spelled_out<D: Domain>(program: &Program, domain: &D) -> Option<Program> {
+    let mut is_read = shadowed(&program.values, domain);
+    if let Some(mut pending) = domain.checked() {
+        let mut is_unread = std::mem::replace(&mut is_read, vec![false; program.values.0.len()]);
+        while let Some(value) = pending.pop() {
+            if std::mem::take(&mut is_unread[value.index()]) {
+                is_read[value.index()] = true;
+                pending.extend(domain.flow()[value].sources());
+            }
+        }
+    }
+    let any_read = |results: &[ValueId]| results.iter().any(|result| is_read[result.index()]);
+    let needs_carrying = |output: &Output| !has_rule(output.gather) && any_read(&output.results);
+    if program.body.any(|op| matches!(op, Op::Bulk(it) if any_read(&it.results))) {
+        return Some(bulk::expand(program, false, |it| any_read(&it.results)));
+    }
+    let has_any = program.body.any(|op| matches!(op, Op::Loop(it) if it.outputs.iter().any(needs_carrying)));
+    has_any.then(|| sequence::carry(program, |_, output| needs_carrying(output)))
+}
+
+fn shadowed<D: Domain>(values: &Values, domain: &D) -> Vec<bool> {
     let mut is_shadowed: Vec<_> = (0..values.0.len()).map(|at| domain.follows(ValueId::new(at))).collect();
     let is_array = |value: &ValueId| values[*value].ty.is_array();
     let mut pending: Vec<_> = (0..values.0.len()).filter(|&at| is_shadowed[at]).map(ValueId::new).collect();
     while let Some(array) = pending.pop() {
-        if let (Def::Variable, Origin::Copies(sources)) = (&values[array].def, &domain.flow()[array]) {
-            let arrays = sources.iter().copied().filter(is_array);
+        let origin = &domain.flow()[array];
+        if let (Def::Variable, Origin::Copies(_)) | (_, Origin::Passed(_) | Origin::Returned(_)) =
+            (&values[array].def, origin)
+        {
+            let arrays = origin.sources().into_iter().filter(is_array);
             pending.extend(arrays.filter(|source| !std::mem::replace(&mut is_shadowed[source.index()], true)));
         }
     }
+    is_shadowed
+}
+
+pub fn cast<D: Domain>(program: &Program, domain: &D) -> Program {
+    let is_shadowed = shadowed(&program.values, domain);
     rewrite(
         program,
         &Builder::default(),
-        &mut Caster { domain, is_shadowed, made: FxHashMap::default(), recurrences: 0 },
+        &mut Caster { domain, is_shadowed, made: FxHashMap::default(), recurrences: 0, functions: program.functions() },
     )
 }
 
@@ -88,7 +138,7 @@ impl<D: Domain> Caster<'_, D> {
             return known;
         }
         let (ir, values) = (copier.ir, copier.old);
-        values.operands(old).iter().for_each(|&operand| _ = deeper(|| self.value(copier, operand)));
+        values.operands(old).iter().for_each(|&operand| _ = self.value(copier, operand));
         let Shadowed { value, shadow } = match &values[old].def {
             &Def::Prim(prim, _) => self.domain.prim(ir, old, prim, &|part| self.made[&part]),
             Def::Pack(elements) if self.needs_shadow(old) => {
@@ -132,7 +182,7 @@ impl<D: Domain> Caster<'_, D> {
     }
 
     /// The shadow of the array that an operation with no block makes, whose operands are `new`.
-    fn array_shadow(&mut self, copier: &mut Copier, op: &Op, new: &[ValueId]) -> ValueId {
+    fn array_shadow(&mut self, copier: &mut Copier, op: &Op, result: ValueId, new: &[ValueId]) -> ValueId {
         let ir = copier.ir;
         match *op {
             Op::Update { array, value, .. } => {
@@ -146,6 +196,10 @@ impl<D: Domain> Caster<'_, D> {
                 ir.tabulate(new[1], |at| self.read(copier, array, ir.get(order, at)).shadow.unwrap_or(Self::zero(ir)))
             }
             Op::Sort { .. } => ir.tabulate(new[1], |_| Self::zero(ir)),
+            Op::Step(ref it) => {
+                let own = it.results.iter().find(|it| it.array == result).expect("it is one of them");
+                ir.tabulate(copier.value(own.length), |_| Self::zero(ir))
+            }
             Op::Contract(ref it) => {
                 let (sizes @ [rows, inner, columns], product) = ([new[2], new[3], new[4]], self.made[&it.result].value);
                 ir.tabulate(ir.area(rows, columns), |cell| {
@@ -184,14 +238,30 @@ impl<D: Domain> Caster<'_, D> {
             }
             _ => {}
         }
-        copier.op(&mut Refold, op);
+        match op {
+            Op::Step(step) => self.step(copier, op, step),
+            _ => copier.op(&mut Refold, op),
+        }
         for result in op.results() {
             let value = self.value(copier, result).value;
-            if copier.old[result].ty.is_array() && self.needs_shadow(result) {
-                let shadow = self.array_shadow(copier, op, &new);
+            if copier.old[result].ty.is_array() && self.needs_shadow(result) && !matches!(op, Op::Bulk(_)) {
+                let shadow = self.array_shadow(copier, op, result, &new);
                 self.set(copier, result, value, Some(shadow));
             }
         }
+    }
+
+    fn step<'a>(&mut self, copier: &mut Copier<'a>, op: &'a Op, step: &Step) {
+        let ir = copier.ir;
+        if step.arguments.iter().any(|it| self.domain.is_unfit(it.array)) {
+            let lengths: Vec<_> = step.results.iter().map(|it| copier.value(it.length)).collect();
+            return copier.bind_all(&op.results(), &ir.forgo_step(step.site, &lengths));
+        }
+        for it in step.arguments.iter().filter(|it| self.domain.follows(it.array)) {
+            let length = copier.value(it.length);
+            ir.each(length, |index| self.domain.hand_over(ir, self.read(copier, it.array, index), step.site));
+        }
+        copier.op(&mut Refold, op);
     }
 
     /// The copies of the values, and then the shadows for those of `receivers` that need one.
@@ -215,7 +285,7 @@ impl<D: Domain> Caster<'_, D> {
         let (ir, arms, results) = (copier.ir, op.blocks(), op.results());
         let merged = ir.branch(self.escape(copier, condition), |taken| {
             let (arm, yielded) = &arms[usize::from(!taken)];
-            deeper(|| self.block(copier, arm));
+            self.block(copier, arm);
             self.handed_on(copier, yielded, &results)
         });
         self.receive(copier, &results, &merged);
@@ -227,8 +297,7 @@ impl<D: Domain> Caster<'_, D> {
         let (currents, count) = (column(|it| it.current), it.count.map(|count| self.escape(copier, count)));
         let initials = self.handed_on(copier, &column(|it| it.initial), &currents);
         let shadowed: Vec<_> = currents.iter().copied().filter(|&current| self.needs_shadow(current)).collect();
-        let own = currents.iter().map(|&it| (old[it].ty, old[it].range));
-        let forms = own.chain(shadowed.iter().map(|&it| (Self::shadow_type(old[it].ty), Range::of(D::SCALAR))));
+        let forms = self.forms(old, &currents);
 
         let mut open = ir.open_loop(count);
         open.may_not_end = it.may_not_end;
@@ -242,7 +311,7 @@ impl<D: Domain> Caster<'_, D> {
         }
         let is_recurrence = usize::from(shadowed.iter().any(|&current| old[current].ty.is_array()));
         self.recurrences += is_recurrence;
-        deeper(|| self.block(copier, &it.body));
+        self.block(copier, &it.body);
         self.recurrences -= is_recurrence;
         let nexts = self.handed_on(copier, &column(|it| it.next), &currents);
         let proceed = it.proceed.map(|proceed| self.escape(copier, proceed));
@@ -263,12 +332,47 @@ impl<D: Domain> Caster<'_, D> {
         }
     }
 
+    fn function<'a>(&mut self, copier: &mut Copier<'a>, it: &'a Function) {
+        let (ir, mut open) = (copier.ir, copier.ir.open_function());
+        let forms = self.forms(copier.old, &it.parameters).into_iter();
+        self.receive(
+            copier,
+            &it.parameters,
+            &forms.map(|(ty, range)| ir.take(&mut open, ty, range)).collect::<Vec<_>>(),
+        );
+        self.block(copier, &it.body);
+        let results = self.handed_on(copier, &it.results, &it.results);
+        self.set(copier, it.name, ir.close_function(open, results), None);
+    }
+
+    fn call(&mut self, copier: &mut Copier, it: &Call) {
+        let function = self.functions[&it.function];
+        let arguments = self.handed_on(copier, &it.arguments, &function.parameters);
+        let handed = copier.ir.call(copier.value(it.function), arguments);
+        let mut shadows = handed[it.results.len()..].iter().copied();
+        for ((&result, &own), &value) in it.results.iter().zip(&function.results).zip(&handed) {
+            let shadow = self.needs_shadow(own).then(|| shadows.next()).flatten();
+            self.set(copier, result, value, shadow.filter(|_| self.needs_shadow(result)));
+        }
+    }
+
+    /// The types and ranges of what is handed on to these.
+    fn forms(&self, old: &Values, receivers: &[ValueId]) -> Vec<(Type, Range)> {
+        let shadowed = receivers.iter().filter(|&&it| self.needs_shadow(it));
+        let own = receivers.iter().map(|&it| (old[it].ty, old[it].range));
+        own.chain(shadowed.map(|&it| (Self::shadow_type(old[it].ty), Range::of(D::SCALAR)))).collect()
+    }
+
     /// The places of an output's copy, and then of what its shadow needs.
     fn gather(&mut self, copier: &mut Copier, open: &mut OpenLoop, output: &Output) -> Vec<usize> {
         let operands: Vec<_> = output.operands.iter().map(|&operand| self.value(copier, operand)).collect();
         let mut gathers = vec![(output.gather, operands.iter().map(|it| it.value).collect::<Vec<_>>())];
-        if output.gather == Gather::Filter {
-            self.escape(copier, output.operands[1]);
+        if matches!(output.gather, Gather::Filter | Gather::Histogram(_)) {
+            operands[1..].iter().for_each(|&steering| self.domain.escape(copier.ir, steering));
+        }
+        if !has_rule(output.gather) {
+            let into = output.into.map(|into| self.value(copier, into).value);
+            return vec![open.gather_into(output.gather, gathers.remove(0).1, into)];
         }
         if self.needs_shadow(output.results[0]) {
             gathers.extend(match output.gather.is_reduction() {
@@ -287,6 +391,8 @@ impl<'a, D: Domain> Rewrite<'a> for Caster<'_, D> {
         match op {
             Op::If(it) => self.branch(copier, op, it.condition),
             Op::Loop(it) => self.repetition(copier, it),
+            Op::Function(it) => self.function(copier, it),
+            Op::Call(it) => self.call(copier, it),
             _ => self.plain_op(copier, op),
         }
     }

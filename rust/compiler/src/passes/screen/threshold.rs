@@ -4,7 +4,7 @@
 //!           ... d < level ...           =>            d = if s is far from level: s, else: sum with compensation
 //!                                                     ... d < level ...
 
-use super::{Candidate, Screener, is_well_above, is_well_below, uses};
+use super::candidate::{Candidate, Screener, is_well_below, uses};
 use crate::ir::logic::compared;
 use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::*;
@@ -46,7 +46,7 @@ impl<'a> Rewrite<'a> for Threshold<'a> {
         let (ir, candidate) = (copier.ir, &self.candidate);
         let estimate = Screener.estimating(copier, self.of, candidate.plain);
         let level = candidate.sum_at(ir, copier.value(self.level));
-        let is_far = ir.or(is_well_above(ir, estimate, level), is_well_below(ir, estimate, level));
+        let is_far = ir.or(is_well_below(ir, level, estimate), is_well_below(ir, estimate, level));
         let settled = ir.branch(is_far, |is_far| {
             if is_far {
                 return vec![if candidate.has_root { ir.math(Math::Sqrt, estimate) } else { estimate }];

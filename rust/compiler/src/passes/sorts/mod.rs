@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 /// The longest network, for many items and for few.
 const LONGEST_NETWORK: i64 = 128;
 const SHORT_NETWORK: i64 = 16;
-const MOST_SELECTIONS: usize = 3;
+const MOST_SELECTIONS: usize = 6;
 
 struct Chooser<'a> {
     arrays: Arrays<'a>,
@@ -34,6 +34,7 @@ struct Selected {
     goal: SortGoal,
     /// The values in order, where a network gives them.
     sorted: Option<ValueId>,
+    latest: Option<select::Found>,
 }
 
 pub fn run(program: &Program, context: Context) -> Program {
@@ -75,14 +76,18 @@ impl<'a> Rewrite<'a> for Chooser<'a> {
                     copier.bind(result, ir.pack(old[result].ty.scalar(), first));
                 } else if self.suits_selection(result) {
                     let length = copier.value(length);
-                    self.selected.insert(result, Selected { source, length, goal, sorted: by_network() });
+                    self.selected.insert(result, Selected { source, length, goal, sorted: by_network(), latest: None });
                 } else {
                     copier.op(self, op);
                 }
             }
             Op::Get { result, array, index } if self.selected.contains_key(&array) => {
-                let (Selected { source, length, goal, sorted }, place) = (self.selected[&array], copier.value(index));
-                let value = sorted.map_or_else(|| select::select(ir, source, length, place), |it| ir.get(it, place));
+                let (selected, place) = (self.selected.get_mut(&array).expect("it is there"), copier.value(index));
+                let Selected { source, length, goal, sorted, latest } = *selected;
+                let earlier = latest.filter(|found| found.iter().all(|&it| ir.is_visible(it)));
+                let value =
+                    sorted.map_or_else(|| select::select(ir, source, length, place, earlier), |it| ir.get(it, place));
+                selected.latest = Some([place, value]);
                 let found = match goal {
                     SortGoal::Values => value,
                     SortGoal::Order => position::position(ir, source, length, place, value),

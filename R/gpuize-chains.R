@@ -1,0 +1,79 @@
+# A map of a map, as in `sapply(lapply(groups, fit), coef)`. Each is a job of its own, unless the first is refused: its
+# values may be things that a device cannot return, such as fitted models. Then each item goes through both functions.
+
+# For a rewrite whose original calls its items `data` and its function `fun`.
+chained <- function(rewrite, data, fun) {
+  structure(alone = rewrite, function(site) {
+    places <- map_places(site$written, site$original, data, fun)
+    first <- if (!is.null(places)) stage_of(site$written[[places[[1L]]]], site)
+    if (is.null(first)) return(rewrite(site))
+    site$call[[places[[1L]]]] <- call("quote", first$items)
+    if (!is.null(first$FUN)) {
+      site$call[[places[[2L]]]] <- composed(first$FUN, step_given(site$call[[places[[2L]]]], site, fun))
+    }
+    rewrite(site)
+  })
+}
+
+map_places <- function(call, original, data, fun) {
+  places <- c(argument_place(data, call, original), argument_place(fun, call, original))
+  if (length(places) == 2L) places
+}
+
+# For a call of lapply() or map() with just its two arguments: its value as `items`, or where it is refused, the `items`
+# and the `FUN` that would give that value. For other code, NULL.
+stage_of <- function(code, site) {
+  found <- if (is.call(code) && length(code) == 3L) looping_function(code[[1L]], site$env)
+  is_map <- isNamespaceLoaded("purrr") && identical(found$original, purrr::map)
+  if (!is_map && !identical(found$original, lapply)) return(NULL)
+  names <- names(formals(found$original))
+  places <- map_places(code, found$original, names[[1L]], names[[2L]])
+  if (is.null(places)) return(NULL)
+  earlier <- stage_of(code[[places[[1L]]]], site)
+  if (is.null(earlier)) earlier <- list(items = eval(rewritten(code[[places[[1L]]]], site$env, site$batch), site$env))
+  given <- code[[places[[2L]]]]
+  if (is.call(given)) given <- call("quote", eval(given, site$env))
+  if (!is.null(earlier$FUN)) given <- composed(earlier$FUN, step_given(given, site, names[[2L]]))
+  stage <- as.call(list(code[[1L]], call("quote", earlier$items), given))
+  site <- list(original = found$original, written = code, call = stage, env = site$env, batch = site$batch)
+  tryCatch(
+    list(items = attr(found$rewrite, "alone")(site)),
+    gpuapply_unsupported = function(condition) {
+      list(items = lapply(earlier$items, identity), FUN = step_given(given, site, names[[2L]]))
+    }
+  )
+}
+
+# The function that `code` stands for as the argument `fun`. purrr also takes a formula, or a name or place to pluck.
+step_given <- function(code, site, fun) {
+  if (fun != ".f") return(function_given(code, site$env))
+  given <- eval(code, site$env)
+  if (is.character(given) && length(given) == 1L) return(function(x) if (given %in% names(x)) x[[given]])
+  if (is_count(given, 1)) return(function(x) if (given <= length(x)) x[[given]])
+  purrr::as_mapper(given)
+}
+
+composed <- function(first, FUN) {
+  force(first)
+  force(FUN)
+  function(.item, ...) {
+    value <- first(.item)
+    FUN(value, ...)
+  }
+}
+
+# `a %>% map(f)` as `map(a, f)`, so that a chain can be seen. That holds unless `.` is used, other than by a lambda.
+without_pipe <- function(expr, env) {
+  if (!is_magrittr_pipe(expr, env)) return(expr)
+  expr[2L] <- list(without_pipe(expr[[2L]], env))
+  if (is.null(attr(looping_function(expr[[3L]][[1L]], env)$rewrite, "alone"))) return(expr)
+  arguments <- as.list(expr[[3L]])[-1L]
+  has_dot <- function(code) !is_call_of(code, "~") && "." %in% all.names(code)
+  if (any(vapply(arguments, has_dot, NA)) || identical(expr[[2L]], quote(.))) return(expr)
+  as.call(c(expr[[3L]][[1L]], list(expr[[2L]]), arguments))
+}
+
+is_magrittr_pipe <- function(expr, env) {
+  is_call_of(expr, "%>%") && is.call(expr[[3L]]) && isNamespaceLoaded("magrittr") &&
+    identical(function_called(expr[[1L]], env), magrittr::`%>%`)
+}

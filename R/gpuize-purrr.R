@@ -1,0 +1,114 @@
+# gpuize()'s rewrites for purrr, and for furrr, whose functions are purrr's with a prefix.
+
+map_types <- c("", "_lgl", "_int", "_dbl", "_chr", "_vec", "_df", "_dfr", "_dfc")
+
+# For each of purrr's functions, the one of its family that gives a list.
+purrr_families <- function() {
+  families <- c("map", "map2", "imap", "pmap")
+  typed <- structure(rep(families, each = length(map_types)), names = outer(map_types, families, \(a, b) paste0(b, a)))
+  c(typed, walk = "map", walk2 = "map2", iwalk = "imap", pwalk = "pmap", modify = "map", modify2 = "map2")
+}
+
+purrr_rewrites <- function() {
+  families <- purrr_families()
+  rewrites <- Map(function(name, family) function(site) rewrite_purrr(site, name, family), names(families), families)
+  is_map <- families == "map" & startsWith(names(families), "map")
+  rewrites[is_map] <- lapply(rewrites[is_map], chained, ".x", ".f")
+  c(rewrites, sapply(c("map_at", "map_depth", "modify_at"), function(name) recorded_mapper, simplify = FALSE))
+}
+
+furrr_rewrites <- function() {
+  families <- purrr_families()
+  rewrites <- Map(function(name, family) function(site) rewrite_furrr(site, name, family), names(families), families)
+  structure(rewrites, names = paste0("future_", names(rewrites)))
+}
+
+# The site's `.f` as a function, and the `original` without it. A name or a place to pluck is no function of the user's.
+mapper_of <- function(site) {
+  place <- argument_place(".f", site$call, site$original)
+  if (is.null(place)) return(NULL)
+  given <- eval(site$call[[place]], site$env)
+  FUN <- if (is.function(given) || inherits(given, "formula")) purrr::as_mapper(given)
+  list(given = given, FUN = FUN, original = original_with(site, ".f", site$call[-place]))
+}
+
+recorded_mapper <- function(site) {
+  mapper <- mapper_of(site)
+  if (is.null(mapper)) return(passed_over(site))
+  if (is.null(mapper$FUN)) return(passed_over(site, mapper$original(mapper$given)))
+  record_and_feed(site, mapper$FUN, mapper$original)
+}
+
+# purrr itself deals with unusual inputs, with values that are not of the type asked for, and with conditions.
+rewrite_purrr <- function(site, name, family) {
+  mapper <- mapper_of(site)
+  if (is.null(mapper)) return(passed_over(site))
+  if (is.null(mapper$FUN)) return(passed_over(site, mapper$original(mapper$given)))
+  inputs <- with_same_arguments(mapper$original, map_inputs(site$original, family))
+  site$holds <- "first"
+  if (is.null(inputs$varying)) {
+    to_list <- asNamespace("purrr")[[family]]
+    in_family <- function(FUN) eval(as.call(c(to_list, inputs$given, FUN, quote(...))), inputs$frame)
+    calls <- tryCatch(record_calls(in_family)$calls, error = function(condition) NULL)
+    if (length(calls) == 0L) return(mapper$original(mapper$FUN))
+    results <- run_calls(site, mapper$FUN, calls)
+  } else {
+    results <- run_over(site, mapper$FUN, inputs$varying, frame = inputs$frame)
+  }
+  if (!is.null(site$relay) && has_failed(results)) site$relay(signaller(results$held), results$items)
+  value <- if (!is.null(inputs$varying)) mapped(results, sub(family, "", name, fixed = TRUE), inputs$varying[[1L]])
+  if (is.null(value)) fed(mapper$original, results) else value
+}
+
+# A function with the original's arguments but `.f`. It gives its `frame`, the names of those that are `given` as
+# inputs, and what is `varying` from item to item, or NULL unless those are plain vectors of one length.
+map_inputs <- function(original, family) {
+  given <- intersect(c(".x", ".y", ".l"), names(formals(original)))
+  inputs_in <- function(frame) {
+    list(frame = frame, given = lapply(given, as.name), varying = plain_inputs(lapply(given, get, frame), family))
+  }
+  # Some hand `.progress` on to map() among their `...`.
+  arguments <- utils::modifyList(as.list(formals(original)), list(.progress = FALSE))
+  as.function(c(arguments[names(arguments) != ".f"], as.call(list(inputs_in, quote(environment())))), baseenv())
+}
+
+plain_inputs <- function(inputs, family) {
+  if (family == "pmap") inputs <- if (is_plain_input(inputs[[1L]]) && is.list(inputs[[1L]])) as.list(inputs[[1L]])
+  if (length(inputs) == 0L || !all(vapply(inputs, is_plain_input, NA))) return(NULL)
+  first <- inputs[[1L]]
+  if (length(first) == 0L || !all(lengths(inputs) %in% c(1L, length(first)))) return(NULL)
+  if (family == "imap") inputs[[2L]] <- if (is.null(names(first))) seq_along(first) else names(first)
+  lapply(inputs, without_frame_class)
+}
+
+is_plain_input <- function(x) {
+  (is.vector(x) && !is.expression(x)) || is.data.frame(x) || toString(class(x)) %in% c("factor", "Date")
+}
+
+without_frame_class <- function(x) if (is.data.frame(x)) as.list(x) else x
+
+# The value of a map of this type, where that is plain to see; or NULL.
+mapped <- function(results, type, first) {
+  if (!is.null(results$held)) return(NULL)
+  if (type == "") return(named_list(results, names(first)))
+  wanted <- c(`_lgl` = "logical", `_int` = "integer", `_dbl` = "double")[type]
+  if (is_plain_table(results) && results$width == 1 && is.null(results$kinds) && typeof(results$values) %in% wanted) {
+    `names<-`(take_values(results), names(first))
+  }
+}
+
+rewrite_furrr <- function(site, name, family) {
+  call <- match.call(site$original, site$call)
+  options <- if (is.null(call[[".options"]])) furrr::furrr_options() else eval(call[[".options"]], site$env)
+  site$call <- call[!names(call) %in% c(".options", ".env_globals", ".progress")]
+  site$original <- asNamespace("purrr")[[name]]
+  site$is_apart <- TRUE
+  site$seeds <- futures_seeds(options$seed, function(X, FUN) {
+    furrr::future_map(X, FUN, .options = furrr::furrr_options(seed = options$seed))
+  })
+  site$relay <- function(signal, items) {
+    chunks <- furrr::furrr_options(scheduling = options$scheduling, chunk_size = options$chunk_size)
+    furrr::future_map(seq_len(items), signal, .options = chunks)
+  }
+  rewrite_purrr(site, name, family)
+}

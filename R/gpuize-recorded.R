@@ -1,0 +1,75 @@
+# A rewrite for any function that calls FUN with arguments that do not depend on FUN's earlier values. The original
+# runs twice: with a FUN that records its arguments, and then with one that hands out the values from the device. So
+# its checks, names, shapes and conditions are its own.
+
+# `name` is what the original calls the function.
+recorded <- function(name) {
+  function(site) {
+    place <- argument_place(name, site$call, site$original)
+    if (is.null(place)) return(passed_over(site))
+    record_and_feed(site, function_given(site$call[[place]], site$env), original_with(site, name, site$call[-place]))
+  }
+}
+
+record_and_feed <- function(site, FUN, original, ...) {
+  record <- record_calls(original, ...)
+  if (length(record$calls) == 0L) return(original(FUN))
+  fed(original, run_calls(site, FUN, record$calls))
+}
+
+# A function of FUN that calls the original. The other arguments are evaluated once, however often it is called. Those
+# named in `written` are code, which the original evaluates in its own way.
+original_with <- function(site, name, call, written = character()) {
+  is_written <- seq_along(call) %in% which(names(call) %in% written)
+  label <- if (is.name(call[[1L]])) call[[1L]] else if (is.call(call[[1L]])) call[[1L]][[3L]] else quote(original)
+  frame <- eval(as.call(c(frame_of_dots, as.list(call[!is_written])[-1L])), site$env)
+  parent.env(frame) <- site$env
+  frame[[as.character(label)]] <- site$original
+  function(FUN, alias = ".FUN") {
+    frame[[alias]] <- FUN
+    eval(as.call(c(label, quote(...), structure(list(as.name(alias)), names = name), as.list(call)[is_written])), frame)
+  }
+}
+
+# Calls `f` with the arguments that original_with() holds.
+with_same_arguments <- function(original, f) eval(as.call(list(f, quote(...))), environment(original)$frame)
+
+# The `calls` that `original` makes of its FUN, each a list of arguments, and its `value` when FUN gives
+# `stand_in(item)`.
+record_calls <- function(original, stand_in = function(item) NA) {
+  calls <- list()
+  count <- 0L
+  value <- original(function(...) {
+    count <<- count + 1L
+    calls[[count]] <<- list(...)
+    stand_in(count)
+  })
+  list(calls = calls, value = value)
+}
+
+# An argument that is the same in all the calls goes to the device once.
+run_calls <- function(site, FUN, calls) {
+  arguments <- lapply(seq_along(calls[[1L]]), function(k) lapply(calls, .subset2, k))
+  names(arguments) <- names(calls[[1L]])
+  is_shared <- vapply(arguments, function(values) identical(values, rep(values[1L], length(values)), FALSE), NA)
+  if (all(is_shared)) is_shared[[1L]] <- FALSE
+  # Those that come before the last that varies must keep their places. They are recycled.
+  is_last <- seq_along(is_shared) > max(which(!is_shared))
+  arguments[is_shared] <- lapply(arguments[is_shared], `[`, 1L)
+  site$holds <- "first"
+  run_over(site, FUN, arguments[!is_last], lapply(arguments[is_last], `[[`, 1L))
+}
+
+# The original's value, when its FUN gives the results in turn. Whatever it draws, it has drawn once already.
+fed <- function(original, results) {
+  signal <- if (!is.null(results$held)) signaller(results$held)
+  values <- take_list(results)
+  generator <- save_generator()
+  on.exit(restore_generator(generator))
+  item <- 0L
+  original(function(...) {
+    item <<- item + 1L
+    if (!is.null(signal)) signal(item, sys.call())
+    values[[item]]
+  })
+}

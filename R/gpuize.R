@@ -1,0 +1,191 @@
+# gpuize() finds the loops in an expression, and evaluates it with a rewrite in the place of each.
+#
+# A rewrite takes a `site`, which is one evaluation of a looping call, and gives that call's value. A site has:
+#   original  the function that the user called
+#   written   the call as the user wrote it
+#   call      the same, with the loops among its arguments rewritten
+#   env       where it is evaluated
+#   batch     what the jobs of one gpuize() share (gpuize-jobs.R)
+
+gpuize <- function(expr, ...,
+                   .device = getOption("gpuapply.device"), .seed = NULL,
+                   .fallback = getOption("gpuapply.fallback", FALSE), .keep = FALSE,
+                   .precision = getOption("gpuapply.precision", "double"), .future = FALSE) {
+  if (...length() > 0L) stop_argument("An argument is unused. gpuize()'s own start with a dot, as in `.seed`.")
+  given <- list(expr = substitute(expr), env = parent.frame())
+  if (identical(given$expr, quote(.))) given <- c(piped_by_magrittr(sys.call()), given)
+  own <- own_arguments()
+  check_flag(own$.keep, ".keep")
+  if (is_call_of(given$expr, "for")) return(invisible(run_loop(given$expr, given$env, own)))
+  heads <- looping_heads(given$expr, given$env)
+  if (length(heads) == 0L) stop_no_loop(given$expr)
+  batch <- new_batch(own, has_several = length(heads) > 1L)
+  outcome <- withVisible(eval(rewritten(given$expr, given$env, batch), given$env))
+  if (batch$has_passed_over && batch$jobs == 0L) stop_no_loop(given$expr)
+  if (outcome$visible) outcome$value else invisible(outcome$value)
+}
+
+stop_no_loop <- function(expr) {
+  stop_argument(c(
+    sprintf("gpuize() found no loop in `%s`.", deparse(expr, 60L, nlines = 1L)),
+    "It takes a `for` loop, or a call that applies a function to many items, such as lapply(), map() or boot().",
+    "It does not look inside functions: put it around the loop itself. To compile one whole call, use gpuFunction()."
+  ))
+}
+
+is_call_of <- function(expr, names) is.call(expr) && is.name(expr[[1L]]) && as.character(expr[[1L]]) %in% names
+
+# `%>%` passes `.`, so the expression is read from the pipe's own call.
+piped_by_magrittr <- function(call) {
+  if (!isNamespaceLoaded("magrittr")) return(NULL)
+  is_pipe <- function(frame) identical(sys.function(frame), magrittr::`%>%`)
+  for (frame in rev(Filter(is_pipe, seq_len(sys.nframe())))) {
+    pipe <- sys.call(frame)
+    while (is_call_of(pipe, "%>%")) {
+      called <- if (is.call(pipe[[3L]])) pipe[[3L]][[1L]] else pipe[[3L]]
+      if (identical(called, call[[1L]])) return(list(expr = pipe[[2L]], env = sys.frame(sys.parents()[[frame]])))
+      pipe <- pipe[[2L]]
+    }
+  }
+}
+
+# Finding the loops ----------------------------------------------------------------------------------------------------
+
+rewrites_of <- function(package) {
+  if (is.null(state$rewrites[[package]])) state$rewrites[[package]] <- as.list(table_of_rewrites(package))
+  state$rewrites[[package]]
+}
+
+table_of_rewrites <- function(package) {
+  switch(
+    package,
+    base = base_rewrites(), stats = stats_rewrites(), utils = list(combn = rewrite_combn),
+    purrr = purrr_rewrites(), furrr = furrr_rewrites(), foreach = foreach_rewrites(),
+    parallel = parallel_rewrites(), future.apply = future_apply_rewrites(), pbapply = pbapply_rewrites(),
+    boot = boot_rewrites(), zoo = zoo_rewrites()
+  )
+}
+
+# The `original` that the head of a call stands for, and its `rewrite`; or NULL.
+looping_function <- function(head, env) {
+  original <- function_called(head, env)
+  if (is.null(original)) return(NULL)
+  home <- if (is.primitive(original)) .BaseNamespaceEnv else topenv(environment(original))
+  rewrites <- if (isNamespace(home)) rewrites_of(getNamespaceName(home))
+  name <- Find(function(name) identical(home[[name]], original), names(rewrites))
+  if (!is.null(name)) list(original = original, rewrite = rewrites[[name]])
+}
+
+function_called <- function(head, env) {
+  if (is.name(head)) return(if (nzchar(head)) get0(as.character(head), env, mode = "function"))
+  found <- if (is_call_of(head, c("::", ":::"))) attempt(head, baseenv())$value else head
+  if (is.function(found)) found
+}
+
+# Marks a rewrite whose arguments are code for the items, so that loops in them are not jobs of their own.
+takes_code <- function(rewrite) structure(rewrite, takes_code = TRUE)
+
+is_evaluated_call <- function(expr) is.call(expr) && !is_call_of(expr, c("function", "~", "quote", "expression"))
+
+looping_heads <- function(expr, env) {
+  if (!is_evaluated_call(expr)) return(list())
+  head <- expr[[1L]]
+  if (is_call_of(expr, "do.call") && length(expr) > 1L) head <- expr[[2L]]
+  if (is_text(head)) head <- as.name(head)
+  found <- looping_function(head, env)
+  inner <- if (is.null(attr(found$rewrite, "takes_code"))) lapply(as.list(expr)[-1L], looping_heads, env)
+  c(if (!is.null(found)) list(head), unlist(inner, recursive = FALSE, use.names = FALSE))
+}
+
+# Putting the rewrites in their place ----------------------------------------------------------------------------------
+
+# A function that is called around a loop may keep its arguments' text, as t.test() and boot.ci() do. So where it can,
+# such a call stays as it is written, and is evaluated under a mask.
+rewritten <- function(expr, env, batch) {
+  heads <- looping_heads(expr, env)
+  if (length(heads) == 0L) return(expr)
+  expr <- without_pipe(expr, env)
+  replacement <- replacement_for(expr[[1L]], env, batch)
+  if (!is.null(replacement)) return(`[[<-`(expr, 1L, replacement))
+  is_syntax <- is.primitive(function_called(expr[[1L]], env))
+  if (is_syntax || may_assign(expr)) return(with_rewritten_arguments(expr, env, batch))
+  as.call(list(function() evaluate_masked(expr, heads, parent.frame(), batch)))
+}
+
+with_rewritten_arguments <- function(call, env, batch) {
+  for (k in seq_along(call)[-1L]) if (is.call(call[[k]])) call[[k]] <- rewritten(call[[k]], env, batch)
+  call
+}
+
+may_assign <- function(expr) {
+  is_call_of(expr, c("<-", "=", "<<-", "for", "assign", "list2env", "%<>%")) ||
+    (is_evaluated_call(expr) && any(vapply(as.list(expr)[-1L], may_assign, NA)))
+}
+
+# What to call in the place of `head`, or NULL where that is no looping function.
+replacement_for <- function(head, env, batch) {
+  found <- looping_function(head, env)
+  if (is.null(found)) return(NULL)
+  function(...) {
+    env <- parent.frame()
+    written <- match.call(function(...) NULL, `[[<-`(sys.call(), 1L, head), envir = env)
+    while (any(vapply(batch$masks, identical, NA, env))) env <- parent.env(env)
+    # The expression itself may have given the name to another function since.
+    if (!identical(unmasked(batch, function_called(head, env)), found$original)) return(eval(written, env))
+    call <- if (is.null(attr(found$rewrite, "takes_code"))) with_rewritten_arguments(written, env, batch) else written
+    on.exit(state$last_run <- batch$last_run)
+    found$rewrite(list(original = found$original, written = written, call = call, env = env, batch = batch))
+  }
+}
+
+evaluate_masked <- function(expr, heads, env, batch) {
+  mask <- new.env(parent = env)
+  for (head in Filter(is.name, heads)) mask[[as.character(head)]] <- replacement_for(head, env, batch)
+  if (any(vapply(heads, is.call, NA))) {
+    mask$`::` <- mask$`:::` <- function(package, name) {
+      replacement <- replacement_for(sys.call(), env, batch)
+      if (is.null(replacement)) eval(sys.call(), baseenv()) else replacement
+    }
+  }
+  batch$masks <- c(batch$masks, mask)
+  on.exit(empty_mask(mask))
+  eval(expr, mask)
+}
+
+empty_mask <- function(mask) {
+  held <- as.list(mask, all.names = TRUE)
+  rm(list = names(held), envir = mask)
+  held
+}
+
+# FUN may have been made under a mask, and must see the originals.
+unmasked <- function(batch, code) {
+  masks <- batch$masks
+  held <- lapply(masks, empty_mask)
+  on.exit(Map(list2env, held, masks))
+  code
+}
+
+# What rewrites share --------------------------------------------------------------------------------------------------
+
+# Evaluates the site's call with `f` as its function. Further arguments are added to it.
+call_as <- function(site, f, ...) {
+  eval(as.call(c(list(f), as.list(site$call)[-1L], list(...))), site$env)
+}
+
+# For a call that turns out to apply no function, such as `combn(5, 2)`.
+passed_over <- function(site, value = call_as(site, site$original)) {
+  site$batch$has_passed_over <- TRUE
+  value
+}
+
+# The place in `call` of the argument that `signature` takes as `name`, or NULL.
+argument_place <- function(name, call, signature) {
+  call[-1L] <- seq_along(call)[-1L]
+  match.call(signature, call)[[name]]
+}
+
+# What match.fun() would make of the argument `expr`.
+function_given <- function(expr, env) {
+  eval(as.call(list(function(FUN) match.fun(FUN), expr)), env)
+}

@@ -1,0 +1,103 @@
+# A loop leaves each local as the last turn that set it did. Items log only whether they set it, so its value is
+# `pending`: the run notes the turn, and gets the value by running that turn again.
+
+# With few and long turns, one of them in R would outlast all the others on a device.
+most_long_turns <- 256
+long_work <- c("for", "while", "repeat", "replicate", "sapply", "vapply", "lapply", "apply", "mapply")
+
+# The locals that the last item is to return with its record, or NULL.
+locals_from_device <- function(plan, turns) {
+  wanted <- setdiff(plan$locals, names(function_locals(plan)))
+  is_long <- plan$turns <= most_long_turns && mentions(block(list(plan$body), plan$loop$helpers), long_work)
+  if (is_long && max(turns) == plan$turns && length(wanted) > 0L) wanted
+}
+
+# The locals that are always the same function, with its code.
+function_locals <- function(plan) {
+  is_sole <- !plan$roots %in% plan$roots[duplicated(plan$roots)]
+  defines <- function(code) !is.null(set_by(code)) && head_of(code[[3L]]) == "function"
+  is_function <- vapply(plan$assignments, defines, NA)
+  structure(lapply(plan$assignments[is_sole & is_function], `[[`, 3L), names = plan$roots[is_sole & is_function])
+}
+
+# For each local, the finished turns that set it.
+setters_of <- function(plan, batch) {
+  sapply(plan$locals, simplify = FALSE, function(name) {
+    column_part(batch$turns, flagged_rows(plan, batch$columns, name, length(batch$turns)))
+  })
+}
+
+last_setters <- function(batch, last) {
+  vapply(batch$setters, function(turns) c(turns[count_up_to(turns, last)], 0)[[1L]], 0)
+}
+
+# The turn that R is to run for the sake of the locals: the one that leaves the most. Or NULL.
+turn_for_locals <- function(plan, batch, last) {
+  turns <- last_setters(batch, last)
+  turns <- turns[turns > 0 & !names(turns) %in% names(function_locals(plan))]
+  if (!is.null(batch$wanted)) turns <- turns[turns != plan$turns]
+  if (length(turns) > 0L && !last %in% batch$stopped) turns[[which.max(tabulate(match(turns, turns)))]]
+}
+
+note_setters <- function(run, batch, last) {
+  plan <- run$plan
+  turns <- last_setters(batch, last)
+  turns <- turns[turns > run$done]
+  run$pending[names(turns)] <- lapply(turns, function(turn) list(turn = turn, start = batch$start))
+  functions <- function_locals(plan)
+  known <- lapply(functions[names(functions) %in% names(turns)], function(code) list(eval(code, plan$loop$env)))
+  if (last == plan$turns && !is.null(batch$wanted)) {
+    known[batch$wanted] <- batch$columns$locals[[length(batch$turns)]]
+  }
+  leave_locals(run, known)
+}
+
+# `held` has each value in a list, and NULL for a local that the turn did not set.
+leave_locals <- function(run, held) {
+  held <- held[lengths(held) > 0L]
+  run$pending[names(held)] <- NULL
+  bind_only(lapply(held, `[[`, 1L), as.character(names(held)), run$plan$loop$env)
+}
+
+settle_locals <- function(run, on_device, locals = names(run$pending)) {
+  pending <- run$pending[locals]
+  turns <- vapply(pending, `[[`, 0, "turn")
+  for (turn in unique(turns)) {
+    wanted <- names(pending)[turns == turn]
+    job <- job_for(run$plan, as.integer(turn), pending[[wanted[[1L]]]]$start, wanted, is_logging = FALSE)
+    run$pending[wanted] <- NULL
+    # Whatever the turn has to say, it has said.
+    utils::capture.output(record <- quietly(run_again(run, job, turn, on_device)))
+    leave_locals(run, structure(record[[1L]], names = wanted))
+  }
+}
+
+run_again <- function(run, job, turn, on_device) {
+  generator <- save_generator()
+  on.exit(restore_generator(generator))
+  results <- if (on_device) launch_turns(run, job, turn)
+  if (on_device && is.null(results$fault) && is.null(results$replay)) return(results$values[[1L]])
+  timed_replay(run$plan$loop, in_turn(run, turn, function(turn) job(1L)))
+}
+
+# While R runs a turn, a pending local is settled if the turn reads it, and dropped if the turn sets it.
+with_pending_locals <- function(run, code) {
+  env <- run$plan$loop$env
+  names <- as.character(names(run$pending))
+  unbind(names, env)
+  for (name in setdiff(names, run$plan$loop$shadowing)) makeActiveBinding(name, pending_binding(run, name), env)
+  on.exit(for (name in names[vapply(names, exists, NA, env, inherits = FALSE)]) {
+    if (bindingIsActive(name, env)) rm(list = name, envir = env) else run$pending[[name]] <- NULL
+  })
+  code
+}
+
+pending_binding <- function(run, name) {
+  force(name)
+  env <- run$plan$loop$env
+  function(value) {
+    if (!missing(value)) return(leave_locals(run, structure(list(list(value)), names = name)))
+    settle_locals(run, on_device = FALSE, name)
+    env[[name]]
+  }
+}

@@ -1,0 +1,124 @@
+# The variables around a loop. A job has its own copy of each one that the loop changes, so nothing else may read those.
+#
+# The user's functions and formulas that do are `helpers`, which the job defines anew in its own frame. Any other reader
+# meets a tripwire, which stands in the variable's place while the job is compiled.
+
+called_by_jobs <- c("c", "list", "length", "numeric", "attr", "attributes", "all", "min", "sum")
+
+survey_scope <- function(loop) {
+  env <- loop$env
+  assigned <- unique(c(names(loop$variables), roots_of(assignments_in(loop$body))))
+  found <- new.env(parent = emptyenv())
+  found$called <- union(called_names(loop$body), called_by_jobs)
+  follow_names(setdiff(all.names(loop$body), assigned), env, found, env)
+
+  pushed <- unlist(lapply(c(loop$body, found$definitions), superassigned_in))
+  loop$pushed <- pushed[pushed %in% assigned | vapply(as.character(pushed), exists, NA, env, inherits = FALSE)]
+  loop$changed <- union(assigned, loop$pushed)
+  loop$called <- found$called
+  loop$saved <- values_in(loop$changed, env)
+  loop$helpers <- readers_among(found$definitions, loop$changed)
+  # R looks past such a variable for the function, which a tripwire would not let it do.
+  loop$shadowing <- Filter(function(name) exists(name, parent.env(env), mode = "function"),
+                           intersect(loop$changed, found$called))
+  loop$watched <- Filter(function(seen) !(identical(seen$env, env) && seen$name %in% loop$changed), found$watched)
+}
+
+# The values of those of the variables that exist, as a named list.
+values_in <- function(names, env, inherits = FALSE) {
+  fetch <- function(names) mget(names, env, ifnotfound = list(absent), inherits = inherits)
+  fetch_one <- function(name) tryCatch(fetch(name), error = function(condition) NULL)
+  values <- tryCatch(fetch(names), error = function(condition) do.call(c, lapply(names, fetch_one)))
+  as.list(values)[!vapply(values, function(value) identical(value, absent) || is_blank(value), NA)]
+}
+
+absent <- structure(list(), class = "gpuapply_absent")
+
+# Notes the variables that code may read, and goes on into the user's functions among them.
+follow_names <- function(names, env, found, home) {
+  values <- values_in(setdiff(names, c("...", "")), env, inherits = TRUE)
+  values <- values[!vapply(values, is_packages_function, NA)]
+  for (name in names(values)) {
+    value <- values[[name]]
+    if (any(vapply(found$watched, function(seen) seen$name == name && identical(seen$env, env), NA))) next
+    found$watched <- c(found$watched, list(list(name = name, env = env, value = value, content = content_of(value))))
+    code <- definition_of(value)
+    if (is.null(code)) next
+    if (identical(environment(value), home) && identical(env, home)) found$definitions[[name]] <- code
+    found$called <- union(found$called, called_names(code))
+    follow_names(names_used_by(code), environment(value), found, home)
+  }
+}
+
+is_packages_function <- function(value) is.function(value) && (is.primitive(value) || isNamespace(environment(value)))
+
+content_of <- function(value) {
+  if (is.environment(value) && !identical(value, topenv(value))) values_in(sort(names(value)), value) else value
+}
+
+# Code that makes the function or formula anew, or NULL.
+definition_of <- function(value) {
+  if (identical(class(value), "formula") && is.environment(environment(value))) return(as.call(as.list(value)))
+  if (is.function(value) && !is.object(value)) call("function", formals(value), body(value), attr(value, "srcref"))
+}
+
+names_used_by <- function(code) {
+  if (head_of(code) != "function") return(all.names(code))
+  setdiff(c(all.names(code[[3L]]), unlist(lapply(code[[2L]], all.names))), names(code[[2L]]))
+}
+
+readers_among <- function(definitions, changed) {
+  readers <- character()
+  repeat {
+    wanted <- c(changed, readers)
+    reads <- function(code) any(names_used_by(code) %in% wanted) && any(outer_names(code) %in% wanted)
+    more <- names(Filter(reads, definitions[setdiff(names(definitions), readers)]))
+    if (length(more) == 0L) return(definitions[readers])
+    readers <- c(readers, more)
+  }
+}
+
+# A variable that the loop reads, and that a turn in R has changed behind its back; or NULL.
+changed_unseen <- function(loop) {
+  for (seen in loop$watched) {
+    if (!identical(content_of(get0(seen$name, seen$env)), seen$content)) return(seen$name)
+  }
+}
+
+is_special_binding <- function(name, env) bindingIsLocked(name, env) || bindingIsActive(name, env)
+
+unbind <- function(names, env) {
+  rm(list = names[vapply(names, exists, NA, env, inherits = FALSE)], envir = env)
+}
+
+# Of these `names`, `env` is left with just those that have `values`.
+bind_only <- function(values, names, env) {
+  unbind(names, env)
+  if (length(values) > 0L) list2env(values, env)
+}
+
+stale_restart <- ".gpuize_stale"
+
+# No device can run this, so an item that comes to it stops, with this code as the cause. R, in set-up, leaves at once.
+tripwire <- function(name) {
+  as.function(list(bquote(invokeRestart(findRestart(.(stale_restart), .(name)), .(name)))), baseenv())
+}
+
+# The variable whose tripwire is among these diagnostics, or NULL.
+tripped_variable <- function(diagnostics) {
+  texts <- unlist(lapply(diagnostics, function(diagnostic) diagnostic$location$text))
+  text <- grep(stale_restart, texts, fixed = TRUE, value = TRUE)
+  if (length(text) > 0L) sub("^[^,]*, \"([^\"]*)\".*", "\\1", text[[1L]])
+}
+
+# The fault, or NULL, that `code` gives.
+with_tripwires <- function(loop, code) {
+  env <- loop$env
+  held <- values_in(loop$changed, env)
+  on.exit(bind_only(held, loop$changed, env))
+  unbind(loop$changed, env)
+  for (name in setdiff(loop$changed, loop$shadowing)) makeActiveBinding(name, tripwire(name), env)
+  withRestarts(code, .gpuize_stale = function(name) {
+    list(kind = "refused", diagnostics = list(list(location = locate_code(body(tripwire(name)), NULL))))
+  })
+}

@@ -1,0 +1,202 @@
+# Making data frames, and binding them together.
+
+# The arguments of data.frame() as named columns. A data frame, a list or a matrix with no tag gives its own.
+.spread_columns <- function(parts, labels, codes) {
+  columns <- list()
+  for (k in seq_along(parts)) {
+    part <- parts[[.static(k)]]
+    if (.is_late_text(part)) {
+      columns <- c(columns, .named(list(part), if (labels[k] != "") labels[k] else .text_of(codes[k])))
+    } else if (is.data.frame(part) || (is.matrix(part) && !is.null(colnames(part)) && is.null(oldClass(part)))) {
+      if (!is.null(names(parts)) && names(parts)[k] != "") .lacks("a named data frame or matrix as a column")
+      if (is.data.frame(part) && length(part) == 0L) .lacks("a data frame with no columns as a column")
+      columns <- c(columns, .frame_columns(if (is.matrix(part)) as.data.frame(part) else part))
+    } else if (is.list(part) && !is.object(part) && !is.null(names(part)) && !isTRUE(names(parts)[k] != "")) {
+      columns <- c(columns, lapply(.named(seq_along(names(part)), names(part)), function(j) part[[.static(j)]]))
+    } else {
+      label <- if (labels[k] != "" || inherits(part, "AsIs")) labels[k] else .text_of(codes[k])
+      columns <- c(columns, .named(list(part), label))
+    }
+  }
+  .named(columns, .static(names(columns)))
+}
+
+entry(data.frame, pure, reads_symbols, deparses,
+  example(data.frame(x = x, y = y)),
+  probe(picks, data.frame(a = x, b = 1.5))
+)
+data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = TRUE, fix.empty.names = TRUE,
+                       stringsAsFactors = FALSE) {
+  given <- list(...)
+  spread <- .spread_columns(given, .labels(...), .code_of(...))
+  columns <- lapply(spread, function(column) if (.is_late_text(column)) character(length(column)) else column)
+  labels <- names(columns)
+  if (length(columns) == 0L || any(labels == "")) .lacks("a column without a name")
+  if (check.rows || !fix.empty.names) .lacks("`check.rows` or `fix.empty.names`")
+  for (column in columns) {
+    if (is.null(column) || !is.null(dim(column))) .lacks("NULL, a matrix or a table as a column")
+  }
+  height <- max(unlist(lapply(columns, function(column) length(unclass(column)))))
+  built <- lapply(columns, function(column) {
+    is_recycled <- is.factor(column) || inherits(column, c("AsIs", "Date")) || is.null(attributes(unname(column)))
+    if (!is_recycled && length(column) != height) .left_to_r("a column with attributes is short")
+    .as_column(if (is.character(column) && stringsAsFactors) factor(column) else column, height)
+  })
+  for (k in seq_along(spread)) {
+    if (.is_late_text(spread[[k]])) built[[k]] <- .late_column(spread[[k]], height, stringsAsFactors)
+  }
+  names(built) <- if (check.names) make.names(labels, unique = TRUE) else labels
+  if (missing(row.names)) return(.frame_of(built, .inherited_row_names(given, height)))
+  if (!is.null(row.names) && (height == 1L && any(row.names %in% labels) || !is.character(row.names))) {
+    .lacks("`row.names` that are not strings, or that name a column")
+  }
+  `rownames<-.data.frame`(.frame_of(built, .numbered_rows(height)), row.names)
+}
+
+# Those of the first part that has distinct labels of its own.
+.inherited_row_names <- function(parts, height) {
+  held <- function(part) {
+    if (.is_late_text(part)) return(NULL)
+    if (is.list(part) && !is.data.frame(part)) {
+      for (column in part) if (!is.null(.held_names(column))) .lacks("row names from a vector within a list")
+      return(NULL)
+    }
+    if (!is.data.frame(part)) return(if (is.matrix(part)) .axis_labels(part, 1L) else .held_names(part))
+    if (!.is_numbered(.held_row_names(part))) .held_row_names(part)
+  }
+  labelled <- FALSE
+  for (part in parts) labelled <- labelled || !is.null(held(part))
+  if (!labelled) return(.numbered_rows(height))
+  .later(function() {
+    for (part in parts) {
+      own <- .now(held(part))
+      if (is.null(own) || .is_numbered(own) || anyDuplicated(own) > 0L) next
+      if (if (is.character(own)) all(own == "") else all(own == seq_along(own))) next
+      if (length(own) != height) .lacks("row names from a short column")
+      return(own)
+    }
+    .numbered_rows(height)
+  })
+}
+
+entry(as.data.frame, pure,
+  example(as.data.frame(m)),
+  probe(picks, as.data.frame(cbind(x, b = 1)), as.data.frame(list(a = x)))
+)
+as.data.frame <- function(x, ...) {
+  if (...length() > 0L) .lacks("further arguments to as.data.frame()")
+  if (is.list(x)) return(do.call(data.frame, x))
+  if (!is.matrix(x)) .lacks("as.data.frame() of a vector")
+  width <- .static(ncol(x))
+  labels <- if (is.null(colnames(x))) paste0("V", seq_len(width)) else .static(colnames(x))
+  if (any(labels == "")) .lacks("a column without a name")
+  columns <- lapply(.named(seq_len(width), labels), function(j) .bare(x[, .static(j)]))
+  if (is.null(.axis_labels(x, 1L))) return(.frame_of(columns, .numbered_rows(nrow(x))))
+  .frame_of(columns, .later(function() {
+    if (anyDuplicated(rownames(x)) > 0L || any(rownames(x) == "")) .lacks("repeated or empty row names")
+    rownames(x)
+  }))
+}
+
+entry(as.data.frame.data.frame, method, probe(picks, as.data.frame(frame[x, ])))
+as.data.frame.data.frame <- function(x, ...) {
+  .check_plain_frame(x)
+  if (...length() > 0L) .lacks("further arguments to as.data.frame()")
+  x
+}
+
+entry(cbind.data.frame, method, probe(picks, cbind(frame[x, ], w = x)))
+cbind.data.frame <- function(...) data.frame(..., check.names = FALSE)
+
+entry(rbind.data.frame, method, probe(picks, rbind(frame, data.frame(u = x, v = 1))))
+rbind.data.frame <- function(...) {
+  frames <- list(...)
+  if (any(c("make.row.names", "stringsAsFactors", "factor.exclude") %in% names(frames))) .lacks("options of rbind()")
+  .stacked_frames(if (length(frames) > 1L && length(..1) == 0L) frames[-1L] else frames)
+}
+
+# Labels that an item has picked from a list are mostly the same for all, and are then all the strings of their pool.
+.shared_if_usual <- function(labels) {
+  if (.is_shared(labels)) return(labels)
+  usual <- .pool(labels)[-(1:2)]
+  if (.usually(identical(labels, usual))) usual else labels
+}
+
+# Names that are constants are still known to be shared after a turn of a loop.
+.with_constant_names <- function(x) {
+  .by_form(x, function(x) {
+    if (is.object(x) || !is.null(dim(x)) || is.null(names(x)) || !.is_shared(names(x))) return(x)
+    places <- seq_along(.static(names(x)))
+    .with_names(if (is.list(x)) lapply(places, function(j) x[[.static(j)]]) else .bare(x)[places], .static(names(x)))
+  })
+}
+
+# Frames with the same columns, one below the other. Any but the `first` may be NULL.
+.stacked_frames <- function(frames, first = frames[[1L]]) {
+  if (!is.data.frame(first)) .lacks("rbind() of data frames and other values")
+  labels <- .static(.shared_if_usual(names(first)))
+  if (anyDuplicated(labels) > 0L || length(labels) == 0L) .lacks("rbind() of frames with no or repeated names")
+  column_of <- function(frame, j) {
+    if (is.null(frame)) return(NULL)
+    if (!is.data.frame(frame) || length(frame) != length(labels)) .lacks("rbind() of unlike data frames")
+    if (.usually(identical(names(frame), labels))) return(.bare(unclass(frame))[[j]])
+    if (!labels[[j]] %in% names(frame)) .lacks("rbind() of unlike data frames")
+    .frame_columns(frame)[[labels[[j]]]]
+  }
+  columns <- lapply(.named(seq_along(labels), labels), function(j) {
+    .stacked_column(column_of(first, .static(j)), lapply(unname(frames), column_of, j))
+  })
+  height <- length(unclass(columns[[1L]]))
+  if (inherits(first, "data.table")) return(.data_table_of(columns))
+  if (inherits(first, "grouped_df")) .lacks("rbind() of grouped frames")
+  numbered <- is.null(names(frames)) && .is_numbered(.held_row_names(first))
+  for (frame in frames) numbered <- numbered && .usually(is.null(frame) || .is_numbered(.held_row_names(frame)))
+  row_names <- if (numbered) .numbered_rows(height) else .later(function() .stacked_row_names(frames, height))
+  if (!numbered && inherits(first, "tbl_df")) row_names <- .refused_field("row.names")
+  .frame_with(first, columns, row_names)
+}
+
+.stacked_row_names <- function(frames, height) {
+  tags <- names(frames)
+  for (frame in frames) {
+    labels <- attr(frame, "row.names")
+    is_plain <- if (is.null(tags)) is.integer(labels) && all(labels == seq_along(labels)) else length(labels) == 1L
+    if (!is_plain) .lacks("the names of rows that were picked and stacked")
+  }
+  if (is.null(tags)) return(.numbered_rows(height))
+  if (any(tags == "") || anyDuplicated(tags) > 0L) .lacks("empty or repeated names for rows")
+  tags
+}
+
+.stacked_column <- function(model, parts) {
+  if (!is.null(dim(model)) || is.list(model)) .lacks("rbind() of columns that are not vectors")
+  is_alike <- TRUE
+  for (part in parts) {
+    is_alike <- is_alike && (is.null(part) || identical(attributes(part), attributes(model)) && !is.list(part))
+  }
+  if (is.factor(model)) attr(model, "levels") <- .shared_if_usual(levels(model))
+  if (.usually(is_alike)) return(.shaped_like(.flattened(lapply(parts, .bare)), model))
+  for (part in parts) {
+    if (!is.factor(model) || !identical(class(part), "factor") || length(part) == 0L) {
+      .lacks("rbind() of unlike columns")
+    }
+  }
+  known <- unique(.flattened(lapply(parts, levels)))
+  .factor_of(match(.flattened(lapply(parts, as.character)), known), known)
+}
+
+entry(as.data.frame.table, method, probe(numbers, as.data.frame(table(halves, x > 2))))
+as.data.frame.table <- function(x, row.names = NULL, ..., responseName = "Freq", stringsAsFactors = TRUE) {
+  if (!is.null(row.names) || ...length() > 0L) .lacks("`row.names` or further arguments for a table")
+  extents <- dim(x)
+  labels <- dimnames(x)
+  if (length(labels) == 0L || length(x) == 0L) .lacks("a data frame of a table with no labels or no cells")
+  margins <- lapply(seq_along(labels), function(k) {
+    own <- labels[[.static(k)]]
+    if (is.null(own) || anyNA(own) || anyDuplicated(own) > 0L) .lacks("a table with missing or repeated labels")
+    codes <- (seq_along(x) - 1L) %/% as.integer(prod(extents[seq_len(k - 1L)])) %% extents[[k]] + 1L
+    if (stringsAsFactors) .factor_of(codes, own) else own[codes]
+  })
+  titles <- make.names(c(.filled_labels(names(labels), "Var", length(labels)), responseName), unique = TRUE)
+  .frame_of(.named(c(margins, list(.bare(x))), .static(titles)), .numbered_rows(length(x)))
+}

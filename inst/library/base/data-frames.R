@@ -1,0 +1,290 @@
+# Data frames. Row names are made only if they are read, as those of repeated rows cannot be made on the device.
+
+class_entry(data.frame, pure_methods)
+
+.frame_columns <- function(x) .named(.bare(unclass(x)), attr(x, "names"))
+
+.frame_height <- function(x) {
+  columns <- .frame_columns(x)
+  if (length(columns) == 0L) length(attr(x, "row.names")) else NROW(unclass(columns[[1L]]))
+}
+
+# Automatic row names, in the short form that R gives them. Any others are put off with `.later()`.
+.numbered_rows <- function(n) if (.usually(n > 0L)) c(NA, -n) else integer(0L)
+
+.is_numbered <- function(row_names) is.integer(row_names) && .decided(length(row_names) == 2L && is.na(row_names[1L]))
+
+.spelled_out_row_names <- function(stored) {
+  spell_out <- function(labels) if (.is_numbered(labels)) seq_len(-labels[2L]) else labels
+  .later(function() spell_out(.now(stored)))
+}
+
+.held_row_names <- function(x) .held_attribute(x, "row.names")
+
+.frame_of <- function(columns, row_names) {
+  attr(columns, "row.names") <- row_names
+  class(columns) <- "data.frame"
+  columns
+}
+
+.frame_like <- function(columns, model) .frame_of(columns, .held_row_names(model))
+
+# Other columns and rows, under the class and the further attributes of x.
+.frame_with <- function(x, columns, row_names) {
+  attr(x, "names") <- attr(x, "row.names") <- NULL
+  frame <- `attr<-`(.shaped_like(.bare(columns), x), "names", .held_names(columns))
+  `attr<-`(frame, "row.names", row_names)
+}
+
+.check_plain_frame <- function(x) {
+  if (length(class(x)) != 1L) .lacks("this use of a subclass of data.frame; convert it with as.data.frame()")
+}
+
+.check_no_attributes <- function(x) {
+  if (!all(names(attributes(x)) %in% c("names", "row.names", "class"))) .lacks("a frame with groups or attributes")
+}
+
+.take_rows <- function(column, rows) {
+  if (is.factor(column)) return(`[.factor`(column, rows))
+  if (inherits(column, "Date")) return(`[.Date`(column, rows))
+  if (is.matrix(column)) column[rows, , drop = FALSE] else column[rows]
+}
+
+.frame_row_numbers <- function(x, i) {
+  if (is.matrix(i)) .lacks("a matrix as the rows of a data frame")
+  if (!is.character(i)) return(seq_len(.frame_height(x))[unclass(i)])
+  rows <- match(i, as.character(attr(x, "row.names")))
+  if (anyNA(rows)) .lacks("a row name that does not match exactly")
+  rows
+}
+
+.frame_select <- function(x, j) {
+  columns <- .frame_columns(x)
+  places <- .bare(.named(seq_along(columns), names(columns))[unclass(j)])
+  if (anyNA(places)) stop("undefined columns selected")
+  if (length(places) > 1L && anyDuplicated(places) > 0L) .lacks("a column taken twice")
+  columns[places]
+}
+
+.frame_cells <- function(x, i, j, drop) {
+  if (.has_tibble_methods(x)) return(x[i, j, drop = drop])
+  rows <- if (!missing(i)) .frame_row_numbers(x, i)
+  cut <- function(column) if (is.null(rows)) column else .take_rows(column, rows)
+  if (!missing(j) && !isFALSE(drop) && !is.logical(j) && length(j) == 1L && .usually(is.character(j) || j > 0)) {
+    column <- .frame_columns(x)[[unclass(j)]]
+    if (is.null(column)) .lacks("a column that does not exist")
+    return(cut(column))
+  }
+  columns <- lapply(.one_by_one(if (missing(j)) .frame_columns(x) else .frame_select(x, j)), cut)
+  if (!isFALSE(drop) && length(columns) == 1L) return(columns[[1L]])
+  if (isTRUE(drop)) .lacks("`drop = TRUE` on several columns")
+  model <- if (missing(j)) x else .with_class(list(), oldClass(x))
+  if (is.null(rows)) return(.frame_with(model, columns, .held_row_names(x)))
+  .frame_with(model, columns, .later(function() {
+    if (anyNA(rows)) .lacks("the names of missing rows")
+    labels <- attr(x, "row.names")
+    if (.usually(all(tabulate(rows, length(labels)) <= 1L))) labels[rows] else .repeated_labels(labels, rows)
+  }))
+}
+
+# The labels of `rows`, as make.unique() would give them.
+.repeated_labels <- function(labels, rows) {
+  if (!.is_shared(labels)) .lacks("the names of repeated rows of a data frame that differs by item")
+  numbered <- .numbered_labels(labels)
+  seen <- integer(length(labels))
+  occurrence <- integer(length(rows))
+  for (k in seq_along(rows)) occurrence[k] <- seen[rows[k]] <- seen[rows[k]] + 1L
+  if (any(seen > ncol(numbered))) .lacks("the names of a row that is repeated this often")
+  numbered[(occurrence - 1L) * length(labels) + rows]
+}
+
+entry(`[.data.frame`, method, probe(picks, frame[x, ], frame[x, "v"]))
+`[.data.frame` <- function(x, ..., drop = NULL) {
+  .check_plain_frame(x)
+  .frame_part(x, ..., drop = drop)
+}
+
+.frame_part <- function(x, ..., drop) {
+  if (...length() == 2L) return(.frame_cells(x, ..., drop = drop))
+  if (!is.null(drop)) warning("'drop' argument will be ignored")
+  select <- function(j) {
+    if (missing(j)) return(x)
+    if (is.matrix(j)) return(.frame_matrix(x)[j])
+    .with_class(.frame_like(.frame_select(x, j), x), oldClass(x))
+  }
+  select(...)
+}
+
+entry(`[[.data.frame`, method, probe(picks, frame[x, ][["v"]]))
+`[[.data.frame` <- function(x, i, j) {
+  if (missing(j)) return(.frame_columns(x)[[i]])
+  row <- .frame_row_numbers(x, i)
+  if (length(row) != 1L || is.na(row)) stop("subscript out of bounds")
+  .take_rows(.frame_columns(x)[[j]], row)
+}
+
+`$.data.frame` <- function(x, name) do.call(`$`, list(.frame_columns(x), name))
+
+.as_column <- function(value, height) {
+  if (is.list(value)) .lacks("a list as a column")
+  size <- NROW(unclass(value))
+  if (is.null(value) || .usually(size == height)) return(if (is.null(dim(value))) unname(value) else value)
+  if (size == 0L || size > height || height %% size != 0L || is.matrix(value)) stop("differing number of rows")
+  unname(.take_rows(value, .recycled_to(seq_len(size), height)))
+}
+
+entry(`[[<-.data.frame`, method, probe(picks, `[[<-`(frame[x, ], "w", value = x)))
+`[[<-.data.frame` <- function(x, i, value) {
+  .check_plain_frame(x)
+  .with_column(x, i, value)
+}
+
+.with_column <- function(x, i, value) {
+  if (inherits(x, "grouped_df")) .lacks("this assignment to a grouped frame")
+  columns <- .frame_columns(x)
+  if (!is.character(i) && i > length(columns)) .lacks("a new column without a name")
+  columns[[i]] <- .as_column(value, .frame_height(x))
+  .frame_with(x, columns, .held_row_names(x))
+}
+
+entry(`$<-.data.frame`, method,
+  probe(picks,
+    local({
+      frame$w <- c(x, x)
+      frame
+    })
+  )
+)
+`$<-.data.frame` <- function(x, name, value) `[[<-.data.frame`(x, name, value)
+
+.with_cells <- function(x, rows, j, value) {
+  if (is.null(rows)) return(`[[<-.data.frame`(x, j, value))
+  column <- .frame_columns(x)[[j]]
+  if (is.null(column) || anyNA(rows) || is.matrix(column)) .lacks("assigning to cells outside a data frame")
+  if (length(value) > 0L && !.usually(length(rows) > 0L)) return(x)
+  if (length(value) == 0L || length(rows) %% length(value) != 0L) stop("replacement has the wrong number of rows")
+  column[rows] <- if (is.factor(value) && !is.factor(column)) .lacks("putting a factor among numbers") else value
+  `[[<-.data.frame`(x, j, column)
+}
+
+# The part of `value` that goes to the k-th of `count` columns.
+.column_share <- function(value, k, count, height) {
+  if (is.list(value) && (length(value) == count || length(value) == 1L)) return(value[[min(k, length(value))]])
+  if (!is.list(value) && count == 1L && is.null(dim(value))) return(value)
+  if (!is.list(value) && .usually(length(value) == 1L)) return(value)
+  if (is.list(value) || length(value) != count * height || (is.matrix(value) && ncol(value) != count)) {
+    .lacks("a replacement of another size than the cells")
+  }
+  value[(k - 1L) * height + seq_len(height)]
+}
+
+entry(`[<-.data.frame`, method, probe(picks, `[<-`(frame, x, "v", value = 0)))
+`[<-.data.frame` <- function(x, ..., value) {
+  replace_cells <- function(i, j) {
+    if ((!missing(i) && is.factor(i)) || (!missing(j) && is.factor(j))) .left_to_r("an index is a factor")
+    rows <- if (!missing(i)) .frame_row_numbers(x, i)
+    if (!missing(j) && is.matrix(j)) .lacks("a matrix as an index in an assignment to a data frame")
+    columns <- if (missing(j)) seq_along(x) else if (is.character(j)) j else seq_along(x)[j]
+    count <- .static(length(columns))
+    if (is.null(value) && (count > 1L || !is.null(rows))) .lacks("taking several columns out at once")
+    height <- if (is.null(rows)) nrow(x) else length(rows)
+    for (k in seq_len(count)) x <- .with_cells(x, rows, columns[[.static(k)]], .column_share(value, k, count, height))
+    x
+  }
+  if (...length() == 2L) replace_cells(...) else replace_cells(, ...)
+}
+
+`rownames<-.data.frame` <- function(x, value) {
+  if (is.null(value)) return(`attr<-`(x, "row.names", .numbered_rows(nrow(x))))
+  if (!is.character(value) && !is.integer(value)) .lacks("row names that are not strings or integers")
+  if (length(value) != nrow(x) || anyNA(value) || anyDuplicated(value) > 0L) .lacks("invalid row names")
+  `attr<-`(x, "row.names", .bare(value))
+}
+
+entry(`row.names<-`, example(`row.names<-`(d, 1:6)), probe(picks, `row.names<-`(matrix(x), c("a", "b", "c"))))
+`row.names<-` <- function(x, value) `rownames<-`(x, value)
+
+entry(`row.names<-.data.frame`, method, probe(picks, `row.names<-`(frame[x, ], NULL)))
+`row.names<-.data.frame` <- function(x, value) `rownames<-.data.frame`(x, value)
+
+.frame_matrix <- function(x) {
+  columns <- .frame_columns(x)
+  for (column in columns) {
+    if (!.is_number(column) || !is.null(dim(column))) .lacks("a matrix made of columns that are not numbers")
+  }
+  .with_dim(.flattened(columns), c(.frame_height(x), length(columns)), list(NULL, names(columns)))
+}
+
+entry(as.matrix.data.frame, method, probe(picks, as.matrix(frame[x, ])))
+as.matrix.data.frame <- function(x, ...) {
+  if (...length() > 0L) .lacks("`rownames.force`")
+  result <- .frame_matrix(x)
+  if (.is_numbered(.held_row_names(x))) return(result)
+  row_names <- function() {
+    labels <- .now(.held_row_names(x))
+    if (.is_numbered(labels) || length(labels) == 0L) .lacks("the row names of the matrix of this data frame")
+    as.character(labels)
+  }
+  .with_dim(result, dim(result), list(.later(row_names), colnames(result)))
+}
+
+entry(data.matrix, pure, example(data.matrix(d)), probe(picks, data.matrix(frame[x, ])))
+data.matrix <- function(frame) {
+  if (!is.data.frame(frame)) return(as.matrix(frame))
+  as_numbers <- function(column) {
+    if (is.character(column)) column <- factor(column)
+    if (is.factor(column) || is.logical(column)) as.integer(column) else column
+  }
+  as.matrix.data.frame(.frame_like(lapply(.frame_columns(frame), as_numbers), frame))
+}
+
+entry(dim.data.frame, method, probe(picks, dim(frame[x, ])))
+dim.data.frame <- function(x) c(.frame_height(x), length(.frame_columns(x)))
+
+nrow.data.frame <- function(x) .frame_height(x)
+NROW.data.frame <- function(x) .frame_height(x)
+ncol.data.frame <- function(x) length(.frame_columns(x))
+length.data.frame <- function(x) length(.frame_columns(x))
+names.data.frame <- function(x) attr(x, "names")
+colnames.data.frame <- function(x) attr(x, "names")
+rownames.data.frame <- function(x) as.character(attr(x, "row.names"))
+
+entry(as.list.data.frame, method, probe(picks, as.list(frame[x, ])))
+as.list.data.frame <- function(x, ...) `attr<-`(unclass(x), "row.names", NULL)
+
+rev.data.frame <- function(x) if (inherits(x, "data.table")) .lacks("rev() of a data.table") else x[rev(seq_along(x))]
+
+unlist.data.frame <- function(x, ...) unlist(.frame_columns(x), ...)
+
+entry(t.data.frame, method, probe(picks, t(frame[x, ])))
+t.data.frame <- function(x) t(as.matrix.data.frame(x))
+
+as.double.data.frame <- function(x, ...) {
+  if (.frame_height(x) != 1L) stop("'list' object cannot be coerced to type 'double'")
+  .flattened(lapply(.frame_columns(x), function(column) as.double(unclass(column))))
+}
+
+as.numeric.data.frame <- function(x, ...) as.double.data.frame(x)
+
+entry(row.names, pure, probe(picks, row.names(matrix(x))))
+row.names <- function(x) rownames(x)
+
+entry(row.names.data.frame, method, probe(picks, row.names(frame[x, ])))
+row.names.data.frame <- function(x) rownames.data.frame(x)
+
+`names<-.data.frame` <- function(x, value) {
+  if (inherits(x, "grouped_df")) .lacks("new names for a grouped frame")
+  if (inherits(x, "data.table")) return(.data_table_of(.with_names(.table_columns(x), value), .lost_key(x)))
+  `attr<-`(x, "names", value)
+}
+
+`colnames<-.data.frame` <- function(x, value) `names<-.data.frame`(x, value)
+
+entry(dimnames.data.frame, method, probe(picks, dimnames(frame[x, ])))
+dimnames.data.frame <- function(x) list(rownames.data.frame(x), attr(x, "names"))
+
+entry(`[.AsIs`, method, probe(picks, I(x)[2:1]))
+`[.AsIs` <- function(x, ...) {
+  if (length(oldClass(x)) > 1L) .lacks("a part of an object in I()")
+  .with_class(unclass(x)[...], "AsIs")
+}

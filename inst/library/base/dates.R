@@ -1,0 +1,192 @@
+# Dates, which are days since 1970, and the differences between them.
+
+class_entry(Date, pure_methods, elements_keep_class)
+class_entry(difftime, pure_methods)
+class_entry(c(POSIXct, POSIXlt, POSIXt), pure_in_set_up)
+
+.as_date <- function(days) structure(days, class = "Date")
+
+.days <- function(x) {
+  if (inherits(x, "difftime")) {
+    if (attr(x, "units") != "days") .lacks("a time difference in other units than days")
+    return(.named(round(as.double(unclass(x))), names(unclass(x))))
+  }
+  if (!is.character(x)) return(unclass(x))
+  if (!.is_shared(x)) .lacks("a date read from text that differs by item")
+  unclass(as.Date(x))
+}
+
+.in_days <- function(days) structure(days + 0, class = "difftime", units = "days")
+
+.is_comparison <- function(operator) operator %in% c("==", "!=", "<", ">", "<=", ">=")
+
+entry(Ops.Date, method, probe(picks, days[x] + 1, days[x] - days[1L], days[x] > "2020-03-01"))
+Ops.Date <- function(e1, e2) {
+  if (missing(e2)) .lacks("a unary operator on dates")
+  if (.is_comparison(.Generic)) return(do.call(.Generic, list(.days(e1), .days(e2))))
+  if (is.character(e1) || is.character(e2)) stop("non-numeric argument to binary operator")
+  both <- inherits(e1, "Date") && inherits(e2, "Date")
+  if (.Generic == "+" && !both) return(.as_date(.days(e1) + .days(e2)))
+  if (.Generic != "-" || !inherits(e1, "Date")) stop("not defined for \"Date\" objects")
+  if (both) .in_days(.days(e1) - .days(e2)) else .as_date(.days(e1) - .days(e2))
+}
+
+entry(`[.Date`, method, probe(picks, days[x]))
+`[.Date` <- function(x, ..., drop = TRUE) .as_date(unclass(x)[...])
+
+entry(`[[.Date`, method, probe(picks, days[[x[[1L]]]]))
+`[[.Date` <- function(x, ..., drop = TRUE) .as_date(unclass(x)[[...]])
+
+as.integer.Date <- function(x, ...) as.integer(unclass(x))
+as.double.Date <- function(x, ...) as.double(unclass(x))
+as.numeric.Date <- function(x, ...) as.double(unclass(x))
+length.Date <- function(x) length(unclass(x))
+
+entry(is.numeric.Date, method, probe(picks, is.numeric(days[x])))
+is.numeric.Date <- function(x) FALSE
+
+is.na.Date <- function(x) is.na(unclass(x))
+rev.Date <- function(x) .as_date(rev(unclass(x)))
+
+entry(rep.Date, method, probe(picks, rep(days[x], 2L)))
+rep.Date <- function(x, ...) .as_date(rep(unclass(x), ...))
+
+sort.Date <- function(x, ...) .as_date(sort(unclass(x), ...))
+unique.Date <- function(x, ...) .as_date(unique(unclass(x), ...))
+
+entry(mean.Date, method, probe(picks, mean(days[x])))
+mean.Date <- function(x, ...) .as_date(mean(unclass(x), ...))
+
+min.Date <- function(..., na.rm = FALSE) .as_date(min(unlist(lapply(list(...), .days)), na.rm = na.rm))
+max.Date <- function(..., na.rm = FALSE) .as_date(max(unlist(lapply(list(...), .days)), na.rm = na.rm))
+
+entry(range.Date, method, probe(picks, range(days[x])))
+range.Date <- function(..., na.rm = FALSE, finite = FALSE) {
+  if (!missing(finite) && !.static(.takes("range.Date", "finite"))) .lacks("`finite` for dates in this version of R")
+  .as_date(range(unclass(c.Date(...)), na.rm = na.rm, finite = finite))
+}
+
+entry(diff.Date, method, probe(picks, diff(days[x])))
+diff.Date <- function(x, lag = 1L, differences = 1L, ..., units = "days") {
+  if (units != "days" && .static(.date_differences_take_units())) .lacks("a difference in other units than days")
+  .in_days(diff(unclass(x), lag, differences))
+}
+
+.amount <- function(x) {
+  attr(x, "units") <- NULL
+  unclass(x)
+}
+
+entry(as.double.difftime, method, probe(picks, as.double(diff(days[x])), as.double(diff(days[x]), units = "weeks")))
+as.double.difftime <- function(x, units = "auto", ...) {
+  if (units != "auto") units(x) <- units
+  as.double(unclass(x))
+}
+
+as.numeric.difftime <- function(x, ...) as.double.difftime(x, ...)
+
+entry(difftime, pure, example(difftime(day, day, units = "days")))
+
+entry(c.Date, method, probe(picks, c(days[x], days)))
+c.Date <- function(...) {
+  # Whether a number is taken as a date depends on the version of R, so R is asked.
+  for (part in list(...)) {
+    if (is.list(part)) .lacks("a list among dates") else if (is.numeric(part)) as.Date(0)
+    if (is.logical(part) && !all(is.na(part))) .left_to_r("TRUE or FALSE is among dates")
+  }
+  .as_date(unlist(lapply(list(...), .days)))
+}
+
+entry(`[<-.Date`, method, probe(picks, `[<-`(days, x, value = days[1L])))
+`[<-.Date` <- function(x, ..., value) {
+  if (!inherits(value, "Date") && !is.logical(value)) .lacks("putting other values among dates")
+  days <- unclass(x)
+  days[...] <- unclass(value)
+  .as_date(days)
+}
+
+median.Date <- function(x, ...) .as_date(median(unclass(x), ...))
+
+entry(as.Date, pure, example(as.Date(day)), probe(picks, as.Date(x, days[1L])))
+as.Date <- function(x, origin, ...) {
+  if (!is.numeric(x) || ...length() > 0L) .unsupported("as.Date() takes days and their `origin`")
+  if (!missing(origin)) return(.as_date(.days(origin) + x))
+  if (.static(.dates_need_an_origin())) stop("'origin' must be supplied")
+  .as_date(x)
+}
+
+as.Date.Date <- function(x, ...) x
+
+entry(seq.Date, method,
+  probe(picks, seq(days[x[[1L]]], by = "day", length.out = 2L), seq(days[x[[1L]]], days[5L], by = "week"))
+)
+seq.Date <- function(from, to, by, length.out, ...) {
+  keeps_integers <- .static(.date_sequences_keep_integers())
+  if (keeps_integers && missing(by) && missing(length.out)) by <- "day"
+  if (missing(from) || missing(by)) .unsupported("a sequence of dates needs `from` and `by`")
+  step <- if (is.character(by)) switch(by, day = , days = 1L, week = , weeks = 7L, NA) else by
+  if (!is.numeric(step) || ...length() > 0L) .unsupported("a sequence of dates goes by days or weeks")
+  if (missing(to) == missing(length.out)) stop("exactly two of 'to', 'by' and 'length.out' must be specified")
+  start <- .bare(.days(from))
+  if (!keeps_integers) {
+    .as_date(start + if (missing(to)) seq(0, by = step, length.out = length.out) else seq(0, .days(to) - start, step))
+  } else {
+    .as_date(if (missing(to)) seq.int(start, by = step, length.out = length.out) else seq.int(start, .days(to), step))
+  }
+}
+
+# R formats every day from 1950 to 2049, and the item picks its own.
+entry(format.Date, method, probe(picks, format(days[x], "%d %m")))
+format.Date <- function(x, format = "%Y-%m-%d", usetz = FALSE, digits = NULL, ...) {
+  .check_shared(format, usetz, digits)
+  places <- floor(.bare(unclass(x))) + 7306
+  if (any(places < 1 | places > 36525, na.rm = TRUE)) .lacks("text made from a date before 1950 or after 2049")
+  .named(.formatted_days(-7305L, 29219L, format, usetz = usetz, digits = digits)[places], names(unclass(x)))
+}
+
+entry(months, pure, options(digits.secs), probe(picks, months(days[x])))
+months <- function(x, abbreviate = FALSE) .unsupported("months() takes dates")
+
+entry(months.Date, method, probe(picks, months(days[x])))
+months.Date <- function(x, abbreviate = FALSE) format.Date(x, if (abbreviate) "%b" else "%B")
+
+entry(weekdays, pure, options(digits.secs), probe(picks, weekdays(days[x])))
+weekdays <- function(x, abbreviate = FALSE) .unsupported("weekdays() takes dates")
+
+entry(weekdays.Date, method, probe(picks, weekdays(days[x])))
+weekdays.Date <- function(x, abbreviate = FALSE) format.Date(x, if (abbreviate) "%a" else "%A")
+
+.in_units_of <- function(amounts, model) structure(amounts, class = "difftime", units = attr(model, "units"))
+
+entry(`[.difftime`, method, probe(picks, diff(days[x])[1L]))
+`[.difftime` <- function(x, ...) .in_units_of(.amount(x)[...], x)
+
+rev.difftime <- function(x) .in_units_of(rev(.amount(x)), x)
+sort.difftime <- function(x, ...) .in_units_of(sort(.amount(x), ...), x)
+
+unique.difftime <- function(x, ...) {
+  amounts <- unique(.amount(x), ...)
+  if (.static(.unique_keeps_time_differences())) .in_units_of(amounts, x) else amounts
+}
+
+entry(mean.difftime, method, probe(picks, mean(diff(days[x]))))
+mean.difftime <- function(x, ...) .in_units_of(mean(.amount(x), ...), x)
+
+range.difftime <- function(x, ..., na.rm = FALSE) {
+  if (...length() > 0L) .lacks("a summary of several vectors of time differences")
+  .in_units_of(range(.amount(x), na.rm = na.rm), x)
+}
+median.difftime <- function(x, ...) .in_units_of(median(.amount(x), ...), x)
+
+entry(Math.difftime, method, probe(picks, abs(diff(days[x]))))
+Math.difftime <- function(x, ...) {
+  if (!(.Generic %in% c("abs", "floor", "ceiling", "round"))) .lacks("this function of time differences")
+  .in_units_of(do.call(.Generic, list(.amount(x), ...)), x)
+}
+
+entry(Summary.difftime, method, probe(picks, max(diff(days[x]))))
+Summary.difftime <- function(x, ..., na.rm = FALSE) {
+  if (...length() > 0L) .lacks("a summary of several vectors of time differences")
+  if (!(.Generic %in% c("sum", "min", "max"))) stop("not defined for difftime")
+  .in_units_of(do.call(.Generic, list(.amount(x), na.rm = na.rm)), x)
+}

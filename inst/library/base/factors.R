@@ -1,0 +1,235 @@
+# Factors: integer codes, with levels that are most often the same for all items.
+
+class_entry(factor, pure_methods, elements_keep_class)
+class_entry(ordered, pure_methods)
+
+.factor_of <- function(codes, labels, ordered = FALSE) {
+  attr(codes, "levels") <- labels
+  class(codes) <- if (ordered) c("ordered", "factor") else "factor"
+  codes
+}
+
+.codes <- function(x) .named(as.integer(unclass(x)), names(unclass(x)))
+
+.recoded <- function(codes, model) .factor_of(codes, levels(model), is.ordered(model))
+
+# Labels for the values that an item turns out to hold.
+.level_labels <- function(values) {
+  if (!is.double(values) || .is_shared(values)) return(as.character(values))
+  if (!isTRUE(all(values == trunc(values) & abs(values) < 1e5))) .lacks("levels made from an item's fractions")
+  as.character(as.integer(values))
+}
+
+entry(levels, pure, probe(picks, levels(sizes[x])))
+levels <- function(x) attr(x, "levels")
+
+# A factor whose levels cannot be made, and which so never gets back to R, has their number.
+entry(nlevels, pure, probe(picks, nlevels(sizes[x])))
+nlevels <- function(x) {
+  count <- attr(x, "gpuapply.level_count")
+  if (is.null(count)) length(levels(x)) else count
+}
+
+entry(`levels<-`, pure, internal_generic, example(`levels<-`(g, c("u", "v"))), probe(picks, `levels<-`(x, "a")))
+`levels<-` <- function(x, value) structure(x, levels = value)
+
+entry(`levels<-.factor`, method, probe(picks, `levels<-`(sizes[x], letters[1:4])))
+`levels<-.factor` <- function(x, value) {
+  if (is.list(value)) .lacks("a list of levels")
+  if (length(value) < nlevels(x)) stop("number of levels differs")
+  labels <- as.character(value)
+  distinct <- unique(labels[!is.na(labels)])
+  .factor_of(.named(match(labels, distinct)[.codes(x)], names(unclass(x))), distinct, is.ordered(x))
+}
+
+entry(factor, pure, example(factor(n, 1:4)), probe(picks, factor(x, 1:6)))
+factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
+  if (!missing(exclude) || inherits(x, "Date")) .lacks("`exclude`, or a factor of dates")
+  if (missing(levels) && !is.factor(x)) {
+    if (is.double(x) && any(is.nan(x))) .lacks("NaN as a level")
+    coded <- .coded(.bare(x))
+    known <- coded$values
+    codes <- coded$codes
+  } else {
+    known <- if (missing(levels)) attr(x, "levels")[tabulate(.codes(x), nlevels(x)) > 0L] else .match_values(levels)
+    known <- known[!is.na(known) | is.nan(known)]
+    codes <- match(x, known)
+  }
+  codes <- .named(codes, names(unclass(x)))
+  if (missing(labels)) {
+    if (!missing(levels) && anyDuplicated(known) > 0L) stop("factor level is duplicated")
+    is_costly <- is.double(known) && !.is_shared(known)
+    return(.factor_of(codes, if (is_costly) .later(function() .level_labels(known)) else .level_labels(known), ordered))
+  }
+  if (length(labels) != length(known)) {
+    if (length(labels) != 1L) stop("invalid 'labels'")
+    return(.factor_of(codes, paste0(labels, seq_along(known)), ordered))
+  }
+  distinct <- unique(as.character(labels))
+  .factor_of(.named(match(as.character(labels), distinct)[codes], names(codes)), distinct, ordered)
+}
+
+entry(as.factor, pure, example(as.factor(g)), probe(picks, as.integer(as.factor(x))))
+as.factor <- function(x) if (is.factor(x)) x else factor(x)
+
+entry(droplevels.factor, method, probe(picks, as.integer(droplevels(sizes[x]))))
+droplevels.factor <- function(x, ...) factor(x, ...)
+
+entry(`[.factor`, method, probe(picks, sizes[x]))
+`[.factor` <- function(x, ..., drop = FALSE) {
+  picked <- .recoded(.codes(x)[...], x)
+  if (drop) factor(picked) else picked
+}
+
+entry(`[[.factor`, method, probe(picks, sizes[[x[[1L]]]]))
+`[[.factor` <- function(x, ...) .recoded(.codes(x)[[...]], x)
+
+entry(`[<-.factor`, method, probe(picks, `[<-`(sizes, x, value = "m")))
+`[<-.factor` <- function(x, ..., value) {
+  labels <- .match_values(value)
+  places <- match(labels, levels(x))
+  if (any(is.na(places) & !is.na(labels))) warning("invalid factor level, NA generated")
+  codes <- .codes(x)
+  codes[...] <- places
+  .recoded(codes, x)
+}
+
+entry(as.character.factor, method, probe(picks, as.character(sizes[x])))
+as.character.factor <- function(x, ...) levels(x)[as.integer(unclass(x))]
+
+entry(as.vector.factor, method, probe(picks, as.vector(sizes[x])))
+as.vector.factor <- function(x, mode = "any") {
+  if (mode == "any" || mode == "character") as.character.factor(x) else .lacks("this `mode` for a factor")
+}
+
+as.integer.factor <- function(x, ...) as.integer(unclass(x))
+as.double.factor <- function(x, ...) as.double(unclass(x))
+as.numeric.factor <- function(x, ...) as.double(unclass(x))
+length.factor <- function(x) length(unclass(x))
+is.na.factor <- function(x) is.na(.codes(x))
+rev.factor <- function(x) .recoded(rev(.codes(x)), x)
+
+entry(rep.factor, method, probe(picks, rep(sizes[x], 2L)))
+rep.factor <- function(x, ...) .recoded(rep(.codes(x), ...), x)
+
+sort.factor <- function(x, ...) .recoded(sort(.codes(x), ...), x)
+unique.factor <- function(x, ...) .recoded(unique(.codes(x), ...), x)
+head.factor <- function(x, ...) .recoded(head(.codes(x), ...), x)
+tail.factor <- function(x, ...) .recoded(tail(.codes(x), ...), x)
+
+entry(Ops.factor, method, probe(picks, sizes[x] == "s"))
+Ops.factor <- function(e1, e2) {
+  if (.Generic != "==" && .Generic != "!=") {
+    warning("not meaningful for factors")
+    return(rep(NA, if (missing(e2)) length(unclass(e1)) else max(length(unclass(e1)), length(unclass(e2)))))
+  }
+  .compare_labels(.Generic, e1, e2)
+}
+
+.compare_labels <- function(operator, e1, e2) {
+  if (is.factor(e1) && is.factor(e2) && !setequal(levels(e1), levels(e2))) stop("level sets of factors are different")
+  labels <- function(e) if (is.factor(e)) as.character.factor(e) else .shaped_like(.level_labels(e), e)
+  do.call(operator, list(labels(e1), labels(e2)))
+}
+
+entry(Ops.ordered, method, probe(picks, grades[x] < "b"))
+Ops.ordered <- function(e1, e2) {
+  if (.Generic == "==" || .Generic == "!=") return(.compare_labels(.Generic, e1, e2))
+  if (!(.Generic %in% c("<", ">", "<=", ">="))) .lacks("arithmetic on an ordered factor")
+  scale <- levels(if (is.ordered(e1)) e1 else e2)
+  place <- function(e) {
+    if (!is.factor(e)) return(match(e, scale))
+    if (!is.ordered(e) || !identical(levels(e), scale)) stop("level sets of factors are different")
+    as.integer(unclass(e))
+  }
+  do.call(.Generic, list(place(e1), place(e2)))
+}
+
+# `count` equal intervals over the range of x, widened by a thousandth at each end.
+.even_breaks <- function(x, count) {
+  if (is.na(count) || count < 2) stop("invalid number of intervals")
+  ends <- as.double(range(x, na.rm = TRUE))
+  span <- ends[2L] - ends[1L]
+  margin <- .pick(span != 0, span, .pick(ends[1L] != 0, abs(ends[1L]), 1)) / 1000
+  wide <- ends + c(-margin, margin)
+  inner <- if (span == 0) wide else ends
+  n <- as.integer(count + 1)
+  replace(seq(inner[1L], inner[2L], length.out = n), c(1L, n), wide)
+}
+
+entry(cut, pure, options(OutDec),
+  example(cut(x, 0:20)),
+  probe(numbers, cut(x, c(0, 2, 10)), cut(x, 3L, labels = FALSE))
+)
+cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L, ordered_result = FALSE,
+                ...) {
+  if (!is.numeric(x)) stop("'x' must be numeric")
+  listed <- .usually(length(breaks) != 1L)
+  edges <- if (listed) sort(as.double(breaks)) else .even_breaks(x, breaks)
+  if (length(edges) < 2L || is.unsorted(edges, strictly = TRUE)) stop("'breaks' are not unique")
+  places <- findInterval(x, edges, rightmost.closed = include.lowest, left.open = right)
+  codes <- .tabulate(length(places), function(i) .pick(places[i] > 0L & places[i] < length(edges), places[i], NA))
+  if (isFALSE(labels)) return(codes)
+  if (is.null(labels)) {
+    if (!.is_shared(breaks) || !listed) {
+      unknown <- .later(function() {
+        ends <- if (listed) 0 else range(x, na.rm = TRUE)
+        .text(length(edges) - 1L, .step("cut_labels", ends, breaks, NULL, include.lowest, right, dig.lab))
+      })
+      return(.factor_of(structure(codes, gpuapply.level_count = length(edges) - 1L), unknown, ordered_result))
+    }
+    return(.factor_of(codes, levels(cut(0, breaks, NULL, include.lowest, right, dig.lab)), ordered_result))
+  }
+  if (length(labels) != length(edges) - 1L) stop("number of intervals and length of 'labels' differ")
+  factor(codes, seq_along(labels), labels, ordered = ordered_result)
+}
+
+entry(ordered, pure, example(ordered(n, 1:4)), probe(picks, ordered(x, 1:6)))
+ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
+
+entry(droplevels, pure, probe(picks, as.integer(droplevels(sizes[x]))))
+droplevels <- function(x, ...) .unsupported("droplevels() takes a factor")
+
+entry(c.factor, method, probe(picks, c(sizes[x], sizes)))
+c.factor <- function(...) {
+  parts <- unname(list(...))
+  for (part in parts) {
+    if (!is.factor(part) || is.ordered(part)) .lacks("combining factors with other values, or ordered ones")
+  }
+  known <- unique(unlist(lapply(parts, levels)))
+  .factor_of(unlist(lapply(parts, function(part) .named(match(part, known), names(unclass(part))))), known)
+}
+
+entry(Summary.factor, method, probe(picks, fails(max(sizes[x]))))
+Summary.factor <- function(..., na.rm) stop("not meaningful for factors")
+
+entry(Math.factor, method, probe(picks, fails(abs(sizes[x]))))
+Math.factor <- function(x, ...) stop("not meaningful for factors")
+
+entry(Summary.ordered, method, probe(picks, max(grades[x])))
+Summary.ordered <- function(x, ..., na.rm = FALSE) {
+  if (...length() > 0L) .lacks("a summary of several factors")
+  if (.Generic != "min" && .Generic != "max") stop("not defined for ordered factors")
+  codes <- .bare(.codes(x))
+  if (all(is.na(codes))) .lacks("the extreme of no values")
+  .recoded(as.integer(do.call(.Generic, list(codes, na.rm = na.rm))), x)
+}
+
+entry(summary.factor, method, probe(picks, summary(sizes[x + 1L])))
+summary.factor <- function(object, ...) {
+  if (...length() > 0L || nlevels(object) > 99L) .lacks("a summary that leaves out levels")
+  counts <- .named(tabulate(object, nlevels(object)), levels(object))
+  if (.usually_complete(!anyNA(.codes(object)))) counts else c(counts, .missing_count(object))
+}
+
+entry(interaction, pure, example(interaction(g, g)), probe(picks, interaction(sizes[x], grades[x])))
+interaction <- function(..., drop = FALSE, sep = ".", lex.order = FALSE) {
+  if (lex.order || ...length() == 0L || is.list(..1)) .lacks("`lex.order`, or a list of factors")
+  factors <- lapply(list(...), as.factor)
+  for (part in factors) if (!.is_shared(levels(part))) .lacks("crossing levels that differ by item")
+  cells <- .crossed(factors)
+  labels <- .crossed_levels(lapply(factors, levels), sep)
+  if (length(labels) != cells$count) .lacks("combinations that have the same label")
+  crossed <- .factor_of(cells$codes, labels)
+  if (drop) factor(crossed) else crossed
+}

@@ -1,0 +1,120 @@
+# What R works out about the code of a data.table's i, j and by.
+
+.table_pointer <- function() attr(data.table::data.table(a = 0), ".internal.selfref")
+
+.rewritten_calls <- function(code, f) {
+  if (!is.call(code) || .head_name(code) %in% c("function", "~", "[")) return(code)
+  f(as.call(lapply(code, .rewritten_calls, f)))
+}
+
+.with_lists <- function(code) {
+  .rewritten_calls(code, function(call) if (.head_name(call) == ".") `[[<-`(call, 1L, quote(list)) else call)
+}
+
+# In i, order() sorts strings by their bytes, and takes a minus sign for any type.
+.as_radix_order <- function(call) {
+  if (!identical(call[[1L]], quote(order))) return(call)
+  keys <- .arguments_in(call)
+  is_negated <- vapply(keys, function(key) .head_name(key) == "-" && length(key) == 2L, NA)
+  if (is.null(names(keys))) keys <- c(ifelse(is_negated, lapply(keys, function(key) rev(as.list(key))[[1L]]), keys),
+                                      decreasing = as.call(c(quote(base::c), as.list(is_negated))))
+  as.call(c(quote(base::order), keys, method = "radix"))
+}
+
+.row_query <- function(code) {
+  is_negated <- .head_name(code) == "!"
+  if (is_negated) code <- code[[2L]]
+  list(
+    code = .rewritten_calls(.with_lists(code), .as_radix_order), is_negated = is_negated,
+    sees_columns = is_negated || !is.name(code) || identical(code, quote(.N))
+  )
+}
+
+.name_in_table <- function(code) if (is.name(code)) sub("^\\.(N|I|GRP)$", "\\1", as.character(code)) else ""
+
+# The list that j ends in takes the names of its variables.
+.with_tags <- function(code) {
+  head <- .head_name(code)
+  for (k in if (head == "{") length(code) else if (head == "if") 3:length(code)) code[k] <- list(.with_tags(code[[k]]))
+  if (head != "list") return(code)
+  tags <- if (is.null(names(code))) character(length(code)) else names(code)
+  names(code) <- c("", ifelse(tags == "", vapply(code, .name_in_table, ""), tags)[-1L])
+  code
+}
+
+# Whether data.table has its own code for all of j, which adds in plain doubles.
+.is_optimised <- function(code) {
+  known <- c("sum", "mean", "median", "min", "max", "sd", "var", "prod", "first", "last", "head", "tail")
+  is_known <- function(part) {
+    identical(part, quote(.N)) || is.call(part) && deparse1(part[[1L]]) %in% known && length(part) > 1L &&
+      is.name(part[[2L]]) && all(vapply(as.list(part)[-(1:2)], is.atomic, NA))
+  }
+  if (.head_name(code) == "lapply") return(identical(code[[2L]], quote(.SD)) && deparse1(code[[3L]]) %in% known)
+  all(vapply(if (.head_name(code) == "list") .arguments_in(code) else list(code), is_known, NA))
+}
+
+# `kind` is "columns", "assignment", "value" or "unknown".
+.column_query <- function(code, with) {
+  code <- .with_lists(code)
+  head <- .head_name(code)
+  is_dropped <- head %in% c("-", "!") && length(code) == 2L
+  chosen <- if (is_dropped) code[[2L]] else code
+  is_outer <- is.name(chosen) && startsWith(as.character(chosen), "..")
+  is_constant <- length(all.vars(code)) == 0L && (!is.call(code) || head %in% c("c", "paste", "paste0", "-", "!", ":"))
+  if (head == ":=") return(.assignment_query(code))
+  if (is_outer) chosen <- as.name(substring(as.character(chosen), 3L))
+  if (is_outer || is_constant || !with) return(list(kind = "columns", code = chosen, is_dropped = is_dropped))
+  is_unknown <- .head_name(chosen) == ":" || any(all.names(code) %in% c(":=", "let", "eval", "mget", ".BY")) ||
+    any(startsWith(all.vars(code), "..")) || is_dropped && .head_name(chosen) == "("
+  list(
+    kind = if (is_unknown) "unknown" else "value", code = .with_tags(code), label = .name_in_table(code),
+    is_optimised = .is_optimised(code)
+  )
+}
+
+.assignment_query <- function(code) {
+  is_tagged <- !is.null(names(code))
+  targets <- if (is_tagged) names(code)[-1L] else if (is.name(code[[2L]])) as.character(code[[2L]]) else code[[2L]]
+  list(kind = "assignment", targets = targets, code = if (is_tagged) `[[<-`(code, 1L, quote(list)) else code[[3L]])
+}
+
+# The code of each key under its name, or NULL where the code gives names of columns instead.
+.key_query <- function(code, columns, j) {
+  code <- .with_lists(code)
+  if (is.character(code) || .head_name(code) == "c" || is.name(code) && !as.character(code) %in% columns) return(NULL)
+  keys <- if (.head_name(code) == "list") .arguments_in(code) else list(code)
+  # data.table is asked for the names that it makes up, unless j may have a part in them.
+  sample <- data.table::as.data.table(setNames(as.list(rep(1, length(all.vars(code)))), all.vars(code)))
+  made_up <- function() names(eval(bquote(.(sample)[, .N, by = .(code)]), globalenv()))[seq_along(keys)]
+  labels <- vapply(keys, .name_in_table, "")
+  labels[nzchar(names(keys))] <- names(keys)[nzchar(names(keys))]
+  is_settled <- all(nzchar(labels)) || any(all.vars(code) %in% all.vars(j))
+  setNames(keys, if (is_settled) labels else tryCatch(made_up(), condition = function(condition) labels))
+}
+
+.listed_keys <- function(labels) {
+  labels <- unlist(strsplit(labels, ",", fixed = TRUE))
+  lapply(setNames(nm = labels), as.name)
+}
+
+.variables_of <- function(codes) as.character(unlist(lapply(codes, all.vars)))
+
+# The variable that holds the table which `code` gives, through any assignments to its columns. Otherwise "".
+.table_variable <- function(code) {
+  is_assignment <- .head_name(code) == "[" && ":=" %in% vapply(.arguments_in(code), .head_name, "")
+  if (is_assignment) .table_variable(code[[2L]]) else if (is.name(code)) as.character(code) else ""
+}
+
+.sort_query <- function(call) {
+  keys <- .arguments_in(call)
+  list(labels = vapply(keys, function(key) sub("^-", "", deparse1(key)), ""), descending = vapply(keys, is.call, NA))
+}
+
+# `on = .(a, b = c)` as the strings that it stands for.
+.join_code <- function(code) {
+  is_listed <- .head_name(code) %in% c(".", "list")
+  if (is_listed) vapply(.arguments_in(code), deparse1, "") else code
+}
+
+# To a package that does not import data.table, `[` is that of data frames.
+.knows_data_tables <- function(home) length(eval(quote(data.table::data.table(a = 0, b = 0)[1L]), home)) == 2L

@@ -1,0 +1,37 @@
+# Time zones, and the texts of times.
+
+.known_zones <- new.env()
+
+# When each period of a zone's clocks starts, from 1970 to 2037, with its offset. NULL for UTC.
+.zone_changes <- function(tz, call) {
+  key <- paste(tz, Sys.getenv("TZ"))
+  if (tz %in% c("UTC", "GMT")) return(NULL)
+  if (is.null(.known_zones[[key]])) {
+    clock_at <- function(seconds) {
+      fields <- as.POSIXlt(.POSIXct(seconds), tz)
+      local <- unclass(as.Date(fields)) * 86400 + fields$hour * 3600 + fields$min * 60 + fields$sec
+      list(offsets = local - seconds, isdst = fields$isdst)
+    }
+    setting_at <- function(seconds) {
+      clock <- clock_at(seconds)
+      clock$offsets + clock$isdst / 2
+    }
+    days <- 0:24837 * 86400
+    changes <- which(diff(setting_at(days)) != 0)
+    low <- days[changes]
+    for (step in 2^(16:0)) low <- low + step * (setting_at(pmin(low + step, days[changes + 1L])) == setting_at(low))
+    .known_zones[[key]] <- c(list(starts = c(0, low + 1), end = max(days)), clock_at(c(0, low + 1)))
+  }
+  .known_zones[[key]]
+}
+
+.zone_of_fields <- function(tz, call) attr(as.POSIXlt(.POSIXct(1.6e9), tz), "tzone")
+
+# "day" or "minute" if a format reads no more of a time, and otherwise "".
+.part_of_time_in <- function(format) {
+  codes <- regmatches(format, gregexpr("%.", format))[[1L]]
+  reads_only <- function(letters) length(codes) > 0L && all(substring(codes, 2L) %in% strsplit(letters, "")[[1L]])
+  if (reads_only("aAbBCdeFhjmuUVwWyY")) "day" else if (reads_only("HIMpR")) "minute" else ""
+}
+
+.formatted_minutes <- function(format) format(.POSIXct(0:1439 * 60, "UTC"), format)

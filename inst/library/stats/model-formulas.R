@@ -1,0 +1,92 @@
+# Formulas that differ by item. Set-up sorts all that an item may have into a few shapes, within each of which they
+# differ only in the columns that they name. A shape is compiled once, and the item picks its columns.
+
+# The item has formula k of `candidates`, which are formulas or their texts. Only a fitter can read it. Its scope is
+# `home`, or else is not known.
+.varying_formula <- function(candidates, k, home = NULL) {
+  parts <- .with_names(.refused_fields(c("~", "response", "terms")), NULL)
+  attr(parts, "gpuapply.candidates") <- list(all = candidates, k = k, home = home)
+  .with_class(parts, "formula")
+}
+
+.formula_of_text <- function(text, home = NULL) {
+  if (!is.character(text) || length(text) != 1L) .unsupported("a formula that differs by item is made of one string")
+  candidates <- if (.is_shared(text)) as.vector(text) else .pool(text)
+  k <- match(text, candidates)
+  if (!.are_model_formulas(candidates)[[k]]) .left_to_r("a text is not a formula with a response")
+  .varying_formula(candidates, k, home)
+}
+
+entry(as.formula, makes_formula, example(coef(lm(as.formula("y ~ x"), d))),
+  probe(counts, coef(lm(as.formula(c("", "u ~ v", "v ~ u")[x]), frame)), all.vars(as.formula("a ~ b")))
+)
+as.formula <- function(object, env = parent.frame()) {
+  if (inherits(object, "formula")) return(object)
+  if (.is_shared(object)) eval(.formula_code(object), env) else .formula_of_text(object, env)
+}
+
+entry(reformulate, makes_formula, example(coef(lm(reformulate("x", "y"), d))),
+  probe(counts, coef(lm(reformulate(c("u", "u", "log(u)")[x], "v"), frame)))
+)
+reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = parent.frame()) {
+  if (.is_shared(termlabels) && .is_shared(response) && .is_shared(intercept)) {
+    return(eval(.reformulated_code(termlabels, response, intercept), env))
+  }
+  if (!is.character(termlabels) || !is.character(response)) .unsupported("reformulate() takes terms and a response")
+  if (!.is_shared(response) && !.are_names(.pool(response))[[match(response, .pool(response))]]) {
+    .left_to_r("a response is not a name")
+  }
+  count <- if (.is_shared(length(termlabels))) .static(length(termlabels)) else 1L
+  if (!.usually(length(termlabels) == count)) .unsupported("all items' formulas must have as many terms")
+  terms <- lapply(seq_len(count), function(k) list(if (k > 1L) "+" else "~", termlabels[[k]]))
+  parts <- c(list(response), do.call(c, terms), if (!.static(intercept)) list("- 1"))
+  .formula_of_text(do.call(paste, parts), env)
+}
+
+# f(formula, data, renaming) for the item's shape. `renaming$columns()` gives data the columns that stand in the
+# shape's formula, and `renaming$labels()` puts the item's own names into labels that were made from that.
+.by_shape_of_formula <- function(formula, data, f) {
+  if (is.character(formula)) formula <- .formula_of_text(formula)
+  given <- attr(formula, "gpuapply.candidates")
+  if (is.null(given)) .unsupported("all items must share one formula, or make theirs of shared names")
+  if (!is.list(data) && !is.null(data)) .unsupported("the data must be a list or a data frame")
+  sorted <- .shapes_of_formulas(given$all, names(data), .empty_columns(data), !is.null(given$home))
+  if (is.null(sorted)) .unsupported("the items' formulas must have a few shapes, and name only columns of `data`")
+  shape <- sorted$shape[[given$k]]
+  place <- sorted$place[[given$k]]
+  if (shape == 0L) .left_to_r("a formula names what is no column of `data`")
+  fit_as <- function(own) {
+    renaming <- list(
+      mark = .static(paste("shape", own$number)),
+      columns = function(data) .with_shape_columns(data, own$slots, place),
+      labels = function(labels) {
+        if (!.is_shared(labels)) .lacks("levels that differ by item, in a formula that does")
+        all <- .labels_of_shape(labels, own$slots)
+        if (.static(length(labels)) == 0L) labels else .tabulate(.static(length(labels)), function(i) all[i, place])
+      }
+    )
+    formula <- if (is.null(given$home)) own$formula else eval(.formula_code(own$formula), given$home)
+    f(formula, renaming$columns(data), renaming)
+  }
+  shapes <- .one_by_one(sorted$shapes)
+  for (own in shapes[-1L]) if (shape == own$number) return(fit_as(own))
+  fit_as(shapes[[1L]])
+}
+
+# What says how each column would be coded.
+.empty_columns <- function(data) {
+  if (.is_shared(data)) return(data)
+  lapply(.one_by_one(unclass(data)), function(column) {
+    if (is.factor(column)) return(.factor_of(integer(), if (.is_shared(levels(column))) levels(column) else ""))
+    if (is.character(column)) character() else numeric()
+  })
+}
+
+.with_shape_columns <- function(data, slots, place) {
+  columns <- unclass(data)
+  for (slot in .one_by_one(slots)) {
+    if (!all(slot$columns %in% names(columns))) .lacks("data with only some of the columns that the formulas name")
+    data[[.static(slot$symbol)]] <- columns[slot$columns][[slot$picks[[place]]]]
+  }
+  data
+}

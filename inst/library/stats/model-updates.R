@@ -1,0 +1,30 @@
+# Fits that are made again from their calls, with another formula or other arguments.
+
+entry(update, example(coef(update(lm(y ~ x), . ~ 1))), probe(numbers, coef(lm(update(response ~ 1, ~ x)))))
+update <- function(object, ...) .needs_a_model()
+
+# The new formula has the scope of the old. Only the text of `new` is read, so that it brings no scope of its own.
+.updated <- function(old, new) {
+  if (!.is_shared(old) || !.is_shared(new)) .unsupported("all items must share the formulas of an update")
+  .updated_formula(old, .static(.code_text(new)))
+}
+
+entry(update.formula, method, probe(numbers, coef(lm(update(response ~ x, log(.) ~ . + halves)))))
+update.formula <- function(object, new, ...) .updated(object, new)
+
+update.lm <- function(object, formula., ..., evaluate = TRUE) {
+  if (!.static(evaluate)) .unsupported("update() always fits the model")
+  is_own <- !is.null(attr(object, "gpuapply.plain"))
+  call <- if (is_own) .plain_fit(object)$frame$call else unclass(object)$call
+  changes <- substitute(list(...))
+  if (is.null(call) || (is_own && inherits(object, "aov")) || !.is_shared(call) || !.is_shared(changes)) {
+    .lacks("an update of this model")
+  }
+  call <- .updated_call(call, changes)
+  if (missing(formula.) && !.static(.holds_formula(call))) return(eval(call, parent.frame()))
+  # A formula that is a part of some code would lose its scope, so it is handed over in a variable.
+  formula <- if (is_own) .shared_formula(.plain_fit(object)$frame) else formula(object)
+  if (!missing(formula.)) formula <- .updated(formula, formula.)
+  scope <- list2env(list(.updated.formula = formula), parent = parent.frame())
+  eval(.with_formula_variable(call), scope)
+}

@@ -1,0 +1,105 @@
+// Functions with no branches, for one number or for eight. Each polynomial is a Chebyshev fit of its function.
+
+// Horner's rule with fused products, where no value has to match R's to the bit.
+doubleN fused_polynomial_N(doubleN x, __constant double *coefficients, int count) {
+  doubleN value = (doubleN)(coefficients[count - 1]);
+  _Pragma("unroll") for (int i = count - 2; i >= 0; i--) value = fma(value, x, (doubleN)(coefficients[i]));
+  return value;
+}
+
+// The same for an odd count, with half the wait: the small terms go in two chains, and the three largest as before.
+doubleN long_polynomial_N(doubleN x, __constant double *coefficients, int count) {
+  doubleN square = x * x, even = (doubleN)(coefficients[count - 1]), odd = (doubleN)(coefficients[count - 2]);
+  _Pragma("unroll") for (int i = count - 3; i > 2; i -= 2) {
+    even = fma(even, square, (doubleN)(coefficients[i]));
+    odd = fma(odd, square, (doubleN)(coefficients[i - 1]));
+  }
+  doubleN value = fma(even, x, odd);
+  _Pragma("unroll") for (int i = 2; i >= 0; i--) value = fma(value, x, (doubleN)(coefficients[i]));
+  return value;
+}
+
+// exp(x) over 2^power. Adding WHOLE_BITS rounds to a whole number, which the low bits then hold.
+doubleN exp_fraction_N(doubleN x, longN *power) {
+  doubleN shifted = fma(x, (doubleN)(M_LOG2E), (doubleN)(WHOLE_BITS)), doublings = shifted - WHOLE_BITS;
+  doubleN near = fma(doublings, (doubleN)(-M_LN2), x), rest = doublings * -0x1.abc9e3b39803fp-56, r = near + rest;
+  doubleN head = 1.0 + near;
+  rest = ((1.0 - head) + near) + fma(r * r, fused_polynomial_N(r, EXP_REMAINDER, 11), rest);
+  *power = as_longN(shifted) - as_long(WHOLE_BITS);
+  return head + rest;
+}
+
+// Within 0.6 ulp, and NA stays NA.
+doubleN plain_exp_N(doubleN x) {
+  x = x < -746.0 ? (doubleN)(-746.0) : x;
+  x = x > 710.0 ? (doubleN)(710.0) : x;
+  longN power;
+  doubleN fraction = exp_fraction_N(x, &power);
+  // Two factors, as 2^power itself may be out of range.
+  longN first = power >> 1;
+  return fraction * as_doubleN((first + 1023L) << 52) * as_doubleN((power - first + 1023L) << 52);
+}
+
+// The same for |x| up to 708, where it is in range.
+doubleN moderate_exp_N(doubleN x) {
+  longN power;
+  doubleN fraction = exp_fraction_N(x, &power);
+  return fraction * as_doubleN((power + 1023L) << 52);
+}
+
+// Within 0.6 ulp, and NA stays NA. With x = 2^k (1 + f) and s = f / (2 + f), it is k log(2) + 2 atanh(s).
+doubleN plain_log_N(doubleN x) {
+  longN bits = as_longN(x < DBL_MIN ? x * 0x1p54 : x), exponent = (bits - as_long(M_SQRT1_2)) >> 52;
+  doubleN f = as_doubleN(bits - (exponent << 52)) - 1.0;
+  doubleN k = as_doubleN(exponent + as_long(WHOLE_BITS)) - (x < DBL_MIN ? (doubleN)(WHOLE_BITS + 54) : (doubleN)(WHOLE_BITS));
+  doubleN inverse = 2.0 / (2.0 + f), twice = f * inverse, s = 0.5 * twice, square = s * s;
+  doubleN whole = k * 0x1.62e42fefa38p-1, head = whole + twice;
+  doubleN rest = fma(k, (doubleN)(0x1.ef35793c7673p-45), fma(-s, f, f - twice) * inverse);
+  rest = fma(s * square, fused_polynomial_N(square, ATANH_REMAINDER, 8), rest) + ((whole - head) + twice);
+  doubleN other = x == 0.0 ? (doubleN)(-INFINITY) : x < 0.0 ? (doubleN)(NAN) : x;
+  return (x > 0.0) & (x < (double)INFINITY) ? head + rest : other;
+}
+
+// Within 1.2 ulp. The correction is what rounding took from 1 + x.
+doubleN plain_log1p_N(doubleN x) {
+  doubleN sum = 1.0 + x, lost = x < 1.0 ? x - (sum - 1.0) : 1.0 - (sum - x), logged = plain_log_N(sum);
+  return sum == 1.0 ? x : (sum > 0.0) & (sum < (double)INFINITY) ? logged + lost / sum : logged;
+}
+
+// Within 2.5 ulp.
+doubleN plain_expm1_N(doubleN x) {
+  doubleN near_zero = fma(x * x, fused_polynomial_N(x, EXP_REMAINDER, 11), x);
+  return x == 0.0 ? x : fabs(x) <= 0.5 * M_LN2 ? near_zero : plain_exp_N(x) - 1.0;
+}
+
+// The standard normal area above z over exp(-z^2 / 2), for z from 0 to 38.6, after Shepherd and Laframboise
+// (Mathematics of Computation 36, 1981).
+doubleN normal_tail_ratio_N(doubleN z) {
+  doubleN inverse = 1.0 / (z + 5.0);
+  return inverse * long_polynomial_N(fma((doubleN)(-10.0), inverse, (doubleN)(1.0)), NORMAL_TAIL_RATIO, 21);
+}
+
+// The area itself, to a few ulp, for z up to NORMAL_SUBNORMAL_FROM.
+doubleN normal_upper_tail_N(doubleN z) {
+  doubleN size = fabs(z) < NORMAL_SUBNORMAL_FROM ? fabs(z) : (doubleN)(NORMAL_SUBNORMAL_FROM);
+  doubleN square = size * size, ratio = normal_tail_ratio_N(size);
+  doubleN area = moderate_exp_N(-0.5 * square) * fma(-0.5 * ratio, fma(size, size, -square), ratio);
+  return z > 0.0 ? area : z < 0.0 ? 1.0 - area : z + 0.5;
+}
+
+// exp(-z^2 / 2) as Cody (1993) splits it, at a `head` of z whose square is exact. Subnormal factors have few digits, so
+// only these roundings give R's.
+doubleN split_bell_N(doubleN z, doubleN head) {
+  return plain_exp_N(-0.5 * head * head) * plain_exp_N(-0.5 * (z - head) * (z + head));
+}
+
+doubleN far_normal_tail_N(doubleN z) {
+  doubleN size = z < 38.6 ? z : (doubleN)(38.6);
+  return split_bell_N(size, floor(16.0 * size) / 16.0) * normal_tail_ratio_N(size);
+}
+
+doubleN far_normal_density_N(doubleN z, doubleN sd) {
+  doubleN size = z < 38.6 ? z : (doubleN)(38.6);
+  doubleN density = (1 / SQRT_TWO_PI) / sd * split_bell_N(size, rint(0x1p16 * size) * 0x1p-16);
+  return z > NORMAL_DENSITY_UP_TO ? (doubleN)(0.0) : density;
+}

@@ -1,0 +1,53 @@
+//! The declarations of a kernel's parameters.
+
+use super::Emitter;
+use crate::emit::parameters::Parameters;
+use crate::ir::Scalar;
+use crate::kernel::{Port, VarType};
+
+/// LLVM's time grows as the cube of the number of `restrict` parameters.
+const MOST_RESTRICTED: usize = 200;
+
+impl Emitter<'_> {
+    pub(super) fn parameters(&self, parameters: &Parameters) -> Vec<String> {
+        let pack = (!parameters.packed.is_empty()).then(|| "__global const long *restrict pack".into());
+        let declared = |&port: &Port| match self.kernel.scalars.iter().find(|it| it.0 == port) {
+            Some(&(_, var)) => self.declaration(var),
+            None => self.pointer(port),
+        };
+        pack.into_iter().chain(parameters.own.iter().map(declared)).collect()
+    }
+
+    pub(super) fn unpack(&mut self, parameters: &Parameters) {
+        for (at, &port) in parameters.packed.iter().enumerate() {
+            let line = match self.kernel.scalars.iter().find(|it| it.0 == port) {
+                Some(&(_, var)) if self.kernel.vars[var.index()].scalar == Scalar::Double => {
+                    format!("{} = as_double(pack[{at}]);", self.declaration(var))
+                }
+                Some(&(_, var)) => format!("{} = pack[{at}];", self.declaration(var)),
+                None => format!("{} = (__global const void *)(pack + pack[{at}]);", self.pointer(port)),
+            };
+            self.line(1, line);
+        }
+    }
+
+    pub(super) fn pointer(&self, port: Port) -> String {
+        let pointer = match port {
+            Port::Report => "uint *".into(),
+            Port::Streams => "const uint *restrict ".into(),
+            Port::Status => "ushort *restrict ".into(),
+            _ => {
+                let memory = self.kernel.memories.iter().find(|it| it.port() == Some(port)).expect("it is a memory's");
+                let element = self.type_name(VarType { scalar: memory.element, width: 1 });
+                // A barrier must order the accesses to an arena, and `restrict` would let a compiler think otherwise.
+                let is_shared = matches!(port, Port::Scratch(_)) && self.kernel.lanes > 1;
+                format!(
+                    "{}{element} *{}",
+                    if port.is_written() { "" } else { "const " },
+                    if is_shared || self.places[&port] >= MOST_RESTRICTED { "" } else { "restrict " }
+                )
+            }
+        };
+        format!("__global {pointer}g{}", self.places[&port])
+    }
+}

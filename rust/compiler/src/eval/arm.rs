@@ -1,0 +1,29 @@
+//! Code that was profiled and then taken back.
+
+use crate::ir::{Block, ValueId};
+use crate::scope::{Savepoint, Slot};
+use crate::sites::Eval;
+use crate::value::Value;
+
+/// Code that was profiled and then taken back, so that it can be merged, accepted or dropped.
+pub struct Arm {
+    pub block: Block,
+    pub mark: Savepoint,
+    pub outcome: Eval<Value>,
+    pub changes: Vec<(Slot, Value)>,
+}
+
+/// A branch whose first arm has left, and whose second is the builder's open block.
+pub struct Guard {
+    pub has_left: ValueId,
+    pub left: Arm,
+    pub mark: Savepoint,
+}
+
+impl Arm {
+    /// Whether it changes nothing that existed before it, promises aside.
+    pub fn is_pure(&self) -> bool {
+        let is_seen = |slot: &Slot| self.mark.knows(slot.owner()) && !matches!(slot, Slot::Promise(_));
+        self.outcome.is_ok() && !self.changes.iter().any(|(slot, _)| is_seen(slot))
+    }
+}

@@ -1,0 +1,337 @@
+//! What a call of one of R's own functions becomes: set-up in R, a method, a builtin, or a function of the library.
+
+use super::context::Profiler;
+use super::writes::HINT;
+use crate::entry::{ClassTrait, Convention, Signature, Takes, Trait};
+use crate::host::Kind;
+use crate::ir::Def;
+use crate::scope::{Dispatch, Slot};
+use crate::sites::{Eval, GENERAL_HINT, Stop};
+use crate::syntax::{Expr, Literal, Name};
+use crate::value::{Arg, Opaque, Value, Vector};
+use std::rc::Rc;
+
+const PRINTING_HINT: &str = "remove it, or return the values and print them afterwards";
+
+impl Profiler<'_> {
+    pub(super) fn call_known(&mut self, name: &Name, mut args: Vec<Arg>) -> Eval<Value> {
+        let builtin = self.builtins.find(name);
+        self.require_usual_options(name)?;
+        if self.is(name, Trait::AssignsLast) {
+            self.name_assigned_value(name, &mut args)?;
+        }
+        match builtin.map(|builtin| builtin.convention) {
+            Some(Convention::Syntax) => return self.unsupported(format!("`{name}` is passed as a function")),
+            Some(Convention::Lazy) => {
+                self.require_original(name)?;
+                let args = self.match_builtin(builtin.expect("it has a convention"), args)?;
+                return self.builtins.apply(self, &args);
+            }
+            Some(Convention::Strict) => {
+                // Only an index or an option may be passed on as missing.
+                if let Some(first) = args.first().filter(|first| first.name.is_none() && !name.starts_with('.')) {
+                    let first = self.force(&first.value)?;
+                    let quotes = |cx: &Self, it: &Value| {
+                        cx.classes(it).iter().any(|it| cx.class_is(it, ClassTrait::QuotesIndices))
+                    };
+                    if let (Value::Choice(forms), "[") = (&first, &**name)
+                        && forms.alternatives.iter().any(|it| quotes(self, it))
+                    {
+                        return self.each(&first, &mut |cx, form| {
+                            args[0].value = form.clone();
+                            cx.call_known(name, args.clone())
+                        });
+                    } else if &**name == "[" && quotes(self, &first) {
+                        let method = self.object_method(name, builtin, &[first])?.expect("the class has a method");
+                        return self.call_method(method, args);
+                    }
+                    // R's methods for a data frame look at the column before the row.
+                    if let [_, _, Arg { name: None, value: column }, ..] = &args[..]
+                        && name.starts_with('[')
+                        && self.classes(&first).first().is_some_and(|class| &**class == "data.frame")
+                    {
+                        self.force_argument(column)?;
+                    }
+                }
+                args = self.force_all(args)?
+            }
+            None if self.library(name).is_none() && !self.is_set_up_function(name) => {
+                return self.call_unknown(name, args);
+            }
+            None if self.library(name).is_none() && !name.starts_with('.') => return self.call_set_up(name, args),
+            None if self.library(name).is_none() || (self.notes.has_cells && self.is(name, Trait::Elementwise)) => {
+                args = self.force_all(args)?
+            }
+            None => {
+                self.put_object_first(name, &mut args);
+                self.force_harmlessly(name, &mut args)?
+            }
+        }
+        self.call_forced(name, builtin, args)
+    }
+
+    /// The last argument of `[<-` is the value whatever it is called, but a method matches it as any function does.
+    fn name_assigned_value(&mut self, name: &Name, args: &mut [Arg]) -> Eval<()> {
+        let [x, indices @ .., last] = args else { return Ok(()) };
+        if last.name.as_deref() == Some("value") {
+            return Ok(());
+        }
+        let x = self.force(&x.value)?;
+        let classes = self.classes(&x);
+        let is_found_by_position = last.name.is_none()
+            && classes.first().is_some_and(|class| {
+                self.class_is(class, ClassTrait::FindsValueByPosition)
+                    || (&**class == "data.frame" && indices.len() == 2)
+            });
+        if !is_found_by_position && !self.is_in_library() && classes.iter().any(|it| self.serves_in_set_up(it)) {
+            return self.unsupported(format!("`{name}` needs its last argument named `value` here"));
+        }
+        last.name = Some("value".into());
+        Ok(())
+    }
+
+    /// A function that the library has not.
+    fn call_unknown(&mut self, name: &Name, args: Vec<Arg>) -> Eval<Value> {
+        if let Some(first) = args.first().filter(|first| first.name.is_none() && self.generic_of(name).is_some()) {
+            let object = self.force(&first.value)?;
+            if let Some(method) = self.user_method(name, None, &[object])? {
+                return self.call_method(method, args);
+            }
+        }
+        if let Some(generic) = name.strip_suffix(".default").filter(|generic| self.library(generic).is_some()) {
+            return self.call_known_method(name, args, Dispatch::new(&generic.into(), None, vec![], None));
+        }
+        let has_effects = self.is(name, Trait::Writes) || self.is(name, Trait::Prints);
+        let value = if has_effects { None } else { self.call_source(name, &args, None)? };
+        value.map_or_else(|| self.unknown_function(name), Ok)
+    }
+
+    pub(super) fn unknown_function(&self, name: &str) -> Eval<Value> {
+        let own_hint = self.facts(name).and_then(|facts| facts.hint.clone());
+        if self.is(name, Trait::Writes) {
+            return self
+                .refuse(format!("`{name}()` changes something outside FUN"), own_hint.as_deref().unwrap_or(HINT));
+        }
+        let hint =
+            own_hint.as_deref().unwrap_or(if self.is(name, Trait::Prints) { PRINTING_HINT } else { GENERAL_HINT });
+        Err(Stop::Rare(self.rare(format!("`{name}()` does not run on a device"), Some(hint))))
+    }
+
+    pub(super) fn force_all(&mut self, args: Vec<Arg>) -> Eval<Vec<Arg>> {
+        args.into_iter().map(|arg| Ok(Arg { value: self.force_argument(&arg.value)?, ..arg })).collect()
+    }
+
+    /// An argument that its caller was not given is passed on as missing, as in `x[i, ]` within `function(x, i)`.
+    pub(super) fn force_argument(&mut self, value: &Value) -> Eval<Value> {
+        match value {
+            Value::Promise(it) if matches!(&it.expr, Expr::Symbol(name) if self.is_missing_argument(name, it.frame)) => {
+                Ok(Value::Missing)
+            }
+            value => self.force(value),
+        }
+    }
+
+    /// Forces the first argument of a library function, to see its class, and the others if they all turn out to be
+    /// shared. R's order of evaluation is the library's to keep, so nothing with an effect is forced out of turn.
+    fn force_harmlessly(&mut self, name: &Name, args: &mut [Arg]) -> Eval<()> {
+        let Some(first) = args.first().filter(|_| !name.starts_with('.')).map(|arg| arg.value.clone()) else {
+            return Ok(());
+        };
+        if self.is(name, Trait::ForcesFirstLate) {
+            let attempt = self.arm(|cx| cx.force(&first));
+            if !attempt.is_pure() && !attempt.outcome.as_ref().is_err_and(Stop::ends_profile) {
+                return Ok(());
+            }
+            self.accept(attempt)?;
+        }
+        let first = self.force_argument(&first)?;
+        if self.is(name, Trait::Pure) && self.shared_origin(&first).is_some() {
+            let attempt = self.arm(|cx| {
+                let is_shared = |cx: &mut Self, arg: &Arg| {
+                    cx.force_argument(&arg.value).map(|it| it.is_missing() || cx.shared_origin(&it).is_some())
+                };
+                let all_are = args.iter().try_fold(true, |so_far, arg| Ok(so_far && is_shared(cx, arg)?))?;
+                Ok(if all_are { Value::Null } else { Value::Never })
+            });
+            if attempt.outcome.as_ref().is_err_and(Stop::ends_profile)
+                || (attempt.is_pure() && matches!(attempt.outcome, Ok(Value::Null)))
+            {
+                self.accept(attempt)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An argument's value, if it has been forced.
+    pub(super) fn forced(&self, arg: &Arg) -> Value {
+        self.peek(arg.value.clone(), &|slot| self.state.get(slot))
+    }
+
+    pub(super) fn call_forced(
+        &mut self,
+        name: &Name,
+        builtin: Option<&'static Signature>,
+        mut args: Vec<Arg>,
+    ) -> Eval<Value> {
+        let values: Vec<_> = args.iter().map(|arg| self.forced(arg)).collect();
+        let takes = builtin.map_or(Takes::Plain, |builtin| builtin.takes);
+        let inspected = match takes {
+            _ if builtin.is_none() && name.starts_with('.') => 0,
+            Takes::Anything => 0,
+            Takes::AnyLast => values.len().saturating_sub(1),
+            _ if builtin.is_none() => values.len().min(1),
+            _ => values.len(),
+        };
+        if values.iter().any(|value| matches!(value, Value::Cell(_))) && takes != Takes::Anything {
+            return self.call_on_cells(name, args);
+        }
+        // The library splits a choice itself, unless its alternatives have classes or some are strings.
+        let is_special = |value: &Value| {
+            !self.classes(value).is_empty() || matches!(value, Value::Vector(it) if it.kind == Kind::Character)
+        };
+        let must_split = |value: &Value| matches!(value, Value::Choice(it) if builtin.is_some() || it.alternatives.iter().any(is_special));
+        if let Some(at) = values[..inspected].iter().position(must_split) {
+            return self.each(&values[at], &mut |cx, alternative| {
+                match &args[at].value {
+                    // The promise still says how the argument was written.
+                    Value::Promise(it) if builtin.is_none() => cx.state.set(Slot::Promise(it.id), alternative.clone()),
+                    _ => args[at].value = alternative.clone(),
+                }
+                cx.call_forced(name, builtin, args.clone())
+            });
+        }
+
+        let makes_text = self.is(name, Trait::TextOfFirst) || self.is(name, Trait::TextOfUnnamed);
+        if values.contains(&Value::Opaque(Opaque::Code)) && makes_text {
+            return Ok(Value::Opaque(Opaque::Code));
+        }
+        let method = match self.s4_method_of_known(name, builtin, &values[..inspected])? {
+            None => self.user_method(name, builtin, &values[..inspected])?,
+            method => method,
+        };
+        if let Some(method) = method {
+            return self.call_method(method, args);
+        }
+
+        if let Some(stand_in) = self.standing_in.clone().filter(|_| builtin.is_some() && self.is_in_library()) {
+            values[..inspected].iter().try_for_each(|value| self.check_object(&stand_in, value))?;
+        }
+
+        let recipe = self.recipe(name, &args, &values);
+        let has_class = values[..inspected].iter().any(|value| !self.classes(value).is_empty());
+        let is_native = builtin.is_some() || self.library(name).is_some();
+        let is_short = |value: &Value| !matches!(value, Value::Vector(it) if self.ir.as_small(it.len).is_none());
+        let is_resident = recipe.is_some_and(|recipe| self.is_resident(recipe));
+        let is_view = || self.is(name, Trait::View) && values.iter().skip(1).all(is_short);
+        let is_long_numbers =
+            |value: &Value| !is_short(value) && matches!(value, Value::Vector(it) if it.kind != Kind::Character);
+        let is_own_work = self.notes.is_sole_item
+            && !has_class
+            && !self.is(name, Trait::Structural)
+            && values.iter().any(is_long_numbers);
+        let prefers_device = self.is(name, Trait::Structural) && !(has_class && takes != Takes::AnyClass)
+            || is_own_work
+            || (is_resident && is_view())
+            || (self.is(name, Trait::KeepsFormula) && self.is_formula(&values))
+            || (values.iter().all(is_short) && !has_class && (builtin.is_some() || self.is(name, Trait::Patterned)));
+        // What the host's description leaves out of code, such as the names in a call, only R can tell.
+        let is_code = |value: &Value| matches!(value, Value::Object(_)) && !value.is_list();
+        let prefers_device = prefers_device && !values[..inspected].iter().any(is_code);
+        if let Some((recipe, caller)) = recipe.zip(self.caller).filter(|_| self.is(name, Trait::MakesFormula))
+            && matches!(values.first(), Some(first) if self.classes(first).is_empty())
+            && !args.iter().any(|arg| arg.name.as_deref() == Some("env"))
+        {
+            self.notes.formulas.insert(recipe, caller);
+        }
+        match recipe {
+            Some(recipe) if !is_native || !prefers_device || self.is_called_by_itself(name) => {
+                // R sees all methods, but set-up on constants is not done again unless some rule fails.
+                if self.is_closed(recipe) && !self.is_in_library() {
+                    _ = self.check_stand_in(name, &values);
+                }
+                self.import(recipe)
+            }
+            Some(recipe) => {
+                let attempt = self.arm(|cx| cx.call_native(name, builtin, args, &values[..inspected]));
+                match &attempt.outcome {
+                    Err(Stop::Rare(rare)) if rare.is_refusal() => self.import(recipe),
+                    Ok(_) if is_own_work => self.accept(attempt),
+                    // R knows the sizes of a resident value without it.
+                    Ok(value) if is_resident && self.origin_of(value).is_some() => self.accept(attempt),
+                    _ => Ok(self.accept(attempt)?.with_origin(Some(recipe))),
+                }
+            }
+            None if is_native => self.call_native(name, builtin, args, &values[..inspected]),
+            None => self.call_beyond_set_up(name, args, &values),
+        }
+    }
+
+    /// A function that the library leaves to R, on values that are not all shared.
+    fn call_beyond_set_up(&mut self, name: &Name, mut args: Vec<Arg>, values: &[Value]) -> Eval<Value> {
+        self.prefer_constants(values)?;
+        let is_known =
+            |value: &Value| value.is_missing() || self.origin_of(value).is_some() || self.is_own_string(value);
+        if let Some(at) = values.iter().position(|it| matches!(it, Value::Choice(_))).filter(|_| !name.starts_with('.'))
+        {
+            return self.each(&values[at], &mut |cx, alternative| {
+                args[at].value = alternative.clone();
+                cx.call_forced(name, None, args.clone())
+            });
+        } else if let Some(at) =
+            values.iter().position(|it| self.is_own_string(it)).filter(|_| values.iter().all(is_known))
+        {
+            return self.each_string(&values[at], &mut |cx, string| {
+                let attributes = values[at].attributes().filter(|it| it.has("class")).cloned().unwrap_or_default();
+                args[at].value = cx.strings([string.clone()]).with_attributes(attributes);
+                cx.call_forced(name, None, args.clone())
+            });
+        }
+        let value = if name.starts_with('.') { None } else { self.call_source(name, &args, None)? };
+        value.map_or_else(
+            || self.unsupported(format!("`{name}()` runs only on values that are the same for all items")),
+            Ok,
+        )
+    }
+
+    /// Whether these are a formula of the place, from which bounds can be proved, with no index but -1.
+    fn is_formula(&self, values: &[Value]) -> bool {
+        let x = match values {
+            [Value::Vector(x)] => x,
+            [Value::Vector(x), Value::Vector(index)] if self.is_minus_one(index) => x,
+            _ => return false,
+        };
+        x.kind == Kind::Integer && x.attributes.is_empty() && self.ir.as_small(x.len).is_none() && {
+            let probe = self.ir.open_loop(Some(x.len));
+            let element = self.ir.get(x.data, probe.index);
+            self.ir.leave();
+            let mut reads_data = false;
+            self.ir.values().reach(element, &mut Default::default(), |part| {
+                reads_data |= part != probe.index && matches!(self.ir.def(part), Def::Pinned { .. })
+            });
+            !reads_data
+        }
+    }
+
+    fn is_minus_one(&self, index: &Vector) -> bool {
+        self.as_literal(index)
+            .is_some_and(|it| it == Literal::Integer(vec![-1]) || it == Literal::Double(vec![(-1f64).to_bits()]))
+    }
+
+    /// A function of the library calls itself on shared values to have R's own do the work.
+    fn is_called_by_itself(&self, name: &str) -> bool {
+        self.caller
+            .zip(self.library(name))
+            .is_some_and(|(caller, own)| Rc::ptr_eq(&self.state.frame(caller).function, &own))
+    }
+
+    /// Moves the argument that a function of the library dispatches on to the front, which changes no match.
+    fn put_object_first(&self, name: &str, args: &mut [Arg]) {
+        let first = self.library(name).and_then(|function| Some(function.formals.first()?.name.clone()));
+        let Some(first) = first.filter(|first| &**first != "...") else { return };
+        let named = args.iter().position(|arg| arg.name.as_ref() == Some(&first));
+        let may_be_partial = args.iter().flat_map(|arg| &arg.name).any(|name| first.starts_with(&**name));
+        if let Some(at) = named.or(args.iter().position(|arg| arg.name.is_none() && !may_be_partial)) {
+            args[..=at].rotate_right(1);
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Expressions and variables, by R's rules of scope.
+
+use super::context::Profiler;
+use crate::host::{Description, Query};
+use crate::sites::{Eval, Position};
+use crate::syntax::{Call, Expr, Literal, Name, NodeId, dot_place};
+use crate::value::{Arg, Closure, Code, Env, Id, Value};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+/// The most calls that one profile follows, and how deeply they may nest.
+const MOST_STEPS: usize = 400_000;
+const MOST_NESTING: usize = 6_000;
+
+impl Profiler<'_> {
+    pub fn eval(&mut self, expr: &Expr, frame: Id) -> Eval<Value> {
+        match expr {
+            Expr::Literal(literal) => Ok(self.literal(literal)),
+            Expr::Symbol(name) => self.lookup(name, Env::Frame(frame), false),
+            Expr::Missing => self.fail("an argument is missing"),
+            Expr::Call(call) => self.at_call(call, frame, |cx| cx.eval_call(call, frame)),
+            Expr::Function(function) => {
+                let code = self.state.frame(frame).code;
+                Ok(Value::Closure(Rc::new(Closure { function: function.clone(), env: Env::Frame(frame), code })))
+            }
+            &Expr::Embedded(node) => self.syntax_object(node, frame),
+        }
+    }
+
+    /// A piece of the user's code, as the object that R has for it.
+    pub fn syntax_object(&mut self, node: NodeId, frame: Id) -> Eval<Value> {
+        match self.state.frame(frame).code {
+            Code::User { closure, .. } => self.import(self.object(Query::Syntax { closure, node })),
+            Code::Library => self.unsupported("the library quotes code"),
+        }
+    }
+
+    /// Runs `body` with diagnostics pointing at `call`.
+    pub fn at_call(&mut self, call: &Call, frame: Id, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
+        let (outer, watch) = (self.position, self.state.frame(frame).position.watch);
+        self.position = match self.state.frame(frame).code {
+            Code::Library => Position { key: FxBuildHasher.hash_one((outer.key, call.node)), watch, ..outer },
+            Code::User { closure, fingerprint } => {
+                let key = FxBuildHasher.hash_one((fingerprint, call.node));
+                Position { user: Some((closure, call.node)), user_key: key, key, watch }
+            }
+        };
+        (self.budget.steps, self.budget.nesting) = (self.budget.steps + 1, self.budget.nesting + 1);
+        let outcome = if self.budget.steps > MOST_STEPS || self.budget.nesting > MOST_NESTING {
+            self.refuse(
+                "FUN is too large once the functions that it calls are put in place",
+                "split the work into smaller calls",
+            )
+        } else {
+            body(self)
+        };
+        (self.position, self.budget.nesting) = (outer, self.budget.nesting - 1);
+        outcome
+    }
+
+    /// The value of a variable. `callable` passes over all but functions.
+    pub fn lookup(&mut self, name: &Name, env: Env, callable: bool) -> Eval<Value> {
+        if let Some(place) = dot_place(name)
+            && let Some(Value::Dots(dots)) =
+                env.frame().map(|it| self.state.get(&self.state.variable(it, &"...".into())))
+        {
+            return match dots.get(place.wrapping_sub(1)) {
+                Some(arg) => self.force(&arg.value),
+                None => self.fail("`...` has too few arguments"),
+            };
+        }
+        let frame = match env {
+            Env::Frame(frame) => frame,
+            Env::Library => return self.lookup_global(name, callable),
+            Env::Host(closure) => {
+                let variable = self.object(Query::Variable { closure, name: name.clone(), callable });
+                return match self.ask(variable).description {
+                    Description::Failed => self.fail(format!("`{name}` is not found")),
+                    _ => self.import(variable),
+                };
+            }
+        };
+        let (slot, parent) = (self.state.variable(frame, name), self.state.frame(frame).parent);
+        let held = self.read(slot.clone());
+        let is_plain =
+            |value: &Value| !matches!(value, Value::Unbound | Value::Poison | Value::Missing | Value::Promise(_));
+        if !callable && matches!(&held, Value::Choice(choice) if choice.alternatives.iter().all(is_plain)) {
+            return Ok(held);
+        }
+        self.each(&held, &mut |cx, held| match held {
+            Value::Unbound => cx.lookup(name, parent, callable),
+            Value::Poison => cx.track(&slot),
+            Value::Missing => cx.fail(format!("the argument `{name}` is missing")),
+            Value::Dots(_) => cx.fail("`...` is used where it cannot be"),
+            held => match cx.force_variable(name, frame, held)? {
+                value if !callable || value.is_function() => Ok(value),
+                Value::Choice(choice) if choice.alternatives.iter().any(Value::is_function) => {
+                    cx.each(&Value::Choice(choice), &mut |cx, it| {
+                        if it.is_function() { Ok(it.clone()) } else { cx.lookup(name, parent, true) }
+                    })
+                }
+                _ => cx.lookup(name, parent, true),
+            },
+        })
+    }
+
+    /// What a name means to the library, or after `base::`.
+    pub fn lookup_global(&mut self, name: &Name, callable: bool) -> Eval<Value> {
+        if callable || self.builtins.find(name).is_some() || self.library(name).is_some() {
+            return Ok(Value::Known(name.clone()));
+        }
+        match self.import(self.object(Query::Global(name.clone())))? {
+            Value::Closure(_) => Ok(Value::Known(name.clone())),
+            value => Ok(value),
+        }
+    }
+
+    /// What `...` means in a frame.
+    pub fn dots(&mut self, frame: Id) -> Eval<Rc<[Arg]>> {
+        match (self.state.get(&self.state.variable(frame, &"...".into())), self.state.frame(frame).parent) {
+            (Value::Dots(dots), _) => Ok(dots),
+            (_, Env::Frame(parent)) => self.dots(parent),
+            (_, Env::Host(closure)) => {
+                let names = self.object(Query::Dots { closure });
+                let is_found = self.ask(names).description != Description::Failed;
+                let Some(Literal::Character(names)) = is_found.then(|| self.pin(names)) else {
+                    return self.fail("`...` is used where there is none");
+                };
+                let arguments = names.into_iter().enumerate().map(|(place, name)| {
+                    let variable = Expr::Symbol(format!("..{}", place + 1).into());
+                    Arg { name: name.filter(|it| !it.is_empty()), value: self.delay(&variable, frame, false, place) }
+                });
+                Ok(arguments.collect())
+            }
+            (_, Env::Library) => self.fail("`...` is used where there is none"),
+        }
+    }
+
+    /// The elements of a list, as `do.call()` passes them.
+    pub fn as_arguments(&mut self, list: &Value) -> Eval<Vec<Arg>> {
+        self.as_lazy_arguments(list)?
+            .into_iter()
+            .map(|arg| Ok(Arg { value: self.demand(&arg.value)?, ..arg }))
+            .collect()
+    }
+
+    /// The same, with what was put off left so.
+    pub fn as_lazy_arguments(&mut self, list: &Value) -> Eval<Vec<Arg>> {
+        let Value::List(list) = self.open(list)? else {
+            return self.unsupported("the number of arguments differs by item");
+        };
+        let names = self.attribute(&Value::List(list.clone()), "names").and_then(|names| self.demand(&names))?;
+        let names = self.static_strings(&names)?.into_iter().map(|name| name.filter(|it| !it.is_empty()));
+        let names = names.chain(std::iter::repeat(None));
+        Ok(list.elements.iter().cloned().zip(names).map(|(value, name)| Arg { name, value }).collect())
+    }
+
+    /// An element of a list, computed now if it was put off.
+    pub fn demand(&mut self, element: &Value) -> Eval<Value> {
+        match element {
+            Value::Later(function) => self.call(function, vec![]),
+            Value::Choice(choice) if choice.alternatives.iter().any(|it| matches!(it, Value::Later(_))) => {
+                self.each(element, &mut |cx, alternative| cx.demand(alternative))
+            }
+            other => Ok(other.clone()),
+        }
+    }
+
+    /// The value with all that was put off computed now, since the next turn of a loop overwrites what that reads.
+    pub fn outlasting_turn(&mut self, value: &Value) -> Eval<Value> {
+        fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
+            test(value) || value.parts().into_iter().any(|part| holds(part, test))
+        }
+        let mut result = match value {
+            _ if !holds(value, |it| matches!(it, Value::Later(_))) => return Ok(value.clone()),
+            Value::Choice(_) => return self.each(value, &mut |cx, alternative| cx.outlasting_turn(alternative)),
+            Value::Later(_) => {
+                let attempt = self.arm(|cx| cx.demand(value).and_then(|it| cx.outlasting_turn(&it)));
+                return match &attempt.outcome {
+                    Ok(computed) if !holds(computed, |it| matches!(it, Value::Closure(_))) => self.accept(attempt),
+                    Err(stop) if stop.ends_profile() => attempt.outcome,
+                    _ => Ok(Value::Later(Rc::new(Value::Known(".lost".into())))),
+                };
+            }
+            Value::List(list) => {
+                Value::list(list.elements.iter().map(|it| self.outlasting_turn(it)).collect::<Eval<_>>()?)
+            }
+            other => other.clone(),
+        };
+        if let Some(mut attributes) = value.attributes().cloned() {
+            for (_, attribute) in &mut attributes.others {
+                *attribute = self.outlasting_turn(attribute)?;
+                // Labels that stand for text are read only through what puts them off.
+                if [&*attribute].into_iter().chain(attribute.parts()).any(|it| self.stand_in(it).is_some()) {
+                    return self.unsupported(
+                        "labels that are made from numbers cannot be kept from one turn of a loop to the next",
+                    );
+                }
+            }
+            result = result.with_attributes(attributes);
+        }
+        Ok(result)
+    }
+
+    pub fn assign(&mut self, name: &Name, frame: Id, value: Value) {
+        self.note_variable(name, frame, &value);
+        self.scopes.state.set(self.state.variable(frame, name), value);
+    }
+
+    fn force_variable(&mut self, name: &Name, frame: Id, held: &Value) -> Eval<Value> {
+        let value = self.force(held)?;
+        if matches!(held, Value::Promise(_)) {
+            self.note_variable(name, frame, &value);
+        }
+        Ok(value)
+    }
+
+    /// For `gpuExplain()`.
+    fn note_variable(&mut self, name: &Name, frame: Id, value: &Value) {
+        if let Code::User { closure, .. } = self.state.frame(frame).code
+            && closure != self.job
+        {
+            let described = self.describe(value);
+            match self.notes.variables.iter_mut().rev().take(200).find(|(known, _)| known == name) {
+                Some(variable) => variable.1 = described,
+                None => self.notes.variables.push((name.clone(), described)),
+            }
+        }
+    }
+}

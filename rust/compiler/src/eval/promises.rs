@@ -1,0 +1,75 @@
+//! Forcing a promise.
+
+use super::context::Profiler;
+use crate::scope::{Forcing, Slot};
+use crate::sites::{Eval, Stop};
+use crate::value::{Promise, Value};
+use std::rc::Rc;
+
+impl Profiler<'_> {
+    pub fn force(&mut self, value: &Value) -> Eval<Value> {
+        let Value::Promise(promise) = value else { return Ok(value.clone()) };
+        let held = self.state.get(&Slot::Promise(promise.id));
+        if matches!(held, Value::Choice(_)) && !held.parts().contains(&&Value::Unbound) {
+            return Ok(held);
+        }
+        let is_choice = matches!(held, Value::Choice(_));
+        self.each(&held, &mut |cx, held| match held {
+            Value::Unbound => cx.evaluate_promise(promise),
+            Value::Tentative(_) if !cx.still_holds(promise.id, &|slot| cx.state.get(slot)) => {
+                cx.lessons.exact.insert(promise.key);
+                Err(Stop::Restart)
+            }
+            Value::Tentative(None) => cx.evaluate_promise(promise),
+            Value::Tentative(Some(value)) => {
+                if !cx.promises.underway.is_empty() {
+                    let reads = cx.promises.forcings[&promise.id].reads.clone();
+                    cx.promises.reads.extend(reads);
+                }
+                Ok((**value).clone())
+            }
+            forced => {
+                if is_choice {
+                    cx.state.set(Slot::Promise(promise.id), forced.clone());
+                }
+                Ok(forced.clone())
+            }
+        })
+    }
+
+    fn evaluate_promise(&mut self, promise: &Rc<Promise>) -> Eval<Value> {
+        if self.promises.underway.contains(&promise.id) {
+            return self.fail("an argument's default refers to itself");
+        }
+        let (mark, guards, first_read) = (self.state.mark(), self.guards.len(), self.promises.reads.len());
+        self.promises.underway.push(promise.id);
+        let outcome = self.eval(&promise.expr, promise.frame);
+        self.promises.underway.pop();
+        let mut reads: Vec<(Slot, Value)> = Vec::new();
+        for read in self.promises.reads.drain(first_read..) {
+            if mark.knows(read.0.owner()) && !reads.iter().any(|known| known.0 == read.0) {
+                reads.push(read);
+            }
+        }
+        if !self.promises.underway.is_empty() {
+            self.promises.reads.extend(reads.clone());
+        }
+        let value = outcome?;
+        let is_pure = self.guards.len() == guards && !self.state.has_effects(mark);
+        self.promises.forcings.insert(promise.id, Forcing { promise: promise.clone(), is_pure, reads });
+        self.state.set(Slot::Promise(promise.id), value.clone());
+        Ok(value)
+    }
+
+    /// Forces a movable promise before a loop, whose turns would each do it again.
+    pub fn force_ahead(&mut self, promise: Rc<Promise>) -> Eval<()> {
+        let mark = self.state.mark();
+        self.force(&Value::Promise(promise))?;
+        for (slot, value) in self.state.changes(mark) {
+            if matches!(slot, Slot::Promise(id) if mark.knows(id) && self.movable(id).is_some()) {
+                self.state.set(slot, Value::Tentative(Some(Rc::new(value))));
+            }
+        }
+        Ok(())
+    }
+}

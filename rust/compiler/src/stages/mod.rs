@@ -1,0 +1,18 @@
+//! A call as a sequence of stages: kernels over items, products batched over items, steps in R, and what R
+//! does at the end.
+
+mod binding;
+mod code;
+mod ending;
+mod executable;
+mod profile;
+mod roundings;
+mod stage;
+
+pub use binding::{Forecast, too_long};
+pub use ending::Correction;
+pub use executable::Executable;
+pub use profile::Profile;
+pub(crate) use profile::ResultForm;
+pub use roundings::depends_on_order;
+pub use stage::{ItemStage, ProductStage, Stage, StepStage};

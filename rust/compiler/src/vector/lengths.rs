@@ -1,0 +1,51 @@
+//! Lengths and extents that are safe for every item, also one that has failed.
+
+use super::context::Vectors;
+use crate::host::Kind;
+use crate::ir::{MAX_LENGTH, Scalar, ValueId};
+use crate::value::{Value, Vector};
+
+impl Vectors<'_> {
+    pub fn as_length(&self, element: ValueId) -> ValueId {
+        let (ir, whole) = (self.ir, self.convert(element, Kind::Integer));
+        let [is_not_negative, is_short] = [self.at_most(0, whole), self.at_most(whole, MAX_LENGTH)];
+        self.fail_if(ir.not(is_not_negative), "a length is negative or missing");
+        self.replay_if(ir.not(is_short), "a vector is too long for a device");
+        if ir.scalar(element) == Scalar::Double {
+            let is_huge = ir.not(ir.or(self.fits_integer(element), ir.is_nan(element)));
+            self.replay_if(is_huge, "a vector is too long for a device");
+        }
+        ir.clamp(ir.select(is_short, whole, 0), 0, MAX_LENGTH)
+    }
+
+    pub fn add_lengths(&self, a: ValueId, b: ValueId) -> ValueId {
+        let ir = self.ir;
+        if self.never_negative(&[(a, -1), (b, -1)], MAX_LENGTH.into()) {
+            return ir.add(a, b);
+        }
+        let room = ir.sub(MAX_LENGTH, a);
+        self.replay_if(ir.lt(room, b), "a vector is too long for a device");
+        ir.clamp(ir.add(a, ir.min(b, room)), 0, MAX_LENGTH)
+    }
+
+    /// The value with the length of each array as the product of its extents, which proves its indices in range.
+    pub fn with_areas(&self, value: &Value) -> Value {
+        value.map_vectors(&|it| {
+            let area = it.attributes.dim.iter().copied().reduce(|area, extent| self.ir.area(area, extent));
+            Vector { len: area.filter(|_| self.ir.as_const(it.len).is_none()).unwrap_or(it.len), ..it.clone() }
+        })
+    }
+
+    /// Extents and their product. They are all 0 for items that would need too long a vector.
+    pub fn extents(&self, extents: &[ValueId]) -> (ValueId, Vec<ValueId>) {
+        let ir = self.ir;
+        let most = extents.iter().fold(1i64, |product, &extent| product.saturating_mul(ir.range(extent).high));
+        let size =
+            extents.iter().fold(ir.of(1.0), |product, &extent| ir.mul(product, ir.convert(Scalar::Double, extent)));
+        let fits = ir.le(size, f64::from(MAX_LENGTH));
+        let fits = if most <= MAX_LENGTH.into() || self.rely_on(fits) { ir.of(true) } else { fits };
+        self.replay_if(ir.not(fits), "an array is too large for a device");
+        let extents: Vec<_> = extents.iter().map(|&extent| ir.select(fits, extent, 0)).collect();
+        (extents.iter().fold(ir.of(1), |area, &extent| ir.area(area, extent)), extents)
+    }
+}

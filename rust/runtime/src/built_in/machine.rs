@@ -1,0 +1,55 @@
+//! The processor, as a device.
+
+use crate::{DeviceInfo, DeviceKind, Settings};
+use compiler::launch::Target;
+use jit::Lanes;
+
+impl DeviceInfo {
+    pub fn built_in(settings: &Settings) -> DeviceInfo {
+        let lanes = Lanes::up_to(settings.vector_width.unwrap_or(u32::MAX));
+        let target = Target {
+            is_gpu: false,
+            is_built_in: true,
+            must_agree: false,
+            compute_units: threads(settings) as u32,
+            max_group_size: 8,
+            local_memory_bytes: 0,
+            max_parameter_bytes: u32::MAX,
+            has_doubles: true,
+            vector_width: lanes as u32,
+            nvidia_capability: None,
+            lanes: None,
+        };
+        DeviceInfo {
+            name: "built-in engine".into(),
+            platform: "gpuapply".into(),
+            opencl_version: String::new(),
+            driver_version: format!("{}, {}-bit vectors", std::env::consts::ARCH, 64 * lanes as u32),
+            kind: DeviceKind::Cpu,
+            memory_bytes: memory_bytes(),
+            max_allocation_bytes: memory_bytes(),
+            clock_megahertz: 0,
+            shares_host_memory: true,
+            target,
+            handle: None,
+        }
+    }
+}
+
+pub(super) fn threads(settings: &Settings) -> usize {
+    static CORES: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, Into::into));
+    settings.threads.map_or(*CORES, |most| most.clamp(1, *CORES))
+}
+
+#[cfg(unix)]
+pub(super) fn memory_bytes() -> u64 {
+    // SAFETY: `sysconf` only reads.
+    unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) as u64 * libc::sysconf(libc::_SC_PAGESIZE) as u64 }
+}
+
+/// Windows promises no memory that it lacks, so there an allocation itself says no.
+#[cfg(not(unix))]
+pub(super) fn memory_bytes() -> u64 {
+    1 << 40
+}

@@ -1,0 +1,38 @@
+//! The queues, memory and programs of an open device.
+
+use super::home::Home;
+use super::objects::{Context, Queue};
+use super::pool::Pool;
+use super::programs::Built;
+use super::staging::{Mailbox, Ring};
+use compiler::launch::Resumable;
+use std::sync::Arc;
+
+pub(crate) struct OpenDevice {
+    pub pool: Pool,
+    /// All kernels run here, one after another.
+    pub kernels: Queue,
+    pub transfers: Queue,
+    pub context: Context,
+    pub home: Arc<Home>,
+}
+
+pub(crate) struct Staging {
+    pub ring: Ring,
+    /// One for each slot.
+    pub mailboxes: Vec<Mailbox>,
+}
+
+/// What a job runs.
+pub(crate) struct JobPrograms {
+    /// One for each kernel.
+    pub stages: Vec<StageProgram>,
+    /// For a job with resident inputs.
+    pub gather: Option<Arc<Built>>,
+}
+
+pub(crate) struct StageProgram {
+    pub built: Arc<Built>,
+    /// If that is the form that was built.
+    pub resumable: Option<Resumable>,
+}

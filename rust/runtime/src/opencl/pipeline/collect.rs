@@ -1,0 +1,157 @@
+//! The second half of a chunk: wait for it, read its report, and fetch what it made.
+
+use super::state::{Flight, Pipeline, Placed};
+use crate::copy::{Source, touch_pages};
+use crate::opencl::layout::{HEAP_ELEMENT_BYTES, Layout, STATUS_BYTES, report_bytes};
+use crate::opencl::objects::Memory;
+use crate::opencl::staging::Delivery;
+use crate::operands::Role;
+use crate::tuning::SHORTER_CHUNKS;
+use crate::{Allocation, Error, Heap, Result};
+use compiler::launch::report::{ANY_STATUS, HEAP_USED, OUT_OF_TIME};
+use std::sync::atomic::Ordering::Relaxed;
+
+#[derive(PartialEq, Eq)]
+pub(super) enum Verdict {
+    Done,
+    /// The demand has grown, and the chunk must run again.
+    Overflowed,
+}
+
+impl Pipeline<'_, '_> {
+    pub(super) fn collect(&mut self, layout: &Layout, flight: &mut Flight) -> Result<Verdict> {
+        self.prepare_results(flight);
+        if let Some(end) = flight.last_read.as_ref().or(flight.kernels.last()) {
+            self.waiter.wait(end)?;
+        }
+        for kernel in &flight.kernels {
+            let seconds = kernel.seconds()?;
+            self.run.costs.kernel_seconds += seconds;
+            if !self.demand.caution.pauses {
+                self.note_pace(seconds);
+            }
+        }
+        self.run.costs.chunks += 1;
+        let verdict = self.read_results(layout, flight)?;
+        // SAFETY: the mailbox's commands came before the event above, in the same queue.
+        unsafe { self.staging.mailboxes[flight.slot.index].clear() };
+        Ok(verdict)
+    }
+
+    fn prepare_results(&self, flight: &Flight) {
+        for (operand, buffer) in self.work.operands.buffers.iter().zip(&flight.slot.buffers) {
+            if let (Role::Output(sink), Some(Placed::Pooled(_))) = (&operand.role, buffer) {
+                // SAFETY: these items are this chunk's alone, and the device writes to a buffer of its own.
+                touch_pages(unsafe { sink.part(operand.range(&flight.items)) });
+            }
+        }
+    }
+
+    fn read_results(&mut self, layout: &Layout, flight: &mut Flight) -> Result<Verdict> {
+        let report = self.fetch_report(flight)?;
+        // This comes first, since a broken assumption may ask for any amount of memory.
+        self.run.voided = self.work.operands.is_void(&report);
+        if !self.run.voided && self.grow(layout, flight, &report)? {
+            return Ok(Verdict::Overflowed);
+        }
+        self.run.note_report(flight.items.start, &report);
+        if self.run.voided {
+            return Ok(Verdict::Done);
+        }
+        self.fetch_outputs(flight)?;
+        if layout.heap_capacity > 0 {
+            self.fetch_heap(flight, report[HEAP_USED] as usize)?;
+        }
+        flight.slot.status.zeroed = report[ANY_STATUS] == 0;
+        if report[ANY_STATUS] != 0 {
+            let statuses = self.fetch_statuses(flight)?;
+            self.run.note_statuses(flight.items.start, statuses.into_iter());
+        }
+        let count = flight.items.end - flight.items.start;
+        self.items_done += count;
+        if let Some(finished) = self.work.operands.finished {
+            finished.fetch_add(count, Relaxed);
+        }
+        Ok(Verdict::Done)
+    }
+
+    /// Says whether the chunk lacked memory or time.
+    fn grow(&mut self, layout: &Layout, flight: &Flight, report: &[u32]) -> Result<bool> {
+        let (count, pace) = (flight.items.end - flight.items.start, self.limits.pace(&self.demand));
+        let is_late = report[OUT_OF_TIME] != 0 && self.programs.stages.iter().all(|it| it.resumable.is_none());
+        if is_late {
+            let fewest = self.work.recipe.kernels().map(|kernel| pace.fewest_items(kernel)).min().unwrap_or(1);
+            self.demand.caution.most_items = Some((count / SHORTER_CHUNKS).max(fewest));
+            self.demand.caution.pauses |= count <= fewest;
+        }
+        Ok(self.demand.grow(report, count, layout.arena_capacity, layout.heap_capacity)? || is_late)
+    }
+
+    pub(super) fn fetch_report(&mut self, flight: &Flight) -> Result<Vec<u32>> {
+        let (mut report, bytes) = (Vec::new(), report_bytes(self.work.recipe));
+        self.fetch(flight, &flight.slot.report, flight.report.as_ref(), bytes, &mut |_, part| {
+            report.extend(part.as_chunks().0.iter().copied().map(u32::from_ne_bytes));
+        })?;
+        Ok(report)
+    }
+
+    fn fetch_outputs(&mut self, flight: &Flight) -> Result<()> {
+        for (index, operand) in self.work.operands.buffers.iter().enumerate() {
+            let Some(Placed::Pooled(lease)) = &flight.slot.buffers[index] else { continue };
+            let (range, delivery) = (operand.range(&flight.items), flight.outputs[index].as_ref());
+            match &operand.role {
+                Role::Output(sink) => {
+                    // SAFETY: these items are this chunk's alone, and the device wrote to a buffer of its own.
+                    let result = unsafe { sink.part(range) };
+                    self.fetch(flight, lease, delivery, result.len(), &mut |offset, part| {
+                        Source::whole(part).copy(0, &mut result[offset..][..part.len()]);
+                    })?;
+                }
+                Role::Codes(codes) => self.fetch(flight, lease, delivery, range.len(), &mut |offset, part| {
+                    let (first, words) = ((range.start + offset) / size_of::<i32>(), part.as_chunks().0);
+                    codes.set(first..first + words.len(), |item| i32::from_ne_bytes(words[item - first]));
+                })?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn fetch_heap(&mut self, flight: &Flight, used: usize) -> Result<()> {
+        let (mut values, bytes) = (Vec::new(), used * HEAP_ELEMENT_BYTES as usize);
+        let no_room = Error::OutOfMemory { what: Allocation::Heap, needed: bytes as u64, available: 0 };
+        values.try_reserve_exact(used).or(Err(no_room))?;
+        self.fetch(flight, &flight.slot.heap, None, bytes, &mut |_, part| {
+            values.extend(part.as_chunks().0.iter().copied().map(f64::from_ne_bytes));
+        })?;
+        self.run.heaps.push(Heap { first_item: flight.items.start, values });
+        let per_item = (used as u64).div_ceil(flight.items.end - flight.items.start);
+        self.most_heap_per_item = self.most_heap_per_item.max(per_item);
+        Ok(())
+    }
+
+    pub(super) fn fetch_statuses(&mut self, flight: &Flight) -> Result<Vec<u16>> {
+        let bytes = (flight.items.end - flight.items.start) * STATUS_BYTES;
+        let mut statuses = Vec::new();
+        self.fetch(flight, &flight.slot.status, None, bytes as usize, &mut |_, part| {
+            statuses.extend(part.as_chunks().0.iter().copied().map(u16::from_ne_bytes));
+        })?;
+        Ok(statuses)
+    }
+
+    pub(super) fn fetch(
+        &mut self,
+        flight: &Flight,
+        from: &Memory,
+        delivery: Option<&Delivery>,
+        bytes: usize,
+        receive: &mut dyn FnMut(usize, &[u8]),
+    ) -> Result<()> {
+        let Some(delivery) = delivery else {
+            return self.staging.ring.download(&self.device.context, &mut self.waiter, from, bytes, receive);
+        };
+        // SAFETY: `collect` has waited for the flight's last read.
+        receive(0, unsafe { self.staging.mailboxes[flight.slot.index].open(delivery) });
+        Ok(())
+    }
+}

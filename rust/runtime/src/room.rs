@@ -1,0 +1,66 @@
+//! Memory that generated code writes.
+
+use crate::{Allocation, Error, Result};
+use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::ptr::NonNull;
+
+const ALIGNMENT: usize = 64;
+
+/// It is all 0 at first, has some bytes at least, and is aligned for any vector.
+pub(crate) struct Room {
+    /// `alloc_zeroed` touches every page if it is asked for this alignment, so it is not.
+    allocated: NonNull<u8>,
+    layout: Layout,
+}
+
+// SAFETY: it is plain memory. Those who write through `start` keep to parts of their own.
+unsafe impl Send for Room {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Room {}
+
+impl Room {
+    pub fn new(what: Allocation, bytes: u64) -> Result<Room> {
+        let no_room = Error::OutOfMemory { what, needed: bytes, available: 0 };
+        let layout =
+            Layout::from_size_align((bytes as usize).saturating_add(2 * ALIGNMENT), 8).or(Err(no_room.clone()))?;
+        // SAFETY: the size is not 0.
+        Ok(Room { allocated: NonNull::new(unsafe { alloc_zeroed(layout) }).ok_or(no_room)?, layout })
+    }
+
+    /// Makes it hold at least so many bytes. What it held may be lost.
+    pub fn make(&mut self, what: Allocation, bytes: u64) -> Result<()> {
+        if bytes > self.bytes() as u64 {
+            *self = Room::new(what, 0)?;
+            *self = Room::new(what, bytes)?;
+        }
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.layout.size() - ALIGNMENT
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.allocated.as_ptr().map_addr(|address| address.next_multiple_of(ALIGNMENT))
+    }
+
+    /// No kernel may be writing it.
+    pub fn values<T: crate::numbers::Plain>(&self, count: usize) -> &[T] {
+        assert!(count * size_of::<T>() <= self.bytes());
+        // SAFETY: the bytes are set and aligned, and any make a `Plain` value.
+        unsafe { std::slice::from_raw_parts(self.start().cast(), count) }
+    }
+
+    pub fn values_mut<T: crate::numbers::Plain>(&mut self, count: usize) -> &mut [T] {
+        assert!(count * size_of::<T>() <= self.bytes());
+        // SAFETY: as in `values`, and the room is borrowed alone.
+        unsafe { std::slice::from_raw_parts_mut(self.start().cast(), count) }
+    }
+}
+
+impl Drop for Room {
+    fn drop(&mut self) {
+        // SAFETY: this is what `new` allocated.
+        unsafe { dealloc(self.allocated.as_ptr(), self.layout) }
+    }
+}

@@ -1,0 +1,37 @@
+//! Waiting in a way that Ctrl-C can end.
+
+use crate::tuning::POLL_INTERVAL;
+use crate::{Error, Result};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Instant;
+
+pub(crate) struct Waiter<'a> {
+    interrupted: Box<dyn FnMut() -> bool + 'a>,
+    last_poll: Instant,
+}
+
+impl<'a> Waiter<'a> {
+    pub fn new(interrupted: impl FnMut() -> bool + 'a) -> Self {
+        Self { interrupted: Box::new(interrupted), last_poll: Instant::now() }
+    }
+
+    pub fn poll(&mut self) -> Result<()> {
+        if self.last_poll.elapsed() < POLL_INTERVAL {
+            return Ok(());
+        }
+        self.last_poll = Instant::now();
+        if (self.interrupted)() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// The next message, or `None` once no sender is left.
+    pub fn receive<T>(&mut self, receiver: &Receiver<T>) -> Result<Option<T>> {
+        loop {
+            self.poll()?;
+            match receiver.recv_timeout(POLL_INTERVAL) {
+                Ok(message) => return Ok(Some(message)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+skip_if_not_installed("data.table")
+
+# To a package that does not import data.table, such as this one, its `[` is that of data frames.
+workspace <- list2env(list(shared = data.table::as.data.table(mixed_frame)), parent = globalenv())
+evalq(drawn <- function() shared[sample(.N, 20L, TRUE)], workspace)
+
+expect_query_as_base <- function(code, ...) {
+  expect_agreement(bquote(lapply(2:3, function(x) .(substitute(code)))), workspace, corpus_case(random = TRUE, ...))
+}
+
+test_that("i, j and by give data.table's answers", {
+  expect_query_as_base(drawn()[!(y > x)][order(-g, z)])
+  expect_query_as_base(drawn()[z > 1, .(m = mean(y), .N, median(z)), by = h])
+  expect_query_as_base(drawn()[, lapply(.SD, median), keyby = .(g, big = k > 9), .SDcols = c("y", "z")])
+  expect_query_as_base(shared[, .SD[sample(.N, replace = TRUE)], by = "l"])
+  expect_query_as_base(data.table::data.table(g = c("a", "b"), w = x)[drawn(), on = "g"])
+})
+
+test_that("an item changes its own table by reference, and no other", {
+  expect_query_as_base({
+    d <- drawn()
+    d[, m := sum(z), by = h][z > 3, `:=`(z = 0, u = "a")]
+    d[, y := NULL]
+    d
+  })
+  expect_query_as_base(shared[, w := x]$z * x, or_refuse = TRUE)
+  expect_query_as_base(or_refuse = TRUE, {
+    d <- alias <- drawn()
+    d[, z := 0L]
+    alias$z
+  })
+})
+
+test_that("a package that does not import data.table is not given its `[`", {
+  shared <- workspace$shared
+  expect_refused(gpuLapply(1:2, function(i) shared[i]), "knows of none")
+})

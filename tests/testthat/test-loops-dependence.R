@@ -1,0 +1,184 @@
+# gpuize() on `for` loops whose turns depend on each other, openly or not, and on those that it refuses.
+
+test_that("a chain runs as one item", {
+  e <- sin(1:200)
+  level <- numeric(200)
+  expect_loop(for (t in 2:200) level[t] <- 0.9 * level[t - 1] + e[t], 1)
+  expect_identical(gpuLastRun()$replayed, 0)
+  root <- 1
+  trail <- NULL
+  expect_loop(for (step in 1:50) {
+    change <- function(r) (r^2 - 2) / (2 * r)
+    if (abs(change(root)) < 1e-9) break
+    if (step == 2) second <- root
+    if (step == 99) never <- root
+    root <- root - change(root)
+    trail <- c(trail, root)
+  }, 1)
+  expect_identical(gpuLastRun()$replayed, 0)
+  d <- mtcars[c("mpg", "wt")]
+  weights <- rep(1, 32)
+  expect_loop(for (round in 1:5) {
+    fit <- lm(mpg ~ wt, d, weights = weights)
+    weights <- 1 / (1 + unname(resid(fit))^2)
+  }, 1)
+  expect_loop(for (t in 1:5) {
+    root <- root - 0.5
+    if (root < 0) stop("below zero at ", t)
+  }, 1, raises = TRUE)
+})
+
+test_that("a chain draws the plain loop's numbers, or with `.seed` a stream for each turn", {
+  now <- 0
+  kept <- numeric(700)
+  metropolis <- quote(for (step in seq_along(kept)) {
+    proposed <- now + rnorm(1)
+    if (runif(1) < exp((now^2 - proposed^2) / 2)) now <- proposed
+    kept[step] <- now
+  })
+  eval(bquote(expect_loop(.(metropolis), 1)))
+  expect_identical(gpuLastRun()$replayed, 0)
+  eval(bquote(expect_loop(.(metropolis), 1, random = TRUE)))
+  expect_identical(gpuLastRun()$replayed, 0)
+  expect_error(eval(bquote(gpuize(.(metropolis), .precision = "single"))), "depend on each other through `now`")
+})
+
+test_that("turns that call set.seed() get R's numbers, and leave its generator", {
+  out <- numeric(9)
+  study <- function(seed) {
+    set.seed(seed)
+    mean(rnorm(4))
+  }
+  expect_loop(for (i in 1:9) out[i] <- study(100 + i), 9)
+  expect_loop(for (i in 1:9) {
+    set.seed(i)
+    if (i < 4) early <- runif(1)
+    out[i] <- runif(1)
+    if (i == 6) break
+  }, 9)
+  expect_loop(for (i in 1:9) {
+    if (i %% 4 == 0) set.seed(i)
+    out[i] <- runif(1)
+  }, 1)
+})
+
+test_that("turns print once, and in order", {
+  out <- labels <- NULL
+  expect_loop(for (i in 1:9) {
+    root <- sqrt(5 - i)
+    if (i %% 3 == 0) cat("turn", i, "\n")
+    out[i] <- root
+  }, 9, prints = TRUE, replay = TRUE)
+  expect_loop(for (i in 1:4) labels[i] <- sprintf("%.2f", out[i]), 4, r_steps = TRUE)
+  expect_loop(for (i in 2:4) print(out[i] <- out[i - 1] / 3), 1, prints = TRUE, r_steps = TRUE)
+})
+
+test_that("hidden dependence gives the plain loop's answer", {
+  x <- c(3, 1, 4, 1, 5)
+  out <- numeric(5)
+  expect_loop(for (i in 1:5) {
+    if (x[i] > 2) last <- x[i]
+    out[i] <- last
+  }, 1)
+  expect_loop(for (i in x) out[i] <- out[i] * out[i] + 1, 1)
+  items <- as.list(x)
+  expect_loop(for (i in 1:3) if (items[[i]] == 1) items[[i]] <- NULL, 1)
+  buffer <- numeric(5)
+  expect_loop(for (i in 1:5) {
+    for (j in seq_len(x[i])) buffer[j] <- i
+    out[i] <- sum(buffer)
+  }, 1)
+})
+
+test_that("so does dependence through a function or an inner loop's bounds", {
+  x <- c(3, 1, 4, 1, 5)
+  out <- numeric(5)
+  calls <- 0
+  counted <- function(v) {
+    calls <<- calls + 1
+    v * calls
+  }
+  expect_loop(for (i in 1:5) out[i] <- counted(x[i]), 1)
+  d <- data.frame(p = x)
+  expect_loop(for (i in 1:5) {
+    d$fresh[i] <- i
+    out[i] <- ncol(d)
+  }, 1)
+  wide <- matrix(0, 2, 2)
+  expect_loop(for (i in 1:2) for (j in seq_len(ncol(wide))) wide <- cbind(wide, i), 1)
+})
+
+test_that("what reads the loop's variables from afar is refused", {
+  out <- numeric(3)
+  i <- 100
+  tools <- list(peek = function() i)
+  expect_error(gpuize(for (i in 1:3) out[i] <- tools$peek()), "changes `i`", class = "gpuapply_unsupported")
+  expect_identical(list(i, out), list(100, numeric(3)))
+  models <- list(mpg ~ I(wt^i))
+  outcome <- try(gpuize(for (i in 1:3) out[i] <- coef(lm(models[[1]], mtcars))[[2]]), silent = TRUE)
+  expect_s3_class(attr(outcome, "condition"), "gpuapply_unsupported")
+  peek <- function() tryCatch(tools$peek(), error = function(e) 0)
+  expect_error(gpuize(for (i in 1:3) out[i] <- if (i == 2) peek() else 1), "changes `i`")
+  shift <- 0
+  bump <- list(function(by) shift <<- by)
+  expect_error(gpuize(for (i in 1:3) out[i] <- if (i == 2) bump[[1]](i) else shift), class = "gpuapply_unsupported")
+})
+
+test_that("a handler may count, and a turn may replace a field", {
+  failed <- 0
+  out <- numeric(20)
+  expect_loop(for (i in 1:20) out[i] <- tryCatch(if (runif(1) < 0.3) stop("no") else i, error = function(e) {
+    failed <<- failed + 1
+    NA
+  }), 20, random = TRUE)
+  shuffled <- cars
+  expect_loop(for (i in 1:20) {
+    shuffled$dist <- sample(cars$dist)
+    out[i] <- cor(shuffled)[1, 2]
+  }, 20, random = TRUE)
+})
+
+test_that("a refusal quotes the user's code, and changes nothing", {
+  out <- numeric(3)
+  refusal_of <- function(code) conditionMessage(expect_error(code, class = "gpuapply_unsupported"))
+  expect_match(refusal_of(gpuize(for (i in 1:3) out[i] <- Sys.getpid() + i)), "`Sys.getpid()`", fixed = TRUE)
+  expect_match(refusal_of(gpuize(for (i in 1:3) out[i] <- .C("f", out[i]))), "`.C(\"f\", out[i])`", fixed = TRUE)
+  expect_match(refusal_of(gpuize(for (i in 1:3) out[[i]] <- function() i)), "`for (i in 1:3) out[[i]] <-", fixed = TRUE)
+  expect_match(refusal_of(gpuize(for (i in 1:3) assign("out", i))), "`assign(\"out\", i)`", fixed = TRUE)
+  expect_identical(out, numeric(3))
+  expect_false(exists("i", inherits = FALSE))
+  expect_error(gpuize(for (i in 1:3) out[i] <- i, .keep = TRUE), class = "gpuapply_bad_argument")
+})
+
+test_that("a fallback runs the plain loop, on the turns' streams", {
+  first_above <- function(x, limit) {
+    gpuize(for (v in x) if (v > limit) return(v), .fallback = TRUE)
+    NA
+  }
+  expect_message(found <- first_above(1:9, 4), class = "gpuapply_fallback")
+  expect_identical(found, 5L)
+  out <- numeric(3)
+  suppressMessages(gpuize(for (i in 1:3) out[i] <- runif(1) + 0 * Sys.getpid(), .fallback = TRUE, .seed = 4))
+  expect_identical(out, gpuReplicate(3, runif(1), .seed = 4))
+})
+
+test_that("workers share the turns, and the tools see the job", {
+  skip_if_not_installed("future")
+  out <- numeric(6)
+  total <- 0
+  gpuize(for (i in 1:6) {
+    u <- runif(1)
+    out[i] <- u
+    total <- total + i
+  }, .future = TRUE, .seed = 4)
+  expect_identical(list(out, total, u), list(gpuReplicate(6, runif(1), .seed = 4), 21, out[[6]]))
+  expect_identical(gpuExplain(gpuize(for (i in 1:6) out[i] <- i))$items, 6)
+  expect_identical(gpuVerify(gpuize(for (i in 1:6) out[i] <- i / 2))$largest_difference, 0)
+  expect_identical(out, 1:6 / 2)
+})
+
+test_that("random loops leave what the plain loop does", {
+  printed <- run_fuzzer(programs = "loops", engine = "built-in", seeds = "1:120", lanes = "auto", shrink = 5)
+  expect_no_program_differs(printed)
+  expect_gte(as.double(sub("^same +([0-9]+) .*", "\\1", grep("as items$", printed, value = TRUE))), 50)
+})

@@ -1,0 +1,110 @@
+# lmer() and lme() with one grouping factor.
+
+skip_if_not_installed("lme4")
+skip_if_not_installed("nlme")
+withr::local_seed(1)
+suppressPackageStartupMessages({
+  withr::local_package("Matrix")
+  withr::local_package("lme4")
+  withr::local_package("nlme")
+})
+
+data_sets <- as.integer(Sys.getenv("FITTER_DATA_SETS", "40"))
+
+# Many designs have unequal groups. The variances run from none, which makes singular fits, to a very large one.
+drawn_trial <- function(slope_sd = 0) {
+  count <- sample(6:25, 1L)
+  sizes <- if (runif(1L) < 0.5) rep(sample(4:8, 1L), count) else c(4L, 4L, sample(8L, count - 2L, replace = TRUE))
+  g <- rep(seq_len(count), sizes)
+  x <- sequence(sizes) - 1
+  y <- 10 + 0.3 * x + rnorm(count, sd = sample(c(0, 0.2, 1, 8), 1L))[g] + rnorm(count, sd = slope_sd)[g] * x
+  data.frame(g, x, arm = g %% 2, y = y + rnorm(length(g)))
+}
+
+visits <- data.frame(g = gl(16L, 5L), x = 0:4, arm = gl(2L, 40L), stage = gl(4L, 1L, 80L), w = runif(80L, 1, 2))
+responses <- replicate(4L, with(visits, rnorm(16L, sd = 2)[g] + rnorm(16L)[g] * x + rnorm(80L)))
+with_response <- function(y) cbind(visits, y)
+
+test_that("lmer() fits a random intercept to drawn data, and says that a fit is singular with no replay", {
+  trials <- replicate(data_sets, drawn_trial(), simplify = FALSE)
+  expect_same_as_base(sapply(trials, function(d) {
+    fit <- lmer(y ~ x + arm + (1 | g), d)
+    c(coef(summary(fit)), as.data.frame(VarCorr(fit))$vcov, logLik(fit), isSingular(fit))
+  }), rel = 1e-5, abs = 1e-6, replay = TRUE)
+  expect_lte(gpuLastRun()$replayed, data_sets / 100)
+})
+
+test_that("lme() fits a random intercept to drawn data", {
+  trials <- replicate(data_sets, drawn_trial(), simplify = FALSE)
+  expect_same_as_base(sapply(trials, function(d) {
+    fit <- lme(y ~ x * arm, d, ~ 1 | g, method = "ML")
+    c(summary(fit)$tTable, getVarCov(fit)[1L, 1L], logLik(fit), anova(fit)[["F-value"]])
+  }), rel = 1e-4, abs = 1e-5, replay = TRUE)
+  expect_lte(gpuLastRun()$replayed, data_sets / 100)
+})
+
+test_that("lmer() fits slopes to drawn data", {
+  ys <- replicate(data_sets, with(visits, rnorm(16L, sd = 1.5)[g] + rnorm(16L, sd = runif(1L))[g] * x + rnorm(80L)))
+  expect_same_as_base(apply(ys, 2L, function(y) {
+    fit <- suppressWarnings(lmer(y ~ x + arm + (x | g), visits))
+    c(fixef(fit), sqrt(Matrix::diag(vcov(fit))), VarCorr(fit)$g, sigma(fit), REMLcrit(fit))
+  }), rel = 2e-3, abs = 2e-3, replay = TRUE)
+  expect_lte(gpuLastRun()$replayed, data_sets / 20)
+})
+
+test_that("the parts of a fit of lmer() are R's, with weights and missing values", {
+  gappy <- replace(responses, c(3L, 90L), NA)
+  expect_same_as_base(apply(gappy, 2L, function(y) {
+    fit <- lmer(y ~ x + stage + (1 | g), visits, weights = w)
+    list(
+      ranef(fit), coef(fit), VarCorr(fit), vcov(fit)[2L, 2L], as.matrix(vcov(fit)), nobs(fit), AIC(fit), BIC(fit),
+      anova(fit), confint(fit, method = "Wald"), residuals(fit, "pearson"), predict(fit, visits[4:7, ]),
+      predict(fit, re.form = NA), summary(fit)$AICtab, fit@theta, fit@optinfo$conv$lme4$messages
+    )
+  }), rel = 1e-4, abs = 1e-4)
+})
+
+test_that("data that are drawn in the call of lmer() are drawn as often as in R", {
+  drawn <- function() with_response(rnorm(16L, sd = 2)[visits$g] + rnorm(80L))
+  expect_same_as_base(replicate(3L, c(fixef(lmer(y ~ x + (1 | g), drawn())), runif(1L))), random = TRUE, rel = 1e-5)
+})
+
+test_that("fits of lmer() are updated and compared, after a message on refitting", {
+  expect_same_as_base(apply(responses, 2L, function(y) {
+    full <- lmer(y ~ x + arm + (1 | g), visits)
+    table <- anova(full, update(full, . ~ . - arm))
+    c(table$npar, table$AIC, table$Chisq, table[2L, "Pr(>Chisq)"])
+  }), rel = 1e-5, abs = 1e-6)
+})
+
+test_that("the parts of a fit of lme() with slopes are R's", {
+  expect_same_as_base(apply(responses, 2L, function(y) {
+    fit <- lme(y ~ x + stage + arm, with_response(y), ~ x | g)
+    simpler <- update(fit, random = ~ 1 | g)
+    list(
+      ranef(fit), coef(fit), getVarCov(fit), as.numeric(VarCorr(fit)[, "StdDev"]), anova(fit, type = "marginal"),
+      intervals(fit)$fixed, resid(fit), predict(fit, visits[4:7, ]), anova(simpler, fit)[2L, "L.Ratio"]
+    )
+  }), rel = 1e-3, abs = 1e-4)
+})
+
+test_that("data that lmer() objects to end as they do in R", {
+  hard <- list(
+    collinear = transform(with_response(responses[, 1L]), w = 2 * x),
+    lone_rows = with_response(responses[, 1L])[seq(1L, 80L, 5L), ],
+    far_apart = transform(with_response(responses[, 1L]), w = 1e5 * w),
+    sound = with_response(responses[, 1L])
+  )
+  expect_same_as_base(lapply(hard, function(d) {
+    tryCatch(fixef(lmer(y ~ x + w + (1 | g), d)), error = function(condition) NULL)
+  }), rel = 1e-5, replay = TRUE)
+})
+
+test_that("other models, and the fits themselves, are refused", {
+  refuses <- function(FUN, why) expect_error(gpuApply(responses, 2L, FUN), why, class = "gpuapply_unsupported")
+  refuses(function(y) sigma(lmer(y ~ x + (1 | g) + (1 | stage), visits)), "same one variable")
+  refuses(function(y) sigma(lmer(y ~ x + (1 | g), visits, control = lmerControl("Nelder_Mead"))), "optimizer")
+  refuses(function(y) lmer(y ~ x + (1 | g), visits), "the whole fit")
+  refuses(function(y) lme(y ~ x, with_response(y), ~ 1 | arm / g)$sigma, "one variable for its groups")
+  refuses(function(y) lme(y ~ x, visits, ~ 1 | g)$sigma, "columns of a data frame")
+})

@@ -1,0 +1,71 @@
+# Strings that an item builds, times, and sparse matrices.
+
+reads <- c("ACGTTGCAAGGCTTAACCGGATATCGCGA", "GATTACAGATTACACCGTAGGCTA", "TTAGGC")
+sentences <- c("the cat sat on the mat and the dog sat too", "a rose is a rose is a rose", "caf\u00e9 au lait ")
+
+test_that("parts of strings are taken at places that differ by item", {
+  local_interpreter()
+  expect_each_as_base(
+    list(reads),
+    substring(x, 1:(nchar(x) - 2), 3:nchar(x)), substr(x, nchar(x) %/% 2, 99), substr(x, -1, nchar(x) - 30),
+    table(substring(x, 1:5, 2:(nchar(x) %% 2 + 6))[1:5]), `substr<-`(x, 2, nchar(x) - 3, "xyz"), utf8ToInt(x),
+    intToUtf8(rev(utf8ToInt(x))), c(AC = 1, GA = 2)[substr(x, nchar(x) %% 1 + 1, 2)]
+  )
+})
+
+test_that("built strings are compared, searched, counted and returned", {
+  local_interpreter()
+  turned <- function(x) paste(rev(strsplit(x, "")[[1]]), collapse = "")
+  windows <- function(x) substring(paste0(x, x, "ACGTACGTAC"), 1:12, 8:19)
+  expect_each_as_base(
+    list(reads),
+    chartr("ACGT", "TGCA", turned(x)), turned(turned(x)) == x, tolower(turned(x)), nchar(windows(x)),
+    windows(x) %in% c("GATTACAG", "ACGTTGCA"), match("TTAGGCTT", windows(x)), unique(windows(x)), sort(windows(x)),
+    c(table(windows(x))), grepl("TTA", turned(x)), startsWith(turned(x), "AGC"), endsWith(windows(x), "A"),
+    gsub("TT", "-", turned(x)), sub("A", "", turned(x), fixed = TRUE), strsplit(turned(x), "G"),
+    identical(turned(x), "CGGATT"), rev(windows(x))[2:3], duplicated(windows(x))
+  )
+  expect_each_as_base(
+    list(sentences),
+    turned(x), paste(rev(strsplit(x, " ")[[1]]), nchar(x), NA, sep = "_", collapse = "+"), toupper(turned(x))
+  )
+  expect_same_as_base(replicate(3, paste(sample(c("A", "C", "G", "T"), 40, TRUE), collapse = "")), random = TRUE)
+  matches <- function(x) grepl("A+C", turned(x))
+  expect_identical(gpuSapply(reads, matches), sapply(reads, matches))
+})
+
+test_that("whole numbers are spelled as R does", {
+  local_interpreter()
+  numbers <- list(c(0, 7, 1e5, 100001), c(123456789012345, 12e5, 12e6, 1e14), c(100000L, 2147483647L, 10000L))
+  expect_each_as_base(list(numbers), as.character(x), nchar(as.character(x)), strsplit(as.character(x), ""))
+})
+
+test_that("times have their fields and their texts, in any zone", {
+  local_interpreter()
+  fields <- function(x) unclass(as.POSIXlt(x))[c("sec", "min", "hour", "mday", "mon", "year", "wday", "yday", "isdst")]
+  for (zone in c("UTC", "America/New_York", "Australia/Lord_Howe")) {
+    start <- as.POSIXct("2019-12-29 22:10:05", tz = zone)
+    expect_each_as_base(
+      list(list(c(0, 5.3e6, NA), c(6.1e6 + 0.5, 2.7e7, 5e8))),
+      fields(start + x), as.Date(start + x), as.Date(start + x, tz = zone), format(start + x, "%H"),
+      format(start + x, "%Y-%m"), sort(start + x, decreasing = TRUE), findInterval(start + x, start + c(1, 1e7)),
+      order(start + x), as.numeric(difftime(start + x, start, units = "hours")), max(start + x, na.rm = TRUE),
+      mean(start + x[1:2]), diff(start + x[1:2]), as.POSIXct(trunc(start + x[1] * 2, "days")), weekdays(start + x)
+    )
+  }
+  expect_same_as_base(lapply(c(-400000, -1, 59, 11016), function(day) fields(.Date(day))))
+})
+
+test_that("parts of a sparse matrix are picked by item", {
+  skip_if_not_installed("Matrix")
+  local_interpreter()
+  counts <- Matrix::sparseMatrix(c(1, 3, 3, 4), c(2, 2, 5, 1), x = c(0.5, 2, 7, -1), dims = 4:5)
+  named <- `dimnames<-`(counts, list(letters[1:4], LETTERS[1:5]))
+  for (m in list(counts, named)) {
+    expect_each_as_base(
+      list(1:3), m[x, ], m[, x], m[x, 2], as.matrix(m[c(x, 4), ]), as.matrix(m[-x, 2:3]), sum(m[x, , drop = FALSE]),
+      dim(m[, 1:(x + 1)]), m[c(x, 4), ][1, ]
+    )
+  }
+  expect_same_as_base(sapply(4:5, function(i) counts[i, ]), raises = TRUE)
+})
