@@ -1,10 +1,10 @@
-# Draws the README's chart from the first table of docs/performance.md.
+# Draws the README's chart from the table against CUDA in docs/performance.md.
 #
 #     Rscript bench/chart.R
 
 docs <- file.path(dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))), "..", "docs")
 page <- readLines(file.path(docs, "performance.md"))
-header <- match(TRUE, startsWith(page, "| job | base R"))
+header <- match(TRUE, startsWith(page, "| job | base R | CUDA call"))
 rows <- page[seq(header + 2L, header + match("", page[-seq_len(header)]) - 1L)]
 figures <- read.table(text = gsub(",", "", rows), sep = "|", strip.white = TRUE)[2:5]
 names(figures) <- c("job", "base", "cuda", "ours")

@@ -34,7 +34,7 @@ small_calls <- list(
 print_figures(data.frame(call = names(small_calls), ms = 1e3 * vapply(small_calls, warm_seconds, 0, times = 1000L)))
 
 cat("\nTen times the items\n")
-is_gpu <- gpuDevices()$type[gpuDevices()$default] == "gpu"
+is_gpu <- any(gpuDevices()$type == "gpu")
 scaled_seconds <- function(name, share) {
   inputs <- list2env(jobs[[name]]$data(round(jobs[[name]]$items * share * if (is_gpu) 1 else 0.1)))
   call <- jobs[[name]]$call
