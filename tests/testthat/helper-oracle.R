@@ -26,7 +26,7 @@ in_new_process <- function(code) {
   script <- withr::local_tempfile(fileext = ".R")
   writeLines(deparse(substitute(code)), script)
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = NA)
-  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, stderr = TRUE, timeout = 300)
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, stderr = TRUE, timeout = 900)
 }
 
 # A test for each file of one tier of the corpus.

@@ -8,8 +8,9 @@ test_that("the bridge holds on to its objects when R collects at every allocatio
     irregular <- function(x) list(kept = x * x, label = labels[[1L + (x > 1)]], root = sqrt(x - 2))
     X <- cbind(a = c(1, 2), b = 3)
     want <- list(apply(X, 2, regular), suppressWarnings(lapply(c(1, 3), irregular)), "refused")
-    # The library is read, and the driver is loaded, at full speed.
-    gpuSapply(1:2, function(x) mean(x))
+    # Each function is looked up in the same way, so all but `sqrt` are met first at full speed.
+    gpuApply(X, 2, function(x) list(c(a = sum(x)), x * x, labels[[1L + (x[[1L]] - 2 > 1)]]))
+    try(gpuLapply(1:2, function(x) readline(x)), silent = TRUE)
 
     # Only the bridge is tortured, with all that it asks of R, since the package's own R code would take minutes.
     run_on_device <- asNamespace("gpuapply")$run_on_device

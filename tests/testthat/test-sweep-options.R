@@ -1,6 +1,7 @@
 # Every supported function, against every option that it reads.
 
 withr::local_seed(1)
+withr::local_output_sink(nullfile())
 calls <- supported_calls()
 
 # Another value for each option that R's functions read, be it in R or in C.

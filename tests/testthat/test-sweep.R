@@ -1,6 +1,7 @@
 # Every supported function, against every generic that R dispatches on in it.
 
 withr::local_seed(1)
+withr::local_output_sink(nullfile())
 calls <- supported_calls()
 
 test_that("each call of the sweep runs, with no replay", {

@@ -118,7 +118,7 @@ entry(`MASS::glm.nb`, inexact, solver, options(na.action, contrasts),
 
 .negative_binomial_fit <- function(frame, first_kind, link, start, control, model) {
   observed <- .glm_observations(frame, first_kind)
-  .check_glm_start(start, frame)
+  .check_glm_start(start, frame$x)
   offset <- .frame_offset(frame)
   first <- .glm_iterations(frame$x, observed, offset, NULL, first_kind, control, start)
   counts <- list(y = as.double(observed$y), weights = as.double(observed$weights))

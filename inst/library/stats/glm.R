@@ -2,16 +2,19 @@
 
 class_entry(glm, pure_methods)
 
-# Fits from the coefficients `start`, or else from `eta`, or else from the family's first guess. Only what shapes the
-# code is passed on.
+# Only what shapes the code is passed to a routine, so that fits of the same kind share it.
+.bare_kind <- function(kind) list(labels = c(kind$labels[1L], kind$labels[2L], kind$labels[3L]), theta = kind$theta)
+.bare_limits <- function(control) list(epsilon = control$epsilon, maxit = control$maxit)
+
+# Fits from the coefficients `start`, or else from `eta`, or else from the family's first guess.
 .glm_iterations <- function(x, data, offset, eta, kind, control, start = NULL) {
   if (is.null(eta) && !is.null(start)) eta <- offset + x %*% start
   if (is.null(eta)) eta <- .glm_link(.static(kind$labels[2L]))$link(as.double(data$start))
   data <- list(y = as.double(data$y), weights = as.double(data$weights), offset = as.double(offset))
-  limits <- list(epsilon = control$epsilon, maxit = control$maxit)
-  attributes(x) <- list(dim = dim(x))
-  kind <- list(labels = c(kind$labels[1L], kind$labels[2L], kind$labels[3L]), theta = kind$theta)
-  .outlined(.reweighted_least_squares, x, data, as.double(eta), if (!is.null(start)) as.double(start), kind, limits)
+  .outlined(
+    .reweighted_least_squares, .double_matrix(x), data, as.double(eta), if (!is.null(start)) as.double(start),
+    .bare_kind(kind), .bare_limits(control)
+  )
 }
 
 .glm_point <- function(x, data, family, coefficients) {
@@ -43,6 +46,10 @@ class_entry(glm, pure_methods)
   c(point, list(is_cut = diverged + strayed > 0L))
 }
 
+.working_fit <- function(x, y, weights, tolerance) {
+  .weighted_least_squares(x, y, weights, tolerance)[c("qr", "effects", "coefficients")]
+}
+
 # Stops once the deviance changes by less than `epsilon`, relative to itself plus 0.1.
 .reweighted_least_squares <- function(x, data, eta, start, kind, control) {
   family <- .glm_family(kind)
@@ -60,7 +67,7 @@ class_entry(glm, pure_methods)
       .left_to_r("a working weight of a glm is not positive")
     }
     working <- eta - data$offset + (data$y - mu) / slope
-    step <- .weighted_least_squares(x, working, weights, tolerance)[c("qr", "effects", "coefficients")]
+    step <- .outlined(.working_fit, x, working, weights, tolerance)
     point <- .glm_step(x, data, family, as.vector(step$coefficients), last, control$maxit)
     if (!is.finite(point$deviance)) .unsupported("the fit diverged")
     converged <- abs(point$deviance - deviance) / (abs(point$deviance) + 0.1) < control$epsilon
@@ -100,10 +107,11 @@ class_entry(glm, pure_methods)
   control
 }
 
-.glm_observations <- function(frame, kind) {
-  if (!is.null(frame$weights) && any(frame$weights < 0)) stop("negative weights not allowed")
-  weights <- if (is.null(frame$weights)) rep(1, nrow(frame$x)) else frame$weights
-  observed <- .glm_family(kind)$observe(frame$response, weights)
+# `given` is a model's frame, or its `x`, `response` and `weights`.
+.glm_observations <- function(given, kind) {
+  if (!is.null(given$weights) && any(given$weights < 0)) stop("negative weights not allowed")
+  weights <- if (is.null(given$weights)) rep(1, nrow(given$x)) else given$weights
+  observed <- .glm_family(kind)$observe(given$response, weights)
   if (!any(observed$weights > 0)) .unsupported("a model needs a row with some weight")
   if (kind$labels[1L] == "poisson" && any(abs(observed$y - round(observed$y)) > 1e-7 * pmax(observed$y, 1))) {
     warning("non-integer x near ", max(observed$y))
@@ -113,22 +121,29 @@ class_entry(glm, pure_methods)
 
 .frame_offset <- function(frame) if (is.null(frame$offset)) rep(0, nrow(frame$x)) else frame$offset
 
-.check_glm_start <- function(start, frame) {
-  if (!is.null(start) && length(start) != ncol(frame$x)) stop("'start' needs one value for each coefficient")
+.check_glm_start <- function(start, x) {
+  if (!is.null(start) && length(start) != ncol(x)) stop("'start' needs one value for each coefficient")
 }
 
 .has_scale_in_likelihood <- function(kind) .static(kind$labels[1L] %in% c("gaussian", "Gamma", "inverse.gaussian"))
 
-.glm_of_frame <- function(frame, family, start, control, singular.ok) {
-  kind <- .family_kind(family)
-  observed <- .glm_observations(frame, kind)
-  .check_glm_start(start, frame)
+.observed_and_fitted <- function(given, start, kind, control) {
+  observed <- .glm_observations(given, kind)
+  .check_glm_start(start, given$x)
   if (is.null(start) && kind$labels[1L] == "gaussian" && kind$labels[2L] == "log" && any(observed$y <= 0)) {
     stop("cannot find valid starting values: please specify some")
   }
-  fit <- .glm_iterations(frame$x, observed, .frame_offset(frame), NULL, kind, control, start)
-  .check_rank(fit$qr, singular.ok)
-  .glm_parts(frame, observed, fit, kind, control, function() .glm_family(kind)$link(fit$mu))
+  fit <- .glm_iterations(given$x, observed, .frame_offset(given), NULL, kind, control, start)
+  list(observed = observed, fit = fit)
+}
+
+.glm_of_frame <- function(frame, family, start, control, singular.ok) {
+  kind <- .family_kind(family)
+  response <- frame$response[c("values", "is_factor", "drops_levels")]
+  given <- list(x = .double_matrix(frame$x), response = response, weights = frame$weights, offset = frame$offset)
+  found <- .outlined(.observed_and_fitted, given, start, .bare_kind(kind), .bare_limits(control))
+  .check_rank(found$fit$qr, singular.ok)
+  .glm_parts(frame, found$observed, found$fit, kind, control, function() .glm_family(kind)$link(found$fit$mu))
 }
 
 # The fields that all fitters of a glm share, and what the methods need beside them.

@@ -176,25 +176,34 @@ logLik.glm <- function(object, ...) {
   value
 }
 
+.inverse_of_products <- function(qr) {
+  tcrossprod(.back_substitute(qr, .identity_columns(qr$rank, qr$rank), 0)[seq_len(qr$rank), , drop = FALSE])
+}
+
 # The coefficients that are not aliased, in pivoted order, with the inverse of crossprod(R).
 .estimable <- function(object, qr = .plain_fit(object)$qr) {
   if (qr$rank == 0L) .unsupported("a model of rank 0 has no summary")
   estimates <- unclass(object)$coefficients[qr$pivot[seq_len(qr$rank)]]
-  inverse <- .back_substitute(qr, .identity_columns(qr$rank, qr$rank), 0)[seq_len(qr$rank), , drop = FALSE]
-  unscaled <- tcrossprod(inverse)
+  unscaled <- .outlined(.inverse_of_products, list(qr = .double_matrix(qr$qr), rank = qr$rank))
   dimnames(unscaled) <- list(names(estimates), names(estimates))
   list(estimates = estimates, unscaled = unscaled)
 }
 
 # With `df` NULL the dispersion is known, and the statistics are normal.
-.coefficient_table <- function(estimable, dispersion, df) {
-  estimates <- as.vector(estimable$estimates)
-  errors <- .tabulate(length(estimates), function(i) sqrt(estimable$unscaled[i, i] * dispersion))
+.wald_tests <- function(estimates, unscaled, dispersion, df) {
+  errors <- .tabulate(length(estimates), function(i) sqrt(unscaled[i, i] * dispersion))
   ratios <- estimates / errors
   tails <- if (is.null(df)) pnorm(-abs(ratios)) else pt(-abs(ratios), max(df, 1L))
+  .grid(length(estimates), 4L, function(i, j) {
+    .pick(j <= 2L, .pick(j == 1L, estimates[i], errors[i]), .pick(j == 3L, ratios[i], 2 * tails[i]))
+  })
+}
+
+.coefficient_table <- function(estimable, dispersion, df) {
+  table <- .outlined(.wald_tests, as.vector(estimable$estimates), .double_matrix(estimable$unscaled), dispersion, df)
   tests <- if (is.null(df)) c("z value", "Pr(>|z|)") else c("t value", "Pr(>|t|)")
-  labels <- list(names(estimable$estimates), c("Estimate", "Std. Error", tests))
-  matrix(c(estimates, errors, ratios, 2 * tails), length(estimates), 4L, dimnames = labels)
+  dimnames(table) <- list(names(estimable$estimates), c("Estimate", "Std. Error", tests))
+  table
 }
 
 .na_action_field <- function(fit) {

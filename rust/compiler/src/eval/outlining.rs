@@ -143,7 +143,7 @@ impl Profiler<'_> {
         let arguments = self.rebuild(&circumstances.arguments, &mut given.iter().copied());
         self.position.key = FxBuildHasher.hash_one(&circumstances.routine);
         let effects = self.state.get(&Slot::Effects);
-        let outcome = self.scope(|cx| cx.run_routine(&circumstances, &cx.with_areas(&arguments)));
+        let outcome = self.scope(|cx| cx.run_routine(&circumstances, &cx.as_parameters(&arguments)));
         let value = match outcome {
             Ok(value) if value.is_data() && self.state.get(&Slot::Effects) == effects => value,
             outcome => {

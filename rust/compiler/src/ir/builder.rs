@@ -324,7 +324,7 @@ impl Builder {
         }
         let range = elements.iter().fold(Range::NONE, |range, &value| range.join(self.range(value)));
         let ty = Type::Array { element, length: Some(elements.len() as u32) };
-        self.float(Def::Pack(elements), ty, range)
+        self.float(Def::Pack(elements.into()), ty, range)
     }
 
     prim_methods! {

@@ -70,7 +70,7 @@ impl Builder {
             for (at, element) in elements.iter_mut().enumerate() {
                 *element = self.select(self.eq(index, at as i32), value, *element);
             }
-            return self.pack(self.scalar(array), elements);
+            return self.pack(self.scalar(array), elements.to_vec());
         }
         let result = self.variable(self.ty(array), self.range(array).join(self.range(value)));
         self.push(Op::Update { result, array, index, value });

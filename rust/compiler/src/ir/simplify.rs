@@ -42,7 +42,7 @@ impl Builder {
         if range.low == range.high {
             return self.constant(Const::whole(scalar, range.low));
         }
-        self.float(Def::Prim(prim, operands.to_vec()), Type::Scalar(scalar), range)
+        self.float(Def::Prim(prim, operands.into()), Type::Scalar(scalar), range)
     }
 
     fn simplify_select(&self, test: ValueId, a: ValueId, b: ValueId) -> Option<ValueId> {

@@ -107,6 +107,9 @@ pub enum Source {
     Partials(u32),
 }
 
+/// Kept within the value, since following a pointer for each is what slows the passes down on a long program.
+pub type Operands = smallvec::SmallVec<[ValueId; 4]>;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Def {
     Const(Const),
@@ -123,9 +126,9 @@ pub enum Def {
     },
     /// An array that is never read.
     Empty,
-    Prim(Prim, Vec<ValueId>),
+    Prim(Prim, Operands),
     /// An array of these scalars.
-    Pack(Vec<ValueId>),
+    Pack(Operands),
     /// The turn of a loop, from 0.
     Index {
         count: Option<ValueId>,

@@ -28,6 +28,7 @@ pub struct Writer {
     open: RefCell<Vec<BlockId>>,
     /// The first memory of each port.
     globals: RefCell<FxHashMap<Port, MemoryId>>,
+    scalars: RefCell<FxHashMap<Port, Var>>,
     /// Whether arithmetic gives the first operand that is NaN, whatever the device would.
     pub passes_nan_on: bool,
 }
@@ -102,6 +103,7 @@ impl Writer {
             kernel.memories.iter().enumerate().rev().filter_map(|(at, it)| Some((it.port()?, MemoryId::new(at))));
         Writer {
             globals: RefCell::new(ports.collect()),
+            scalars: RefCell::new(kernel.scalars.iter().copied().collect()),
             open: RefCell::new(vec![kernel.root]),
             kernel: RefCell::new(kernel),
             passes_nan_on: false,
@@ -218,8 +220,7 @@ impl Writer {
 
     /// A scalar that the host passes.
     pub fn port(&self, port: Port, scalar: Scalar) -> Atom {
-        let known = self.kernel().scalars.iter().find(|(known, _)| *known == port).map(|&(_, var)| var);
-        Atom::Var(known.unwrap_or_else(|| {
+        Atom::Var(*self.scalars.borrow_mut().entry(port).or_insert_with(|| {
             let var = self.new_var(scalar);
             self.kernel().scalars.push((port, var));
             var

@@ -5,24 +5,27 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 struct Liveness<'a> {
     values: &'a Values,
-    live: FxHashSet<ValueId>,
+    is_live: Vec<bool>,
+    /// In the order that they were found.
+    live: Vec<ValueId>,
     functions: FxHashMap<ValueId, &'a Function>,
     /// Each function's results that some call needs, by their places.
     wanted: FxHashSet<(ValueId, usize)>,
 }
 
 /// Gives the values that are still used.
-pub fn run(program: &mut Program) -> FxHashSet<ValueId> {
-    let (live, wanted) = Default::default();
-    let mut liveness = Liveness { values: &program.values, live, functions: program.functions(), wanted };
+pub fn run(program: &mut Program) -> Vec<ValueId> {
+    let (values, (live, wanted)) = (&program.values, Default::default());
+    let is_live = vec![false; values.0.len()];
+    let mut liveness = Liveness { values, is_live, live, functions: program.functions(), wanted };
     // What one call needs of a function, all its calls must pass.
     while liveness.grows_in(&program.body) && !liveness.functions.is_empty() {}
-    let Liveness { live, functions, wanted, .. } = liveness;
+    let Liveness { is_live, live, functions, wanted, .. } = liveness;
     let parameters: FxHashMap<_, _> = functions.into_iter().map(|(name, it)| (name, it.parameters.clone())).collect();
     let keep = |values: &mut Vec<ValueId>, is_kept: &dyn Fn(usize) -> bool| {
         *values = values.iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, &value)| value).collect()
     };
-    let is_live = |values: &[ValueId]| values.iter().any(|value| live.contains(value));
+    let is_live = |values: &[ValueId]| values.iter().any(|value| is_live[value.index()]);
     program.body.edit(&mut |block| {
         block.ops.retain_mut(|op| {
             match op {
@@ -46,7 +49,18 @@ pub fn run(program: &mut Program) -> FxHashSet<ValueId> {
 
 impl Liveness<'_> {
     fn mark(&mut self, values: impl IntoIterator<Item = ValueId>) {
-        values.into_iter().for_each(|value| self.values.reach(value, &mut self.live, |_| {}));
+        let mut next = self.live.len();
+        values.into_iter().for_each(|value| self.add(value));
+        while let Some(&value) = self.live.get(next) {
+            self.values.operands(value).iter().for_each(|&operand| self.add(operand));
+            next += 1;
+        }
+    }
+
+    fn add(&mut self, value: ValueId) {
+        if !std::mem::replace(&mut self.is_live[value.index()], true) {
+            self.live.push(value);
+        }
     }
 
     fn grows_in(&mut self, block: &Block) -> bool {
@@ -56,7 +70,7 @@ impl Liveness<'_> {
     }
 
     fn any(&self, values: &[ValueId]) -> bool {
-        values.iter().any(|value| self.live.contains(value))
+        values.iter().any(|value| self.is_live[value.index()])
     }
 
     fn block(&mut self, block: &Block) {
@@ -91,7 +105,7 @@ impl Liveness<'_> {
                 self.mark([own]);
             }
         }
-        let passed = std::iter::zip(&function.parameters, &it.arguments).filter(|it| self.live.contains(it.0));
+        let passed = std::iter::zip(&function.parameters, &it.arguments).filter(|it| self.is_live[it.0.index()]);
         self.mark(passed.map(|it| *it.1).chain([it.function]).collect::<Vec<_>>());
     }
 

@@ -19,6 +19,8 @@ pub struct Vectors<'a> {
 pub struct Memos {
     /// The positions that a mask picks from a length, so that equal selections are known to be equally long.
     pub(super) selections: RefCell<FxHashMap<[ValueId; 3], [ValueId; 2]>>,
+    /// The extents of the arrays that a function was passed, whose products need no check.
+    pub(super) fitting: RefCell<FxHashSet<Vec<ValueId>>>,
     /// Arrays that a unary minus made, which as indices most likely leave elements out.
     pub negated: RefCell<FxHashSet<ValueId>>,
     /// The means that have been made, by the data, length and type of their vectors.

@@ -36,6 +36,14 @@ impl Vectors<'_> {
         })
     }
 
+    /// `with_areas`, for the arguments of the function that is being profiled.
+    pub fn as_parameters(&self, value: &Value) -> Value {
+        self.with_areas(value).map_vectors(&|it| {
+            self.memos.fitting.borrow_mut().insert(it.attributes.dim.to_vec());
+            it.clone()
+        })
+    }
+
     /// Extents and their product. They are all 0 for items that would need too long a vector.
     pub fn extents(&self, extents: &[ValueId]) -> (ValueId, Vec<ValueId>) {
         let ir = self.ir;
@@ -43,7 +51,8 @@ impl Vectors<'_> {
         let size =
             extents.iter().fold(ir.of(1.0), |product, &extent| ir.mul(product, ir.convert(Scalar::Double, extent)));
         let fits = ir.le(size, f64::from(MAX_LENGTH));
-        let fits = if most <= MAX_LENGTH.into() || self.rely_on(fits) { ir.of(true) } else { fits };
+        let is_known = most <= MAX_LENGTH.into() || self.memos.fitting.borrow().contains(extents);
+        let fits = if is_known || self.rely_on(fits) { ir.of(true) } else { fits };
         self.replay_if(ir.not(fits), "an array is too large for a device");
         let extents: Vec<_> = extents.iter().map(|&extent| ir.select(fits, extent, 0)).collect();
         (extents.iter().fold(ir.of(1), |area, &extent| ir.area(area, extent)), extents)

@@ -27,7 +27,8 @@ pub fn kernel(verified: &Verified, parameters: &Parameters) -> String {
     let places = parameters.all().zip(0..).collect();
     let mut statements = kernel.blocks.iter().flat_map(|block| &block.nodes).map(|node| &node.statement);
     let twists = statements.any(|it| matches!(it, &Statement::Call { routine, .. } if routine == Routine::twister()));
-    let mut emitter = Emitter { kernel, places, twists, text: String::new() };
+    let scalars = kernel.scalars.iter().copied().collect();
+    let mut emitter = Emitter { kernel, places, scalars, twists, text: String::new() };
     emitter.definition(parameters);
     emitter.text
 }
@@ -36,6 +37,7 @@ struct Emitter<'a> {
     kernel: &'a Kernel,
     /// Where each port stands among the parameters.
     places: FxHashMap<Port, usize>,
+    scalars: FxHashMap<Port, Var>,
     /// Its generators may be Mersenne Twisters, which find their words behind the stream.
     twists: bool,
     text: String,

@@ -11,8 +11,8 @@ const MOST_RESTRICTED: usize = 200;
 impl Emitter<'_> {
     pub(super) fn parameters(&self, parameters: &Parameters) -> Vec<String> {
         let pack = (!parameters.packed.is_empty()).then(|| "__global const long *restrict pack".into());
-        let declared = |&port: &Port| match self.kernel.scalars.iter().find(|it| it.0 == port) {
-            Some(&(_, var)) => self.declaration(var),
+        let declared = |&port: &Port| match self.scalars.get(&port) {
+            Some(&var) => self.declaration(var),
             None => self.pointer(port),
         };
         pack.into_iter().chain(parameters.own.iter().map(declared)).collect()
@@ -20,11 +20,11 @@ impl Emitter<'_> {
 
     pub(super) fn unpack(&mut self, parameters: &Parameters) {
         for (at, &port) in parameters.packed.iter().enumerate() {
-            let line = match self.kernel.scalars.iter().find(|it| it.0 == port) {
-                Some(&(_, var)) if self.kernel.vars[var.index()].scalar == Scalar::Double => {
+            let line = match self.scalars.get(&port) {
+                Some(&var) if self.kernel.vars[var.index()].scalar == Scalar::Double => {
                     format!("{} = as_double(pack[{at}]);", self.declaration(var))
                 }
-                Some(&(_, var)) => format!("{} = pack[{at}];", self.declaration(var)),
+                Some(&var) => format!("{} = pack[{at}];", self.declaration(var)),
                 None => format!("{} = (__global const void *)(pack + pack[{at}]);", self.pointer(port)),
             };
             self.line(1, line);

@@ -173,11 +173,11 @@ impl<'a> Parser<'a> {
 
     fn floating(&mut self) -> Result<Option<Def>> {
         if let Some(prim) = self.tokens.prim()? {
-            return Ok(Some(Def::Prim(prim, self.values()?)));
+            return Ok(Some(Def::Prim(prim, self.values()?.into())));
         }
         let words = ["pack", "input", "item", "part", "first_stream", "empty"];
         Ok(match self.tokens.one_of(&words) {
-            Some("pack") => Some(Def::Pack(self.values()?)),
+            Some("pack") => Some(Def::Pack(self.values()?.into())),
             Some("input") => Some(Def::Input { source: self.tokens.word()?, length: self.value()? }),
             Some("item") => Some(Def::Item),
             Some("part") => Some(Def::Part),

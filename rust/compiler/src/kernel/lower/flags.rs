@@ -1,6 +1,6 @@
 //! An item's sticky flags, the report that it makes of them, and its ways to leave for more memory.
 
-use super::state::{Lowering, Word};
+use super::state::{Arena, Lowering, Word};
 use crate::ir::*;
 use crate::kernel::{Atom, Atomic, Port, Statement};
 use crate::launch::report;
@@ -47,11 +47,15 @@ impl Lowering<'_> {
         self.w.lt(0, broken.fold(self.flags.status.into(), |all, word| self.w.or(all, word.var)))
     }
 
-    /// Ends the item for want of memory. A void item's sizes mean nothing, so it asks for none.
-    pub(super) fn leave_for_more(&self, word: usize, needed: Atom) {
+    /// Asks for the scratch memory that the item has left for. A void item's sizes mean nothing, so it asks for none.
+    fn report_shortage(&self) {
         let w = self.w;
-        w.when(w.not(self.is_void()), || _ = w.atomic(Atomic::Max, w.global(Port::Report, Scalar::Int), word, needed));
-        w.push(Statement::Leave);
+        for (element, word) in [(Scalar::Double, report::DOUBLES_NEEDED), (Scalar::Int, report::INTEGERS_NEEDED)] {
+            let Some(&Arena { available, taken, .. }) = self.storage.arenas.get(&element) else { continue };
+            w.when(w.and(w.lt(available, taken), w.not(self.is_void())), || {
+                w.atomic(Atomic::Max, w.global(Port::Report, Scalar::Int), word, taken);
+            });
+        }
     }
 
     pub(super) fn claim(&mut self, size: Atom) -> Atom {
@@ -71,6 +75,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn end_item(&mut self) {
+        self.report_shortage();
         let (w, item) = (self.w, self.worker.item);
         let status = self.flags.status.into();
         let status = if self.flags.is_divided { self.across_lanes(Gather::Max, &[status])[0] } else { status };

@@ -115,12 +115,19 @@ pub enum Room {
     },
 }
 
+/// A worker's part of the scratch memory. An item leaves once it has taken more than is available.
+#[derive(Clone, Copy)]
+pub struct Arena {
+    pub start: Atom,
+    pub available: Atom,
+    pub taken: Var,
+}
+
 #[derive(Default)]
 pub struct Storage {
     pub slots: Vec<Slot>,
     pub holders: FxHashMap<SlotId, ValueId>,
-    /// For each arena: where this worker's begins, and how much of it is taken.
-    pub arenas: FxHashMap<Scalar, (Atom, Var)>,
+    pub arenas: FxHashMap<Scalar, Arena>,
     pub private: u32,
     pub reservations: Vec<Reservation>,
 }

@@ -4,10 +4,9 @@
 //! takes more when it must. A dead array's slot serves the next, a change to a dying array is made in place, and at the
 //! end of a turn or an arm two slots trade their memory, so that nothing is copied.
 
-use super::state::{Lowering, Place, Reservation, Room, Slot, SlotId};
+use super::state::{Arena, Lowering, Place, Reservation, Room, Slot, SlotId};
 use crate::ir::*;
-use crate::kernel::{Atom, Atomic, CallArgument, MemoryId, Port, Space, Statement, Var};
-use crate::launch::report;
+use crate::kernel::{Atom, Atomic, CallArgument, MemoryId, Port, Space, Statement};
 
 /// The longest private array of a lone lane, and the most elements of all its private arrays.
 const PRIVATE_LENGTH: u32 = 64;
@@ -19,13 +18,14 @@ impl Lowering<'_> {
         self.mapping.group_size / self.mapping.lanes
     }
 
-    fn arena(&mut self, element: Scalar) -> (Atom, Var) {
+    fn arena(&mut self, element: Scalar) -> Arena {
         let (w, worker, stride) = (self.w, self.worker, self.stride());
         *self.storage.arenas.entry(element).or_insert_with(|| {
             w.within(worker.prologue, || {
-                let capacity = w.long(w.port(Port::ScratchCapacity(element.into()), Scalar::Int));
-                let start = w.mul(w.mul(w.long(worker.group), capacity), i64::from(stride));
-                (if stride > 1 { w.add(start, w.long(worker.member)) } else { start }, w.declare(0))
+                let capacity = w.port(Port::ScratchCapacity(element.into()), Scalar::Int);
+                let first = w.mul(w.mul(w.long(worker.group), w.long(capacity)), i64::from(stride));
+                let start = if stride > 1 { w.add(first, w.long(worker.member)) } else { first };
+                Arena { start, available: w.min(capacity, MAX_LENGTH - 1), taken: w.declare(0) }
             })
         })
     }
@@ -139,19 +139,18 @@ impl Lowering<'_> {
     fn reserve(&mut self, id: SlotId, length: Atom, kept: Option<Atom>) {
         let (w, slot) = (self.w, self.storage.slots[id.index()]);
         let Room::Arena { offset, capacity, size } = slot.room else { return };
-        let (_, taken) = self.arena(slot.element);
+        let Arena { available, taken, .. } = self.arena(slot.element);
         w.when(w.lt(capacity, length), || {
-            let wanted = w.max(w.long(length), w.mul(w.long(capacity), 2i64));
-            let needed = w.convert(Scalar::Int, w.min(w.add(w.long(taken), wanted), i64::from(i32::MAX)));
-            let available = w.min(w.port(Port::ScratchCapacity(slot.element.into()), Scalar::Int), MAX_LENGTH - 1);
-            let word = if slot.element == Scalar::Double { report::DOUBLES_NEEDED } else { report::INTEGERS_NEEDED };
-            w.when(w.lt(available, needed), || self.leave_for_more(word, needed));
+            let doubled = w.mul(w.min(capacity, i32::MAX / 2), 2);
+            let (start, granted) = (w.copy(taken.into()), w.min(w.max(length, doubled), w.sub(i32::MAX, taken)));
+            w.assign(taken, w.add(start, granted));
+            w.when(w.lt(available, taken), || w.push(Statement::Leave));
             if let Some(kept) = kept {
                 self.share(0.into(), kept, |this, index| {
-                    w.store(slot.memory, this.arena_address(slot.element, taken, index), this.load_slot(id, index));
+                    w.store(slot.memory, this.arena_address(slot.element, start, index), this.load_slot(id, index));
                 });
             }
-            w.assign_all(&[offset, capacity, taken], &[taken.into(), w.sub(needed, taken), needed]);
+            w.assign_all(&[offset, capacity], &[start, granted]);
         });
         w.assign(size, length);
     }
@@ -166,15 +165,16 @@ impl Lowering<'_> {
         matches!(self.storage.slots[slot.index()].room, Room::Arena { .. })
     }
 
-    fn arena_address(&self, element: Scalar, offset: Var, index: Atom) -> Atom {
-        let w = self.w;
-        w.add(self.storage.arenas[&element].0, w.mul(w.long(w.add(offset, index)), i64::from(self.stride())))
+    fn arena_address(&self, element: Scalar, offset: Atom, index: Atom) -> Atom {
+        let (w, stride) = (self.w, i64::from(self.stride()));
+        let place = w.long(w.add(offset, index));
+        w.add(self.storage.arenas[&element].start, if stride > 1 { w.mul(place, stride) } else { place })
     }
 
     fn address(&self, slot: SlotId, index: Atom) -> (MemoryId, Atom) {
         match self.storage.slots[slot.index()] {
             Slot { memory, element, room: Room::Arena { offset, .. } } => {
-                (memory, self.arena_address(element, offset, index))
+                (memory, self.arena_address(element, offset.into(), index))
             }
             Slot { memory, .. } => (memory, index),
         }

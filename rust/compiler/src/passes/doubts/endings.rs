@@ -64,7 +64,7 @@ impl Finder<'_> {
 
     fn operation(&self, value: ValueId) -> Option<(Prim, Vec<ValueId>)> {
         match &self.values[value].def {
-            Def::Prim(prim, operands) => Some((*prim, operands.clone())),
+            Def::Prim(prim, operands) => Some((*prim, operands.to_vec())),
             _ => self.merges.get(&value).map(|operands| (Prim::Select, operands.to_vec())),
         }
     }

@@ -267,7 +267,7 @@ impl Domain for Errors<'_> {
     fn checked(&self) -> Option<Vec<ValueId>> {
         let read = |data: &ValueData| match &data.def {
             Def::Prim(Prim::Mark(Mark::Near), sides) if !sides.iter().any(|&it| self.classes.is_random(it)) => {
-                sides.clone()
+                sides.to_vec()
             }
             Def::Prim(Prim::Mark(Mark::NearStep), step) => self.values.operands(step[0]).to_vec(),
             _ => vec![],

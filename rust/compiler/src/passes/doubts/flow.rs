@@ -52,8 +52,8 @@ impl Origin {
 impl Flow {
     pub fn new(program: &Program) -> Flow {
         let floating = |data: &ValueData| match &data.def {
-            Def::Prim(prim, operands) => Origin::Prim(*prim, operands.clone()),
-            Def::Pack(elements) => Origin::Copies(elements.clone()),
+            Def::Prim(prim, operands) => Origin::Prim(*prim, operands.to_vec()),
+            Def::Pack(elements) => Origin::Copies(elements.to_vec()),
             _ => Origin::Outside,
         };
         let mut flow = Flow(program.values.0.iter().map(floating).collect());

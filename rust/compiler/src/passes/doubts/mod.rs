@@ -27,7 +27,7 @@ fn with_errors(program: &Program) -> Program {
 }
 
 fn with_signs(mut program: Program) -> Program {
-    let live = prune::run(&mut program);
+    let live = prune::run(&mut program).into_iter().collect();
     let Some(signs) = signs::Signs::new(&program, &live) else { return program };
     if let Some(spelled_out) = shadows::spelled_out(&program, &signs) {
         return with_signs(spelled_out);
@@ -52,7 +52,7 @@ fn used_values(program: &Program) -> FxHashSet<ValueId> {
     bare.body.edit(&mut |block| {
         block.ops.retain(|op| !matches!(*op, Op::Check { condition, .. } if is_conditional(values, condition)));
     });
-    let mut used = prune::run(&mut bare);
+    let mut used = FxHashSet::from_iter(prune::run(&mut bare));
     // An element that follows from its index is made again wherever it is read, and its array may go unused.
     program.body.walk(&mut |op| {
         let Op::Loop(it) = op else { return };
