@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-/// The most calls that one profile follows, and how deeply they may nest.
+/// The most calls that the profiles of a plan follow, and how deeply they may nest.
 const MOST_STEPS: usize = 400_000;
 const MOST_NESTING: usize = 6_000;
 
@@ -36,6 +36,11 @@ impl Profiler<'_> {
         }
     }
 
+    /// Those of earlier profiles too.
+    pub fn steps_so_far(&self) -> usize {
+        self.lessons.steps_spent + self.budget.steps
+    }
+
     /// Runs `body` with diagnostics pointing at `call`.
     pub fn at_call(&mut self, call: &Call, frame: Id, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
         let (outer, watch) = (self.position, self.state.frame(frame).position.watch);
@@ -47,7 +52,7 @@ impl Profiler<'_> {
             }
         };
         (self.budget.steps, self.budget.nesting) = (self.budget.steps + 1, self.budget.nesting + 1);
-        let outcome = if self.budget.steps > MOST_STEPS || self.budget.nesting > MOST_NESTING {
+        let outcome = if self.steps_so_far() > MOST_STEPS || self.budget.nesting > MOST_NESTING {
             self.refuse(
                 "FUN is too large once the functions that it calls are put in place",
                 "split the work into smaller calls",

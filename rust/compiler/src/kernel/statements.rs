@@ -237,6 +237,7 @@ pub struct Link {
 #[derive(Clone, Debug)]
 pub struct Node {
     pub statement: Statement,
+    /// In the order of their buffers.
     pub links: Vec<Link>,
 }
 

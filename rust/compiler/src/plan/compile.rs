@@ -31,7 +31,7 @@ impl Plan {
             let mut profiler = Profiler::new(&ir, host, &Catalogue, &options, &mut lessons);
             match profiler.profile() {
                 Ok(layout) => return make_plan(&profiler, layout, options.clone()),
-                Err(Stop::Restart) => {}
+                Err(Stop::Restart) => profiler.lessons.steps_spent = profiler.steps_so_far(),
                 Err(Stop::Rare(rare) | Stop::Refused(rare)) => return Err(refusal(&mut profiler, &rare)),
                 Err(other) => return Err(Failure::Bug(format!("the profile ended with {other:?}"))),
             }

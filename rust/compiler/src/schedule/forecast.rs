@@ -13,9 +13,8 @@ const LEAST_ARENA: u64 = 256;
 
 impl Executable {
     pub fn forecast(&self, work: Workload) -> Forecast {
-        let count = |it: &ItemStage| {
-            cost::instructions(&it.program, &Sizes::new(&it.program.values, work.parameter), it.mapping)
-        };
+        let count =
+            |it: &ItemStage| cost::instructions(&it.program, &Sizes::new(&it.program, work.parameter), it.mapping);
         let instructions: Vec<_> = self.kernels().map(count).collect();
         let of_items = self.kernels().zip(&instructions).map(|(stage, &count)| work.seconds(stage.mapping, count));
         let of_products = self.stages.iter().filter_map(|stage| {
@@ -30,8 +29,7 @@ impl Executable {
     fn scratch(&self, parameter: &dyn Fn(Parameter, Scalar) -> Const) -> [u64; 2] {
         [Scalar::Int, Scalar::Double].map(|element| {
             let needed = |stage: &ItemStage| {
-                let (sizes, mut by_slot) =
-                    (Sizes::new(&stage.program.values, parameter), FxHashMap::<usize, f64>::default());
+                let (sizes, mut by_slot) = (Sizes::new(&stage.program, parameter), FxHashMap::<usize, f64>::default());
                 for it in stage.reservations.iter().filter(|it| it.element == element) {
                     let length: f64 = it.extents.iter().map(|&extent| sizes.of(extent)).product();
                     let room = by_slot.entry(it.slot).or_default();

@@ -139,7 +139,7 @@ impl Forms {
             candidates
                 .extend(candidates.clone().into_iter().filter(|it| it.lanes > 1).map(|it| Mapping { parts, ..it }));
         }
-        let sizes = Sizes::new(&self.for_lanes.values, work.parameter);
+        let sizes = Sizes::new(&self.for_lanes, work.parameter);
         let timed = candidates.into_iter().map(|mut mapping| {
             if mapping.lanes > 1 && mapping.parts == 1 {
                 mapping.inward = cost::best_inward(&self.for_lanes, &sizes, mapping);
@@ -153,7 +153,7 @@ impl Forms {
     pub fn seconds(&self, mapping: Mapping, work: Workload) -> f64 {
         let program = self.of(mapping);
         let stages = if mapping.parts > 1 { long_loops(program).len() as f64 } else { 0.0 };
-        let sizes = Sizes::new(&program.values, work.parameter);
+        let sizes = Sizes::new(program, work.parameter);
         let instructions = cost::instructions(program, &sizes, mapping);
         let waiting = if work.target.is_gpu { work.waiting(mapping, program, &sizes) } else { 1.0 };
         work.seconds(mapping, instructions) * waiting + stages * STAGE_SECONDS[usize::from(work.target.is_gpu)]

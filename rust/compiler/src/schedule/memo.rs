@@ -64,7 +64,7 @@ impl Memo {
 
     fn executable(&mut self, profile: &Profile, work: Workload) -> Result<Rc<Executable>, Failure> {
         let (program, is_double) = (&profile.program, profile.options.precision == Precision::Double);
-        let (candidates, sizes) = (batch::candidates(program), Sizes::new(&program.values, work.parameter));
+        let (candidates, sizes) = (batch::candidates(program), Sizes::new(program, work.parameter));
         let pays = |it: &Batch| {
             is_double && work.items >= BATCHED_ITEMS && sizes.of(it.outer).min(sizes.of(it.inner)) >= BATCHED_EXTENT
         };

@@ -3,24 +3,27 @@
 use crate::ir::formula::Formula;
 use crate::ir::*;
 use crate::parameter::Parameter;
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{OnceCell, RefCell};
 
 /// What is assumed of a length or a number of turns that only the data can tell.
 pub const UNKNOWN_SIZE: f64 = 64.0;
 
 /// Estimates whole numbers for one call.
 pub struct Sizes<'a> {
+    program: &'a Program,
     values: &'a Values,
     parameter: &'a dyn Fn(Parameter, Scalar) -> Const,
     /// The mean length of an item's part of the longest input, which stands in for lengths read from the data.
     typical: f64,
     known: RefCell<FxHashMap<ValueId, f64>>,
+    sources: OnceCell<FxHashMap<ValueId, Vec<ValueId>>>,
 }
 
 impl<'a> Sizes<'a> {
-    pub fn new(values: &'a Values, parameter: &'a dyn Fn(Parameter, Scalar) -> Const) -> Sizes<'a> {
-        let mut sizes = Sizes { values, parameter, typical: UNKNOWN_SIZE, known: RefCell::default() };
+    pub fn new(program: &'a Program, parameter: &'a dyn Fn(Parameter, Scalar) -> Const) -> Sizes<'a> {
+        let (values, (known, sources)) = (&program.values, Default::default());
+        let mut sizes = Sizes { program, values, parameter, typical: UNKNOWN_SIZE, known, sources };
         let items = parameter(Parameter::Items, Scalar::Int).as_whole().unwrap_or(1) as f64;
         let lengths = values
             .0
@@ -57,13 +60,61 @@ impl<'a> Sizes<'a> {
             Def::Prim(Prim::Add, _) => part(0) + part(1),
             Def::Prim(Prim::Mul | Prim::Area, _) => part(0) * part(1),
             Def::Prim(Prim::Min, _) => part(0).min(part(1)),
-            Def::Prim(Prim::Max, _) => part(0).max(part(1)),
-            Def::Prim(Prim::Select, _) => part(1).max(part(2)),
-            Def::Prim(Prim::Sub | Prim::Clamp | Prim::Convert(_), _) => part(0),
+            _ if self.ceilings(value).is_some() => self.highest_ceiling(value),
             _ => self.typical,
         };
         let size = size.min(data.range.high as f64);
         self.known.borrow_mut().insert(value, size);
         size
     }
+
+    /// The values of which this one is likely no more than the largest.
+    fn ceilings(&self, value: ValueId) -> Option<&[ValueId]> {
+        match &self.values[value].def {
+            _ if self.values[value].uniform => None,
+            Def::Prim(Prim::Max, operands) => Some(operands),
+            Def::Prim(Prim::Select, operands) => Some(&operands[1..]),
+            Def::Prim(Prim::Sub | Prim::Clamp | Prim::Convert(_), operands) => Some(&operands[..1]),
+            Def::Pinned { at_most: None } => {
+                self.sources.get_or_init(|| sources(self.program)).get(&value).map(Vec::as_slice)
+            }
+            _ => None,
+        }
+    }
+
+    /// Ceilings go round loops. A value that grows as it does so is taken to be typical.
+    fn highest_ceiling(&self, value: ValueId) -> f64 {
+        self.known.borrow_mut().insert(value, self.typical);
+        let (mut pending, mut seen) =
+            (self.ceilings(value).unwrap_or_default().to_vec(), FxHashSet::from_iter([value]));
+        let mut highest = 0f64;
+        while let Some(ceiling) = pending.pop() {
+            match self.ceilings(ceiling).filter(|_| !self.known.borrow().contains_key(&ceiling)) {
+                _ if !seen.insert(ceiling) => {}
+                Some(further) => pending.extend(further),
+                None => highest = highest.max(self.of(ceiling)),
+            }
+        }
+        highest
+    }
+}
+
+/// For each value that is merged, carried, passed or returned: those that it may be a copy of.
+fn sources(program: &Program) -> FxHashMap<ValueId, Vec<ValueId>> {
+    let (mut sources, functions) = (FxHashMap::<_, Vec<_>>::default(), program.functions());
+    let mut add = |copy: ValueId, originals: &[ValueId]| sources.entry(copy).or_default().extend(originals);
+    program.body.walk(&mut |op| match op {
+        Op::If(it) => it.merges.iter().for_each(|merge| add(merge.result, &merge.from)),
+        Op::Loop(it) => it.carried.iter().for_each(|carried| {
+            add(carried.current, &[carried.initial, carried.next]);
+            add(carried.result, &[carried.current]);
+        }),
+        Op::Call(call) => {
+            let function = functions[&call.function];
+            let passed = std::iter::zip(&function.parameters, &call.arguments);
+            passed.chain(std::iter::zip(&call.results, &function.results)).for_each(|(&to, &from)| add(to, &[from]));
+        }
+        _ => {}
+    });
+    sources
 }

@@ -6,6 +6,8 @@ use rustc_hash::FxHashSet;
 /// What earlier attempts found, by keys that stay the same from one to the next.
 #[derive(Default)]
 pub struct Lessons {
+    /// The calls that they followed.
+    pub steps_spent: usize,
     /// With the usual assumptions, every item would fail.
     pub assumes_nothing: bool,
     /// An item may seed its own generator.

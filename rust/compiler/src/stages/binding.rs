@@ -14,6 +14,7 @@ use crate::launch::{self, Argument, Buffer, BufferId, Element, Grid, Kernel, Lau
 use crate::parameter::{ObjectId, Parameter};
 use crate::rules::Binding;
 use crate::syntax::Literal;
+use rustc_hash::FxHashMap;
 
 /// What a schedule expects of one call.
 #[derive(Clone)]
@@ -45,7 +46,8 @@ impl Executable {
         binding: &Binding,
         Forecast { scratch, instructions, seconds }: &Forecast,
     ) -> Result<Launch, Failure> {
-        let mut binder = Binder { executable: self, profile, host, binding, buffers: Vec::new() };
+        let (buffers, buffer_ids) = Default::default();
+        let mut binder = Binder { executable: self, profile, host, binding, buffers, buffer_ids };
         // Each device has its own order of ports, but those that share a call must number its buffers alike.
         let ports = self.kernels().flat_map(|stage| stage.parameters.all()).filter(|port| is_buffer(*port));
         let mut ports: Vec<_> = ports.map(|port| (buffer_rank(port), port)).collect();
@@ -63,8 +65,8 @@ impl Executable {
             seconds: *seconds,
             roundings: self.roundings.clone(),
             items: binder.host.items(),
-            endings: (0..).zip(&binder.buffers).find(|it| it.1.0 == Port::Sink(Sink::Endings)).map(|it| BufferId(it.0)),
-            buffers: binder.buffers.into_iter().map(|(_, buffer)| buffer).collect(),
+            endings: binder.buffer_ids.get(&Port::Sink(Sink::Endings)).copied(),
+            buffers: binder.buffers,
             stages,
             outcome,
             sites: profile.sites.len(),
@@ -81,7 +83,8 @@ struct Binder<'a> {
     profile: &'a Profile,
     host: &'a mut dyn Host,
     binding: &'a Binding,
-    buffers: Vec<(Port, Buffer)>,
+    buffers: Vec<Buffer>,
+    buffer_ids: FxHashMap<Port, BufferId>,
 }
 
 pub fn too_long(what: &str, size: u64) -> Failure {
@@ -187,8 +190,8 @@ impl<'a> Binder<'a> {
 
     fn buffer(&mut self, port: Port) -> Result<BufferId, Failure> {
         let port = if let Port::Input(Source::Partials(at), _) = port { Port::Sink(Sink::Partials(at)) } else { port };
-        if let Some(known) = self.buffers.iter().position(|(known, _)| *known == port) {
-            return Ok(BufferId(known as u32));
+        if let Some(&known) = self.buffer_ids.get(&port) {
+            return Ok(known);
         }
         let buffer = match (port, &self.profile.result) {
             (Port::Input(Source::Object(object), scalar), _) => self.input(object, scalar.into())?,
@@ -206,8 +209,9 @@ impl<'a> Binder<'a> {
             }
             _ => Buffer::Output { element: Element::Integer, width: 1 },
         };
-        self.buffers.push((port, buffer));
-        Ok(BufferId(self.buffers.len() as u32 - 1))
+        let id = BufferId(self.buffers.len() as u32);
+        self.buffers.push(buffer);
+        Ok(*self.buffer_ids.entry(port).or_insert(id))
     }
 
     fn input(&self, id: ObjectId, element: Element) -> Result<Buffer, Failure> {

@@ -28,7 +28,8 @@ pub fn kernel(verified: &Verified, parameters: &Parameters) -> String {
     let mut statements = kernel.blocks.iter().flat_map(|block| &block.nodes).map(|node| &node.statement);
     let twists = statements.any(|it| matches!(it, &Statement::Call { routine, .. } if routine == Routine::twister()));
     let scalars = kernel.scalars.iter().copied().collect();
-    let mut emitter = Emitter { kernel, places, scalars, twists, text: String::new() };
+    let elements = kernel.memories.iter().filter_map(|it| Some((it.port()?, it.element))).collect();
+    let mut emitter = Emitter { kernel, places, scalars, elements, twists, text: String::new() };
     emitter.definition(parameters);
     emitter.text
 }
@@ -38,6 +39,7 @@ struct Emitter<'a> {
     /// Where each port stands among the parameters.
     places: FxHashMap<Port, usize>,
     scalars: FxHashMap<Port, Var>,
+    elements: FxHashMap<Port, Scalar>,
     /// Its generators may be Mersenne Twisters, which find their words behind the stream.
     twists: bool,
     text: String,

@@ -37,8 +37,7 @@ impl Emitter<'_> {
             Port::Streams => "const uint *restrict ".into(),
             Port::Status => "ushort *restrict ".into(),
             _ => {
-                let memory = self.kernel.memories.iter().find(|it| it.port() == Some(port)).expect("it is a memory's");
-                let element = self.type_name(VarType { scalar: memory.element, width: 1 });
+                let element = self.type_name(VarType { scalar: self.elements[&port], width: 1 });
                 // A barrier must order the accesses to an arena, and `restrict` would let a compiler think otherwise.
                 let is_shared = matches!(port, Port::Scratch(_)) && self.kernel.lanes > 1;
                 format!(

@@ -48,7 +48,8 @@ impl Checker<'_> {
     fn is_linked(&self, Node { statement, links }: &Node) -> bool {
         let kernel = self.kernel;
         let covers = |buffer, reads: bool, writes: bool| {
-            links.iter().any(|link| link.buffer == buffer && link.reads >= reads && link.after.is_some() >= writes)
+            let link = links.binary_search_by_key(&buffer, |link| link.buffer).map(|at| links[at]);
+            link.is_ok_and(|link| link.reads >= reads && link.after.is_some() >= writes)
         };
         let is_covered =
             |(memory, reads, writes): (MemoryId, _, _)| covers(kernel.memories[memory.index()].buffer, reads, writes);
