@@ -10,3 +10,8 @@ labelled_matrices <- lapply(list(1:12, c(4L, 9L, 2L, 2L, 7L, 1L, 8L, 0L, 3L, 5L,
   matrix(values, 4, dimnames = list(site = c("n", "s", "e", "w"), year = c("y1", "y2", "y3")))
 })
 awkward_matrices <- list(plain_matrices, labelled_matrices)
+
+# Files share processes in no fixed order, so one that draws must not inherit a state, or a kind of generator.
+local_usual_seed <- function(frame = parent.frame()) {
+  withr::local_seed(1, frame, .rng_kind = "default", .rng_normal_kind = "default", .rng_sample_kind = "default")
+}

@@ -1,5 +1,7 @@
 # What R does once the items have run: printing, making text from doubles, and leaving its generator.
 
+local_usual_seed()
+
 test_that("lines are printed in the items' order, with no item run again", {
   local_interpreter()
   expect_same_as_base(prints = TRUE, sapply(1:9, function(i) {

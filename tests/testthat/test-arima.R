@@ -1,6 +1,6 @@
 # arima(), ar(), arima.sim(), and the parts of a series by time.
 
-withr::local_seed(1)
+local_usual_seed()
 data_sets <- as.integer(Sys.getenv("FITTER_DATA_SETS", "40"))
 levels <- lapply(1:3, function(i) 5 + as.vector(arima.sim(list(ar = 0.6, ma = 0.3), 80)))
 readings <- function(fit, ...) {

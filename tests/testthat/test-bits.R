@@ -1,7 +1,7 @@
 # Users compare a statistic with its observed value, so for up to 100 values the library must give R's very bits. In
 # the interpreter R's own functions stand in for the distributions, so the p-values are held to that too.
 
-set.seed(1)
+local_usual_seed()
 one_decimal <- function(n) round(rnorm(n, 10, 2), 1)
 tied <- replicate(40, one_decimal(24), simplify = FALSE)
 untied <- replicate(40, rnorm(24), simplify = FALSE)

@@ -1,3 +1,5 @@
+local_usual_seed()
+
 # How the cache served the call, whose value must be right.
 cache_of <- function(x, f) {
   expect_equal(gpuApply(x, 1, f), apply(x, 1, f))

@@ -1,3 +1,4 @@
+local_usual_seed()
 local_quick_builds()
 
 # Blobs, noise, and coarse values with many equal rows.

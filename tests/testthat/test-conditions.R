@@ -1,3 +1,5 @@
+local_usual_seed()
+
 test_that("a refusal quotes the code, and gives the reason and a way forward", {
   local_refusing_device()
   refused <- tryCatch(gpuSapply("a", nchar), error = identity)

@@ -1,3 +1,4 @@
+local_usual_seed()
 skip_if_not_installed("data.table")
 
 # To a package that does not import data.table, such as this one, its `[` is that of data frames.

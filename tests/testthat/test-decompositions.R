@@ -1,3 +1,4 @@
+local_usual_seed()
 local_quick_builds()
 
 test_that("qr() and its readers agree with R, in full rank and not", {

@@ -1,6 +1,6 @@
 # Arrays that are large enough for an engine's own routines, in sizes that leave every kind of remainder.
 
-withr::local_seed(1)
+local_usual_seed()
 random_matrices <- function(rows, columns) replicate(3, matrix(rnorm(rows * columns), rows), simplify = FALSE)
 
 test_that("products of large matrices are R's", {

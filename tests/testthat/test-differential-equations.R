@@ -1,7 +1,7 @@
 # The solvers of deSolve.
 
 skip_if_not_installed("deSolve")
-withr::local_seed(1)
+local_usual_seed()
 data_sets <- as.integer(Sys.getenv("FITTER_DATA_SETS", "40"))
 start <- c(prey = 10, hunters = 5)
 rates <- quote(

@@ -1,5 +1,5 @@
 local_quick_builds()
-set.seed(1)
+local_usual_seed()
 readings <- matrix(round(rnorm(600, 5), 1), 20)
 dose <- rep(1:4, 5)
 

@@ -1,3 +1,4 @@
+local_usual_seed()
 skip_if_not_installed("dplyr")
 skip_if_not_installed("purrr")
 suppressPackageStartupMessages(withr::local_package("dplyr"))

@@ -1,5 +1,7 @@
 # What a call does besides giving its value: which arguments it evaluates, what it raises and prints, and what it draws.
 
+local_usual_seed()
+
 test_that("an argument that FUN does not read is not evaluated", {
   local_interpreter()
   expect_same_as_base(sapply(1:3, function(i, a, b) i + b, a = stop("read"), b = 2))

@@ -1,5 +1,6 @@
 # What the built-in engine and a driver do between them: where a call runs, and that its bits do not show it.
 
+local_usual_seed()
 local_testing <- function(..., frame = parent.frame()) {
   withr::local_options(gpuapply.testing = list(...), .local_envir = frame)
 }

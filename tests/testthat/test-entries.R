@@ -1,6 +1,6 @@
 # Each function has one entry, and what it says is true of the running R.
 
-withr::local_seed(1)
+local_usual_seed()
 entries <- all_entries()
 index <- state$library
 calls <- lapply(Filter(is_swept, entries), calls_of)

@@ -1,5 +1,7 @@
 # The twins on a real device. test-assembly.R covers the forms of their results, and the corpus much else.
 
+local_usual_seed()
+
 test_that("gpuDevices() has one default, and .device chooses", {
   devices <- gpuDevices()
   expect_identical(sum(devices$default), 1L)

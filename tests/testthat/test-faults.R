@@ -1,5 +1,7 @@
 # After each fault the next call works.
 
+local_usual_seed()
+
 fail_driver_call <- function(after) .Call(asNamespace("gpuapply")$C_fail_driver_call, after)
 live_bytes <- function() .Call(asNamespace("gpuapply")$C_device_usage)$live_bytes
 expect_next_call_works <- function() expect_identical(gpuSapply(c(1, 4), sqrt), c(1, 2))

@@ -1,6 +1,6 @@
 # A result's names are R's for each item, also where the device cannot make a field or only some items have it.
 
-set.seed(1)
+local_usual_seed()
 trial <- data.frame(x = rnorm(20), arm = gl(2, 10), w = runif(20), smoker = rnorm(20) > 0)
 responses <- replicate(3, rnorm(20), simplify = FALSE)
 responses[[2]][3] <- NA

@@ -14,7 +14,7 @@ drawn_sets <- function(draw) {
 # The value, or a code for the first condition.
 outcome_of <- function(code) tryCatch(code, warning = function(condition) -1, error = function(condition) -2)
 
-set.seed(1)
+local_usual_seed()
 trial <- data.frame(x = runif(40), z = rnorm(40), arm = gl(4, 10, labels = letters[1:4]), time = runif(40, 1, 2))
 counts <- replicate(2, rnbinom(40, mu = exp(2 + trial$x), size = 3), simplify = FALSE)
 new <- data.frame(x = c(0.2, 0.7), arm = c("b", "d"), time = 1:2)

@@ -1,3 +1,5 @@
+local_usual_seed()
+
 test_that("aggregate() and xtabs() give R's frames, and evaluate their data as often", {
   expect_draws_as_base(2:3,
     aggregate(y ~ g + h, resampled(), mean), aggregate(cbind(log(y), z) ~ l, resampled(), sum),

@@ -1,3 +1,5 @@
+local_usual_seed()
+
 expect_on_device <- function(f, ...) {
   expect_equal(gpuFunction(f)(...), f(...), tolerance = 1e-12)
   expect_identical(gpuLastRun()[c("items", "replayed")], list(items = 1, replayed = 0))

@@ -1,3 +1,5 @@
+local_usual_seed()
+
 # Two real worker processes, which the tests of this file share.
 if (requireNamespace("future", quietly = TRUE)) {
   withr::local_options(parallelly.makeNodePSOCK.setup_strategy = "sequential")

@@ -1,3 +1,5 @@
+local_usual_seed()
+
 test_that("random programs give base R's outcome in the interpreter, mostly with no replay", {
   printed <- run_fuzzer(seeds = "1:100", size = 120, shrink = 10)
   expect_no_program_differs(printed)

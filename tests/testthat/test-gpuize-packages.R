@@ -1,6 +1,6 @@
 # gpuize() on the looping calls of other packages.
 
-set.seed(1)
+local_usual_seed()
 groups <- list(a = rnorm(5), b = rnorm(7), c = rnorm(4))
 checked_root <- function(x) {
   if (x == 3) stop("three")

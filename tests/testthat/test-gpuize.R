@@ -1,6 +1,6 @@
 # gpuize() on base R's calls, and how it finds them. The oracle puts any call that has no twin within gpuize().
 
-set.seed(1)
+local_usual_seed()
 plots <- data.frame(
   y = rnorm(60), n = rpois(60, 4), x = runif(60), site = factor(rep(c("a", "b", "c"), 20), c("a", "b", "c", "d")),
   year = rep(2001:2002, each = 30)

@@ -1,3 +1,4 @@
+local_usual_seed()
 local_quick_builds()
 
 # A test's result less `data.name`, which the device cannot make.

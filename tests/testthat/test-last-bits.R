@@ -1,3 +1,5 @@
+local_usual_seed()
+
 # Columns of 2 n values: with one decimal, of full precision, of very different sizes, and with sums near whole numbers.
 awkward_columns <- function(n, each) {
   kinds <- list(

@@ -65,7 +65,7 @@ test_that("a draw that turns on the last bit of exp() is R's", {
   expect_equal(gpuLastRun()$replayed, 50)
 })
 
-set.seed(1)
+local_usual_seed()
 x <- round(rnorm(12), 1)
 noisy <- x + rnorm(12)
 

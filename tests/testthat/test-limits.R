@@ -1,3 +1,4 @@
+local_usual_seed()
 local_interpreter()
 
 # R's own compiler would take minutes over such functions.

@@ -1,3 +1,5 @@
+local_usual_seed()
+
 lint_bytes <- function(bytes) {
   path <- withr::local_tempfile(fileext = ".R")
   writeBin(bytes, path)

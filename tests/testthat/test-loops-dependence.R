@@ -1,5 +1,7 @@
 # gpuize() on `for` loops whose turns depend on each other, openly or not, and on those that it refuses.
 
+local_usual_seed()
+
 test_that("a chain runs as one item", {
   e <- sin(1:200)
   level <- numeric(200)

@@ -1,5 +1,7 @@
 # gpuize() on `for` loops whose turns become items. The plain loop is the oracle, for every variable that it leaves.
 
+local_usual_seed()
+
 test_that("turns fill cells and rows", {
   x <- c(a = 1.5, b = -2, c = 4, d = 0.25)
   m <- matrix(1:12 / 4, 4, dimnames = list(names(x), NULL))

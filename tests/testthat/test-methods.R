@@ -1,5 +1,6 @@
 # Methods and bindings that change what plain-looking code means. test-sweep.R has those within R's own functions.
 
+local_usual_seed()
 local_method <- function(generic, class, method, frame = parent.frame()) {
   registerS3method(generic, class, method, baseenv())
   withr::defer(rm(list = paste(generic, class, sep = "."), envir = baseenv()$.__S3MethodsTable__.), frame)

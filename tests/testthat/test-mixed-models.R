@@ -2,7 +2,7 @@
 
 skip_if_not_installed("lme4")
 skip_if_not_installed("nlme")
-withr::local_seed(1)
+local_usual_seed()
 suppressPackageStartupMessages({
   withr::local_package("Matrix")
   withr::local_package("lme4")

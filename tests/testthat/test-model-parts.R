@@ -1,6 +1,6 @@
 local_interpreter()
 
-set.seed(1)
+local_usual_seed()
 plots <- data.frame(x = rnorm(24), soil = gl(3, 8, labels = c("a", "b", "c")), grade = ordered(rep(1:4, 6)))
 yields <- replicate(2, plots$x + rnorm(24), simplify = FALSE)
 

@@ -1,6 +1,6 @@
 local_quick_builds()
 
-set.seed(1)
+local_usual_seed()
 trial <- data.frame(
   x = rnorm(30), dose = runif(30, 1, 3), arm = factor(rep(c("a", "b", "c"), 10)), smoker = rep(c(TRUE, FALSE), 15)
 )

@@ -1,6 +1,6 @@
 # Trees, multiple comparisons, and R's own functions that compile around a small routine of ours.
 
-withr::local_seed(1)
+local_usual_seed()
 points <- c(replicate(6, matrix(rnorm(18), 9), simplify = FALSE), replicate(12, matrix(rpois(18, 2), 9), FALSE))
 series <- list(rnorm(24), as.double(rpois(24, 2)), sin(1:24))
 

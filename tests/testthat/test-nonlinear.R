@@ -1,6 +1,6 @@
 # nls() and the self-starting models.
 
-withr::local_seed(1)
+local_usual_seed()
 data_sets <- as.integer(Sys.getenv("FITTER_DATA_SETS", "40"))
 x <- 1:12
 decays <- lapply(1:3, function(i) {

@@ -1,3 +1,4 @@
+local_usual_seed()
 local_quick_builds()
 
 test_that("Bessel functions agree over their range, for any order", {

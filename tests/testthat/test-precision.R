@@ -1,3 +1,5 @@
+local_usual_seed()
+
 for (precision in c("single", "fast")) {
   test_that(paste(precision, "precision keeps about six digits, and NA"), {
     set.seed(1)

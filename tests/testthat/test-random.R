@@ -1,5 +1,7 @@
 # Each item is one regime of the parameters. The closing runif(1) shows that the stream was left where R leaves it.
 
+local_usual_seed()
+
 expect_same_draws <- function(fun, ...) {
   call <- as.call(c(quote(mapply), quote(fun), list(...), SIMPLIFY = FALSE))
   eval(bquote(expect_same_as_base(.(call), random = TRUE, rel = 1e-12, abs = 0)))

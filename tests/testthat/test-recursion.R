@@ -1,3 +1,5 @@
+local_usual_seed()
+
 test_that("recursion on numbers gives R's answer", {
   gcd <- function(a, b) if (b == 0) a else gcd(b, a %% b)
   ackermann <- function(m, n) {

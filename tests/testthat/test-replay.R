@@ -1,3 +1,5 @@
+local_usual_seed()
+
 test_that("the first failing item raises R's own error, after the warnings before it", {
   local_mock_device(stopped = c(2, 3, 4))
   f <- function(i) if (i == 2) as.numeric("two") else if (i %in% 3:4) stop("item ", i) else i

@@ -1,3 +1,5 @@
+local_usual_seed()
+
 extremes <- list(
   double = c(pi, -0, NA, NaN, -Inf, 5e-324, .Machine$double.xmax),
   float = c(0.15625, -0, NA, NaN, -Inf, 2^-149, (2 - 2^-23) * 2^127),

@@ -1,5 +1,7 @@
 # Each pass that exists for speed, and each way to spread items over a device, must leave R's answer as it is.
 
+local_usual_seed()
+
 # On a CPU, 1 lane puts items side by side in vectors, and 8 lanes make one vector of an item.
 for (lanes in c(1, 8, 32)) {
   test_that(paste("branches, loops, draws and scratch are right with lanes =", lanes), {

@@ -1,3 +1,4 @@
+local_usual_seed()
 local_quick_builds()
 
 test_that("a default is missing in its own function, and not in one that it is passed to", {

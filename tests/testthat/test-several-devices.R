@@ -1,3 +1,5 @@
+local_usual_seed()
+
 test_that("several devices give the result of one, random draws included", {
   skip_without_pocl()
   got <- value_in_new_process(envvars = two_devices, {

@@ -1,3 +1,4 @@
+local_usual_seed()
 local_quick_builds()
 
 # Curves with noise, some with outliers or with many ties in x.

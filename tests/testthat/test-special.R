@@ -1,3 +1,5 @@
+local_usual_seed()
+
 test_that("the gamma function and its kin agree with R", {
   f <- function(x) c(gamma(x), lgamma(x), digamma(x), trigamma(x), factorial(x), lfactorial(x))
   ordinary <- c(0.1, 0.5, 0.99, 1.25, 2.01, 3.7, 9.99, 10, 49.5, 50.5, 169, -0.5, -2.3, -40.7)

@@ -1,5 +1,7 @@
 # Steps in R, by way of LAPACK's signs.
 
+local_usual_seed()
+
 correlated <- function(r) matrix(c(1, r, r^2, r, 1.5, r, r^2, r, 2), 3)
 loadings <- function(r) eigen(correlated(r))$vectors
 flowers <- as.matrix(iris[, 1:4])

@@ -1,3 +1,4 @@
+local_usual_seed()
 skip_if_not_installed("survival")
 withr::local_package("survival")
 

@@ -1,6 +1,6 @@
 # Every supported function, against every option that it reads.
 
-withr::local_seed(1)
+local_usual_seed()
 withr::local_output_sink(nullfile())
 calls <- supported_calls()
 

@@ -1,5 +1,7 @@
 # Strings that an item builds, times, and sparse matrices.
 
+local_usual_seed()
+
 reads <- c("ACGTTGCAAGGCTTAACCGGATATCGCGA", "GATTACAGATTACACCGTAGGCTA", "TTAGGC")
 sentences <- c("the cat sat on the mat and the dog sat too", "a rose is a rose is a rose", "caf\u00e9 au lait ")
 

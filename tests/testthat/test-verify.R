@@ -1,3 +1,5 @@
+local_usual_seed()
+
 test_that("a sample of the items is compared, each on its own stream", {
   set.seed(1)
   report <- gpuVerify(replicate(500, runif(2)), n = 7)

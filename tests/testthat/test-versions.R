@@ -1,5 +1,6 @@
 # What changed between R 4.2 and R 4.6. The R that is running is the oracle, so each of them tests its own side.
 
+local_usual_seed()
 local_interpreter()
 
 samples <- list(c(3, 1, 4, 1, 5, 9, 2, 6), c(2, 7, 1, 8, 2, 8, 1, 3))
