@@ -129,7 +129,7 @@ evaluate_shard <- function(order) {
   results <- list2env(list(items = order$items, seed = states, replayed = 0), parent = emptyenv())
   job <- holding(order$parcel$job, order$own$holds)
   evaluate <- function() hold_conditions(evaluate_items(job, items, results, order$own$template), results, results)
-  results$changed <- checked(.Call(C_changed_variable, order$parcel$frames, evaluate))
+  results$changed <- checked(changed_variable(order$parcel$frames, evaluate))
   results$seed <- NULL
   results
 }

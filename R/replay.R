@@ -22,12 +22,27 @@ replay <- function(job, results, item_call, template, call) {
     })
     if (!is.null(results$effects)) note_steps(results)
   }
-  changed <- checked(.Call(C_changed_variable, results$replay$environments, evaluate), call)
+  changed <- checked(changed_variable(results$replay$environments, evaluate), call)
   if (!is.null(changed) && !outcome$failed) stop_changed_variable(changed, call)
   for (held in outcome$conditions) signal_again(held$condition, item_call(held$item))
 
   merge_values(results, items[seq_along(outcome$value)], outcome$value)
   if (results$replayed > max(heavy_count, heavy_share * results$items)) notify_heavy_replay(results, call)
+}
+
+# Calls `evaluate`, and gives the name of a variable that it changed, or NULL. By a slip, lme4 leaves its optimizer's
+# warnings in the workspace, which is no doing of FUN's.
+changed_variable <- function(environments, evaluate) {
+  workspace <- globalenv()
+  litter <- function() mget(intersect("curWarnings", names(workspace)), workspace)
+  before <- litter()
+  .Call(C_changed_variable, environments, function() {
+    evaluate()
+    if (isNamespaceLoaded("lme4")) {
+      rm(list = names(litter()), envir = workspace)
+      list2env(before, workspace)
+    }
+  })
 }
 
 # The items' values as a list, up to the first that does not fit the template.

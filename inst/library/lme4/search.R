@@ -57,15 +57,17 @@
   chosen * (highest > largest / 2)
 }
 
-# The point that is farthest from the best, if any is beyond `reach`, or 0.
-.farthest_point <- function(offsets, reach) {
+# The point that is farthest from the best, if any is beyond `reach`, or 0. Steps have round lengths, so points are often
+# as far as each other, or as `reach`, and `choose(count)` picks one. The first points tie with no rounding error.
+.farthest_point <- function(offsets, reach, choose) {
+  squares <- c(reach^2, .tabulate(nrow(offsets), function(k) .inner(offsets[k, ], offsets[k, ])))
+  most <- max(squares)
+  is_tied <- function(k) !.clearly_above(most, squares[k])
+  passed <- if (most == round(most)) 1 else choose(.sum_over(length(squares), is_tied))
   farthest <- 0L
-  most <- reach^2
-  for (k in seq_len(nrow(offsets))) {
-    if (.clearly_above(.inner(offsets[k, ], offsets[k, ]), most)) {
-      most <- .inner(offsets[k, ], offsets[k, ])
-      farthest <- k
-    }
+  for (k in seq_along(squares)) {
+    passed <- passed - is_tied(k)
+    if (is_tied(k) && passed == 0) farthest <- k - 1L
   }
   farthest
 }
@@ -117,11 +119,12 @@
   )
 }
 
-# Minimises f from `start`, above `lower`, with `count` points. It starts with steps of 1, and ends with steps of
-# `finest`, or at a gain below `least_gain`.
-.bobyqa <- function(f, start, lower, count, finest, least_gain) {
+# Minimises f from `start`, above `lower`, with a `count` of points. It starts with steps of 1, and ends with steps of
+# `finest`, or at a gain below `least_gain`. `choose` settles ties, down to steps of `last_choice`.
+.bobyqa <- function(f, start, lower, settings, choose) {
   n <- length(start)
-  count <- .rolled(count)
+  count <- .rolled(settings$count)
+  finest <- settings$finest
   first <- .first_points(f, start, count)
   points <- first$points
   values <- first$values
@@ -136,6 +139,8 @@
   ratio <- 0
   is_new <- TRUE
   was_trusted <- is_last <- FALSE
+  choose_early <- function(count) if (resolution > settings$last_choice) choose(count) else 1
+  farthest <- function(reach) .farthest_point(offsets, reach, choose_early)
   repeat {
     room <- centre - lower
     offsets <- about(centre)
@@ -162,7 +167,7 @@
     refines <- FALSE
     leaving <- 0L
     if (was_trusted && ratio < 0.1) {
-      leaving <- .farthest_point(offsets, max(2 * radius, 10 * resolution))
+      leaving <- farthest(max(2 * radius, 10 * resolution))
       refines <- leaving == 0L && ratio <= 0 && max(radius, stride) <= resolution
       if (refines && resolution <= finest) break
     }
@@ -175,7 +180,7 @@
       was_trusted <- stride >= resolution / 2
       if (!was_trusted) {
         if (quiet_turns <= 2L || !.is_resolved(trial, hessian, room, max(errors), resolution)) {
-          leaving <- .farthest_point(offsets, 10 * resolution)
+          leaving <- farthest(10 * resolution)
         }
         refines <- leaving == 0L
         is_last <- refines && resolution <= finest
@@ -197,7 +202,7 @@
     point <- .tabulate(n, function(i) .pick(step[i] <= -room[i], lower[i], centre[i] + step[i]))
     value <- f(point)
     change <- value - values[best]
-    if (is_last || change < 0 && change > -least_gain) {
+    if (is_last || change < 0 && change > -settings$least_gain) {
       if (change < 0) centre <- point
       break
     }

@@ -174,7 +174,7 @@
   lambda <- .lambda_of(products, at)
   signs <- .tabulate(k, function(i) .pick(lambda[products$columns[i], products$columns[i]] < 0, -1, 1))
   list(
-    theta = at * signs,
+    theta = at * signs, value = local$value,
     hessian = .grid(k, k, function(i, j) local$hessian[i, j] * signs[i] * signs[j] / (scales[i] * scales[j]))
   )
 }
@@ -193,10 +193,11 @@
   }
 }
 
-# The estimates that go with `theta`. `root` is that of the fixed effects' information, in units of the variance.
-.mixed_model <- function(design, products, theta, restricted) {
+# The estimates that go with `theta`, which has a relative `error`. `root` is that of the fixed effects' information, in
+# units of the variance.
+.mixed_model <- function(design, products, theta, restricted, error = 0) {
   # So that R decides a comparison which the original's search could turn.
-  within <- function(x, size = abs(x)) .off_by(x, 1e-7 * size)
+  within <- function(x, size = abs(x)) .off_by(x, (1e-7 + error) * size)
   penalised <- .outlined(.penalised_root, products, theta)
   full <- .upper_half(penalised$root) %*% products$root
   p <- ncol(full) - 1L
