@@ -104,7 +104,7 @@ test_that("other models, and the fits themselves, are refused", {
   refuses <- function(FUN, why) expect_error(gpuApply(responses, 2L, FUN), why, class = "gpuapply_unsupported")
   refuses(function(y) sigma(lmer(y ~ x + (1 | g) + (1 | stage), visits)), "same one variable")
   refuses(function(y) sigma(lmer(y ~ x + (1 | g), visits, control = lmerControl("Nelder_Mead"))), "optimizer")
-  refuses(function(y) lmer(y ~ x + (1 | g), visits), "the whole fit")
+  refuses(function(y) lmer(y ~ x + (1 | g), visits), "only parts of a fit")
   refuses(function(y) lme(y ~ x, with_response(y), ~ 1 | arm / g)$sigma, "one variable for its groups")
   refuses(function(y) lme(y ~ x, visits, ~ 1 | g)$sigma, "columns of a data frame")
 })

@@ -85,6 +85,7 @@ entry(as.data.frame, pure,
 )
 as.data.frame <- function(x, ...) {
   if (...length() > 0L) .lacks("further arguments to as.data.frame()")
+  if (is.object(x) && !inherits(x, c("list", "matrix", "ts"))) .lacks("as.data.frame() of an object that has no method")
   if (is.list(x)) return(do.call(data.frame, x))
   if (!is.matrix(x)) .lacks("as.data.frame() of a vector")
   width <- .static(ncol(x))

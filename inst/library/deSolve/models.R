@@ -20,6 +20,27 @@ class_entry(deSolve, pure_methods, of_package)
   )
 }
 
+# The compiler evaluates the first argument of setNames() ahead of the second only if it has no effect.
+.has_effect <- function(action) {
+  is_late <- FALSE
+  outcome <- function() {
+    .unhandled(suppressWarnings(.unchecked(action())))
+    is_late
+  }
+  setNames(outcome(), if (is_late <- TRUE) NULL)
+}
+
+# An adaptive method calls the user's functions at other points than deSolve does, so no call may leave a trace.
+.check_effects <- function(model, functions, parms, ...) {
+  zero <- .unforeseen_zero(.this_call())
+  state <- .named(model$start + zero, model$labels)
+  for (f in functions) {
+    if (is.function(f) && .has_effect(function() f(model$times[1L] + zero, state, parms, ...))) {
+      .unsupported("a model that draws, prints or changes a variable needs a method of fixed steps")
+    }
+  }
+}
+
 .leading_numbers <- function(values, n) {
   if (!is.double(values)) .lacks("slopes or states that are not doubles")
   if (length(values) != n) .left_to_r("the model's result changes its length")

@@ -23,7 +23,7 @@
     hmax = min(if (!is.null(hmax) && hmax > 0) hmax else Inf, max(abs(gaps)))
   )
   state <- .adaptive_start(model$slope, model$times[1L], model$start, limits)
-  if (any(state$slope != model$first[[1L]])) .unsupported("a model that draws or counts needs a method of fixed steps")
+  .check_effects(model, list(func, rootfunc, jacfunc, events$func), parms, ...)
   jump <- if (!is.null(events)) {
     events <- .ode_events(events, model, parms, ...)
     is_within <- events$times >= model$times[1L] & events$times <= max(model$times)

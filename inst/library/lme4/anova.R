@@ -52,7 +52,7 @@ anova.merMod <- function(object, ..., refit = TRUE, test = NULL) {
   model <- .lmer_model(object)
   design <- model$design
   design$frame$x <- design$frame$x[, kept, drop = FALSE]
-  .least_deviance(.fitted_lmer(design, model$restricted, unclass(object)$settings))
+  .least_deviance(.fitted_lmer(design, model$restricted, .inside_lmer(object)$settings))
 }
 
 entry(drop1.merMod, method, solver, probe(clusters, round(drop1(by_lmer(x, REML = FALSE), test = "Chisq")$LRT, 2L)))

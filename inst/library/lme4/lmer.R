@@ -1,21 +1,28 @@
 # lmer() with one grouping factor, and the checks that lme4 makes of the data and of the fit.
 
-# R's fit is an S4 object. Here it is a list, which FUN can neither open nor return.
+# The fit is an S4 instance, with two slots of our own: one refuses to be returned, and one serves the methods.
 class_entry(lmerMod, pure_methods, of_package)
-class_entry(merMod, pure_methods, of_package, s4_parent)
+class_entry(merMod, pure_methods, of_package)
 
 entry(c(`lme4::lmerControl`, `lme4::.makeCC`), pure)
 
-.lmer_model <- function(object) {
+.inside_lmer <- function(object) {
   if (.is_shared(object) || !inherits(object, "lmerMod")) .needs_a_mixed_model()
-  unclass(object)$model
+  .parts(object)$gpuapply.fit
 }
+
+.lmer_model <- function(object) .inside_lmer(object)$model
 
 # `found` is the end of the search, and `origin()` says how the fit was called. A fit made again by ML has none.
 .lmer_fit <- function(model, settings, found, origin = NULL) {
-  slots <- .later(function() .unsupported("FUN can return parts of a fit of lmer(), but not the whole fit"))
-  fields <- list(slots = slots, model = model, settings = settings, found = found, origin = origin)
-  .with_class(fields, c("lmerMod", "merMod"))
+  inside <- list(model = model, settings = settings, found = found, origin = origin)
+  slots <- c(
+    list(gpuapply.whole = .later(function() .unsupported("FUN can return only parts of a fit of lmer()"))),
+    list(theta = model$theta, beta = model$beta, optinfo = .later(function() .optimizer_report(inside))),
+    .refused_fields(c("resp", "Gp", "call", "frame", "flist", "cnms", "lower", "u", "devcomp", "pp")),
+    list(gpuapply.fit = inside)
+  )
+  .with_class(slots, c(".S4", "lmerMod", "merMod"))
 }
 
 .singular_fit_text <- function() "boundary (singular) fit: see help('isSingular')"
@@ -24,6 +31,11 @@ entry(c(`lme4::lmerControl`, `lme4::.makeCC`), pure)
 `[[.merMod` <- function(x, ...) stop("this S4 class is not subsettable")
 `[.merMod` <- function(x, ...) stop("object of type 'S4' is not subsettable")
 length.merMod <- function(x) 1L
+names.merMod <- function(x) NULL
+class.merMod <- function(x) structure("lmerMod", package = "lme4")
+inherits.merMod <- function(x, what) any(what %in% c("lmerMod", "merMod"))
+is.character.merMod <- function(x) FALSE
+is.list.merMod <- function(x) FALSE
 
 # Columns other than those of 0 and 1 may not differ in spread from 1, or from each other, by a factor of 1000.
 .check_predictor_scales <- function(x) {
@@ -90,7 +102,7 @@ entry(`lme4::lmer`, inexact, solver, options(na.action, contrasts),
   model <- .lmer_model(object)
   if (!model$restricted) return(object)
   found <- .lmer_by_newton(model$products, FALSE, TRUE, .off_by(model$theta, 0))
-  .lmer_fit(.mixed_model(model$design, model$products, found$theta, FALSE), unclass(object)$settings, found)
+  .lmer_fit(.mixed_model(model$design, model$products, found$theta, FALSE), .inside_lmer(object)$settings, found)
 }
 
 # lme4 evaluates the new call where the formula was written.
@@ -99,8 +111,8 @@ entry(update.merMod, method, probe(clusters, {
   round(sigma(update(fit, . ~ . - visit, REML = FALSE)), 3L)
 }))
 update.merMod <- function(object, formula. = NULL, ..., evaluate = TRUE) {
-  if (!.static(evaluate) || is.null(unclass(object)$origin)) .lacks("an update of this model")
-  origin <- unclass(object)$origin()
+  if (!.static(evaluate) || is.null(.inside_lmer(object)$origin)) .lacks("an update of this model")
+  origin <- .inside_lmer(object)$origin()
   if (!.static(.spells_out_formula(origin$call))) .unsupported("update() needs a call with its formula written out")
   .updated_mixed_fit(origin, "formula", formula., substitute(list(...)), origin$home)
 }
@@ -112,15 +124,6 @@ update.merMod <- function(object, formula. = NULL, ..., evaluate = TRUE) {
   c(
     .refused_fields(c("optimizer", "control", "derivs")), list(conv = list(opt = 0, lme4 = .later(findings))),
     .refused_fields(c("feval", "message")), list(warnings = list()), .refused_fields("val")
-  )
-}
-
-`@.merMod` <- function(object, name) {
-  switch(.static(name),
-    theta = .lmer_model(object)$theta,
-    beta = .lmer_model(object)$beta,
-    optinfo = .optimizer_report(unclass(object)),
-    .unsupported(.static(paste0("the slot `", name, "` cannot be made on the device")))
   )
 }
 
@@ -136,7 +139,4 @@ refitML.merMod <- function(x, ...) {
 entry(`lme4::isSingular`, pure, continuous, probe(clusters, f(by_lmer(x))))
 `lme4::isSingular` <- function(x, tol = 1e-4) .needs_a_mixed_model()
 
-isSingular.merMod <- function(x, tol = 1e-4) {
-  .lmer_model(x)
-  .is_singular_end(unclass(x)$found, tol)
-}
+isSingular.merMod <- function(x, tol = 1e-4) .is_singular_end(.inside_lmer(x)$found, tol)

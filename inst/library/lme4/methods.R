@@ -36,7 +36,7 @@ coef.merMod <- function(object, ...) {
   .with_class(.by_group_name(model, .frame_of(columns, .later(model$design$groups$labels))), "coef.mer")
 }
 
-coefficients.merMod <- function(object, ...) coef.merMod(object, ...)
+coefficients.merMod <- function(object, ...) coef(object, ...)
 
 .covariance_block <- function(covariance, labels) {
   spreads <- .quiet_sqrt(.diagonal_of(covariance, FALSE))
@@ -92,7 +92,7 @@ entry(nobs.merMod, method, probe(clusters, nobs(by_lmer(x))))
 nobs.merMod <- function(object, ...) .lmer_model(object)$products$n
 
 entry(df.residual.merMod, method, probe(clusters, df.residual(by_lmer(x))))
-df.residual.merMod <- function(object, ...) nobs.merMod(object) - .mixed_parameter_count(.lmer_model(object))
+df.residual.merMod <- function(object, ...) nobs(object) - .mixed_parameter_count(.lmer_model(object))
 
 entry(logLik.merMod, method, probe(clusters, round(c(logLik(by_lmer(x))), 3L)))
 logLik.merMod <- function(object, REML = NULL, ...) {
@@ -141,7 +141,7 @@ fitted.merMod <- function(object, ...) {
   model$design$frame$by_row(.fitted_by_level(model, TRUE))
 }
 
-fitted.values.merMod <- function(object, ...) fitted.merMod(object)
+fitted.values.merMod <- function(object, ...) fitted(object)
 
 entry(residuals.merMod, method, probe(clusters, round(residuals(by_lmer(x), scaled = TRUE), 2L)))
 residuals.merMod <- function(object, type = "response", scaled = FALSE, ...) {
@@ -153,7 +153,7 @@ residuals.merMod <- function(object, type = "response", scaled = FALSE, ...) {
   model$design$frame$by_row(if (scaled) values / model$sigma else values)
 }
 
-resid.merMod <- function(object, ...) residuals.merMod(object, ...)
+resid.merMod <- function(object, ...) residuals(object, ...)
 
 entry(predict.merMod, method,
   probe(clusters, round(predict(by_lmer(x), data.frame(visit = 1:2, cluster = 3L)), 2L))
@@ -204,8 +204,8 @@ confint.merMod <- function(object, parm, level = 0.95, method = c("profile", "Wa
   criterion <- model$criterion(model$restricted)
   if (model$restricted) return(c(REML = criterion))
   c(
-    AIC = AIC.merMod(object), BIC = BIC.merMod(object), logLik = -criterion / 2, deviance = criterion,
-    df.resid = df.residual.merMod(object)
+    AIC = AIC(object), BIC = BIC(object), logLik = -criterion / 2, deviance = criterion,
+    df.resid = df.residual(object)
   )
 }
 
@@ -218,12 +218,12 @@ summary.merMod <- function(object, correlation = NULL, ...) {
   .with_class(c(
     .refused_fields(c("methTitle", "objClass", "devcomp")),
     list(
-      isLmer = TRUE, useScale = TRUE, logLik = .later(function() logLik.merMod(object)), family = NULL, link = NULL,
-      ngrps = .later(function() ngrps.merMod(object)),
+      isLmer = TRUE, useScale = TRUE, logLik = .later(function() logLik(object)), family = NULL, link = NULL,
+      ngrps = .later(function() lme4::ngrps(object)),
       coefficients = .with_dim(c(model$beta, errors, model$beta / errors), c(model$p, 3L), labels),
-      sigma = model$sigma, vcov = .later(function() vcov.merMod(object)),
-      varcor = .later(function() VarCorr.merMod(object)), AICtab = .later(function() .criteria_of_fit(object)),
-      call = .refused_field("call"), residuals = .later(function() residuals.merMod(object, "pearson", TRUE))
+      sigma = model$sigma, vcov = .later(function() vcov(object)),
+      varcor = .later(function() lme4::VarCorr(object)), AICtab = .later(function() .criteria_of_fit(object)),
+      call = .refused_field("call"), residuals = .later(function() residuals(object, "pearson", TRUE))
     ),
     .refused_fields(c("fitMsgs", "optinfo"))
   ), "summary.merMod")

@@ -75,3 +75,6 @@
 }
 
 .with_body <- function(f, value) `body<-`(f, baseenv(), value)
+
+# Whether this argument of a call may be among its `...`.
+.passes_on <- function(call, name) !name %in% names(call) && any(vapply(as.list(call), identical, NA, quote(...)))

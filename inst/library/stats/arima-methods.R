@@ -69,7 +69,7 @@ entry(.arima_covariance, solver)
   plain <- list(
     series = .later(function() .less_regression(problem$table, turned)), times = about$times,
     process = .arima_process(turned, form), problem = problem, has_mean = about$regressors$has_mean,
-    is_exact = is_exact, width = ncol(about$axes)
+    is_exact = is_exact, width = ncol(about$axes), xreg_code = about$xreg_code
   )
   free <- plan$free
   fields <- list(
@@ -148,9 +148,11 @@ predict.Arima <- function(object, n.ahead = 1L, newxreg = NULL, se.fit = TRUE, .
   plain <- .plain_fit(object)
   fit <- unclass(object)
   if (is.data.frame(newxreg)) newxreg <- as.matrix(newxreg)
-  if ((if (is.null(newxreg)) 0L else NCOL(newxreg)) != plain$width - plain$has_mean) {
-    stop("'xreg' and 'newxreg' have different numbers of columns")
-  }
+  columns <- function(regressors) if (is.null(regressors)) 0L else NCOL(regressors)
+  # R evaluates the code of `xreg` again, where predict() is called.
+  xreg <- if (!is.null(plain$xreg_code)) eval(plain$xreg_code, parent.frame())
+  if (columns(xreg) != plain$width - plain$has_mean) .left_to_r("`xreg` has changed since the fit")
+  if (columns(newxreg) != columns(xreg)) stop("'xreg' and 'newxreg' have different numbers of columns")
   ahead <- as.integer(n.ahead)
   # As in R, a forecast of one step is recycled over the rows of `newxreg`.
   rows <- if (is.null(newxreg)) ahead else NROW(newxreg)

@@ -142,6 +142,14 @@ class_entry(Arima, pure_methods)
   )
 }
 
+# The code of `xreg` as R keeps it, which is such as `..1` where it came in the `...` of the frame `home`.
+.regressors_code <- function(code, call, home) {
+  if (!.is_shared(call) || !.static(.passes_on(call, "xreg"))) return(code)
+  place <- .static(match("xreg", eval(quote(...names()), home)))
+  if (is.na(place)) .lacks("an `xreg` that comes in `...` with no name")
+  as.name(.static(paste0("..", place)))
+}
+
 .arima_plan <- function(fixed, form, count, transforms, control) {
   if (!.is_shared(control) && length(control) > 0L || "parscale" %in% names(control)) .lacks("this `optim.control`")
   plan <- list(
@@ -195,6 +203,10 @@ arima <- function(x, order = c(0L, 0L, 0L), seasonal = list(order = c(0L, 0L, 0L
   })
   plan$scale <- .tabulate(own + width, function(j) if (j <= own) 1 else 10 * regression$errors[j - own])
   at <- .arima_estimates(start, problem, plan, method)
-  about <- list(axes = axes, regressors = regressors, method = method, times = .times_of_series(x), code = .code_of(x))
+  xreg_code <- if (!missing(xreg)) .regressors_code(substitute(xreg), sys.call(), parent.frame())
+  about <- list(
+    axes = axes, regressors = regressors, method = method, times = .times_of_series(x), code = .code_of(x),
+    xreg_code = xreg_code
+  )
   .arima_fit(at, problem, plan, about)
 }
