@@ -10,10 +10,29 @@
   })
 }
 
-# `search(choose, shake)` gives `size` numbers, and this gives those of its first path and their range on any path.
-# Paths part at ties. Each has a share of the interval from 0 to 1, in which a place spells out its choices. Errors also
-# grow along a path, by the `drift` of a run whose values are shaken by more than rounding would.
+# Paths part at ties. Each has a `share` of the interval from 0 to 1, in which any `place` spells out its choices.
+.end_of_path <- function(search, place, is_shaken) {
+  .in_order(search, place, is_shaken)
+  share <- 1
+  calls <- 0
+  choose <- function(count) {
+    passed <- floor(place * count)
+    place <<- place * count - passed
+    share <<- share / count
+    passed + 1
+  }
+  shake <- function() {
+    calls <<- calls + 1
+    is_shaken * ((calls^2 * 0.6180339887) %% 1 - 0.5)
+  }
+  end <- search(choose, shake)
+  list(end = end, share = share)
+}
+
+# `search(choose, shake)` gives `size` numbers. This gives those of its first path, and their range on any path. Errors
+# also grow along a path, by less than the `drift` of a run whose values are shaken harder than rounding would.
 .ends_of_search <- function(search, size) {
+  force(search)
   first <- drift <- numeric(size)
   low <- rep(Inf, size)
   high <- -low
@@ -22,25 +41,12 @@
   while (covered < 1 - 1e-9) {
     runs <- runs + 1L
     if (runs > 64L) .left_to_r("lme4's search has too many paths")
-    place <- covered + 1e-12
-    share <- 1
-    calls <- 0
-    choose <- function(count) {
-      passed <- floor(place * count)
-      place <<- place * count - passed
-      share <<- share / count
-      passed + 1
-    }
-    shake <- function() {
-      calls <<- calls + 1
-      (runs == 1L) * ((calls^2 * 0.6180339887) %% 1 - 0.5)
-    }
-    end <- search(choose, shake)
-    if (runs == 2L) drift <- abs(end - first)
-    if (runs <= 2L) first <- end
-    if (runs >= 2L) covered <- covered + share
-    low <- pmin(low, end)
-    high <- pmax(high, end)
+    path <- .end_of_path(search, covered + 1e-12, runs == 1L)
+    if (runs == 2L) drift <- abs(path$end - first)
+    if (runs <= 2L) first <- path$end
+    if (runs >= 2L) covered <- covered + path$share
+    low <- pmin(low, path$end)
+    high <- pmax(high, path$end)
   }
   list(first = first, drift = drift, low = low - 3 * drift, high = high + 3 * drift)
 }
@@ -53,6 +59,7 @@
 
 # lme4 tries a variance that is all but 0 at 0, and searches again from one that is 0 if the way up is downhill.
 .settled_on_edges <- function(criterion, theta, is_bounded, rounding) {
+  .in_order(criterion, theta, is_bounded, rounding)
   for (i in seq_len(.rolled(length(theta)))) {
     if (!is_bounded[i] || theta[i] >= 1e-5) next
     tried <- c(theta[i], 1e-5 * (theta[i] == 0))
@@ -113,6 +120,7 @@
 }
 
 .lmer_by_bobyqa <- function(products, restricted, by_minqa, checks_fit) {
+  .in_order(products, restricted, by_minqa, checks_fit)
   criterion <- .criterion_function(products, restricted)
   is_bounded <- products$rows == products$columns
   n <- length(is_bounded)

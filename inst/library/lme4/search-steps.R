@@ -11,6 +11,7 @@
 # Conjugate gradients on the quadratic, until they stall or meet the edge of the trust region. A variable that meets
 # its bound stays there. `curvature` is the least that was met.
 .conjugate_step <- function(gradient, hessian, room, radius) {
+  .in_order(gradient, hessian, room, radius)
   is_free <- room > 0 | gradient < 0
   step <- direction <- 0 * gradient
   limit <- radius^2
@@ -63,6 +64,7 @@
 
 # Where `fall` is greatest up to `most`, from a grid and a parabola. It is 0 if nothing falls.
 .best_tangent <- function(fall, most) {
+  .in_order(fall, most)
   count <- floor(17 * most + 3.1)
   best <- highest <- 0
   for (i in seq_len(count)) {
@@ -132,6 +134,7 @@
 # The step towards or away from another point that promises the best spread of points, once point `leaving` is gone.
 # `offsets` has a row for each point. `slope` and `weight` are those of the Lagrange function of the one that leaves.
 .step_along_a_line <- function(offsets, leaving, slope, weight, room, radius) {
+  .in_order(offsets, leaving, slope, weight, room, radius)
   best <- 0 * slope
   highest <- 0
   for (k in seq_len(nrow(offsets))) {
@@ -162,6 +165,7 @@
 
 # The step straight down a Lagrange function, within the bounds, with the square of its value there.
 .step_downhill <- function(slope, hessian, room, radius) {
+  .in_order(slope, hessian, room, radius)
   is_free <- slope < 0 | slope > 0 & room > 0
   fixed <- 0 * slope
   stride <- 0

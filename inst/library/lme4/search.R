@@ -20,6 +20,7 @@
 
 # The slope at the best point, and the Hessian, of the quadratic of least curvature that has these values.
 .least_quadratic <- function(offsets, inverse, values) {
+  .in_order(offsets, inverse, values)
   n <- ncol(offsets)
   count <- nrow(offsets)
   coefficient <- function(k) .sum_over(count, function(l) inverse[k, l] * values(l))
@@ -43,6 +44,7 @@
 
 # The point but `kept` that a step best replaces, with a preference for those far from `centre`. 0 if rounding rules.
 .point_to_replace <- function(merits, offsets, centre, radius, kept) {
+  .in_order(merits, offsets, centre, radius, kept)
   chosen <- 0L
   highest <- largest <- 0
   for (k in seq_along(merits$squares)) {
@@ -73,6 +75,7 @@
 }
 
 .spreading_step <- function(offsets, inverse, best, leaving, room, radius) {
+  .in_order(offsets, inverse, best, leaving, room, radius)
   lagrange <- .least_quadratic(offsets, inverse, function(k) k == leaving)
   step <- .step_along_a_line(offsets, leaving, lagrange$slope, inverse[leaving, leaving], room, radius)
   highest <- .replacement_merits(offsets, inverse, best, step)$denominators[leaving]
@@ -122,6 +125,7 @@
 # Minimises f from `start`, above `lower`, with a `count` of points. It starts with steps of 1, and ends with steps of
 # `finest`, or at a gain below `least_gain`. `choose` settles ties, down to steps of `last_choice`.
 .bobyqa <- function(f, start, lower, settings, choose) {
+  .in_order(f, start, lower, settings, choose)
   n <- length(start)
   count <- .rolled(settings$count)
   finest <- settings$finest

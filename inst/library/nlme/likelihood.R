@@ -110,11 +110,13 @@
 }
 
 .criterion_function <- function(products, restricted) {
+  .in_order(products, restricted)
   function(theta) .mixed_criterion(products, .outlined(.penalised_root, products, theta), restricted)
 }
 
 # The value, gradient and Hessian of f by central differences, in units of `scales`.
 .central_derivatives <- function(f, at, scales, step) {
+  .in_order(f, at, scales, step)
   k <- length(at)
   ahead <- behind <- matrix(0, k, k)
   for (turn in seq_len(2L * k * k + 1L)) {
