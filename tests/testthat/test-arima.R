@@ -79,3 +79,12 @@ test_that("a series has its times, and its parts by time", {
     list(part, time(part), cycle(part), start(part), end(part), lag(part, -1), as.ts(part[1:3]), ts(k:1, end = 5))
   }))
 })
+
+test_that("predict() looks for `xreg` again, as R's does", {
+  fit_with <- function(y, ...) arima(y, c(1, 0, 0), ...)
+  expect_same_as_base(sapply(1:2, function(k) {
+    tryCatch(predict(fit_with(lh * k, xreg = seq_along(lh)), 1L, 49)$pred[1L], error = function(condition) -1)
+  }), replay = TRUE)
+  fit_to <- function(y, regressor) arima(y, c(1, 0, 0), xreg = regressor)
+  expect_same_as_base(raises = TRUE, sapply(1:2, function(k) predict(fit_to(lh * k, seq_along(lh)), 1L, 49)$pred[1L]))
+})

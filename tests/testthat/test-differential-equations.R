@@ -68,3 +68,20 @@ test_that("the counts of deSolve's own steps, and its other arguments, are refus
   expect_same_as_base(or_refuse = TRUE, lapply(1:2, function(growth) attr(solve(growth), "istate")))
   expect_same_as_base(or_refuse = TRUE, lapply(1:2, function(growth) solve(growth, lags = list(mxhist = 9))[, 2]))
 })
+
+test_that("a model whose calls leave a trace needs fixed steps", {
+  count_calls <- function(rate, method) {
+    calls <- 0
+    note <- function() calls <<- calls + 1
+    model <- function(t, y, parms) {
+      if (t > 1) note()
+      list(-rate * y)
+    }
+    deSolve::ode(1, 0:2, model, NULL, method)
+    calls
+  }
+  expect_same_as_base(sapply(1:2, count_calls, "rk4"))
+  expect_error(gpuSapply(1:2, count_calls, "lsoda"), "fixed steps", class = "gpuapply_unsupported")
+  wasteful <- function(t, y, rate) list(0 * runif(1) - rate * y)
+  expect_same_as_base(or_refuse = TRUE, sapply(1:2, function(rate) deSolve::ode(1, 0:2, wasteful, rate)[, 2]))
+})

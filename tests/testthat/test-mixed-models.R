@@ -52,6 +52,22 @@ test_that("lmer() fits slopes to drawn data", {
   expect_lte(gpuLastRun()$replayed, data_sets / 20)
 })
 
+test_that("with slopes, lmer() says what lme4 says of each fit, though its search turns on rounding", {
+  ys <- replicate(data_sets, with(visits, rnorm(16L, sd = 0.3)[g] + rnorm(16L, sd = 0.1)[g] * x + rnorm(80L)))
+  expect_same_as_base(apply(ys, 2L, function(y) {
+    tryCatch(sign(sigma(lmer(y ~ x + arm + (x | g), visits))), message = function(m) 2, warning = function(w) 3)
+  }), replay = TRUE)
+  expect_lte(gpuLastRun()$replayed, data_sets / 5)
+})
+
+test_that("R makes a singular fit again, since its optimizer may warn, unless warnings are suppressed", {
+  flat <- apply(responses, 2L, function(y) y - ave(y, visits$g))
+  refitted <- function(y) sigma(refitML(suppressMessages(lmer(y ~ (1 | g), visits))))
+  expect_same_as_base(apply(flat, 2L, function(y) tryCatch(refitted(y), warning = function(w) NA)), replay = TRUE)
+  expect_equal(gpuLastRun()$replayed, ncol(flat))
+  expect_same_as_base(apply(flat, 2L, function(y) suppressWarnings(refitted(y))), rel = 1e-6)
+})
+
 test_that("the parts of a fit of lmer() are R's, with weights and missing values", {
   gappy <- replace(responses, c(3L, 90L), NA)
   expect_same_as_base(apply(gappy, 2L, function(y) {
@@ -59,7 +75,8 @@ test_that("the parts of a fit of lmer() are R's, with weights and missing values
     list(
       ranef(fit), coef(fit), VarCorr(fit), vcov(fit)[2L, 2L], as.matrix(vcov(fit)), nobs(fit), AIC(fit), BIC(fit),
       anova(fit), confint(fit, method = "Wald"), residuals(fit, "pearson"), predict(fit, visits[4:7, ]),
-      predict(fit, re.form = NA), summary(fit)$AICtab, fit@theta, fit@optinfo$conv$lme4$messages
+      predict(fit, re.form = NA), summary(fit)$AICtab, fit@theta, fit@optinfo$conv$lme4$messages,
+      names(fit), is.list(fit), class(fit), inherits(fit, "merMod"), names(summary(fit)), diag(VarCorr(fit)$g)
     )
   }), rel = 1e-4, abs = 1e-4)
 })
@@ -73,7 +90,7 @@ test_that("fits of lmer() are updated and compared, after a message on refitting
   expect_same_as_base(apply(responses, 2L, function(y) {
     full <- lmer(y ~ x + arm + (1 | g), visits)
     table <- anova(full, update(full, . ~ . - arm))
-    c(table$npar, table$AIC, table$Chisq, table[2L, "Pr(>Chisq)"])
+    c(unlist(table), table[2L, "Pr(>Chisq)"])
   }), rel = 1e-5, abs = 1e-6)
 })
 
@@ -105,6 +122,7 @@ test_that("other models, and the fits themselves, are refused", {
   refuses(function(y) sigma(lmer(y ~ x + (1 | g) + (1 | stage), visits)), "same one variable")
   refuses(function(y) sigma(lmer(y ~ x + (1 | g), visits, control = lmerControl("Nelder_Mead"))), "optimizer")
   refuses(function(y) lmer(y ~ x + (1 | g), visits), "only parts of a fit")
+  refuses(function(y) typeof(lmer(y ~ x + (1 | g), visits)), "of type S4")
   refuses(function(y) lme(y ~ x, with_response(y), ~ 1 | arm / g)$sigma, "one variable for its groups")
   refuses(function(y) lme(y ~ x, visits, ~ 1 | g)$sigma, "columns of a data frame")
 })

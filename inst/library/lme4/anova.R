@@ -23,12 +23,13 @@
     deviance = -2 * values, Chisq = statistics, Df = added,
     "Pr(>Chisq)" = pchisq(statistics, replace(added, which(added == 0), NA), lower.tail = FALSE)
   )
+  names(columns)[5L] <- .static(.lmer_deviance_label())
   .anova_table(columns, .later(function() labels()[rising]))
 }
 
 entry(anova.merMod, method, solver,
   probe(clusters, round(anova(by_lmer(x))[["F value"]], 1L)),
-  probe(clusters, round(anova(by_lmer(x, REML = FALSE), lm(x ~ visit))$Chisq, 2L))
+  probe(clusters, round(unlist(anova(by_lmer(x, REML = FALSE), lm(x ~ visit))), 2L))
 )
 anova.merMod <- function(object, ..., refit = TRUE, test = NULL) {
   if (...length() == 0L) return(.lmer_term_table(.lmer_model(object)))

@@ -68,7 +68,8 @@ is.list.merMod <- function(x) FALSE
   .lmer_fit(.mixed_model(design, products, found$theta, restricted, found$error), settings, found, origin)
 }
 
-entry(`lme4::lmer`, inexact, solver, options(na.action, contrasts),
+entry(`lme4::lmer`, inexact, solver,
+  options(na.action, contrasts, lme4.singular.tolerance, lme4.doublevert.default),
   probe(clusters, round(lme4::fixef(f(y ~ visit + (1 | cluster), data.frame(y = x + runif(24L)))), 3L), runif(1L))
 )
 `lme4::lmer` <- function(formula, data = NULL, REML = TRUE, control = NULL, start = NULL, verbose = 0L, subset, weights,

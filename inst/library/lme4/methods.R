@@ -1,6 +1,6 @@
 # What can be read from a fit of lmer().
 
-class_entry(c(summary.merMod, VarCorr.merMod, ranef.mer, coef.mer), pure_methods, of_package)
+class_entry(c(summary.merMod, VarCorr.merMod, vcmat_us, ranef.mer, coef.mer), pure_methods, of_package)
 
 entry(fixef.merMod, method, probe(clusters, round(lme4::fixef(by_lmer(x)), 3L)))
 fixef.merMod <- function(object, add.dropped = FALSE, ...) .fixed_effects(.lmer_model(object))
@@ -45,11 +45,15 @@ coefficients.merMod <- function(object, ...) coef(object, ...)
   })
   structure(
     .labelled_square(covariance, labels),
+    class = .static(.covariance_block_class()),
     stddev = .with_names(spreads, labels), correlation = .labelled_square(correlation, labels)
   )
 }
 
-entry(VarCorr.merMod, method, probe(clusters, round(attr(lme4::VarCorr(by_lmer(x))$cluster, "stddev"), 3L)))
+entry(VarCorr.merMod, method, probe(clusters, {
+  block <- lme4::VarCorr(by_lmer(x))$cluster
+  list(round(attr(block, "stddev"), 3L), sort(names(attributes(block))), class(block))
+}))
 VarCorr.merMod <- function(x, ...) {
   .check_no_more(...length(), "VarCorr")
   model <- .lmer_model(x)
@@ -65,7 +69,7 @@ VarCorr.merMod <- function(x, ...) {
 entry(as.data.frame.VarCorr.merMod, method, probe(clusters, round(as.data.frame(lme4::VarCorr(by_lmer(x)))$vcov, 3L)))
 as.data.frame.VarCorr.merMod <- function(x, ...) {
   .check_no_more(...length(), "as.data.frame")
-  blocks <- unclass(x)
+  blocks <- lapply(unclass(x), unclass)
   layout <- .variance_rows(lapply(blocks, function(block) .static(rownames(block))))
   listed <- function(diagonal, rest) {
     values <- lapply(blocks, function(block) c(diagonal(block), rest(block)[lower.tri(block)]))
@@ -203,9 +207,9 @@ confint.merMod <- function(object, parm, level = 0.95, method = c("profile", "Wa
   model <- .lmer_model(object)
   criterion <- model$criterion(model$restricted)
   if (model$restricted) return(c(REML = criterion))
-  c(
-    AIC = AIC(object), BIC = BIC(object), logLik = -criterion / 2, deviance = criterion,
-    df.resid = df.residual(object)
+  .with_names(
+    c(AIC(object), BIC(object), -criterion / 2, criterion, df.residual(object)),
+    c("AIC", "BIC", "logLik", .static(.lmer_deviance_label()), "df.resid")
   )
 }
 
@@ -225,7 +229,7 @@ summary.merMod <- function(object, correlation = NULL, ...) {
       varcor = .later(function() lme4::VarCorr(object)), AICtab = .later(function() .criteria_of_fit(object)),
       call = .refused_field("call"), residuals = .later(function() residuals(object, "pearson", TRUE))
     ),
-    .refused_fields(c("fitMsgs", "optinfo"))
+    .refused_fields(.static(.last_summary_fields()))
   ), "summary.merMod")
 }
 

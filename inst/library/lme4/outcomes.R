@@ -147,12 +147,11 @@
   spread <- ends$high[own] - ends$low[own]
   if (!isTRUE(max(ends$drift[own]) < 1e-5)) .left_to_r("rounding errors rule lme4's search")
   if (max(spread / pmax(abs(theta), 1)) > 2e-3) .left_to_r("lme4's search may end elsewhere")
-  steepest <- c(ends$low[n + 2L], ends$high[n + 2L]) + c(-2e-5, 2e-5)
-  if (steepest[1L] > 0.002) warning("Model failed to converge with max|grad| = ", ends$first[n + 2L])
-  if (steepest[1L] <= 0.002 && steepest[2L] > 0.002) .may_warn(steepest[2L])
+  has_converged <- ends$high[n + 2L] < 0.00198
+  if (!has_converged) .may_warn(ends$high[n + 2L])
   list(
     theta = theta, error = max(spread / (abs(theta) + 0.1 * products$units)),
-    least = c(ends$low[n + 1L], ends$high[n + 1L]) + c(-1e-7, 1e-7), is_quiet = is_quiet && steepest[2L] <= 0.002
+    least = c(ends$low[n + 1L], ends$high[n + 1L]) + c(-1e-7, 1e-7), is_quiet = is_quiet && has_converged
   )
 }
 
@@ -161,7 +160,7 @@
 .lmer_search <- function(products, restricted, settings) {
   by_minqa <- .static(!settings$is_default_optimizer)
   if (length(products$rows) == 1L) return(.lmer_by_newton(products, restricted, by_minqa))
-  .lmer_by_bobyqa(products, restricted, by_minqa, .static(settings$checks_fit))
+  .lmer_by_bobyqa(products, restricted, by_minqa, products$n <= settings$most_checked_rows)
 }
 
 .is_singular_end <- function(found, tol) {

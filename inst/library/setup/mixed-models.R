@@ -71,17 +71,36 @@
   usual <- c(usual, usual$checkControl, usual$checkConv)
   is_ignored <- function(name) identical(given[[name]][[1L]], "ignore")
   changed <- names(usual)[!mapply(identical, given[names(usual)], usual)]
-  free <- c("optimizer", "calc.derivs", "optCtrl", "checkControl", "checkConv")
+  free <- c("optimizer", "calc.derivs", "optCtrl", "checkControl", "checkConv", "check.conv.nobsmax")
   unknown <- c(
     Filter(Negate(is_ignored), setdiff(changed, free)), names(control$optCtrl)[!limits],
-    if (!control$optimizer %in% c("nloptwrap", "bobyqa")) "optimizer"
+    if (!control$optimizer %in% c("nloptwrap", "bobyqa")) "optimizer",
+    if (getOption("lme4.singular.tolerance", 1e-4) != 1e-4) "lme4.singular.tolerance",
+    if (getOption("lme4.doublevert.default", "split") != "split") "lme4.doublevert.default"
   )
   list(
     unknown = c(unknown, "")[[1L]], is_default_optimizer = control$optimizer == "nloptwrap",
-    checks_fit = control$calc.derivs, checks_scales = !is_ignored("check.scaleX"),
-    reports_singular = control$calc.derivs && !is_ignored("check.conv.singular")
+    most_checked_rows = if (isFALSE(control$calc.derivs)) 0 else min(given[["check.conv.nobsmax"]], Inf),
+    checks_scales = !is_ignored("check.scaleX"),
+    reports_singular = !is_ignored("check.conv.singular") && (!isFALSE(control$calc.derivs) || .always_checks_singular())
   )
 }
+
+# Those that follow ask this fit about what differs between versions of lme4. The groups' means are all the same.
+.singular_lmer <- function(...) {
+  rows <- data.frame(y = c(1, 2, 6, 0, 4, 5, 2, 3, 4), g = gl(3L, 3L))
+  suppressMessages(lme4::lmer(y ~ (1 | g), rows, REML = FALSE, ...))
+}
+
+.always_checks_singular <- function() {
+  !is.null(.singular_lmer(control = lme4::lmerControl(calc.derivs = FALSE))@optinfo$conv$lme4$messages)
+}
+
+.lmer_deviance_label <- function() names(summary(.singular_lmer())$AICtab)[[4L]]
+
+.covariance_block_class <- function() oldClass(lme4::VarCorr(.singular_lmer())$g)
+
+.last_summary_fields <- function() utils::tail(names(summary(.singular_lmer())), -16L)
 
 # The name of a setting of lme() that is not followed, or "". More iterations and finer tolerances change nothing.
 .unknown_lme_setting <- function(control) {

@@ -68,7 +68,8 @@ survfit.coxph <- function(formula, newdata = NULL, se.fit = TRUE, conf.int = 0.9
     if (.decided(nrow(x) == 1L)) values else .with_dim(values, c(length(baseline), nrow(x)), labels)
   }
   named <- function(values) shaped(values, list(NULL, .later(function() as.character(attr(newdata, "row.names")))))
-  limits <- .curve_limit_fields(exp(-hazard), errors, conf.int, conf.type, named)
+  has_named_limits <- .static(.cox_limits_have_names())
+  limits <- .curve_limit_fields(exp(-hazard), errors, conf.int, conf.type, if (has_named_limits) named else shaped)
   fields <- c(
     list(n = unclass(formula)$n), .curve_counts(model$sets, model$weights),
     list(surv = named(exp(-hazard)), cumhaz = shaped(hazard)),

@@ -8,10 +8,11 @@ entry(`survival::coxph.control`, pure, probe(counts, f(iter.max = x)))
   if (iter.max < 0 || eps <= toler.chol || toler.chol <= 0 || toler.inf <= 0 || outer.max <= 0) {
     .unsupported("the control of a Cox model is out of range")
   }
-  list(
+  control <- list(
     eps = eps, toler.chol = toler.chol, iter.max = as.integer(iter.max), toler.inf = toler.inf,
     outer.max = as.integer(outer.max), timefix = timefix
   )
+  c(control, .static(.further_cox_controls()))
 }
 
 # An item's strings as a factor of all that they could be, so that the number of columns is usually a constant.
