@@ -80,6 +80,7 @@ take_effects <- function(results, item = Inf) {
   effects <- results$effects
   while (effects$taken < length(effects$items) && effects$items[[effects$taken + 1L]] < item) {
     results$effects$taken <- effects$taken <- effects$taken + 1L
+    results$item <- item_number(effects$items[[effects$taken]])
     for (step in effects$steps[[effects$taken]]) take_late_step(step, results)
   }
 }

@@ -45,6 +45,9 @@ changed_variable <- function(environments, evaluate) {
   })
 }
 
+# Jobs count in integers, as their twins do, unless there are too many items.
+item_number <- function(item) if (item <= .Machine$integer.max) as.integer(item) else item
+
 # The items' values as a list, up to the first that does not fit the template.
 evaluate_items <- function(job, items, results, template) {
   run <- function(item) forceAndCall(1L, job, item)
@@ -62,8 +65,7 @@ evaluate_items <- function(job, items, results, template) {
   values <- list()
   for (item in items) {
     if (!is.null(results$effects)) take_effects(results, item)
-    # Jobs count in integers, as their twins do, unless there are too many items.
-    results$item <- if (item <= .Machine$integer.max) as.integer(item) else item
+    results$item <- item_number(item)
     results$replayed <- results$replayed + 1
     value <- run(results$item)
     values[length(values) + 1L] <- list(value)

@@ -86,3 +86,8 @@ test_that("sandwich covariances and lmtest's tests agree with the packages", {
     )
   }))
 })
+
+test_that("a table of coeftest() makes no data frame, as in R", {
+  skip_if_not_installed("lmtest")
+  expect_same_as_base(or_refuse = TRUE, lapply(counts, function(y) as.data.frame(lmtest::coeftest(lm(y ~ x, trial)))))
+})

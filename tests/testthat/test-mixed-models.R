@@ -61,11 +61,11 @@ test_that("with slopes, lmer() says what lme4 says of each fit, though its searc
 })
 
 test_that("R makes a singular fit again, since its optimizer may warn, unless warnings are suppressed", {
-  flat <- apply(responses, 2L, function(y) y - ave(y, visits$g))
+  ys <- cbind(responses, responses[, 1L] - ave(responses[, 1L], visits$g))
   refitted <- function(y) sigma(refitML(suppressMessages(lmer(y ~ (1 | g), visits))))
-  expect_same_as_base(apply(flat, 2L, function(y) tryCatch(refitted(y), warning = function(w) NA)), replay = TRUE)
-  expect_equal(gpuLastRun()$replayed, ncol(flat))
-  expect_same_as_base(apply(flat, 2L, function(y) suppressWarnings(refitted(y))), rel = 1e-6)
+  expect_same_as_base(apply(ys, 2L, function(y) tryCatch(refitted(y), warning = function(w) NA)), replay = TRUE)
+  expect_equal(gpuLastRun()$replayed, 1)
+  expect_same_as_base(apply(ys, 2L, function(y) suppressWarnings(refitted(y))), rel = 1e-6)
 })
 
 test_that("the parts of a fit of lmer() are R's, with weights and missing values", {

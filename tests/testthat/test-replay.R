@@ -80,3 +80,11 @@ test_that("heavy replay gets a notice that names the line", {
   expect_message(gpuSapply(1:200, sqrt), "150 of 200.*`rare\\(x\\)` \\(line 7 of job.R\\)", class = "gpuapply_notice")
   expect_silent(gpuSapply(1:50, sqrt))
 })
+
+test_that("a message that comes before the first replayed item is kept", {
+  expect_same_as_base(replay = TRUE, apply(matrix(1:8, 2L), 2L, function(x) {
+    if (x[1L] == 1L) message("first")
+    if (x[1L] == 5L) warning("at ", x[2L])
+    sum(x)
+  }))
+})

@@ -1,6 +1,6 @@
 # lmer() with one grouping factor, and the checks that lme4 makes of the data and of the fit.
 
-# The fit is an S4 instance, with two slots of our own: one refuses to be returned, and one serves the methods.
+# The fit is an S4 instance, with slots of our own: one refuses to be returned, and the others serve the methods.
 class_entry(lmerMod, pure_methods, of_package)
 class_entry(merMod, pure_methods, of_package)
 
@@ -20,7 +20,7 @@ entry(c(`lme4::lmerControl`, `lme4::.makeCC`), pure)
     list(gpuapply.whole = .later(function() .unsupported("FUN can return only parts of a fit of lmer()"))),
     list(theta = model$theta, beta = model$beta, optinfo = .later(function() .optimizer_report(inside))),
     .refused_fields(c("resp", "Gp", "call", "frame", "flist", "cnms", "lower", "u", "devcomp", "pp")),
-    list(gpuapply.fit = inside)
+    list(gpuapply.fit = inside, gpuapply.is_singular = function(tol) .is_singular_end(found, tol))
   )
   .with_class(slots, c(".S4", "lmerMod", "merMod"))
 }
@@ -70,7 +70,8 @@ is.list.merMod <- function(x) FALSE
 
 entry(`lme4::lmer`, inexact, solver,
   options(na.action, contrasts, lme4.singular.tolerance, lme4.doublevert.default),
-  probe(clusters, round(lme4::fixef(f(y ~ visit + (1 | cluster), data.frame(y = x + runif(24L)))), 3L), runif(1L))
+  probe(clusters, round(lme4::fixef(f(y ~ visit + (1 | cluster), data.frame(y = x + runif(24L)))), 3L), runif(1L)),
+  probe(clusters, lme4::isSingular(f(x ~ visit + (1 | cluster))), lme4::isSingular(f(x ~ (1 | cluster)), 10))
 )
 `lme4::lmer` <- function(formula, data = NULL, REML = TRUE, control = NULL, start = NULL, verbose = 0L, subset, weights,
                          na.action = "na.omit", offset, contrasts = NULL, devFunOnly = FALSE) {

@@ -102,6 +102,9 @@
 
 .last_summary_fields <- function() utils::tail(names(summary(.singular_lmer())), -16L)
 
+# From lme4 2.0 on, isSingular() is an S4 generic. This is its method for the library's fits.
+.is_singular_by_slot <- function(object, tol = 1e-4) object@gpuapply.is_singular(tol)
+
 # The name of a setting of lme() that is not followed, or "". More iterations and finer tolerances change nothing.
 .unknown_lme_setting <- function(control) {
   usual <- nlme::lmeControl()

@@ -37,6 +37,7 @@
 .s4_method <- function(f, name, after, job, ...) {
   generic <- .generic_behind(f, name)
   if (is.null(generic)) return(NULL)
+  if (name == "isSingular" && identical(..1, "merMod")) return(.is_singular_by_slot)
   defined <- function(classes) c(Filter(function(class) !is.null(methods::getClassDef(class)), classes), classes)[[1L]]
   classes <- c(vapply(list(...), defined, ""), rep("missing", length(generic@signature)))
   classes <- classes[seq_along(.s4_signature(f, name, job))]
