@@ -11,7 +11,7 @@ run_tasks_in <- function(frame, site, tasks, body) {
   if (is_shared || !can_wait) return(run_tasks_as_loop(frame, site, tasks, body))
   results <- run_tasks(site, tasks, body)
   list2env(lapply(tasks$columns, `[[`, tasks$count), frame)
-  local_value <- locals_of_tasks(tasks, body, environment(snapshot$value), frame, results$seed)
+  local_value <- locals_of_tasks(tasks, body, environment(snapshot$value), frame, results$seed, site$batch)
   for (name in locals) eval(call("delayedAssign", name, as.call(list(local_value, name)), frame, frame))
   results
 }
@@ -43,8 +43,8 @@ always_assigned <- function(code) {
 
 # Hardly anyone reads these variables, and a device cannot return all that they may hold. So this gives a function of a
 # name, which has R run the last task again, on its stream and amid the variables as they were in `around`.
-locals_of_tasks <- function(tasks, body, around, frame, seed) {
-  force(list(body, around, frame, seed))
+locals_of_tasks <- function(tasks, body, around, frame, seed, batch) {
+  force(list(body, around, frame, seed, batch))
   found <- list()
   task <- tasks$count
   run <- function(item) {
@@ -56,7 +56,9 @@ locals_of_tasks <- function(tasks, body, around, frame, seed) {
     generator <- save_generator()
     on.exit(restore_generator(generator))
     while (!name %in% names(found) && task > 0L) {
+      start <- Sys.time()
       found <<- c(found, evaluate_items(run, task, list2env(list(seed = seed, replayed = 0)), NULL)[[1L]])
+      note_late_replay(batch, seconds_since(start))
       task <<- task - 1L
     }
     found[[name]]

@@ -56,6 +56,14 @@ sum_of_runs <- function(first, second) {
   second
 }
 
+# An item that R evaluates after its job has been reported, perhaps after gpuize() has returned.
+note_late_replay <- function(batch, seconds) {
+  last <- state$last_run
+  is_last <- identical(last[names(last) != "elapsed"], batch$last_run)
+  batch$last_run <- sum_of_runs(batch$last_run, list(replayed = 1, replay_seconds = seconds))
+  if (is_last) state$last_run <- c(batch$last_run, elapsed = last$elapsed + seconds)
+}
+
 # So that two loops under one `.seed` do not draw the same numbers.
 advance_seed <- function(batch) {
   if (is.numeric(batch$own$.seed)) batch$own$.seed <- with_seed(batch$own$.seed, draw_seed())

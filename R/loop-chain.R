@@ -31,7 +31,6 @@ replay_chain <- function(loop, chain, results) {
 # `inputs` are the variables that the loop may read before it sets them, and `lasting` those that a last turn may leave
 # as they were, or read.
 planned_chain <- function(loop) {
-  assignments <- assignments_in(loop$body)
   inputs <- intersect(loop$changed, outer_names(block(loop$helpers, `[[<-`(loop$code, 3L, 0L))))
   start <- values_in(inputs, loop$env, inherits = TRUE)
   # The call of `t(x)` needs no variable `t`.
@@ -42,7 +41,7 @@ planned_chain <- function(loop) {
     inputs = inputs, unsure = setdiff(loop$changed, c(inputs, always, names(loop$variables))), start = start,
     body = with_flags(loop$body, origins), origins = origins$pairs, returned = loop$changed,
     lasting = setdiff(loop$changed, setdiff(always, inputs)),
-    functions = function_locals(list(assignments = assignments, roots = roots_of(assignments)))
+    functions = function_locals(assignments_in(loop$body))
   )
 }
 

@@ -1,23 +1,33 @@
 # A loop leaves each local as the last turn that set it did. Items log only whether they set it, so its value is
 # `pending`: the run notes the turn, and gets the value by running that turn again.
 
-# With few and long turns, one of them in R would outlast all the others on a device.
+# With few and long turns, one of them in R would outlast all the others on a device. Long work is an inner loop, or
+# takes more than a pass over its data.
 most_long_turns <- 256
-long_work <- c("for", "while", "repeat", "replicate", "sapply", "vapply", "lapply", "apply", "mapply")
+long_work <- c(
+  "for", "while", "repeat", "replicate", "sapply", "vapply", "lapply", "apply", "mapply", "tapply", "outer", "dist",
+  "%*%", "crossprod", "tcrossprod", "solve", "chol"
+)
 
 # The locals that the last item is to return with its record, or NULL.
 locals_from_device <- function(plan, turns) {
-  wanted <- setdiff(plan$locals, names(function_locals(plan)))
-  is_long <- plan$turns <= most_long_turns && mentions(block(list(plan$body), plan$loop$helpers), long_work)
-  if (is_long && max(turns) == plan$turns && length(wanted) > 0L) wanted
+  if (plan$turns > most_long_turns || max(turns) < plan$turns) return(NULL)
+  wanted <- setdiff(plan$locals, names(plan$functions))
+  is_long <- length(wanted) > 0L && mentions(block(list(plan$body), plan$loop$helpers), long_work)
+  if (is_long && !any(vapply(plan$assignments[plan$roots %in% wanted], keeps_model, NA))) wanted
+}
+
+# As in `fit <- lm(y ~ x)`. No device can return that, and it would take a compilation to find out.
+keeps_model <- function(code) {
+  !is.null(set_by(code)) && is.call(code[[3L]]) && "~" %in% vapply(arguments_of(code[[3L]]), head_of, "")
 }
 
 # The locals that are always the same function, with its code.
-function_locals <- function(plan) {
-  is_sole <- !plan$roots %in% plan$roots[duplicated(plan$roots)]
+function_locals <- function(assignments) {
+  roots <- roots_of(assignments)
   defines <- function(code) !is.null(set_by(code)) && head_of(code[[3L]]) == "function"
-  is_function <- vapply(plan$assignments, defines, NA)
-  structure(lapply(plan$assignments[is_sole & is_function], `[[`, 3L), names = plan$roots[is_sole & is_function])
+  is_kept <- vapply(assignments, defines, NA) & !roots %in% roots[duplicated(roots)]
+  structure(lapply(assignments[is_kept], `[[`, 3L), names = roots[is_kept])
 }
 
 # For each local, the finished turns that set it.
@@ -34,7 +44,7 @@ last_setters <- function(batch, last) {
 # The turn that R is to run for the sake of the locals: the one that leaves the most. Or NULL.
 turn_for_locals <- function(plan, batch, last) {
   turns <- last_setters(batch, last)
-  turns <- turns[turns > 0 & !names(turns) %in% names(function_locals(plan))]
+  turns <- turns[turns > 0 & !names(turns) %in% names(plan$functions)]
   if (!is.null(batch$wanted)) turns <- turns[turns != plan$turns]
   if (length(turns) > 0L && !last %in% batch$stopped) turns[[which.max(tabulate(match(turns, turns)))]]
 }
@@ -44,8 +54,8 @@ note_setters <- function(run, batch, last) {
   turns <- last_setters(batch, last)
   turns <- turns[turns > run$done]
   run$pending[names(turns)] <- lapply(turns, function(turn) list(turn = turn, start = batch$start))
-  functions <- function_locals(plan)
-  known <- lapply(functions[names(functions) %in% names(turns)], function(code) list(eval(code, plan$loop$env)))
+  functions <- plan$functions[names(plan$functions) %in% names(turns)]
+  known <- lapply(functions, function(code) list(eval(code, plan$loop$env)))
   if (last == plan$turns && !is.null(batch$wanted)) {
     known[batch$wanted] <- batch$columns$locals[[length(batch$turns)]]
   }

@@ -41,7 +41,8 @@ event_code <- function(site, number) {
 # The flags that differ from turn to turn, by slot.
 logged_flags <- function(plan) {
   keys <- setdiff(plan$flags, c(plan$always, vapply(plan$slices, `[[`, "", "key")))
-  split(keys, (seq_along(keys) - 1L) %/% flags_in_slot)
+  slots <- (seq_along(keys) - 1L) %/% flags_in_slot
+  lapply(unique(slots), function(slot) keys[slots == slot])
 }
 
 # For each slot, by the name of its variable: its `first` value, or its `last`, and whether it `is_bare`.
@@ -56,9 +57,8 @@ slots_of <- function(plan) {
       slots[[as.character(added_name("lists", number))]] <- list(first = quote(list()))
     }
   }
-  flags <- logged_flags(plan)
-  for (k in seq_along(flags)) {
-    bits <- Reduce(function(key, rest) bquote(.(flag_of(key)) + 2L * .(rest)), flags[[k]], 0L, right = TRUE)
+  for (k in seq_along(plan$logged_flags)) {
+    bits <- Reduce(function(key, rest) bquote(.(flag_of(key)) + 2L * .(rest)), plan$logged_flags[[k]], 0L, right = TRUE)
     slots[[as.character(added_name("flags", k))]] <- list(last = bits)
   }
   for (name in having_role(plan, "buffer")) {
@@ -75,7 +75,7 @@ job_for <- function(plan, turns, start, wanted = NULL, is_logging = TRUE) {
     unname(Map(assignment, names(codes), codes))
   }
   variables <- lapply(seq_along(plan$variables), function(k) {
-    assignment(names(plan$variables)[[k]], bquote(.gpuize_turns[[.(k + 1L)]][[.gpuize_item]]))
+    assignment(names(plan$variables)[[k]], substitute(.gpuize_turns[[k]][[.gpuize_item]], list(k = k + 1L)))
   })
   code <- block(
     variables, lapply(c(lapply(plan$flags, flag_of), plan$operands), assignment, FALSE), giving("first"),
@@ -91,8 +91,8 @@ job_for <- function(plan, turns, start, wanted = NULL, is_logging = TRUE) {
 
 # `turns` is a list of vectors with an element for each item.
 job_in <- function(loop, code, start, constants, turns = NULL) {
-  names(start) <- vapply(names(start), function(name) as.character(added_name("start", name)), "")
-  holder <- list2env(c(start, constants), parent = loop$env)
+  holder <- list2env(constants, parent = loop$env)
+  for (name in names(start)) assign(as.character(added_name("start", name)), start[[name]], holder)
   makeActiveBinding(".gpuize_stale", tripwire(""), holder)
   job_of_turns(eval(call("function", formals(function(.gpuize_item, .gpuize_turns) NULL), code), holder), turns)
 }
@@ -184,7 +184,7 @@ typed_column <- function(numbers, kinds) {
 
 # Which of the records have this flag up.
 flagged_rows <- function(plan, columns, key, count) {
-  flags <- logged_flags(plan)
+  flags <- plan$logged_flags
   k <- Position(function(keys) key %in% keys, flags)
   if (is.na(k)) return(if (key %in% plan$always) seq_len(count) else integer())
   bits <- as.integer(unlist(columns[[as.character(added_name("flags", k))]]))

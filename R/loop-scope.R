@@ -69,13 +69,14 @@ names_used_by <- function(code) {
 
 readers_among <- function(definitions, changed) {
   readers <- character()
-  repeat {
+  while (length(definitions) > length(readers)) {
     wanted <- c(changed, readers)
     reads <- function(code) any(names_used_by(code) %in% wanted) && any(outer_names(code) %in% wanted)
     more <- names(Filter(reads, definitions[setdiff(names(definitions), readers)]))
-    if (length(more) == 0L) return(definitions[readers])
+    if (length(more) == 0L) break
     readers <- c(readers, more)
   }
+  definitions[readers]
 }
 
 # A variable that the loop reads, and that a turn in R has changed behind its back; or NULL.
@@ -88,7 +89,7 @@ changed_unseen <- function(loop) {
 is_special_binding <- function(name, env) bindingIsLocked(name, env) || bindingIsActive(name, env)
 
 unbind <- function(names, env) {
-  rm(list = names[vapply(names, exists, NA, env, inherits = FALSE)], envir = env)
+  for (name in names) if (exists(name, env, inherits = FALSE)) rm(list = name, envir = env)
 }
 
 # Of these `names`, `env` is left with just those that have `values`.
@@ -101,7 +102,7 @@ stale_restart <- ".gpuize_stale"
 
 # No device can run this, so an item that comes to it stops, with this code as the cause. R, in set-up, leaves at once.
 tripwire <- function(name) {
-  as.function(list(bquote(invokeRestart(findRestart(.(stale_restart), .(name)), .(name)))), baseenv())
+  eval(call("function", NULL, call("invokeRestart", call("findRestart", stale_restart, name), name)), baseenv())
 }
 
 # The variable whose tripwire is among these diagnostics, or NULL.

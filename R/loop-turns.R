@@ -1,7 +1,7 @@
 # Runs the turns of a loop as items, and takes their effects in the loop's order.
 #
 # R itself runs each turn that a device could not finish, in its place and as the user wrote it, so that its error,
-# warning or output is the plain loop's. It also runs the last turn, which leaves the loop's locals.
+# warning or output is the plain loop's. Unless a device gives the loop's locals, R also runs the turn that leaves them.
 #
 # A `run` is an environment with the `plan`, the number of turns that are `done`, the `pending` locals (loop-locals.R),
 # and the `seed` and the other things that replay.R and streams.R keep in a job's results.
@@ -15,7 +15,9 @@ most_restarts <- 3L
 
 run_turns <- function(plan) {
   loop <- plan$loop
+  plan$logged_flags <- logged_flags(plan)
   plan$slots <- slots_of(plan)
+  plan$functions <- function_locals(plan$assignments)
   plan$groups <- site_groups(plan$sites)
   run <- list2env(parent = emptyenv(), list(
     plan = plan, done = 0, stride = Inf, seed = loop$own$.seed, replayed = 0, restarts = 0L
@@ -28,8 +30,8 @@ run_turns <- function(plan) {
     gpuapply_loop_fault = function(condition) abandon_run(run, condition)
   )
   settle_locals(run, on_device = TRUE)
-  left <- Filter(is.function, values_in(as.character(plan$called_early), loop$env))
-  if (length(left) > 0L) abandon_run(run, tryCatch(turns_depend(names(left)[[1L]]), condition = identity))
+  left <- Filter(function(name) is.function(loop$env[[name]]), plan$called_early)
+  if (length(left) > 0L) abandon_run(run, tryCatch(turns_depend(left[[1L]]), condition = identity))
   if (run$replayed > max(heavy_count, heavy_share * plan$turns)) notify_turns_in_r(run$sites, run$replayed, plan$turns)
   NULL
 }
@@ -105,8 +107,8 @@ run_batch <- function(run, turns) {
   is_final <- last == plan$turns || !is.na(batch$breaking)
   # A last turn that calls set.seed() also leaves R's generator.
   leaving <- if (isTRUE(run$seeds_itself)) last else turn_for_locals(plan, batch, last)
-  in_r <- sort(unique(c(batch$stopped, if (is_final) leaving)))
-  ends <- sort(unique(c(in_r - 1, first_writes(plan, batch), last)))
+  in_r <- in_order(batch$stopped, if (is_final) leaving)
+  ends <- in_order(in_r - 1, first_writes(plan, batch), last)
   while (run$done < last && !isTRUE(run$has_broken)) {
     first <- run$done + 1
     end <- min(ends[[count_up_to(ends, run$done) + 1L]], run$done + run$stride)
@@ -130,6 +132,8 @@ restart_run <- function(run, batch, first) {
     turns_depend(intersect(all.vars(as.expression(run$plan$invariants)), run$plan$shared)[[1L]])
   }
 }
+
+in_order <- function(...) sort.int(unique(as.double(c(...))), method = "quick")
 
 # findInterval() would first read all of `sorted`.
 count_up_to <- function(sorted, limit) {

@@ -147,15 +147,6 @@ cut_turns <- function(job) {
 }
 
 report_loop <- function(loop) {
-  reports <- lapply(loop$launches, `[[`, "report")
-  report <- reports[1L][[1L]]
-  for (later in reports[-1L]) {
-    summed <- names(report)[endsWith(names(report), "_seconds") | names(report) == "bytes_sent"]
-    report[summed] <- Map(`+`, report[summed], later[summed])
-    report$r_steps <- union(report$r_steps, later$r_steps)
-    report$cache <- intersect(c("miss", "disk", "memory"), c(report$cache, later$cache))[[1L]]
-  }
-  state$last_run <- list(
-    items = loop$items, replayed = loop$replayed, report = report, replay_seconds = loop$replay_seconds
-  )
+  launches <- lapply(loop$launches, function(results) list(report = results$report))
+  state$last_run <- Reduce(sum_of_runs, launches, mget(c("items", "replayed", "replay_seconds"), loop))
 }

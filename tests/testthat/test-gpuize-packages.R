@@ -93,7 +93,9 @@ test_that("`%do%` leaves the last task's variables, and a task sees those of the
     u
   })
   shift <- 20
+  expect_identical(gpuLastRun()$replayed, 0)
   expect_identical(u, draws[[3L]])
+  expect_identical(gpuLastRun()[c("items", "replayed")], list(items = 3, replayed = 1))
   total <- 0
   expect_same_as_base(foreach(k = 1:5, .combine = c) %do% {
     total <- total + k

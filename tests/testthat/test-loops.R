@@ -193,6 +193,23 @@ test_that("locals are left by the last turn that set them", {
   }, 6)
 })
 
+test_that("R repeats the last turn for its locals, and counts it, unless turns are few and long", {
+  x <- matrix(sin(1:60), 20)
+  out <- numeric(20)
+  expect_loop(for (i in 1:20) out[i] <- sum(x[i, ]), 20)
+  expect_identical(gpuLastRun()$replayed, 0)
+  expect_loop(for (i in 1:20) {
+    row <- x[i, ]
+    out[i] <- sum(row)
+  }, 20)
+  expect_identical(gpuLastRun()$replayed, 1)
+  expect_loop(for (i in 1:20) {
+    inverse <- solve(crossprod(x[-i, ] + 1:19))
+    out[i] <- inverse[1, 1]
+  }, 20, rel = 1e-7)
+  expect_identical(gpuLastRun()$replayed, 0)
+})
+
 test_that("locals may be functions or fits, and a loop may end early", {
   x <- c(3, 1, 4, 1, 5, 0)
   out <- numeric(6)
