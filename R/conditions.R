@@ -1,4 +1,4 @@
-# The package's conditions. The bridge returns faults as data, and they are worded here.
+# The package's conditions. The bridge returns faults as data, and they are worded here and in refusals.R.
 
 new_condition <- function(class, lines, call, ...) {
   structure(list(message = paste(lines, collapse = "\n"), call = call, ...), class = c(class, "condition"))
@@ -22,11 +22,6 @@ users_call <- function() {
 
 notify <- function(class, lines, call) {
   message(new_condition(c(class, "gpuapply_notice", "message"), c(lines, ""), call))
-}
-
-# A fault like the compiler's refusals.
-refusal <- function(reason, hint) {
-  list(kind = "refused", diagnostics = list(list(location = NULL, reason = reason, hint = hint)))
 }
 
 # The reply of an entry point of the bridge, unless it is a fault.
@@ -83,25 +78,6 @@ stop_fault <- function(fault, call) {
   stop_gpuapply(known[[1L]], c(as_sentence(fault$message), known[[2L]]), call, log = fault$log)
 }
 
-stop_refused <- function(fault, call, last_resort = NULL) {
-  lines <- c("This call cannot run on a device.", describe_diagnostics(located(fault$diagnostics, call)), last_resort)
-  stop_gpuapply("gpuapply_unsupported", lines, call, diagnostics = fault$diagnostics)
-}
-
-stop_changed_variable <- function(name, call) {
-  fault <- refusal(
-    paste0("an item changed `", name, "`, a variable outside FUN, which the other items could not see"),
-    "return the value from FUN, and change the variable afterwards"
-  )
-  stop_refused(fault, call)
-}
-
-notify_fallback <- function(fault, call) {
-  lines <- c("Running in base R, since this call cannot run on a device.",
-             describe_diagnostics(located(fault$diagnostics, call)))
-  notify("gpuapply_fallback", lines, call)
-}
-
 notify_heavy_replay <- function(results, call) {
   sites <- results$replay$sites
   worst <- sites[which.max(vapply(sites, `[[`, 0, "items"))]
@@ -110,32 +86,6 @@ notify_heavy_replay <- function(results, call) {
     describe_diagnostics(lapply(worst, c, hint = "make that case rare, or deal with those items before the call"))
   )
   notify("gpuapply_heavy_replay", lines, call)
-}
-
-# A refusal that no code within FUN is to blame for quotes the call.
-located <- function(diagnostics, call) {
-  lapply(diagnostics, function(diagnostic) {
-    if (is.null(diagnostic$location) && is.call(call)) diagnostic$location <- locate_code(call, attr(call, "srcref"))
-    diagnostic
-  })
-}
-
-# Neighbours with the same hint share it.
-describe_diagnostics <- function(diagnostics) {
-  diagnostics <- unique(diagnostics)
-  hints <- vapply(diagnostics, `[[`, "", "hint")
-  hints[hints == c(hints[-1L], "")] <- ""
-  unlist(Map(diagnostics, hints, f = function(diagnostic, hint) {
-    advice <- c(diagnostic$reason, hint)
-    lines <- c(describe_location(diagnostic$location), as_sentence(advice[nzchar(advice)]))
-    paste(ifelse(seq_along(lines) == 1L, "*", " "), lines)
-  }))
-}
-
-describe_location <- function(location) {
-  if (is.null(location) || !nzchar(location$text)) return(NULL)
-  file <- if (is.null(location$file)) "" else paste0(" of ", basename(location$file))
-  paste0("`", location$text, "`", if (!is.null(location$line)) sprintf(" (line %.0f%s)", location$line, file))
 }
 
 # A clause that begins with the name of a function keeps its case.

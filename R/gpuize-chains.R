@@ -53,12 +53,12 @@ step_given <- function(code, site, fun) {
   purrr::as_mapper(given)
 }
 
-composed <- function(first, FUN) {
-  force(first)
-  force(FUN)
-  function(.item, ...) {
-    value <- first(.item)
-    FUN(value, ...)
+# Its names show a refusal that this code is not the user's.
+composed <- function(.gpuize_first, .gpuize_second) {
+  force(list(.gpuize_first, .gpuize_second))
+  function(.gpuize_item, ...) {
+    .gpuize_value <- .gpuize_first(.gpuize_item)
+    .gpuize_second(.gpuize_value, ...)
   }
 }
 

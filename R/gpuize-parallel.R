@@ -85,7 +85,10 @@ with_forks <- function(site, extra) {
 }
 
 with_cluster <- function(site, extra, map) {
-  if (isFALSE(extra$RECYCLE)) stop_refused(refusal("`RECYCLE = FALSE` is not supported", "leave it out"), site$written)
+  if (isFALSE(extra$RECYCLE)) {
+    fault <- refusal("a device always recycles the arguments", "cut them to one length, and drop `RECYCLE = FALSE`")
+    stop_refused(fault, site$written)
+  }
   site$is_apart <- TRUE
   chunks <- extra[names(extra) == "chunk.size"]
   site$relay <- function(signal, items) {

@@ -26,6 +26,12 @@ gpuize <- function(expr, ...,
 }
 
 stop_no_loop <- function(expr) {
+  if (is_call_of(expr, c("while", "repeat"))) {
+    stop_argument(c(
+      sprintf("gpuize() takes no `%s` loop, unless it stands within a `for` loop.", head_of(expr)),
+      "Write it as `for (step in 1:most)`, with `break` where it is to end."
+    ))
+  }
   stop_argument(c(
     sprintf("gpuize() found no loop in `%s`.", deparse(expr, 60L, nlines = 1L)),
     "It takes a `for` loop, or a call that applies a function to many items, such as lapply(), map() or boot().",

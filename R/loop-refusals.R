@@ -1,38 +1,33 @@
 # Refusals of loops, which quote the code as the user wrote it.
 
 refuse_loop <- function(loop, reason, hint, code = NULL) {
-  fault <- refusal(reason, hint)
-  fault$diagnostics[[1L]]$location <- location_in_loop(loop, code)
-  stop_loop(fault)
+  stop_loop(refusal(reason, hint, location_in_loop(loop, code)))
 }
 
 location_in_loop <- function(loop, code = NULL) {
-  if (is.null(code)) locate_code(loop$code, NULL) else locate_code(code, source_of(code, loop$body))
+  with_line(locate_code(if (is.null(code)) loop$code else code, NULL), loop$code)
 }
 
-# The `srcref` of the innermost statement that holds `code`, or NULL.
-source_of <- function(code, within, source = NULL) {
-  if (identical(code, within)) return(source)
-  if (!is.call(within)) return(NULL)
-  sources <- attr(within, "srcref")
-  for (k in seq_along(within)) {
-    found <- source_of(code, within[[k]], if (is.list(sources)) sources[[k]] else source)
-    if (!is.null(found)) return(found)
-  }
-}
-
-# In a job these would work on the job's frame, and not on the user's.
-reflective <- c(
-  "return", "on.exit", "assign", "delayedAssign", "rm", "remove", "eval", "evalq", "eval.parent", "environment",
-  "parent.frame", "sys.call", "sys.function", "match.call", "missing", "nargs", "ls", "exists", "source", "load"
-)
+# In a job these would work on the job's frame, and not on the user's. Each has what to write in its place.
+reflective <- local({
+  ways <- list(
+    "use `break`, and return after the loop" = "return",
+    "fill a list, as in `results[[i]] <- value`" = c("assign", "delayedAssign"),
+    "leave it out, or have it end the body and name only what each turn sets" = c("rm", "remove"),
+    "give the variable a first value before the loop" = "exists",
+    "write the code out, or move the loop's body into a function" = c("eval", "evalq", "eval.parent", "environment"),
+    "do that before the loop" = c(
+      "on.exit", "parent.frame", "sys.call", "sys.function", "match.call", "missing", "nargs", "ls", "source", "load"
+    )
+  )
+  structure(rep(names(ways), lengths(ways)), names = unlist(ways, use.names = FALSE))
+})
 
 refuse_reflection <- function(loop) {
-  code <- calls_in(loop$body, reflective, own_frames)[1L][[1L]]
+  code <- calls_in(loop$body, names(reflective), own_frames)[1L][[1L]]
   if (is.null(code)) return()
-  hint <- if (head_of(code) == "return") "use `break`, and return after the loop" else "use plain variables or a list"
-  reason <- sprintf("`%s()` works on the frame that the loop stands in, which a device does not have", head_of(code))
-  refuse_loop(loop, reason, hint, code)
+  reason <- sprintf("`%s()` works on the session around the loop, which a device cannot reach", head_of(code))
+  refuse_loop(loop, reason, reflective[[head_of(code)]], code)
 }
 
 refuse_hidden_reader <- function(loop, name) {
@@ -44,22 +39,25 @@ refuse_hidden_reader <- function(loop, name) {
 
 # `origins` pairs each piece of rewritten code with what the user wrote.
 in_users_words <- function(diagnostics, origins, loop) {
+  if (length(diagnostics) == 0L) return(NULL)
   texts <- vapply(origins, function(pair) locate_code(pair$rewritten, NULL)$text, "")
   lapply(diagnostics, function(diagnostic) {
-    text <- c(diagnostic$location$text, "")[[1L]]
-    found <- match(text, texts)
+    location <- diagnostic$location
+    found <- match(location$text, texts)[1L]
     if (!is.na(found)) {
       diagnostic$location <- location_in_loop(loop, origins[[found]]$written)
-    } else if (!nzchar(text) || grepl(added_prefix, text, fixed = TRUE) || grepl("FUN(i", text, fixed = TRUE)) {
-      diagnostic$location <- location_in_loop(loop)
+    } else if (!is_users_code(location) || grepl("FUN(i", location$text, fixed = TRUE)) {
+      is_for_value <- grepl("^FUN can(not)? return|^the (field|slot)", diagnostic$reason)
+      diagnostic$location <- location_in_loop(loop, if (is_for_value) keeping_statement(loop))
     }
-    for (part in intersect(c("reason", "hint"), names(diagnostic))) diagnostic[[part]] <- for_loops(diagnostic[[part]])
-    diagnostic
+    diagnostic$reason <- gsub("`\\.gpuize_[^`]*`", "a value of the loop's", diagnostic$reason)
+    with_name_for_fun(diagnostic, "the loop")
   })
 }
 
-for_loops <- function(text) {
-  text <- sub("^FUN cannot return", "the loop cannot leave behind", text)
-  text <- gsub("`\\.gpuize_[^`]*`", "a value of the loop's", text)
-  gsub("\\bFUN\\b", "the loop", text)
+# Only a list can take a value that a device cannot return. This is the one statement that adds to a list, or NULL.
+keeping_statement <- function(loop) {
+  adds_to_list <- function(code) head_of(code[[2L]]) == "[[" || (is_update(code) && mentions(code[[3L]], "list"))
+  found <- Filter(adds_to_list, calls_in(loop$body, assigners))
+  if (length(found) == 1L) found[[1L]]
 }

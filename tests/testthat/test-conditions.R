@@ -95,12 +95,12 @@ test_that("the compiler's refusal names the user's line", {
 
 test_that("a refusal lists every unsupported call, and their hint once", {
   f <- function(i) {
-    Sys.time()
-    file.size("a") + i + length(readLines("b"))
+    readRDS("a")
+    scan("a") + i + length(readLines("b"))
   }
-  refused <- expect_error(gpuSapply(1:2, f), "Sys.time.*file.size.*readLines", class = "gpuapply_unsupported")
+  refused <- expect_error(gpuSapply(1:2, f), "readRDS.*scan.*readLines", class = "gpuapply_unsupported")
   expect_length(refused$diagnostics, 3)
-  expect_length(grep("outside FUN", strsplit(conditionMessage(refused), "\n")[[1]]), 1)
+  expect_length(grep("Read the files", strsplit(conditionMessage(refused), "\n")[[1]]), 1)
 })
 
 test_that("an argument's own conditions reach the caller, and it may use a device itself", {

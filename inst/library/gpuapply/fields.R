@@ -11,7 +11,8 @@
 
 # A field that the device cannot make. Reading it, or returning the list that holds it, refuses the call.
 .refused_field <- function(name) {
-  .later(function() .unsupported(.static(paste0("the field `", name, "` cannot be made on the device"))))
+  way <- "take just the fields that you need, such as the coefficients, and do not keep the whole result"
+  .later(function() .unsupported(.static(paste0("the field `", name, "` cannot be made on the device; ", way))))
 }
 
 .refused_fields <- function(names) .with_names(lapply(names, .refused_field), names)

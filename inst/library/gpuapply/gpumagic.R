@@ -14,7 +14,7 @@ Matrix <- function(nrow = 1, ncol = 1, ...) {
   are_options <- all(labels %in% c("", "precision", "constDef", "shared", "location")) &&
     (...length() == 0L || labels[[1L]] != "" || is.character(..1))
   if (!are_options || !is_extent(nrow) || !is_extent(ncol)) {
-    .unsupported("Matrix() takes two extents, as in gpuMagic; that of the package Matrix does not run on a device")
+    .unsupported("only gpuMagic's Matrix(), of two extents, runs on a device; use matrix()")
   }
   matrix(0, nrow, ncol)
 }

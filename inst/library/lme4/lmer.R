@@ -17,7 +17,7 @@ entry(c(`lme4::lmerControl`, `lme4::.makeCC`), pure)
 .lmer_fit <- function(model, settings, found, origin = NULL) {
   inside <- list(model = model, settings = settings, found = found, origin = origin)
   slots <- c(
-    list(gpuapply.whole = .later(function() .unsupported("FUN can return only parts of a fit of lmer()"))),
+    list(gpuapply.whole = .later(function() .unsupported("FUN cannot return a whole lmer fit; keep its fixef()"))),
     list(theta = model$theta, beta = model$beta, optinfo = .later(function() .optimizer_report(inside))),
     .refused_fields(c("resp", "Gp", "call", "frame", "flist", "cnms", "lower", "u", "devcomp", "pp")),
     list(gpuapply.fit = inside, gpuapply.is_singular = function(tol) .is_singular_end(found, tol))

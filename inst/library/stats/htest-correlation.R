@@ -95,7 +95,7 @@
   if (is.na(tau)) {
     statistic <- c(T = NA)
   } else if (is_exact) {
-    if (n > 170L) .unsupported("an exact test takes samples of at most 170")
+    if (n > 170L) .unsupported("an exact test takes samples of at most 170; pass `exact = FALSE`")
     statistic <- c(T = round((tau + 1) * n * (n - 1) / 4))
     exact_p <- .p_value_of_tails(.kendall_tails(statistic[[1L]], n), tau > 0, alternative)
   } else {

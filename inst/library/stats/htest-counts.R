@@ -128,7 +128,7 @@ entry(chisq.test, inexact, continuous,
 )
 chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), length(x)), rescale.p = FALSE,
                        simulate.p.value = FALSE, B = 2000) {
-  if (.static(simulate.p.value)) .unsupported("chisq.test() cannot simulate a p-value")
+  if (.static(simulate.p.value)) .unsupported("chisq.test() cannot simulate a p-value; use its usual one")
   if (is.list(x)) .unsupported("chisq.test() takes a matrix, not a data frame")
   crossed <- !is.matrix(x) && !is.null(y)
   codes <- if (crossed) .code_of(x, y) else .code_of(x)
@@ -239,7 +239,7 @@ fisher.test <- function(x, y = NULL, workspace = 200000, hybrid = FALSE,
   codes <- if (is.matrix(x)) .code_of(x) else .code_of(x, y)
   alternative <- match.arg(alternative, c("two.sided", "less", "greater"))
   if (!.usually(length(counts) == 4L)) {
-    if (.static(simulate.p.value)) .unsupported("fisher.test() cannot simulate a p-value")
+    if (.static(simulate.p.value)) .unsupported("fisher.test() cannot simulate a p-value; use its usual one")
     return(.with_class(list(
       p.value = min(.exact_table_p_value(counts), 1), alternative = alternative,
       method = "Fisher's Exact Test for Count Data", data.name = .later_text(codes)

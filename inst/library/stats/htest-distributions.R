@@ -140,7 +140,7 @@ ks.test <- function(x, y, ..., alternative = c("two.sided", "less", "greater"), 
   codes <- .code_of(x, y)
   alternative <- match.arg(alternative)
   if (!is.numeric(x) || !is.null(oldClass(x)) || !is.null(oldClass(y))) .unsupported("ks.test() needs plain numbers")
-  if (.static(simulate.p.value)) .unsupported("ks.test() cannot simulate its p-value")
+  if (.static(simulate.p.value)) .unsupported("ks.test() cannot simulate its p-value; use its usual one")
   sample <- .without_na(.bare(x))
   if (length(sample) < 1L) stop("not enough 'x' data")
   if (is.numeric(y)) {

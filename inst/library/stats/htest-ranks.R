@@ -122,7 +122,7 @@ wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "great
   codes <- .code_of(x, y)
   alternative <- match.arg(alternative)
   .check_test_number(mu)
-  if (.static(conf.int)) .unsupported("wilcox.test() cannot give a confidence interval")
+  if (.static(conf.int)) .unsupported("wilcox.test() cannot give a confidence interval; leave `conf.int` out")
   allows_ties <- .static(.ranks_with_ties_are_exact())
   if (allows_ties) {
     if (!is.logical(correct) && .decided(correct != 0)) .lacks("the terms of Edgeworth's series in `correct`")
@@ -147,7 +147,7 @@ wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "great
   excess <- statistic - sample$mean
   exact_p <- NA_real_
   if (is_exact) {
-    if (sample$size > 200) .unsupported("an exact test takes samples of at most 200")
+    if (sample$size > 200) .unsupported("an exact test takes samples of at most 200; pass `exact = FALSE`")
     if (!allows_ties || .usually(!sample$tied && !sample$has_zeros)) {
       exact_p <- .p_value_of_tails(sample$tails(statistic), excess > 0, alternative)
     } else {
