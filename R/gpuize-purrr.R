@@ -14,7 +14,10 @@ purrr_rewrites <- function() {
   rewrites <- Map(function(name, family) function(site) rewrite_purrr(site, name, family), names(families), families)
   is_map <- families == "map" & startsWith(names(families), "map")
   rewrites[is_map] <- lapply(rewrites[is_map], chained, ".x", ".f")
-  c(rewrites, sapply(c("map_at", "map_depth", "modify_at"), function(name) recorded_mapper, simplify = FALSE))
+  c(
+    rewrites, map_at = recorded_mapper, map_depth = recorded_mapper, modify_at = recorded_mapper,
+    map_if = rewrite_map_if, modify_if = rewrite_map_if, keep = recorded_predicate, discard = recorded_predicate
+  )
 }
 
 furrr_rewrites <- function() {
@@ -23,27 +26,38 @@ furrr_rewrites <- function() {
   structure(rewrites, names = paste0("future_", names(rewrites)))
 }
 
-# The site's `.f` as a function, and the `original` without it. A name or a place to pluck is no function of the user's.
-mapper_of <- function(site) {
-  place <- argument_place(".f", site$call, site$original)
-  if (is.null(place)) return(NULL)
+# The site's argument `name` as a function, and the `original` without it. Where there is none, or it is a name or a
+# place to pluck, the call is passed over, and this has its `value`.
+mapper_of <- function(site, name = ".f") {
+  place <- argument_place(name, site$call, site$original)
+  if (is.null(place)) return(list(value = passed_over(site)))
   given <- eval(site$call[[place]], site$env)
-  FUN <- if (is.function(given) || inherits(given, "formula")) purrr::as_mapper(given)
-  list(given = given, FUN = FUN, original = original_with(site, ".f", site$call[-place]))
+  original <- original_with(site, name, site$call[-place])
+  if (!is.function(given) && !inherits(given, "formula")) return(list(value = passed_over(site, original(given))))
+  list(FUN = purrr::as_mapper(given), original = original)
 }
 
-recorded_mapper <- function(site) {
-  mapper <- mapper_of(site)
-  if (is.null(mapper)) return(passed_over(site))
-  if (is.null(mapper$FUN)) return(passed_over(site, mapper$original(mapper$given)))
-  record_and_feed(site, mapper$FUN, mapper$original)
+recorded_mapper <- function(site, name = ".f", ...) {
+  mapper <- mapper_of(site, name)
+  if (is.null(mapper$FUN)) mapper$value else record_and_feed(site, mapper$FUN, mapper$original, ...)
+}
+
+recorded_predicate <- function(site) recorded_mapper(site, ".p", stand_in = function(item) TRUE)
+
+# R evaluates `.p`, and must do so only once.
+rewrite_map_if <- function(site) {
+  site$call <- match.call(site$original, site$call)
+  if (!all(c(".x", ".p") %in% names(site$call)) || ".else" %in% names(site$call)) return(passed_over(site))
+  x <- eval(site$call$.x, site$env)
+  is_picked <- purrr::map_if(as.list(x), eval(site$call$.p, site$env), function(x) TRUE, .else = function(x) FALSE)
+  site$call[c(".x", ".p")] <- list(call("quote", x), as.logical(is_picked))
+  recorded_mapper(site)
 }
 
 # purrr itself deals with unusual inputs, with values that are not of the type asked for, and with conditions.
 rewrite_purrr <- function(site, name, family) {
   mapper <- mapper_of(site)
-  if (is.null(mapper)) return(passed_over(site))
-  if (is.null(mapper$FUN)) return(passed_over(site, mapper$original(mapper$given)))
+  if (is.null(mapper$FUN)) return(mapper$value)
   inputs <- with_same_arguments(mapper$original, map_inputs(site$original, family))
   site$holds <- "first"
   if (is.null(inputs$varying)) {

@@ -3,6 +3,8 @@
 run_chain <- function(loop, dependence) {
   loop$items <- 1
   chain <- planned_chain(loop)
+  # The item removes nothing, so a function of the user's could find what the turn before has set.
+  if (any(loop$removed %in% chain$inputs)) refuse_reflection(loop, loop$code[[4L]])
   values <- loop$variables[[1L]]
   results <- launch_chain(loop, chain, values, chain$returned, dependence)
   # R can hold what a device cannot return, such as a fitted model, so it runs the last turn if that sets them anew.
@@ -16,6 +18,7 @@ run_chain <- function(loop, dependence) {
   list2env(lapply(held[lengths(held) > 0L], `[[`, 1L), loop$env)
   functions <- chain$functions[names(chain$functions) %in% names(held)[lengths(held) > 0L]]
   list2env(lapply(functions, eval, loop$env), loop$env)
+  unbind(loop$removed, loop$env)
   take_effects_to(results, 1)
   if (is_split) run_in_r(loop, first = loop$turns)
   NULL
@@ -36,11 +39,12 @@ planned_chain <- function(loop) {
   # The call of `t(x)` needs no variable `t`.
   start <- start[!(vapply(start, is.function, NA) & !names(start) %in% names(loop$saved))]
   origins <- new.env(parent = emptyenv())
+  returned <- setdiff(loop$changed, loop$removed)
   always <- if (!has_jump(loop$body)) unlist(lapply(statements_of(loop$body), set_by))
   list(
     inputs = inputs, unsure = setdiff(loop$changed, c(inputs, always, names(loop$variables))), start = start,
-    body = with_flags(loop$body, origins), origins = origins$pairs, returned = loop$changed,
-    lasting = setdiff(loop$changed, setdiff(always, inputs)),
+    body = with_flags(loop$body, origins), origins = origins$pairs, returned = returned,
+    lasting = setdiff(returned, setdiff(always, inputs)),
     functions = function_locals(assignments_in(loop$body))
   )
 }

@@ -12,7 +12,7 @@ long_work <- c(
 # The locals that the last item is to return with its record, or NULL.
 locals_from_device <- function(plan, turns) {
   if (plan$turns > most_long_turns || max(turns) < plan$turns) return(NULL)
-  wanted <- setdiff(plan$locals, names(plan$functions))
+  wanted <- setdiff(plan$locals, c(names(plan$functions), plan$loop$removed))
   is_long <- length(wanted) > 0L && mentions(block(list(plan$body), plan$loop$helpers), long_work)
   if (is_long && !any(vapply(plan$assignments[plan$roots %in% wanted], keeps_model, NA))) wanted
 }
@@ -30,9 +30,9 @@ function_locals <- function(assignments) {
   structure(lapply(assignments[is_kept], `[[`, 3L), names = roots[is_kept])
 }
 
-# For each local, the finished turns that set it.
+# For each local that outlasts its turn, the finished turns that set it.
 setters_of <- function(plan, batch) {
-  sapply(plan$locals, simplify = FALSE, function(name) {
+  sapply(setdiff(plan$locals, plan$loop$removed), simplify = FALSE, function(name) {
     column_part(batch$turns, flagged_rows(plan, batch$columns, name, length(batch$turns)))
   })
 }

@@ -23,8 +23,8 @@ reflective <- local({
   structure(rep(names(ways), lengths(ways)), names = unlist(ways, use.names = FALSE))
 })
 
-refuse_reflection <- function(loop) {
-  code <- calls_in(loop$body, names(reflective), own_frames)[1L][[1L]]
+refuse_reflection <- function(loop, body = loop$body) {
+  code <- calls_in(body, names(reflective), own_frames)[1L][[1L]]
   if (is.null(code)) return()
   reason <- sprintf("`%s()` works on the session around the loop, which a device cannot reach", head_of(code))
   refuse_loop(loop, reason, reflective[[head_of(code)]], code)

@@ -166,6 +166,7 @@ take_turns <- function(run, batch, last) {
     return(replay_turn(run, batch, is_amiss = TRUE))
   }
   note_setters(run, batch, last)
+  unbind(run$plan$loop$removed, run$plan$loop$env)
   run$stride <- run$stride * batch_growth
   run$done <- last
   if (isTRUE(last == batch$breaking)) run$has_broken <- TRUE
@@ -190,6 +191,7 @@ replay_turn <- function(run, batch, is_amiss = FALSE) {
   list2env(known, loop$env)
   goes_on <- with_pending_locals(run, timed_replay(loop, in_turn(run, turn, function(turn) run_body(plan))))
   if (!goes_on) run$has_broken <- TRUE
+  unbind(loop$removed, loop$env)
   if (!is_stopped) return()
   changed <- changed_unseen(loop)
   if (!is.null(changed)) {

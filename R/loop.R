@@ -4,6 +4,7 @@
 #   code, env, own        the loop, where it stands, and gpuize()'s own arguments
 #   variables             a list with the loop's variable, by name, and its value in each turn
 #   body, turns           the code of a turn, and their number
+#   removed               the variables that each turn ends by removing, which `body` leaves out (loop-tidying.R)
 #   changed, saved        the variables that it may change, and the values of those that `env` had before
 #   generator             R's generator as it was before
 #   helpers, called, watched, shadowing  see loop-scope.R
@@ -41,11 +42,11 @@ with_values <- function(code, values) {
 }
 
 new_loop <- function(code, values, env, own) {
-  loop <- list2env(parent = emptyenv(), list(
-    code = code, env = env, own = own, body = code[[4L]], turns = length(values), items = length(values),
+  loop <- list2env(parent = emptyenv(), c(without_tidying(code[[4L]], env), list(
+    code = code, env = env, own = own, turns = length(values), items = length(values),
     variables = structure(list(values), names = as.character(code[[2L]])), generator = save_generator(),
     replayed = 0, replay_seconds = 0
-  ))
+  )))
   survey_scope(loop)
   loop
 }

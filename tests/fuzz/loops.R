@@ -86,6 +86,7 @@ draw_loop_case <- function(seed) {
   if (chance(0.5)) grammar$E <- c(grammar$E, rep(c("H", "N"), 2))
   body <- as.call(c(as.name("{"), rep(list(quote(S)), pick(c(1, 2, 2, 3, 3, 4)))))
   if (chance(0.15)) body <- quote(for (j in R) { T; T }) # nolint
+  if (seed %% 16 == 0) body <- bquote({ S; u <- E; .(body); rm(u) }) # nolint
   loop <- expand_loop(call("for", quote(i), quote(Q), body), grammar)
   is_used <- names(loop_starts) %in% c(all.names(loop), "x", "u", "s", "w") & runif(length(loop_starts)) > 0.01
   starts <- Map(function(name, codes) assignment(name, str2lang(pick(codes))), names(loop_starts), loop_starts)

@@ -231,6 +231,34 @@ test_that("locals may be functions or fits, and a loop may end early", {
   }, 5000)
 })
 
+test_that("a body may end with rm() and gc()", {
+  x <- c(3, 1, -4, 1)
+  out <- numeric(4)
+  half <- "as before"
+  expect_loop(for (i in 1:4) {
+    half <- x[i] / 2
+    out[i] <- half
+    rm(half)
+    invisible(gc())
+  }, 4)
+  expect_identical(gpuLastRun()$replayed, 0)
+  expect_loop(for (i in 1:4) {
+    early <- x[i]
+    if (early < 0) stop("negative")
+    late <- out[i] <- sqrt(early)
+    rm(early, late)
+  }, 4, raises = TRUE)
+  expect_loop(for (i in 2:4) {
+    step <- out[i - 1] * x[i]
+    out[i] <- step
+    rm(step)
+  }, 1)
+  expect_error(gpuize(for (i in 1:4) {
+    out[i] <- x[i]
+    rm(x)
+  }), "`rm(x)`", fixed = TRUE, class = "gpuapply_unsupported")
+})
+
 test_that("the user's functions and formulas see the turn's variables", {
   spread <- function() sd(rnorm(n))
   twice <- function() 2 * spread()
