@@ -49,12 +49,10 @@ locals_of_tasks <- function(tasks, body, around, frame, seed, batch) {
   task <- tasks$count
   run <- function(item) {
     own <- list2env(lapply(tasks$columns, `[[`, item), parent = around)
-    utils::capture.output(quietly(attempt(body, own)))
+    once_more(attempt(body, own))
     lapply(as.list(own, all.names = TRUE), rehomed, own, frame)
   }
   function(name) {
-    generator <- save_generator()
-    on.exit(restore_generator(generator))
     while (!name %in% names(found) && task > 0L) {
       start <- Sys.time()
       found <<- c(found, evaluate_items(run, task, list2env(list(seed = seed, replayed = 0)), NULL)[[1L]])

@@ -93,10 +93,6 @@ run_tasks <- function(site, tasks, body, holds = "all") {
   run_over(site, function_of(names(columns), body, site$env), columns)
 }
 
-function_of <- function(names, body, env) {
-  eval(call("function", as.pairlist(structure(rep(as.list(only_item), length(names)), names = names)), body), env)
-}
-
 # Combining ------------------------------------------------------------------------------------------------------------
 
 combined_results <- function(results, nests, site) {

@@ -69,12 +69,18 @@ advance_seed <- function(batch) {
   if (is.numeric(batch$own$.seed)) batch$own$.seed <- with_seed(batch$own$.seed, draw_seed())
 }
 
-# Evaluates `code` after `set.seed(seed)`, and leaves R's generator as it was.
-with_seed <- function(seed, code) {
+# Evaluates `code`, and leaves R's generator as it was.
+keeping_generator <- function(code) {
   generator <- save_generator()
   on.exit(restore_generator(generator))
-  set.seed(seed)
   code
+}
+
+with_seed <- function(seed, code) {
+  keeping_generator({
+    set.seed(seed)
+    code
+  })
 }
 
 # Runs `FUN(varying[[1]][[i]], varying[[2]][[i]], <shared>, ...)`, where `...` is that of `frame`.

@@ -64,12 +64,10 @@ run_calls <- function(site, FUN, calls) {
 fed <- function(original, results) {
   signal <- if (!is.null(results$held)) signaller(results$held)
   values <- take_list(results)
-  generator <- save_generator()
-  on.exit(restore_generator(generator))
   item <- 0L
-  original(function(...) {
+  keeping_generator(original(function(...) {
     item <<- item + 1L
     if (!is.null(signal)) signal(item, sys.call())
     values[[item]]
-  })
+  }))
 }

@@ -39,7 +39,7 @@ stop_no_loop <- function(expr) {
   ))
 }
 
-is_call_of <- function(expr, names) is.call(expr) && is.name(expr[[1L]]) && as.character(expr[[1L]]) %in% names
+is_call_of <- function(expr, names) head_of(expr) %in% names
 
 # `%>%` passes `.`, so the expression is read from the pipe's own call.
 piped_by_magrittr <- function(call) {
@@ -194,4 +194,8 @@ argument_place <- function(name, call, signature) {
 # What match.fun() would make of the argument `expr`.
 function_given <- function(expr, env) {
   eval(as.call(list(function(FUN) match.fun(FUN), expr)), env)
+}
+
+function_of <- function(names, body, env) {
+  eval(call("function", as.pairlist(structure(rep(as.list(only_item), length(names)), names = names)), body), env)
 }

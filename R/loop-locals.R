@@ -76,15 +76,18 @@ settle_locals <- function(run, on_device, locals = names(run$pending)) {
     wanted <- names(pending)[turns == turn]
     job <- job_for(run$plan, as.integer(turn), pending[[wanted[[1L]]]]$start, wanted, is_logging = FALSE)
     run$pending[wanted] <- NULL
-    # Whatever the turn has to say, it has said.
-    utils::capture.output(record <- quietly(run_again(run, job, turn, on_device)))
+    record <- once_more(run_again(run, job, turn, on_device))
     leave_locals(run, structure(record[[1L]], names = wanted))
   }
 }
 
+# For code that has had its effects already: it prints and signals nothing, and leaves R's generator alone.
+once_more <- function(code) {
+  utils::capture.output(value <- keeping_generator(quietly(code)))
+  value
+}
+
 run_again <- function(run, job, turn, on_device) {
-  generator <- save_generator()
-  on.exit(restore_generator(generator))
   results <- if (on_device) launch_turns(run, job, turn)
   if (on_device && is.null(results$fault) && is.null(results$replay)) return(results$values[[1L]])
   timed_replay(run$plan$loop, in_turn(run, turn, function(turn) job(1L)))

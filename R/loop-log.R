@@ -94,7 +94,7 @@ job_in <- function(loop, code, start, constants, turns = NULL) {
   holder <- list2env(constants, parent = loop$env)
   for (name in names(start)) assign(as.character(added_name("start", name)), start[[name]], holder)
   makeActiveBinding(".gpuize_stale", tripwire(""), holder)
-  job_of_turns(eval(call("function", formals(function(.gpuize_item, .gpuize_turns) NULL), code), holder), turns)
+  job_of_turns(function_of(c(".gpuize_item", ".gpuize_turns"), code, holder), turns)
 }
 
 job_of_turns <- function(FUN, turns) {

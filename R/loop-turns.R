@@ -24,14 +24,12 @@ run_turns <- function(plan) {
   ))
   loop$items <- plan$turns
   on.exit(end_run(run))
-  tryCatch(
-    while (run$done < plan$turns && !isTRUE(run$has_broken)) run_batch(run, next_batch(run)),
-    gpuapply_dependence = function(condition) abandon_run(run, condition),
-    gpuapply_loop_fault = function(condition) abandon_run(run, condition)
-  )
-  settle_locals(run, on_device = TRUE)
-  left <- Filter(function(name) is.function(loop$env[[name]]), plan$called_early)
-  if (length(left) > 0L) abandon_run(run, tryCatch(turns_depend(left[[1L]]), condition = identity))
+  abandon <- function(condition) abandon_run(run, condition)
+  tryCatch(gpuapply_dependence = abandon, gpuapply_loop_fault = abandon, {
+    while (run$done < plan$turns && !isTRUE(run$has_broken)) run_batch(run, next_batch(run))
+    settle_locals(run, on_device = TRUE)
+    for (name in plan$called_early) if (is.function(loop$env[[name]])) turns_depend(name)
+  })
   if (run$replayed > max(heavy_count, heavy_share * plan$turns)) notify_turns_in_r(run$sites, run$replayed, plan$turns)
   NULL
 }

@@ -3,7 +3,8 @@
 #
 #   code      the statement, with a variable, or hole, in the place of each operand
 #   holes     by hole, the user's code for it
-#   bare      the holes whose names do not matter
+#   operands  by hole, the item's variable for it, unless R has its value already
+#   is_bare   for each operand, whether its names do not matter
 #   shared    the loop's variables in `code`
 #   anchor    NULL, unless it is in an inner loop and so may be reached many times in a turn
 

@@ -6,9 +6,10 @@
 #   body, turns           the code of a turn, and their number
 #   removed               the variables that each turn ends by removing, which `body` leaves out (loop-tidying.R)
 #   changed, saved        the variables that it may change, and the values of those that `env` had before
+#   pushed                those that a function changes with `<<-`
 #   generator             R's generator as it was before
-#   helpers, called, watched, shadowing  see loop-scope.R
-#   replayed, launches, replay_seconds  for gpuLastRun()
+#   helpers, called, watched, shadowing        see loop-scope.R
+#   items, replayed, launches, replay_seconds  for gpuLastRun()
 
 run_loop <- function(code, env, own) {
   check_flag(own$.fallback, ".fallback")

@@ -25,7 +25,8 @@ gpuize(expr, ...,
       \code{replicate}, \code{outer}, \code{tapply}, \code{by}, \code{aggregate}, \code{ave}, \code{combn},
       \code{eapply}, \code{rapply}, \code{Filter} \cr
     \pkg{purrr} \tab the families of \code{map}, \code{map2}, \code{imap}, \code{pmap} and \code{walk}; \code{map_at},
-      \code{map_depth}, \code{modify}, \code{modify2}, \code{modify_at} \cr
+      \code{map_if}, \code{map_depth}, \code{modify}, \code{modify2}, \code{modify_at}, \code{modify_if}, \code{keep},
+      \code{discard} \cr
     \pkg{foreach} \tab \code{\%do\%} and \code{\%dopar\%}, with \code{\%:\%}, \code{when}, iterators, \code{.combine}
       and \code{.errorhandling} \cr
     \pkg{parallel} \tab \code{mclapply}, \code{mcmapply}, \code{mcMap}, \code{parLapply}, \code{parSapply},
@@ -50,7 +51,8 @@ gpuize(expr, ...,
   \pkg{purrr} names the index.
 
   As in R, \code{\%do\%} leaves the last task's variables behind. R works out those that the body sets when you first
-  read one, by running that task again. If tasks read each other's variables, they run as a \code{for} loop.
+  read one, by running that task again, which \code{\link{gpuLastRun}} then counts as replayed. If tasks read each
+  other's variables, they run as a \code{for} loop.
 }
 \section{Loops}{
   A \code{for} loop leaves every variable as the plain loop would: what it fills, its temporaries and its own variable.
@@ -66,8 +68,9 @@ gpuize(expr, ...,
     \item overwrite a vector or a column that was made before the loop, and then read it.
   }
   Any of these may stand under an \code{if} or in an inner loop, and \code{next} and \code{break} work. The results are
-  put together in the loop's order, so a total has the plain loop's last digit. R runs one turn again, for the
-  temporaries that it leaves, and also each turn that warns or fails.
+  put together in the loop's order, so a total has the plain loop's last digit. R runs each turn that warns or
+  fails. Most often it also runs the last turn again, for the temporaries that it leaves. \code{\link{gpuLastRun}} counts
+  all of these as replayed.
 
   With \code{.seed}, each turn of the outer loop is an item with its own stream, so put the longest loop outermost.
   Without it, nested loops with nothing between them share out the innermost turns.
@@ -76,8 +79,9 @@ gpuize(expr, ...,
   \code{.seed} it draws from R's current generator, and so gives the plain loop's very numbers. If it warns or fails, R
   runs the whole loop.
 
-  A loop is refused if its body uses \code{return}, \code{assign}, \code{eval}, \code{exists}, \code{rm} or the like, or
-  keeps whole fitted models. A refused loop has changed nothing, and with \code{.fallback = TRUE} this process runs it.
+  A loop is refused if its body uses \code{return}, \code{assign}, \code{eval}, \code{exists} or the like, or keeps whole
+  fitted models. A body may end with \code{gc()} and, if it has no \code{next} or \code{break}, with \code{rm} of its own
+  temporaries. A refused loop has changed nothing, and with \code{.fallback = TRUE} this process runs it.
 }
 \section{Random numbers}{
   Each item draws from a stream of its own, as described for \code{\link{gpuApply}}. So a result can be repeated with
