@@ -7,12 +7,16 @@ run_tasks_in <- function(frame, site, tasks, body) {
   is_shared <- mentions(body, c("<<-", "assign")) ||
     any(vapply(snapshot$reached, may_read, NA, c(names(tasks$columns), locals), frame))
   if (!identical(frame, site$env) && !is_shared) return(run_tasks(site, tasks, body))
+  removed <- removed_by(body, frame)
   can_wait <- length(locals) == 0L || (all(locals %in% always_assigned(body)) && !site$batch$own$.fallback)
-  if (is_shared || !can_wait) return(run_tasks_as_loop(frame, site, tasks, body))
+  if (is_shared || !can_wait || !all(removed %in% locals)) return(run_tasks_as_loop(frame, site, tasks, body))
   results <- run_tasks(site, tasks, body)
   list2env(lapply(tasks$columns, `[[`, tasks$count), frame)
+  unbind(removed, frame)
   local_value <- locals_of_tasks(tasks, body, environment(snapshot$value), frame, results$seed, site$batch)
-  for (name in locals) eval(call("delayedAssign", name, as.call(list(local_value, name)), frame, frame))
+  for (name in setdiff(locals, removed)) {
+    eval(call("delayedAssign", name, as.call(list(local_value, name)), frame, frame))
+  }
   results
 }
 
@@ -27,6 +31,17 @@ may_read <- function(reached, names, frame) {
     code
   }
   sees(reached$home) && any(names %in% outer_names(without_calls(reached$code)))
+}
+
+# The variables that a task removes for good, with NA if it removes any in a way that is less plain.
+removed_by <- function(body, frame) {
+  statements <- statements_of(body)
+  as.character(unlist(lapply(seq_along(statements), function(k) {
+    if (is.null(calls_in(statements[[k]], removers, own_frames))) return(NULL)
+    names <- all.vars(statements[[k]])
+    is_plain <- is_tidying(statements[[k]], frame) && !mentions(block(statements[-seq_len(k)]), names)
+    if (is_plain) names else NA
+  })))
 }
 
 # Supposing that each loop has a turn.

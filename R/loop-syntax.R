@@ -2,6 +2,7 @@
 
 assigners <- c("<-", "=")
 subscripts <- c("[", "[[")
+removers <- c("rm", "remove")
 loopers <- c("for", "while", "repeat")
 
 # What these evaluate, they evaluate in a frame of their own.

@@ -16,7 +16,7 @@ without_tidying <- function(body, env) {
 is_tidying <- function(code, env) {
   if (head_of(code) == "invisible" && length(code) == 2L) code <- code[[2L]]
   head <- head_of(code)
-  is_plain <- head %in% c("rm", "remove", "gc") && identical(get0(head, env, mode = "function"), baseenv()[[head]])
+  is_plain <- head %in% c(removers, "gc") && identical(get0(head, env, mode = "function"), baseenv()[[head]])
   is_variable <- function(code) is.name(code) && !is_blank(code) && head != "gc"
   is_plain && is.null(names(code)) && all(vapply(arguments_of(code), is_variable, NA))
 }

@@ -90,6 +90,12 @@ test_that("`%do%` leaves the last task's variables, and a task sees those of the
     fit <- lm(Volume ~ Girth, trees[-k, ])
     coef(fit)
   })
+  expect_same_as_base(foreach(k = 1:3, .combine = c) %do% {
+    rest <- trees$Girth[-k]
+    spread <- sd(rest)
+    rm(rest)
+    spread
+  })
   shift <- 10
   draws <- gpuize(foreach(k = 1:3, .combine = c) %do% {
     u <- runif(1) + shift
