@@ -120,6 +120,6 @@ with_tripwires <- function(loop, code) {
   unbind(loop$changed, env)
   for (name in setdiff(loop$changed, loop$shadowing)) makeActiveBinding(name, tripwire(name), env)
   withRestarts(code, .gpuize_stale = function(name) {
-    list(kind = "refused", diagnostics = list(list(location = locate_code(body(tripwire(name)), NULL))))
+    refusal("", "", locate_code(body(tripwire(name)), NULL))
   })
 }

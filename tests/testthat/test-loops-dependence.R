@@ -119,6 +119,7 @@ test_that("what reads the loop's variables from afar is refused", {
   models <- list(mpg ~ I(wt^i))
   outcome <- try(gpuize(for (i in 1:3) out[i] <- coef(lm(models[[1]], mtcars))[[2]]), silent = TRUE)
   expect_s3_class(attr(outcome, "condition"), "gpuapply_unsupported")
+  expect_error(gpuize(for (i in 1:3) out[1] <- 0.5 * out[1] + tools$peek()), "changes `i`")
   peek <- function() tryCatch(tools$peek(), error = function(e) 0)
   expect_error(gpuize(for (i in 1:3) out[i] <- if (i == 2) peek() else 1), "changes `i`")
   shift <- 0
@@ -145,7 +146,7 @@ test_that("a refusal quotes the user's code, and changes nothing", {
   refusal_of <- function(code) conditionMessage(expect_error(code, class = "gpuapply_unsupported"))
   expect_match(refusal_of(gpuize(for (i in 1:3) out[i] <- Sys.getpid() + i)), "`Sys.getpid()`", fixed = TRUE)
   expect_match(refusal_of(gpuize(for (i in 1:3) out[i] <- .C("f", out[i]))), "`.C(\"f\", out[i])`", fixed = TRUE)
-  expect_match(refusal_of(gpuize(for (i in 1:3) out[[i]] <- function() i)), "`for (i in 1:3) out[[i]] <-", fixed = TRUE)
+  expect_match(refusal_of(gpuize(for (i in 1:3) out[[i]] <- function() i)), "`out[[i]] <- function() i`", fixed = TRUE)
   expect_match(refusal_of(gpuize(for (i in 1:3) assign("out", i))), "`assign(\"out\", i)`", fixed = TRUE)
   expect_identical(out, numeric(3))
   expect_false(exists("i", inherits = FALSE))
