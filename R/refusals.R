@@ -67,8 +67,8 @@ users_location <- function(location, call) {
 source_of_call <- function(call) {
   words <- c(all.names(call[[1L]]), all.vars(call))
   holds_call <- function(source) {
-    lines <- if (inherits(source, "srcref")) as.character(source)
-    !is.null(lines) && all(vapply(words, function(word) any(grepl(word, lines, fixed = TRUE)), NA))
+    lines <- if (inherits(source, "srcref")) quietly(as.character(source))
+    !is.null(lines) && all(vapply(words, function(word) any(grepl(word, lines, fixed = TRUE, useBytes = TRUE)), NA))
   }
   Find(holds_call, lapply(sys.calls(), attr, "srcref"), right = TRUE)
 }
