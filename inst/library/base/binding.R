@@ -66,7 +66,7 @@
 
 .turned <- function(part) if (is.matrix(part)) t(part) else part
 
-entry(cbind, pure, internal_generic, reads_symbols, deparses_beside_frames,
+entry(cbind, pure, internal_generic, takes_any_class, reads_symbols, deparses_beside_frames,
   example(cbind(x, y), cbind(d, y)),
   probe(wholes, cbind(x, a = 1.5), cbind(x, NULL), cbind(matrix(x, 2L, 3L)[, 1:2], 1:2))
 )
@@ -84,7 +84,7 @@ cbind <- function(..., deparse.level = 1) {
   .bind(parts, .bind_labels(.static(deparse.level), ...), parts)
 }
 
-entry(rbind, pure, internal_generic, reads_symbols,
+entry(rbind, pure, internal_generic, takes_any_class, reads_symbols,
   example(rbind(x, y), rbind(d, d)),
   probe(wholes, rbind(x, a = 1.5), rbind(x, NULL), rbind(matrix(x, 2L, 3L)[, 1:2], 1:2))
 )

@@ -15,10 +15,21 @@
       columns <- c(columns, lapply(.named(seq_along(names(part)), names(part)), function(j) part[[.static(j)]]))
     } else {
       label <- if (labels[k] != "" || inherits(part, "AsIs")) labels[k] else .text_of(codes[k])
-      columns <- c(columns, .named(list(part), label))
+      columns <- c(columns, .named(list(.as_new_column(part)), label))
     }
   }
   .named(columns, .static(names(columns)))
+}
+
+# What data.frame() makes of a value that gives one column, such as one of tapply() or of scale().
+.as_new_column <- function(value) {
+  if (is.object(value) && !inherits(value, c("factor", "Date", "POSIXct", "difftime", "AsIs"))) {
+    if (!inherits(value, c("ts", "logLik"))) .lacks("an object of this class as a column")
+    if (inherits(value, "logLik")) return(as.vector(value))
+  }
+  if (is.null(dim(value))) return(value)
+  is_single <- length(dim(value)) == 1L || is.matrix(value) && ncol(value) == 1L && is.null(colnames(value))
+  if (is_single && !is.object(value)) .bare(value) else .lacks("such a matrix as a column")
 }
 
 entry(data.frame, pure, reads_symbols, deparses,
@@ -33,9 +44,7 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   labels <- names(columns)
   if (length(columns) == 0L || any(labels == "")) .lacks("a column without a name")
   if (check.rows || !fix.empty.names) .lacks("`check.rows` or `fix.empty.names`")
-  for (column in columns) {
-    if (is.null(column) || !is.null(dim(column))) .lacks("NULL, a matrix or a table as a column")
-  }
+  for (column in columns) if (is.null(column) || !is.null(dim(column))) .lacks("NULL or a matrix as a column")
   height <- max(unlist(lapply(columns, function(column) length(unclass(column)))))
   built <- lapply(columns, function(column) {
     is_recycled <- is.factor(column) || inherits(column, c("AsIs", "Date")) || is.null(attributes(unname(column)))
@@ -53,23 +62,28 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   `rownames<-.data.frame`(.frame_of(built, .numbered_rows(height)), row.names)
 }
 
+.own_row_names <- function(part) {
+  if (.is_late_text(part)) return(NULL)
+  if (is.list(part) && !is.data.frame(part)) {
+    for (column in part) if (!is.null(.held_names(column))) .lacks("row names from a vector within a list")
+    return(NULL)
+  }
+  if (!is.data.frame(part)) return(if (is.array(part)) .axis_labels(part, 1L) else .held_names(part))
+  if (!.is_numbered(.held_row_names(part))) .held_row_names(part)
+}
+
+.has_row_names <- function(parts) {
+  labelled <- FALSE
+  for (part in parts) labelled <- labelled || !is.null(.own_row_names(part))
+  labelled
+}
+
 # Those of the first part that has distinct labels of its own.
 .inherited_row_names <- function(parts, height) {
-  held <- function(part) {
-    if (.is_late_text(part)) return(NULL)
-    if (is.list(part) && !is.data.frame(part)) {
-      for (column in part) if (!is.null(.held_names(column))) .lacks("row names from a vector within a list")
-      return(NULL)
-    }
-    if (!is.data.frame(part)) return(if (is.matrix(part)) .axis_labels(part, 1L) else .held_names(part))
-    if (!.is_numbered(.held_row_names(part))) .held_row_names(part)
-  }
-  labelled <- FALSE
-  for (part in parts) labelled <- labelled || !is.null(held(part))
-  if (!labelled) return(.numbered_rows(height))
+  if (!.has_row_names(parts)) return(.numbered_rows(height))
   .later(function() {
     for (part in parts) {
-      own <- .now(held(part))
+      own <- .now(.own_row_names(part))
       if (is.null(own) || .is_numbered(own) || anyDuplicated(own) > 0L) next
       if (if (is.character(own)) all(own == "") else all(own == seq_along(own))) next
       if (length(own) != height) .lacks("row names from a short column")
@@ -101,9 +115,9 @@ as.data.frame <- function(x, ...) {
 
 entry(as.data.frame.data.frame, method, probe(picks, as.data.frame(frame[x, ])))
 as.data.frame.data.frame <- function(x, ...) {
-  .check_plain_frame(x)
+  .check_frame_of_base(x)
   if (...length() > 0L) .lacks("further arguments to as.data.frame()")
-  x
+  .with_class(x, "data.frame")
 }
 
 entry(cbind.data.frame, method, probe(picks, cbind(frame[x, ], w = x)))
@@ -171,6 +185,7 @@ rbind.data.frame <- function(...) {
 
 .stacked_column <- function(model, parts) {
   if (!is.null(dim(model)) || is.list(model)) .lacks("rbind() of columns that are not vectors")
+  if (!is.null(.held_names(model)) || is.ts(model)) .lacks("rbind() of columns that have names or times")
   is_alike <- TRUE
   for (part in parts) {
     is_alike <- is_alike && (is.null(part) || identical(attributes(part), attributes(model)) && !is.list(part))

@@ -19,7 +19,7 @@ subset <- function(x, subset, ...) {
 
 entry(subset.data.frame, method, probe(picks, subset(frame[x, ], v > 2, u)))
 subset.data.frame <- function(x, subset, select, drop = FALSE, ...) {
-  if (!inherits(x, "tbl_df")) .check_plain_frame(x)
+  if (!inherits(x, "tbl_df")) .check_frame_of_base(x)
   if (...length() > 0L && .static(.subset_warns_of_extras())) .lacks("extra arguments to subset()")
   places <- as.list(.named(seq_along(x), names(x)))
   columns <- if (missing(select)) seq_along(x) else .within(places, select)
@@ -38,7 +38,11 @@ transform.data.frame <- function(`_data`, ...) {
   values <- .each_within(`_data`, ...)
   if (length(names(values)) != length(values) || any(names(values) == "")) .lacks("a column without a name")
   result <- .frame_like(.frame_columns(`_data`), `_data`)
-  for (name in names(values)) result[[name]] <- values[[name]]
+  added <- values[.static(!names(values) %in% names(result))]
+  for (name in names(values)) {
+    result[[name]] <- if (.static(name %in% names(added))) .as_new_column(values[[name]]) else values[[name]]
+  }
+  if (.has_row_names(added)) attr(result, "row.names") <- .inherited_row_names(c(list(`_data`), added), nrow(result))
   if (...length() > 0L && .static(.transform_mends_names())) names(result) <- make.names(names(result), unique = TRUE)
   result
 }
@@ -68,6 +72,7 @@ within.data.frame <- function(data, expr, ...) {
 
 entry(is.na.data.frame, method, probe(picks, is.na(frame[x, ])))
 is.na.data.frame <- function(x) {
+  for (column in .frame_columns(x)) if (!is.null(.held_names(column))) .lacks("is.na() of columns that have names")
   as.matrix.data.frame(.frame_like(lapply(.frame_columns(x), is.na), x))
 }
 
@@ -82,7 +87,8 @@ Ops.data.frame <- function(e1, e2) {
       return(unname(e))
     }
     if (any(dim(e) != dim(model))) stop("only defined for equally-sized data frames")
-    e[[j]]
+    if (!is.null(dim(e[[j]]))) .lacks("an operator on a data frame with a matrix as a column")
+    unname(e[[j]])
   }
   operator <- .Generic
   columns <- lapply(.named(seq_along(model), names(model)), function(j) {
@@ -97,7 +103,7 @@ entry(Math.data.frame, method, probe(picks, sqrt(frame[x, ])))
 Math.data.frame <- function(x, ...) {
   .check_plain_frame(x)
   for (column in .frame_columns(x)) if (!.is_number(column)) stop("non-numeric variable in data frame")
-  .frame_like(lapply(.frame_columns(x), .Generic, ...), x)
+  .frame_with(x, lapply(.frame_columns(x), .Generic, ...), .held_row_names(x))
 }
 
 entry(Summary.data.frame, method, probe(picks, max(frame[x, ])))

@@ -40,6 +40,9 @@ class_entry(data.frame, pure_methods)
   if (length(class(x)) != 1L) .lacks("this use of a subclass of data.frame; convert it with as.data.frame()")
 }
 
+# A subclass with no methods, such as that of `ChickWeight`, is indexed as any data frame is.
+.check_frame_of_base <- function(x) if (inherits(x, c("tbl_df", "data.table"))) .check_plain_frame(x)
+
 .check_no_attributes <- function(x) {
   if (!all(names(attributes(x)) %in% c("names", "row.names", "class"))) .lacks("a frame with groups or attributes")
 }
@@ -100,7 +103,7 @@ class_entry(data.frame, pure_methods)
 
 entry(`[.data.frame`, method, probe(picks, frame[x, ], frame[x, "v"]))
 `[.data.frame` <- function(x, ..., drop = NULL) {
-  .check_plain_frame(x)
+  .check_frame_of_base(x)
   .frame_part(x, ..., drop = drop)
 }
 
@@ -120,7 +123,7 @@ entry(`[[.data.frame`, method, probe(picks, frame[x, ][["v"]]))
   if (missing(j)) return(.frame_columns(x)[[i]])
   row <- .frame_row_numbers(x, i)
   if (length(row) != 1L || is.na(row)) stop("subscript out of bounds")
-  .take_rows(.frame_columns(x)[[j]], row)
+  .frame_columns(x)[[j]][[row]]
 }
 
 `$.data.frame` <- function(x, name) do.call(`$`, list(.frame_columns(x), name))
@@ -135,7 +138,7 @@ entry(`[[.data.frame`, method, probe(picks, frame[x, ][["v"]]))
 
 entry(`[[<-.data.frame`, method, probe(picks, `[[<-`(frame[x, ], "w", value = x)))
 `[[<-.data.frame` <- function(x, i, value) {
-  .check_plain_frame(x)
+  .check_frame_of_base(x)
   .with_column(x, i, value)
 }
 

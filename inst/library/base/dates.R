@@ -6,7 +6,11 @@ class_entry(c(POSIXct, POSIXlt, POSIXt), pure_in_set_up)
 
 .as_date <- function(days) structure(days, class = "Date")
 
+# A part of `model` keeps its subclass, such as data.table's IDate.
+.dated_like <- function(days, model) .with_class(days, oldClass(model))
+
 .days <- function(x) {
+  if (inherits(x, "POSIXt")) .lacks("times among dates")
   if (inherits(x, "difftime")) {
     if (attr(x, "units") != "days") .lacks("a time difference in other units than days")
     return(.named(round(as.double(unclass(x))), names(unclass(x))))
@@ -23,6 +27,8 @@ class_entry(c(POSIXct, POSIXlt, POSIXt), pure_in_set_up)
 entry(Ops.Date, method, probe(picks, days[x] + 1, days[x] - days[1L], days[x] > "2020-03-01"))
 Ops.Date <- function(e1, e2) {
   if (missing(e2)) .lacks("a unary operator on dates")
+  has_difference <- inherits(e1, "difftime") || inherits(e2, "difftime")
+  if (.is_comparison(.Generic) && has_difference) .left_to_r("a date is compared with a time difference")
   if (.is_comparison(.Generic)) return(do.call(.Generic, list(.days(e1), .days(e2))))
   if (is.character(e1) || is.character(e2)) stop("non-numeric argument to binary operator")
   both <- inherits(e1, "Date") && inherits(e2, "Date")
@@ -32,10 +38,10 @@ Ops.Date <- function(e1, e2) {
 }
 
 entry(`[.Date`, method, probe(picks, days[x]))
-`[.Date` <- function(x, ..., drop = TRUE) .as_date(unclass(x)[...])
+`[.Date` <- function(x, ..., drop = TRUE) .dated_like(unclass(x)[...], x)
 
 entry(`[[.Date`, method, probe(picks, days[[x[[1L]]]]))
-`[[.Date` <- function(x, ..., drop = TRUE) .as_date(unclass(x)[[...]])
+`[[.Date` <- function(x, ..., drop = TRUE) .dated_like(unclass(x)[[...]], x)
 
 as.integer.Date <- function(x, ...) as.integer(unclass(x))
 as.double.Date <- function(x, ...) as.double(unclass(x))
@@ -46,24 +52,24 @@ entry(is.numeric.Date, method, probe(picks, is.numeric(days[x])))
 is.numeric.Date <- function(x) FALSE
 
 is.na.Date <- function(x) is.na(unclass(x))
-rev.Date <- function(x) .as_date(rev(unclass(x)))
+rev.Date <- function(x) .dated_like(rev(unclass(x)), x)
 
 entry(rep.Date, method, probe(picks, rep(days[x], 2L)))
-rep.Date <- function(x, ...) .as_date(rep(unclass(x), ...))
+rep.Date <- function(x, ...) .dated_like(rep(unclass(x), ...), x)
 
-sort.Date <- function(x, ...) .as_date(sort(unclass(x), ...))
-unique.Date <- function(x, ...) .as_date(unique(unclass(x), ...))
+sort.Date <- function(x, ...) .dated_like(sort(unclass(x), ...), x)
+unique.Date <- function(x, ...) .dated_like(unique(unclass(x), ...), x)
 
 entry(mean.Date, method, probe(picks, mean(days[x])))
 mean.Date <- function(x, ...) .as_date(mean(unclass(x), ...))
 
-min.Date <- function(..., na.rm = FALSE) .as_date(min(unlist(lapply(list(...), .days)), na.rm = na.rm))
-max.Date <- function(..., na.rm = FALSE) .as_date(max(unlist(lapply(list(...), .days)), na.rm = na.rm))
+min.Date <- function(..., na.rm = FALSE) .dated_like(min(unlist(lapply(list(...), .days)), na.rm = na.rm), ..1)
+max.Date <- function(..., na.rm = FALSE) .dated_like(max(unlist(lapply(list(...), .days)), na.rm = na.rm), ..1)
 
 entry(range.Date, method, probe(picks, range(days[x])))
 range.Date <- function(..., na.rm = FALSE, finite = FALSE) {
   if (!missing(finite) && !.static(.takes("range.Date", "finite"))) .lacks("`finite` for dates in this version of R")
-  .as_date(range(unclass(c.Date(...)), na.rm = na.rm, finite = finite))
+  .dated_like(range(unclass(c.Date(...)), na.rm = na.rm, finite = finite), ..1)
 }
 
 entry(diff.Date, method, probe(picks, diff(days[x])))
@@ -87,6 +93,8 @@ as.numeric.difftime <- function(x, ...) as.double.difftime(x, ...)
 
 entry(difftime, pure, example(difftime(day, day, units = "days")))
 
+.days_or_missing <- function(x) if (is.logical(x)) x + 0 else .days(x)
+
 entry(c.Date, method, probe(picks, c(days[x], days)))
 c.Date <- function(...) {
   # Whether a number is taken as a date depends on the version of R, so R is asked.
@@ -94,18 +102,18 @@ c.Date <- function(...) {
     if (is.list(part)) .lacks("a list among dates") else if (is.numeric(part)) as.Date(0)
     if (is.logical(part) && !all(is.na(part))) .left_to_r("TRUE or FALSE is among dates")
   }
-  .as_date(unlist(lapply(list(...), .days)))
+  .as_date(unlist(lapply(list(...), .days_or_missing)))
 }
 
 entry(`[<-.Date`, method, probe(picks, `[<-`(days, x, value = days[1L])))
 `[<-.Date` <- function(x, ..., value) {
   if (!inherits(value, "Date") && !is.logical(value)) .lacks("putting other values among dates")
   days <- unclass(x)
-  days[...] <- unclass(value)
-  .as_date(days)
+  days[...] <- .days_or_missing(value)
+  .dated_like(days, x)
 }
 
-median.Date <- function(x, ...) .as_date(median(unclass(x), ...))
+median.Date <- function(x, ...) .dated_like(median(unclass(x), ...), x)
 
 entry(as.Date, pure, example(as.Date(day)), probe(picks, as.Date(x, days[1L])))
 as.Date <- function(x, origin, ...) {
@@ -156,13 +164,15 @@ weekdays <- function(x, abbreviate = FALSE) .unsupported("weekdays() takes dates
 entry(weekdays.Date, method, probe(picks, weekdays(days[x])))
 weekdays.Date <- function(x, abbreviate = FALSE) format.Date(x, if (abbreviate) "%a" else "%A")
 
-.in_units_of <- function(amounts, model) structure(amounts, class = "difftime", units = attr(model, "units"))
+.in_units_of <- function(amounts, model, class = "difftime") {
+  structure(amounts, class = class, units = attr(model, "units"))
+}
 
 entry(`[.difftime`, method, probe(picks, diff(days[x])[1L]))
-`[.difftime` <- function(x, ...) .in_units_of(.amount(x)[...], x)
+`[.difftime` <- function(x, ...) .in_units_of(.amount(x)[...], x, oldClass(x))
 
-rev.difftime <- function(x) .in_units_of(rev(.amount(x)), x)
-sort.difftime <- function(x, ...) .in_units_of(sort(.amount(x), ...), x)
+rev.difftime <- function(x) .in_units_of(rev(.amount(x)), x, oldClass(x))
+sort.difftime <- function(x, ...) .in_units_of(sort(.amount(x), ...), x, oldClass(x))
 
 unique.difftime <- function(x, ...) {
   amounts <- unique(.amount(x), ...)
@@ -176,7 +186,7 @@ range.difftime <- function(x, ..., na.rm = FALSE) {
   if (...length() > 0L) .lacks("a summary of several vectors of time differences")
   .in_units_of(range(.amount(x), na.rm = na.rm), x)
 }
-median.difftime <- function(x, ...) .in_units_of(median(.amount(x), ...), x)
+median.difftime <- function(x, ...) .in_units_of(median(.amount(x), ...), x, oldClass(x))
 
 entry(Math.difftime, method, probe(picks, abs(diff(days[x]))))
 Math.difftime <- function(x, ...) {

@@ -61,6 +61,10 @@ ifelse <- function(test, yes, no) {
     for (time in c("Date", "POSIXct")) {
       if (inherits(part, time) && !all(vapply(parts, inherits, NA, time))) .left_to_r("a date meets a number")
     }
+    for (other in parts) {
+      are_differences <- inherits(part, "difftime") && inherits(other, "difftime")
+      if (are_differences && attr(part, "units") != attr(other, "units")) .lacks("time differences in several units")
+    }
     if (!is.null(oldClass(part))) for (other in parts) if (any(is.nan(unclass(other)))) .left_to_r("NaN in an object")
     if (!is.null(oldClass(part)) && (n == 0L || is_odd || inherits(part, "mts"))) .lacks("comparing these objects")
   }

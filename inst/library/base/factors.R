@@ -13,6 +13,14 @@ class_entry(ordered, pure_methods)
 
 .recoded <- function(codes, model) .factor_of(codes, levels(model), is.ordered(model))
 
+# A part of a factor keeps its subclass, and the contrasts that a model will read.
+.part_of_factor <- function(codes, model) {
+  attr(codes, "contrasts") <- attr(model, "contrasts")
+  .with_class(`attr<-`(codes, "levels", levels(model)), oldClass(model))
+}
+
+.check_no_missing_level <- function(x) if (anyNA(levels(x))) .lacks("this use of a factor that has NA as a level")
+
 # Labels for the values that an item turns out to hold.
 .level_labels <- function(values) {
   if (!is.double(values) || .is_shared(values)) return(as.character(values))
@@ -39,7 +47,8 @@ entry(`levels<-.factor`, method, probe(picks, `levels<-`(sizes[x], letters[1:4])
   if (length(value) < nlevels(x)) stop("number of levels differs")
   labels <- as.character(value)
   distinct <- unique(labels[!is.na(labels)])
-  .factor_of(.named(match(labels, distinct)[.codes(x)], names(unclass(x))), distinct, is.ordered(x))
+  attr(x, "gpuapply.level_count") <- NULL
+  .shaped_like(match(labels, distinct)[.codes(x)], `attr<-`(x, "levels", distinct))
 }
 
 entry(factor, pure, example(factor(n, 1:4)), probe(picks, factor(x, 1:6)))
@@ -73,25 +82,28 @@ entry(as.factor, pure, example(as.factor(g)), probe(picks, as.integer(as.factor(
 as.factor <- function(x) if (is.factor(x)) x else factor(x)
 
 entry(droplevels.factor, method, probe(picks, as.integer(droplevels(sizes[x]))))
-droplevels.factor <- function(x, ...) factor(x, ...)
+droplevels.factor <- function(x, ...) {
+  .check_no_missing_level(x)
+  factor(x, ...)
+}
 
 entry(`[.factor`, method, probe(picks, sizes[x]))
 `[.factor` <- function(x, ..., drop = FALSE) {
-  picked <- .recoded(.codes(x)[...], x)
-  if (drop) factor(picked) else picked
+  picked <- .part_of_factor(unclass(x)[...], x)
+  if (drop) droplevels.factor(picked) else picked
 }
 
 entry(`[[.factor`, method, probe(picks, sizes[[x[[1L]]]]))
-`[[.factor` <- function(x, ...) .recoded(.codes(x)[[...]], x)
+`[[.factor` <- function(x, ...) .part_of_factor(.codes(x)[[...]], x)
 
 entry(`[<-.factor`, method, probe(picks, `[<-`(sizes, x, value = "m")))
 `[<-.factor` <- function(x, ..., value) {
   labels <- .match_values(value)
   places <- match(labels, levels(x))
   if (any(is.na(places) & !is.na(labels))) warning("invalid factor level, NA generated")
-  codes <- .codes(x)
+  codes <- unclass(x)
   codes[...] <- places
-  .recoded(codes, x)
+  .with_class(codes, oldClass(x))
 }
 
 entry(as.character.factor, method, probe(picks, as.character(sizes[x])))
@@ -107,15 +119,15 @@ as.double.factor <- function(x, ...) as.double(unclass(x))
 as.numeric.factor <- function(x, ...) as.double(unclass(x))
 length.factor <- function(x) length(unclass(x))
 is.na.factor <- function(x) is.na(.codes(x))
-rev.factor <- function(x) .recoded(rev(.codes(x)), x)
+rev.factor <- function(x) .part_of_factor(rev(.codes(x)), x)
 
 entry(rep.factor, method, probe(picks, rep(sizes[x], 2L)))
-rep.factor <- function(x, ...) .recoded(rep(.codes(x), ...), x)
+rep.factor <- function(x, ...) .with_class(.recoded(rep(.codes(x), ...), x), oldClass(x))
 
-sort.factor <- function(x, ...) .recoded(sort(.codes(x), ...), x)
+sort.factor <- function(x, ...) .part_of_factor(sort(.codes(x), ...), x)
 unique.factor <- function(x, ...) .recoded(unique(.codes(x), ...), x)
-head.factor <- function(x, ...) .recoded(head(.codes(x), ...), x)
-tail.factor <- function(x, ...) .recoded(tail(.codes(x), ...), x)
+head.factor <- function(x, ...) .part_of_factor(head(.codes(x), ...), x)
+tail.factor <- function(x, ...) .part_of_factor(tail(.codes(x), ...), x)
 
 entry(Ops.factor, method, probe(picks, sizes[x] == "s"))
 Ops.factor <- function(e1, e2) {
@@ -128,6 +140,8 @@ Ops.factor <- function(e1, e2) {
 
 .compare_labels <- function(operator, e1, e2) {
   if (is.factor(e1) && is.factor(e2) && !setequal(levels(e1), levels(e2))) stop("level sets of factors are different")
+  .check_no_missing_level(e1)
+  .check_no_missing_level(e2)
   labels <- function(e) if (is.factor(e)) as.character.factor(e) else .shaped_like(.level_labels(e), e)
   do.call(operator, list(labels(e1), labels(e2)))
 }

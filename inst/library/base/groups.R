@@ -95,7 +95,7 @@ table <- function(..., exclude, useNA = "no", dnn, deparse.level = 1) {
 entry(split, pure, example(split(d, g)), probe(numbers, split(x, halves)))
 split <- function(x, f, drop = FALSE, ...) {
   if (...length() > 0L) .lacks("extra arguments to split()")
-  force(x)
+  if (length(dim(x)) == 1L && !is.object(x)) x <- c(x)
   .split_by(length(x), f, drop, function(positions) x[positions])
 }
 
@@ -156,6 +156,7 @@ unsplit <- function(value, f, drop = FALSE) {
 .unsplit_frames <- function(frames, groups) {
   fits <- length(frames) == groups$count && !anyNA(groups$codes) &&
     all(.flattened(lapply(frames, NROW)) == tabulate(groups$codes, groups$count))
+  if (inherits(frames[[1L]], "data.table")) .lacks("unsplit() of data.tables")
   if (!fits) .lacks("unsplit() of data frames that do not fit their groups")
   stacked <- .stacked_frames(frames)
   columns <- .columns_at(.frame_columns(stacked), .inverse_permutation(order(groups$codes)))

@@ -1,7 +1,7 @@
 # Regular sequences. Whether R gives integers or doubles depends on the form of the call.
 
 .finite_end <- function(end) {
-  if (is.character(end)) .lacks("a string as the end of a sequence")
+  if (is.character(end) || inherits(end, "difftime")) .lacks("a string or a time difference as the end of a sequence")
   if (length(end) != 1L || !is.finite(end)) stop("must be a finite number")
   .cycle(end, 1L)
 }
@@ -51,6 +51,7 @@ seq <- function(from, to, by, length.out, along.with, ...) {
   }
   start <- if (missing(from)) 1 else .finite_end(from)
   end <- if (missing(to)) 1 else .finite_end(to)
+  if (!missing(by) && inherits(by, "difftime")) .lacks("a time difference as the step between numbers")
   if (!missing(by) && length(by) != 1L) stop("'by' must be of length 1")
   if (!counted) return(if (missing(by)) start:end else .seq_by(start, end, .cycle(by, 1L)))
   n <- if (missing(along.with)) .as_extent(ceiling(length.out)) else length(along.with)

@@ -68,7 +68,8 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
     positions <- order(x, decreasing = decreasing)
     return(list(x = x[positions], ix = positions))
   }
-  if (is.character(x) || !is.null(names(x)) || !is.na(na.last) || length(dim(x)) == 1L || .has_negative_zero(x)) {
+  keeps_form <- length(dim(x)) == 1L || inherits(x, "AsIs")
+  if (is.character(x) || !is.null(names(x)) || !is.na(na.last) || keeps_form || .has_negative_zero(x)) {
     if (method[1L] %in% c("shell", "quick") && .has_both_zeros(x)) .left_to_r("0 and -0 are sorted unstably")
     positions <- order(.sort_key(x, method), na.last = na.last, decreasing = decreasing)
     return(if (length(dim(x)) > 1L) .bare(x)[positions] else x[positions])

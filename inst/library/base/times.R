@@ -47,7 +47,8 @@ unique.POSIXct <- function(x, ...) .timed_as(unique(.seconds(x), ...), x)
   list(offsets = zone$offsets[periods], isdst = zone$isdst[periods])
 }
 
-.broken_down <- function(seconds, tz) {
+# `model` has the attributes of a time that R has broken down. Its fields depend on the zone and on R's version.
+.broken_down <- function(seconds, tz, model) {
   if (!is.null(names(seconds))) .lacks("the fields of times that have names")
   zone <- .clock_offsets(.bare(seconds), tz)
   local <- floor(seconds) + zone$offsets
@@ -55,16 +56,18 @@ unique.POSIXct <- function(x, ...) .timed_as(unique(.seconds(x), ...), x)
   fields <- c(
     list(sec = clock %% 60L + (seconds - floor(seconds)), min = clock %/% 60L %% 60L, hour = clock %/% 3600L),
     .calendar_of(as.integer(local %/% 86400)),
-    list(isdst = replace(rep_len(zone$isdst, length(local)), is.na(local), -1L)), .refused_fields(c("zone", "gmtoff"))
+    list(isdst = replace(rep_len(zone$isdst, length(local)), is.na(local), -1L))
   )
-  .with_class(`attr<-`(fields, "tzone", .zone_of_fields(tz, .this_call())), c("POSIXlt", "POSIXt"))
+  further <- .static(model$names[-(1:9)])
+  if (length(further) > 0L) fields <- c(fields, .refused_fields(further))
+  .with_class(`attr<-`(fields, "tzone", model$tzone), c("POSIXlt", "POSIXt"))
 }
 
-.internal.as.POSIXlt <- function(x, tz) .broken_down(.seconds(x), tz)
+.internal.as.POSIXlt <- function(x, tz) .broken_down(.seconds(x), tz, .form_of_time_fields(tz, .this_call()))
 
 .internal.Date2POSIXlt <- function(x, tz = "UTC") {
   if (!.static(tz %in% c("UTC", ""))) .lacks("the fields of a date in another zone")
-  .broken_down(floor(.seconds(x)) * 86400, "UTC")
+  .broken_down(floor(.seconds(x)) * 86400, "UTC", .form_of_date_fields(.this_call()))
 }
 
 .days_of_fields <- function(x) {
@@ -88,16 +91,16 @@ unique.POSIXct <- function(x, ...) .timed_as(unique(.seconds(x), ...), x)
   local - before$offsets + (fields$sec - floor(fields$sec))
 }
 
-.zone_of <- function(x, tz) if (tz != "" || is.null(attr(x, "tzone"))) tz else attr(x, "tzone")[[1L]]
+.zone_of <- function(x) if (is.null(attr(x, "tzone"))) "" else attr(x, "tzone")[[1L]]
 
 # R formats every day, or every minute of a day, and the item picks its own.
 entry(format.POSIXct, method, probe(picks, format(moments[x], "%H"), format(moments[x], "%d %b"), format(moments[x])))
-format.POSIXct <- function(x, format = "", tz = "", ...) {
+format.POSIXct <- function(x, format = "", tz = .zone_of(x), ...) {
   .check_shared(format, tz)
   part <- if (...length() == 0L) .static(.part_of_time_in(format)) else ""
   if (part == "") return(.text(length(x), .step("format", x, format = format, tz = tz, ...), is.null(names(x))))
   seconds <- .seconds(x)
-  local <- floor(seconds) + .clock_offsets(.bare(seconds), .zone_of(x, tz))$offsets
+  local <- floor(seconds) + .clock_offsets(.bare(seconds), tz)$offsets
   if (part == "day") return(format.Date(.as_date(local %/% 86400), format))
   .named(.formatted_minutes(format)[local %% 86400 %/% 60 + 1], names(seconds))
 }

@@ -123,7 +123,7 @@ entry(rev, pure, keeps_formula, probe(picks, rev(days[x] - days[1L])), probe(gap
 rev <- function(x) {
   if (is.null(x) || .keeps_when_empty(x)) return(x)
   n <- length(x)
-  if (length(dim(x)) == 1L) x[n + 1L - seq_len(n)] else .gather_named(x, n, function(i) n + 1L - i)
+  if (length(dim(x)) == 1L || is.object(x)) x[n + 1L - seq_len(n)] else .gather_named(x, n, function(i) n + 1L - i)
 }
 
 .lagged_difference <- function(x, lag) {
@@ -135,7 +135,7 @@ rev <- function(x) {
     .with_class(unclass(x)[places + lag] - unclass(x)[places], oldClass(x))
   } else {
     n <- max(length(x) - lag, 0L)
-    .gather_named(x, n, function(i) i + lag) - .recycled_to(x, n)
+    .with_class(.gather_named(x, n, function(i) i + lag) - .recycled_to(x, n), oldClass(x))
   }
 }
 
@@ -148,7 +148,7 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
   if (length(lag) != 1L || length(differences) != 1L || lag < 1L || differences < 1L) {
     stop("'lag' and 'differences' must be integers >= 1")
   }
-  if (lag != trunc(lag)) .lacks("a fractional `lag`")
+  if (lag != trunc(lag) || is.factor(x)) .lacks("a fractional `lag`, or the differences of a factor")
   is_cut_off <- !.static(.short_differences_keep_form()) && (is.logical(x) || !is.null(dim(x)))
   if (is_cut_off && !.usually(lag * differences < NROW(x))) return(unclass(x)[0L])
   result <- .lagged_difference(x, as.integer(lag))
@@ -231,8 +231,8 @@ as.vector <- function(x, mode = "any") {
     double = as.double(x),
     integer = as.integer(x),
     logical = as.logical(x),
-    character = as.character(x),
-    list = as.list(x),
+    character = as.character(unclass(x)),
+    list = if (is.object(x)) .lacks("this `mode` for an object") else as.list(x),
     .lacks("this `mode`")
   )
 }

@@ -25,7 +25,9 @@
   .known_zones[[key]]
 }
 
-.zone_of_fields <- function(tz, call) attr(as.POSIXlt(.POSIXct(1.6e9), tz), "tzone")
+.form_of_time_fields <- function(tz, call) attributes(as.POSIXlt(.POSIXct(1.6e9), tz))
+
+.form_of_date_fields <- function(call) attributes(as.POSIXlt(.Date(0)))
 
 # "day" or "minute" if a format reads no more of a time, and otherwise "".
 .part_of_time_in <- function(format) {

@@ -75,3 +75,7 @@
 }
 
 .usual_standardised_type <- function() eval(formals(.own_function("rstandard.glm"))$type)[[1L]]
+
+.tibbles_lose_inner_names <- function(call) {
+  is.null(names(as.data.frame(getExportedValue("tibble", "tibble")(a = c(b = 0)))$a))
+}

@@ -5,6 +5,7 @@ relevel <- function(x, ref, ...) stop("'relevel' only for (unordered) factors")
 
 entry(relevel.factor, method, probe(picks, relevel(sizes[x], "m")))
 relevel.factor <- function(x, ref, ...) {
+  .check_no_missing_level(x)
   first <- if (is.character(ref)) match(ref, levels(x)) else ref
   if (length(first) != 1L || is.na(first) || first < 1L || first > nlevels(x)) stop("'ref' must be an existing level")
   factor(x, levels(x)[c(first, seq_len(nlevels(x))[-first])])

@@ -129,6 +129,7 @@ toeplitz <- function(x, r = NULL, symmetric = is.null(r)) {
 
 entry(embed, pure, takes_numbers, example(embed(x, n)), probe(tables, embed(c(x), 2L)))
 embed <- function(x, dimension = 1) {
+  if (!is.matrix(x) && !is.vector(x) && !is.ts(x)) stop("'x' is not a vector or matrix")
   n <- NROW(x)
   width <- NCOL(x)
   if (dimension < 1 || dimension > n) stop("wrong embedding dimension")

@@ -50,9 +50,11 @@ class_entry(c(tbl_df, tbl), pure_methods, of_package)
 
 `[[.tbl_df` <- function(x, i, j) {
   if (!.has_tibble_methods(x)) return(`[[.data.frame`(x, i, j))
-  if (!missing(j)) return(.frame_columns(x[.one_place(i), .one_place(j)])[[1L]])
+  if (!missing(j)) return(.one_cell(.frame_columns(x[.one_place(i), .one_place(j)])[[1L]]))
   .frame_columns(x)[[.one_place(i)]]
 }
+
+.one_cell <- function(value) if (is.null(.held_names(value))) value else .lacks("a cell of a column that has names")
 
 .one_place <- function(index) {
   is_one <- length(index) == 1L && is.null(oldClass(index)) && !is.logical(index) && !is.na(index)
@@ -74,6 +76,12 @@ class_entry(c(tbl_df, tbl), pure_methods, of_package)
 
 as.data.frame.tbl_df <- function(x, ...) {
   if (...length() > 0L) .lacks("further arguments to as.data.frame()")
+  has_names <- FALSE
+  for (column in .frame_columns(x)) has_names <- has_names || !is.object(column) && !is.null(.held_names(column))
+  if (has_names && .has_tibble_methods(x) && .static(.tibbles_lose_inner_names(.this_call()))) {
+    columns <- lapply(.frame_columns(x), function(column) if (is.object(column)) column else `names<-`(column, NULL))
+    x <- .frame_with(x, columns, .held_row_names(x))
+  }
   .with_class(x, "data.frame")
 }
 

@@ -14,6 +14,7 @@ stack <- function(x, drop = FALSE, ...) .stacked_vectors(x, drop, ...)
 
 entry(stack.data.frame, method, probe(picks, stack(frame[x, ])))
 stack.data.frame <- function(x, select, drop = FALSE, ...) {
+  if (inherits(x, "grouped_df")) .lacks("stack() of a grouped frame")
   columns <- .frame_columns(x)
   if (!missing(select)) columns <- columns[.within(as.list(.named(seq_along(x), names(x))), select)]
   .stacked_vectors(columns, drop, ...)
