@@ -151,6 +151,18 @@ nchar..bytes <- function(x, type = "chars") {
   })
 }
 
+.integers_of_bytes <- function(x, base) {
+  x <- .parts(x)
+  values <- strtoi(.letters_of(x$alphabet), base)
+  .tabulate(length(x$sizes), function(i) {
+    digits <- values[match(x$codes[x$starts[[i]] + seq_len(x$sizes[[i]])], x$alphabet)]
+    total <- 0
+    for (digit in digits) total <- total * base + digit
+    if (base < 2L || length(digits) == 0L || !isTRUE(total < 2^31)) .left_to_r("a string is not plain digits")
+    as.integer(total)
+  })
+}
+
 entry(strrep, pure, takes_text, example(strrep(s, n)), probe(counts, strrep(words[x], x * 3L)))
 strrep <- function(x, times) {
   if (length(x) != 1L || length(times) != 1L || !isTRUE(times >= 0)) .lacks("strrep() of several strings or counts")

@@ -10,7 +10,7 @@
     } else if (is.data.frame(part) || (is.matrix(part) && !is.null(colnames(part)) && is.null(oldClass(part)))) {
       if (!is.null(names(parts)) && names(parts)[k] != "") .lacks("a named data frame or matrix as a column")
       if (is.data.frame(part) && length(part) == 0L) .lacks("a data frame with no columns as a column")
-      columns <- c(columns, .frame_columns(if (is.matrix(part)) as.data.frame(part) else part))
+      columns <- c(columns, .plain_columns(if (is.matrix(part)) as.data.frame(part) else part))
     } else if (is.list(part) && !is.object(part) && !is.null(names(part)) && !isTRUE(names(parts)[k] != "")) {
       columns <- c(columns, lapply(.named(seq_along(names(part)), names(part)), function(j) part[[.static(j)]]))
     } else {
@@ -85,7 +85,7 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
     for (part in parts) {
       own <- .now(.own_row_names(part))
       if (is.null(own) || .is_numbered(own) || anyDuplicated(own) > 0L) next
-      if (if (is.character(own)) all(own == "") else all(own == seq_along(own))) next
+      if (is.character(own) && all(own == "")) next
       if (length(own) != height) .lacks("row names from a short column")
       return(own)
     }

@@ -92,9 +92,8 @@ merge.data.frame <- function(x, y, by = intersect(names(x), names(y)), by.x = by
                              all.y = all, sort = TRUE, suffixes = c(".x", ".y"), no.dups = TRUE, incomparables = NULL,
                              ...) {
   if (!is.data.frame(y) || !is.null(incomparables)) .lacks("`incomparables`, or a `y` that is no data frame")
-  columns_of <- function(d) .one_by_one(.frame_columns(if (inherits(d, "tbl_df")) as.data.frame(d) else d))
-  left <- columns_of(x)
-  right <- columns_of(y)
+  left <- .one_by_one(.plain_columns(x))
+  right <- .one_by_one(.plain_columns(y))
   x_places <- .key_places(by.x, left)
   y_places <- .key_places(by.y, right)
   if (length(x_places) != length(y_places)) stop("'by.x' and 'by.y' specify different numbers of columns")

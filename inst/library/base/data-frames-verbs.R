@@ -37,8 +37,8 @@ transform.data.frame <- function(`_data`, ...) {
   if (inherits(`_data`, "data.table")) .lacks("transform() of a data.table")
   values <- .each_within(`_data`, ...)
   if (length(names(values)) != length(values) || any(names(values) == "")) .lacks("a column without a name")
-  result <- .frame_like(.frame_columns(`_data`), `_data`)
-  added <- values[.static(!names(values) %in% names(result))]
+  added <- values[.static(!names(values) %in% names(`_data`))]
+  result <- if (length(added) > 0L) .frame_like(.plain_columns(`_data`), `_data`) else `_data`
   for (name in names(values)) {
     result[[name]] <- if (.static(name %in% names(added))) .as_new_column(values[[name]]) else values[[name]]
   }

@@ -43,6 +43,9 @@ class_entry(data.frame, pure_methods)
 # A subclass with no methods, such as that of `ChickWeight`, is indexed as any data frame is.
 .check_frame_of_base <- function(x) if (inherits(x, c("tbl_df", "data.table"))) .check_plain_frame(x)
 
+# The columns of as.data.frame(x).
+.plain_columns <- function(x) .frame_columns(if (inherits(x, "tbl_df")) as.data.frame(x) else x)
+
 .check_no_attributes <- function(x) {
   if (!all(names(attributes(x)) %in% c("names", "row.names", "class"))) .lacks("a frame with groups or attributes")
 }

@@ -113,7 +113,12 @@ entry(`[<-.Date`, method, probe(picks, `[<-`(days, x, value = days[1L])))
   .dated_like(days, x)
 }
 
-median.Date <- function(x, ...) .dated_like(median(unclass(x), ...), x)
+# It is a part of x, or the mean of two, which has no subclass.
+.median_amount <- function(x, ...) {
+  if (length(oldClass(x)) > 1L) .lacks("the median of this class") else median(.amount(x), ...)
+}
+
+median.Date <- function(x, ...) .as_date(.median_amount(x, ...))
 
 entry(as.Date, pure, example(as.Date(day)), probe(picks, as.Date(x, days[1L])))
 as.Date <- function(x, origin, ...) {
@@ -125,16 +130,35 @@ as.Date <- function(x, origin, ...) {
 
 as.Date.Date <- function(x, ...) x
 
+# A day that a month has not runs on into the next.
+.monthly_dates <- function(from, to, months, length.out) {
+  if (length(from) != 1L || is.na(from)) stop("'from' must be one date")
+  first <- .calendar_of(as.integer(floor(.days(from))))
+  after <- function(count) .days_since_1970(first$year, first$mon + (seq_len(count) - 1L) * months, first$mday)
+  if (missing(to)) {
+    days <- after(.as_extent(ceiling(length.out)))
+  } else {
+    if (length(to) != 1L || !isTRUE((.days(to) - .days(from)) * months >= 0)) .left_to_r("dates run the other way")
+    last <- .calendar_of(as.integer(floor(.days(to))))
+    days <- after((12L * (last$year - first$year) + last$mon - first$mon) %/% months + 1L)
+    days <- days[(.bare(.days(to)) - days) * months >= 0]
+  }
+  .as_date(if (.static(.monthly_dates_are_integers(is.integer(from)))) days else as.double(days))
+}
+
 entry(seq.Date, method,
-  probe(picks, seq(days[x[[1L]]], by = "day", length.out = 2L), seq(days[x[[1L]]], days[5L], by = "week"))
+  probe(picks, seq(days[x[[1L]]], by = "day", length.out = 2L), seq(days[x[[1L]]], days[5L], by = "week")),
+  probe(picks, seq(days[x[[1L]]], by = "year", length.out = 2L), seq(days[x[[1L]]], days[5L], by = "2 months"))
 )
 seq.Date <- function(from, to, by, length.out, ...) {
   keeps_integers <- .static(.date_sequences_keep_integers())
   if (keeps_integers && missing(by) && missing(length.out)) by <- "day"
   if (missing(from) || missing(by)) .unsupported("a sequence of dates needs `from` and `by`")
-  step <- if (is.character(by)) switch(by, day = , days = 1L, week = , weeks = 7L, NA) else by
-  if (!is.numeric(step) || ...length() > 0L) .unsupported("a sequence of dates goes by days or weeks")
   if (missing(to) == missing(length.out)) stop("exactly two of 'to', 'by' and 'length.out' must be specified")
+  stride <- if (is.character(by)) .static(.stride_of_dates(.static(by)))
+  step <- if (is.character(by)) stride[[1L]] else by
+  if (!is.numeric(step) || is.na(step) || ...length() > 0L) .lacks("such a step between dates")
+  if (is.character(by) && .static(stride[[2L]] != 0L)) return(.monthly_dates(from, to, stride[[2L]], length.out))
   start <- .bare(.days(from))
   if (!keeps_integers) {
     .as_date(start + if (missing(to)) seq(0, by = step, length.out = length.out) else seq(0, .days(to) - start, step))
@@ -186,7 +210,7 @@ range.difftime <- function(x, ..., na.rm = FALSE) {
   if (...length() > 0L) .lacks("a summary of several vectors of time differences")
   .in_units_of(range(.amount(x), na.rm = na.rm), x)
 }
-median.difftime <- function(x, ...) .in_units_of(median(.amount(x), ...), x, oldClass(x))
+median.difftime <- function(x, ...) .in_units_of(.median_amount(x, ...), x)
 
 entry(Math.difftime, method, probe(picks, abs(diff(days[x]))))
 Math.difftime <- function(x, ...) {

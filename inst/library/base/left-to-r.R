@@ -1,6 +1,6 @@
 # Functions that only R computes. A pure one may be called on values that are the same for all items.
 
-entry(c(psigamma, kappa, rcond, pretty, intToBits), pure)
+entry(c(psigamma, kappa, rcond, pretty), pure)
 entry(polyroot, pure, solver)
 entry(zapsmall, pure, options(digits))
 entry(c(as.complex, xtfrm), pure, internal_generic)
@@ -9,7 +9,7 @@ entry(c(gl, as.difftime, rev.default, all.vars), pure)
 entry(expand.grid, pure, options(OutDec))
 entry(c(asplit, slice.index), pure, example(f(m, 1)))
 
-entry(c(casefold, grep, pmatch, strtoi, make.names, make.unique), pure)
+entry(c(casefold, grep, pmatch, make.names, make.unique), pure)
 entry(c(abbreviate, basename, dirname, regexpr, gregexpr, shQuote, encodeString), pure)
 entry(strtrim, pure, example(strtrim(s, 1)))
 

@@ -30,12 +30,16 @@
   }
 }
 
+# Whether its class only says how its values are laid out, and so has no part in their text.
+.is_layout <- function(x) !.stands_in(x) && inherits(x, c("table", "ts"))
+
 entry(as.character, pure, internal_generic, dispatches_on(as.vector), text_of_first, options(OutDec, scipen),
   example(as.character(n)),
   probe(counts, as.character(x))
 )
 as.character <- function(x, ...) {
   .in_order(...)
+  if (.is_layout(x)) x <- .bare(x)
   if (is.numeric(x) && is.null(oldClass(x))) return(.whole_or_late_text(x))
   if (is.null(x)) character(0L) else if (is.character(x)) .bare(x) else .via_pool(x, function(v) as.character(v))
 }
@@ -159,6 +163,7 @@ entry(paste, pure, text_of_unnamed, takes_text, dispatches_on(as.character), opt
 paste <- function(..., sep = " ", collapse = NULL, recycle0 = FALSE) {
   if (recycle0 || !.is_shared(sep) || !.is_shared(collapse)) .lacks("`recycle0`, or a `sep` that differs by item")
   parts <- unname(list(...))
+  for (k in seq_along(parts)) if (.is_layout(parts[[.static(k)]])) parts[[k]] <- .bare(parts[[k]])
   own <- .only_own_part(parts)
   if (!.always(.are_listed(parts))) {
     size <- if (is.null(collapse)) .recycled_size(parts, FALSE) else 1L
@@ -191,6 +196,16 @@ paste0 <- function(..., collapse = NULL, recycle0 = FALSE) {
 .collation_keys <- function(x, y) {
   ranks <- function(v) .shaped_like(.collation_ranks(.pool(v), .pool(x), .pool(y))[match(v, .pool(v))], v)
   list(ranks(x), ranks(y))
+}
+
+entry(strtoi, pure, takes_text,
+  example(strtoi(s, 16L)),
+  probe(counts, strtoi(words[x], 16L), strtoi(c("9", "017", "0xF")[x]), strtoi(strrep("10", x * 5L), 2L))
+)
+strtoi <- function(x, base = 0L) {
+  .check_shared(base)
+  x <- as.character(x)
+  if (.is_bytes(x)) .integers_of_bytes(x, as.integer(base)) else .via_pool(x, function(v) strtoi(v, base))
 }
 
 entry(nzchar, pure, example(nzchar(s)), probe(counts, nzchar(words[x])))

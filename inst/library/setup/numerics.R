@@ -35,3 +35,5 @@
 
 # How many knots smooth.spline() takes for each number of distinct values.
 .spline_knot_counts <- function(most) vapply(seq_len(most), stats::.nknots.smspl, 0)
+
+.powers_of_ten <- function(lowest, highest) 10^as.double(lowest:highest)

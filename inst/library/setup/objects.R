@@ -5,6 +5,8 @@
 
 .has_cells <- function(x) all(dim(x) > 0L)
 
+.is_plain_raw <- function(x) is.raw(x) && is.null(attributes(x))
+
 .is_tibble_loaded <- function(call) isNamespaceLoaded("tibble")
 
 .is_option_at_least <- function(name, least) isTRUE(getOption(name) >= least)

@@ -1,7 +1,7 @@
 # S4 generics, methods and classes. A function takes the `job` so as to be asked again in every call.
 
 .is_r_own <- function(f) {
-  is.primitive(f) || environmentName(topenv(environment(f))) %in% c("base", "stats", "utils", "splines")
+  is.primitive(f) || environmentName(topenv(environment(f))) %in% c("base", "stats", "utils", "splines", "grDevices")
 }
 
 # A function with no class. For a generic that is the function it was made of, unless it has methods for values that

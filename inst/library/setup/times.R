@@ -37,3 +37,11 @@
 }
 
 .formatted_minutes <- function(format) format(.POSIXct(0:1439 * 60, "UTC"), format)
+
+# The days and the months of a step such as "2 weeks". They are NA for any other text.
+.stride_of_dates <- function(by) {
+  parts <- regmatches(by[[1L]], regexec("^(?:(-?[1-9][0-9]{0,3}) )?(day|week|month|quarter|year)s?$", by[[1L]]))[[1L]]
+  if (length(by) != 1L || length(parts) == 0L) return(c(NA_integer_, NA_integer_))
+  unit <- switch(parts[[3L]], day = 1:0, week = c(7L, 0L), month = 0:1, quarter = c(0L, 3L), year = c(0L, 12L))
+  unit * if (nzchar(parts[[2L]])) as.integer(parts[[2L]]) else 1L
+}

@@ -49,6 +49,10 @@
 
 .date_sequences_keep_integers <- function() is.integer(seq(.Date(0L), by = 2L, length.out = 2L))
 
+.monthly_dates_are_integers <- function(from_integer) {
+  is.integer(seq(.Date(if (from_integer) 0L else 0), by = "month", length.out = 2L))
+}
+
 .date_differences_take_units <- function() units(diff(.Date(1:2), units = "weeks")) == "weeks"
 
 .unique_keeps_time_differences <- function() is.object(unique(.difftime(0, "days")))

@@ -1,11 +1,11 @@
 # Non-central distribution functions, as Poisson mixtures of central ones. The series for beta and t end where R's do.
 
 # `tail` at each element of the arguments, which are recycled. Unusual arguments are left to R.
-.noncentral <- function(tail, log.p, q, first, second, ncp) {
+.noncentral <- function(tail, log.p, q, first, second, ncp, largest = 1e5) {
   model <- suppressWarnings(q + first + second + ncp)
   values <- .tabulate(length(model), function(i) {
     at <- as.double(c(.cycle(q, i), .cycle(first, i), .cycle(second, i), .cycle(ncp, i)))
-    if (!all(is.finite(at)) || min(at[2:3]) < 1e-3 || max(abs(at[2:4])) > 1e5) .left_to_r("a parameter is extreme")
+    if (!all(is.finite(at)) || min(at[2:3]) < 1e-3 || max(abs(at[2:4])) > largest) .left_to_r("a parameter is extreme")
     tail(at[1L], at[2L], at[3L], at[4L])
   })
   if (log.p && any(values < 1e-3 | values > 1 - 1e-3)) .left_to_r("it takes the logarithm of a far tail")
@@ -95,11 +95,15 @@
 
 .noncentral_t <- function(q, df, ncp, lower.tail, log.p) {
   .noncentral(function(q, df, unused, ncp) {
-    if (abs(ncp) > 37 || abs(q) > 1e6) .left_to_r("a parameter is extreme")
+    if (abs(q) > 1e6) .left_to_r("a parameter is extreme")
+    # Where its series would underflow or be long, R takes formula 26.7.10 of Abramowitz and Stegun (1964).
+    if (abs(ncp) > 37.63 || df > 4e5) return(pnorm(q * (1 - 1 / (4 * df)), ncp, sqrt(1 + q^2 / (2 * df)), lower.tail))
+    if (abs(ncp) > 37.61) .left_to_r("a parameter is extreme")
     shift <- if (q < 0) -ncp else ncp
     within <- pnorm(-shift) + .noncentral_t_inner(abs(q), df, shift)
-    if (lower.tail == (q < 0)) return(max(1 - within, 0))
-    if (within > 1 - 1e-9) .left_to_r("R warns of a probability this close to 1")
-    within
-  }, log.p, q, df, 1, ncp)
+    is_rest <- lower.tail == (q < 0)
+    if (!is_rest && within > 1 - 1e-9) .left_to_r("R warns of a probability this close to 1")
+    # R's own error grows with `df`, and would show in a small tail.
+    .tail_down_to(if (is_rest) max(1 - within, 0) else within, .pick(df > 5e3, 2e-7 * df, -Inf))
+  }, log.p, q, df, 1, ncp, largest = 1e10)
 }

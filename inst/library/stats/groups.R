@@ -149,8 +149,8 @@ xtabs <- function(formula, data, subset, ...) {
   variables <- .formula_frame(formula, data)
   is_weighted <- .static(length(formula) == 3L)
   for (variable in variables) {
-    if (is.list(variable) || !is.null(dim(variable))) .lacks("a list or a matrix as a variable of xtabs()")
-    if (!is.null(.held_names(variable)) || anyNA(unclass(variable))) .lacks("names or missing values in xtabs()")
+    if (is.list(variable) || length(dim(variable)) > 1L) .lacks("a list or a matrix as a variable of xtabs()")
+    if (anyNA(unclass(variable))) .lacks("missing values in xtabs()")
   }
   if (!missing(subset)) {
     variables <- .columns_at(variables, which(.rows_in_subset(.within(data, subset, formula), NROW(variables[[1L]]))))

@@ -50,6 +50,38 @@ kruskal.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
   .test_of_formula(.kruskal_wallis(.groups_of_formula(formula, data, subset, na.action), NULL), formula, " by ")
 }
 
+.by_block_and_group <- function(y, groups, blocks) {
+  cells <- .crossed(list(blocks, groups))
+  is_complete <- length(y) == cells$count && length(cells$codes) == cells$count
+  if (!is_complete || any(tabulate(cells$codes, cells$count) != 1L)) .left_to_r("a design is not one of whole blocks")
+  .with_dim(.bare(y)[order(cells$codes)], cells$extents)
+}
+
+entry(friedman.test, inexact,
+  example(friedman.test(cbind(x, y))$p.value),
+  probe(numbers, friedman.test(matrix(x, 2L)), figures(friedman.test(x, halves, rep(1:4, each = 2L))))
+)
+friedman.test <- function(y, groups, blocks, ...) {
+  label <- if (is.matrix(y)) .later_text(.code_of(y)) else .refused_field("data.name")
+  if (!is.numeric(y) || anyNA(y)) .lacks("missing values in friedman.test()")
+  if (!is.matrix(y)) y <- .by_block_and_group(y, groups, blocks)
+  n <- nrow(y)
+  k <- ncol(y)
+  if (n < 2L || k < 2L) .left_to_r("there is one block, or one group")
+  sums <- numeric(k)
+  ties <- 0
+  for (i in seq_len(n)) {
+    ranked <- .ranks_and_ties(.bare(y[i, ]))
+    sums <- sums + ranked$ranks
+    ties <- ties + sum(ranked$ties^2 - 1)
+  }
+  statistic <- 12 * sum((sums - n * (k + 1) / 2)^2) / (n * (k * (k + 1)) - ties / (k - 1))
+  .with_class(c(
+    .chi_squared_fields(c("Friedman chi-squared" = statistic), k - 1),
+    list(method = "Friedman rank sum test", data.name = label)
+  ), "htest")
+}
+
 .bartlett <- function(groups, codes) {
   df <- groups$sizes - 1
   if (any(df < 1)) stop("there must be at least 2 observations in each group")

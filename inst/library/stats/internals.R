@@ -66,3 +66,10 @@
     if (middle != i && are_ends_constant == 0L) x[[i]] else median(x[middle - half - 1L + seq_len(2L * half + 1L)])
   })
 }
+
+# Sums of values that are `lag` apart, from the starting values `xi`.
+.internal.C_intgrt_vec <- function(x, xi, lag) {
+  sums <- c(as.double(xi), as.double(x))
+  for (i in lag + seq_along(x)) sums[[i]] <- sums[[i]] + sums[[i - lag]]
+  sums
+}

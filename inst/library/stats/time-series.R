@@ -38,7 +38,7 @@ frequency <- function(x, ...) if (is.null(attr(x, "tsp"))) 1 else attr(x, "tsp")
 entry(`[.ts`, method, probe(numbers, series(x)[2:3]))
 `[.ts` <- function(x, i, ...) {
   if (!missing(i)) return(.untimed(x)[i, ...])
-  if (...length() == 0L) return(x)
+  if (...length() == 0L) return(if (is.matrix(x)) x else .with_class(x, "ts"))
   column <- .untimed(x)[, ...]
   if (is.matrix(column) || length(column) != nrow(x)) .lacks("several whole columns of a time series")
   structure(column, tsp = attr(x, "tsp"), class = "ts")
@@ -52,13 +52,29 @@ entry(`[<-.ts`, method, probe(numbers, `[<-`(series(x), 1L, value = 0)))
   .timed_like(values, x)
 }
 
-entry(Ops.ts, method, example(ts(x) + ts(y)), probe(numbers, series(x) * series(x)))
+# The part of `x` at the times that `other` has too.
+.overlap_of_series <- function(x, other) {
+  own <- attr(x, "tsp")
+  others <- attr(other, "tsp")
+  shift <- (others[1L] - own[1L]) * own[3L]
+  slack <- min(.static(.tolerance_of_times(.this_call())) / 10, 1e-6)
+  skipped <- as.integer(round(max(shift, 0)))
+  count <- min(length(x), round(shift) + length(other)) - skipped
+  if (own[3L] != others[3L] || abs(shift - round(shift)) > slack || count < 1L) .left_to_r("series do not line up")
+  ts(.bare(x)[skipped + seq_len(count)], max(own[1L], others[1L]), frequency = own[3L])
+}
+
+entry(Ops.ts, method, example(ts(x) + ts(y)), probe(numbers, series(x) * series(x), series(x) - lag(series(x), -2)))
 Ops.ts <- function(e1, e2) {
   if (missing(e2)) return(.timed_like(do.call(.Generic, list(.untimed(e1))), e1))
   series <- if (inherits(e1, "ts")) e1 else e2
   if (inherits(e1, "ts") && inherits(e2, "ts")) {
     if (is.matrix(e1) || is.matrix(e2)) .lacks("arithmetic between matrices of time series")
-    if (any(attr(e1, "tsp") != attr(e2, "tsp"))) .lacks("arithmetic between series of different times")
+    if (length(class(e1)) + length(class(e2)) > 2L) .lacks("arithmetic between series of this class")
+    if (!.usually(all(attr(e1, "tsp") == attr(e2, "tsp")))) {
+      series <- .overlap_of_series(e1, e2)
+      return(.timed_like(do.call(.Generic, list(.untimed(series), .untimed(.overlap_of_series(e2, e1)))), series))
+    }
   }
   if (max(length(e1), length(e2)) > length(series)) stop("time-series/vector length mismatch")
   values <- do.call(.Generic, list(.untimed(e1), .untimed(e2)))
