@@ -110,3 +110,59 @@ test_that("an assignment whose value R's method would not find is refused", {
   expect_refused(gpuLapply(1:2, function(i) `[<-`(f, i, "u")), "named `value`")
   expect_refused(gpuLapply(1:2, function(i) `[<-`(series, i, z = 0L)), "named `value`")
 })
+
+test_that("a part of a factor keeps its contrasts, so that a model of picked rows has R's coefficients", {
+  local_interpreter()
+  d <- data.frame(y = sqrt(1:9), g = gl(3, 3))
+  contrasts(d$g) <- contr.sum(3)
+  expect_each_as_base(list(2:3),
+    coef(lm(y ~ g, d[-x, ])), d$g[x], rev(d$g[1:x]), sort(d$g[-x]), replace(d$g, x, "3"), rbind(d, d[x, ])$g,
+    `levels<-`(d$g[x], c("a", "b", "c")), split(d$g[-x], 1:2)
+  )
+})
+
+test_that("a time is written in its own zone, unless another is asked for", {
+  local_interpreter()
+  withr::local_timezone("UTC")
+  times <- as.POSIXct("2021-06-01 22:30", tz = "Asia/Tokyo") + 1:3 * 4e4
+  expect_each_as_base(list(2:3),
+    format(times[x]), as.character(times[x]), format(times[x], "%Y %H", usetz = TRUE), format(times[x], "%H", tz = ""),
+    names(unclass(as.POSIXlt(times[x], "UTC"))), cbind(times, x), rbind(x = times[x], 1),
+    .case = corpus_case(r_steps = TRUE)
+  )
+})
+
+test_that("subclasses and other attributes stay or go as in R", {
+  local_interpreter()
+  days <- structure(c(18000L, 18003L, 18001L), class = c("holiday", "Date"))
+  kept <- I(c(3, 1, 2))
+  means <- tapply(c(1, 5, 2), c("a", "b", "c"), mean)
+  chicks <- structure(data.frame(a = 1:3, b = 4:6), class = c("chicks", "data.frame"), note = "n")
+  expect_each_as_base(list(2:3),
+    days[x], rev(days[1:x]), max(days[1:x]), c(days[x], NA), rev(kept * x), sort(kept * x), diff(kept * x),
+    split(means * x, c(1, 2, 1)), chicks[1:x, ], subset(chicks, a < x), as.data.frame(chicks[x, ])
+  )
+  hours <- as.difftime(c(1, 30, 50), units = "hours")
+  expect_refused(gpuLapply(2:3, function(i) pmax(hours[i], as.difftime(2, units = "days"))), "several units")
+  expect_refused(gpuLapply(2:3, function(i) c(days[i], .POSIXct(0, "UTC"))), "times among dates")
+})
+
+test_that("values of tapply() and of scale() become plain columns, and lend their names to the rows", {
+  local_interpreter()
+  d <- data.frame(y = c(1, 4, 2), g = c("a", "b", "a"))
+  expect_each_as_base(list(2:3),
+    transform(d, z = scale(y * x)), transform(d, m = tapply(y * x, g, mean)[g]), transform(d, w = c(p = x, q = 1, r = 2)),
+    data.frame(m = tapply(d$y * x, d$g, mean)), cbind(d[1:x, ], w = c(p = 1, q = 2, r = 3)[1:x])
+  )
+})
+
+test_that("dates go by months and make groups, and series meet at their common times", {
+  local_interpreter()
+  days <- as.Date(c("2020-01-31", "2019-12-15", "2020-02-29", "2019-12-15"))
+  series <- ts(c(3, 1, 4, 1, 5, 9), start = c(2020, 2), frequency = 4)
+  expect_each_as_base(list(c(1L, 3L)),
+    seq(days[x], by = "month", length.out = 3), seq(days[x], days[x] + 800, by = "year"), factor(days[-x]),
+    seq(days[x], days[2], by = "-1 month"), seq(days[x], by = "2 weeks", length.out = 2), table(days[-x]),
+    tapply(1:3, days[-x], sum), series / stats::lag(series, -x), paste(table(days[-x]), collapse = "")
+  )
+})

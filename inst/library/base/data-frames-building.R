@@ -191,6 +191,7 @@ rbind.data.frame <- function(...) {
     is_alike <- is_alike && (is.null(part) || identical(attributes(part), attributes(model)) && !is.list(part))
   }
   if (is.factor(model)) attr(model, "levels") <- .shared_if_usual(levels(model))
+  if (is.factor(model)) model <- .recoded(integer(), model)
   if (.usually(is_alike)) return(.shaped_like(.flattened(lapply(parts, .bare)), model))
   for (part in parts) {
     if (!is.factor(model) || !identical(class(part), "factor") || length(part) == 0L) {

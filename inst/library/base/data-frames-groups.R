@@ -90,6 +90,7 @@
 # Vectors of one class, end to end and with no names.
 .joined_vectors <- function(parts) {
   model <- unname(parts[[1L]])
+  .check_no_further_attributes(model)
   .shaped_like(.flattened(lapply(parts, function(part) {
     if (is.null(part) || is.list(part) || !is.null(dim(part))) .lacks("NULL, a list or an array as a part of a column")
     if (!identical(attributes(unname(part)), attributes(model)) || is.character(part) != is.character(model)) {

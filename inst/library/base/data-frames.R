@@ -50,6 +50,12 @@ class_entry(data.frame, pure_methods)
   if (!all(names(attributes(x)) %in% c("names", "row.names", "class"))) .lacks("a frame with groups or attributes")
 }
 
+# Each package has its own ways with a label or contrasts, which `[` would drop or keep.
+.check_no_further_attributes <- function(column) {
+  usual <- c("names", "levels", "class", "dim", "dimnames", if (!is.null(oldClass(column))) c("tzone", "units"))
+  if (!all(names(attributes(column)) %in% usual)) .lacks("a column with attributes")
+}
+
 .take_rows <- function(column, rows) {
   if (is.factor(column)) return(`[.factor`(column, rows))
   if (inherits(column, "Date")) return(`[.Date`(column, rows))

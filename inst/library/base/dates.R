@@ -22,6 +22,13 @@ class_entry(c(POSIXct, POSIXlt, POSIXt), pure_in_set_up)
 
 .in_days <- function(days) structure(days + 0, class = "difftime", units = "days")
 
+# For a function whose results would have their class or their units.
+.check_no_times <- function(...) {
+  for (x in list(...)) {
+    if (inherits(x, c("Date", "difftime", "POSIXt"))) .lacks("dates or times here; take as.numeric() of them")
+  }
+}
+
 .is_comparison <- function(operator) operator %in% c("==", "!=", "<", ">", "<=", ">=")
 
 entry(Ops.Date, method, probe(picks, days[x] + 1, days[x] - days[1L], days[x] > "2020-03-01"))

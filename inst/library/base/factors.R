@@ -51,9 +51,20 @@ entry(`levels<-.factor`, method, probe(picks, `levels<-`(sizes[x], letters[1:4])
   .shaped_like(match(labels, distinct)[.codes(x)], `attr<-`(x, "levels", distinct))
 }
 
-entry(factor, pure, example(factor(n, 1:4)), probe(picks, factor(x, 1:6)))
+.factor_of_dates <- function(x, ordered) {
+  days <- .bare(x)
+  if (any(days != trunc(days) | is.nan(days), na.rm = TRUE)) .left_to_r("a date is not a whole day")
+  coded <- .coded(days, merges_ties = FALSE)
+  .factor_of(.named(coded$codes, names(x)), format.Date(.as_date(coded$values)), ordered)
+}
+
+entry(factor, pure, example(factor(n, 1:4)), probe(picks, factor(x, 1:6), factor(days[x])))
 factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
-  if (!missing(exclude) || inherits(x, "Date")) .lacks("`exclude`, or a factor of dates")
+  if (!missing(exclude)) .lacks("`exclude`")
+  if (inherits(x, "Date")) {
+    if (!missing(levels) || !missing(labels)) .lacks("`levels` or `labels` for dates")
+    return(.factor_of_dates(x, ordered))
+  }
   if (missing(levels) && !is.factor(x)) {
     if (is.double(x) && any(is.nan(x))) .lacks("NaN as a level")
     coded <- .coded(.bare(x))

@@ -5,11 +5,11 @@ class_entry(table, pure_methods, finds_value_by_position)
 # The group of each element, the number of groups, and their labels, which only some callers can or need to have.
 .grouping <- function(by, merges_ties = TRUE) {
   if (identical(oldClass(by), "AsIs")) by <- unclass(by)
-  if (is.factor(by) || .is_shared(by)) {
+  if (is.factor(by) || .is_shared(by) || inherits(by, "Date")) {
     groups <- as.factor(by)
     return(list(codes = as.integer(unclass(groups)), count = nlevels(groups), labels = function() levels(groups)))
   }
-  if (is.list(by) || !is.null(attr(by, "class"))) .lacks("groups given by a list or a date")
+  if (is.list(by) || !is.null(attr(by, "class"))) .lacks("groups given by a list or by an object of this class")
   if (is.double(by) && any(is.nan(by))) .lacks("NaN as a group")
   coded <- .coded(.bare(by), merges_ties)
   list(codes = coded$codes, count = length(coded$values), labels = function() .level_labels(coded$values))

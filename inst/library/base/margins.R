@@ -67,6 +67,7 @@ sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
 
 entry(scale, pure, continuous, takes_numbers, probe(tables, scale(x)))
 scale <- function(x, center = TRUE, scale = TRUE) {
+  .check_no_times(center, scale)
   x <- as.matrix(x)
   centring <- !is.logical(center) || center
   scaling <- !is.logical(scale) || scale

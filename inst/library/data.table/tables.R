@@ -23,6 +23,7 @@ class_entry(data.table, pure_methods, of_package, quotes_indices)
 
 .table_columns <- function(x) {
   columns <- .one_by_one(.frame_columns(x))
+  for (column in columns) if (!is.factor(column)) .check_no_further_attributes(column)
   .named(columns, .static(.shared_if_usual(names(columns))))
 }
 
@@ -195,6 +196,7 @@ entry(`data.table::fifelse`, probe(numbers, f(c(NA, x > 2), c(1, x), 0L), f(x > 
 `data.table::fifelse` <- function(test, yes, no, na = NA) {
   .check_condition(test)
   if (!missing(na) || !is.null(attributes(test))) .lacks("`na`, or a `test` with names")
+  .check_no_further_attributes(yes)
   if (.are_plain_numbers(yes, no) && !is.logical(yes) && !is.logical(no)) {
     yes <- c(yes, .bare(no)[0L])
     no <- c(no, .bare(yes)[0L])

@@ -32,6 +32,7 @@
   if (.static(.dplyr_mixes_types()) && anyDuplicated(pairs$left) > 0L) .left_to_r("a row has several matches")
   for (k in seq_along(keys$x)) left[[keys$x[[.static(k)]]]] <- .common_key(left[[keys$x[[k]]]], right[[keys$y[[k]]]])
   if (.keeps_all_y) {
+    for (column in left) if (!is.null(.held_names(column))) .lacks("adding rows to columns that have names")
     # x gets a row for each of y's that has no match, with its keys and NA.
     alone <- which(tabulate(codes$left, codes$count)[codes$right] == 0L)
     extra <- .columns_at(left, rep_len(NA_integer_, length(alone)))

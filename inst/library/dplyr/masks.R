@@ -63,7 +63,10 @@ class_entry(grouped_df, pure_methods, of_package)
   .static(setdiff(.shared_if_usual(names(groups)), ".rows"))
 }
 
-.tidy_codes <- function(keys) .combined_codes(keys, .static(.dplyr_sort_method(.this_call())))
+.tidy_codes <- function(keys) {
+  for (key in keys) if (!is.factor(key)) .check_no_further_attributes(key)
+  .combined_codes(keys, .static(.dplyr_sort_method(.this_call())))
+}
 
 # NULL for a frame that is not grouped.
 .groups_of <- function(x, keys = .group_names(x)) {

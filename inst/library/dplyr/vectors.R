@@ -11,6 +11,7 @@
 # One of the `values` for each of n elements, by its place in `choices`. An NA there gives NA.
 .chosen_values <- function(values, choices, n) {
   model <- values[[1L]]
+  .check_no_further_attributes(model)
   for (value in values) {
     .check_tidy_vector(value)
     if (!is.null(.held_names(value))) .lacks("choosing among named values")
@@ -86,6 +87,7 @@ entry(`dplyr::coalesce`, probe(gappy, f(unname(x), 0)))
 # x at `places`, or `default` where there is none such.
 .shifted_values <- function(x, places, default) {
   .check_key(x)
+  .check_no_further_attributes(x)
   if (!is.null(.held_names(x))) .lacks("shifting a named vector")
   is_within <- places >= 1L & places <= length(x)
   shifted <- .take_rows(x, replace(places, !is_within, NA))
@@ -124,7 +126,9 @@ entry(`dplyr::nth`, probe(numbers, f(x, 2), f(x, -2), f(x, 9), f(x, 9, default =
   if (!is.null(.held_names(x)) && (place < 1L || place > length(x) || .static(.dplyr_mixes_types()))) {
     .left_to_r("an element of a named vector may have a name")
   }
-  .shifted_values(unname(x), place, default)
+  value <- .shifted_values(unname(x), place, default)
+  if (!inherits(x, "difftime") || .static(.dplyr_mixes_types())) return(value)
+  if (place < 1L || place > length(x)) .left_to_r("there is no such element") else unname(x)[[place]]
 }
 
 entry(`dplyr::first`, probe(numbers, f(x), f(x[0L])))

@@ -129,6 +129,9 @@ aggregate.formula <- function(x, data, FUN, ..., subset, na.action = na.omit, si
   if (missing(na.action)) .check_na_omit_is_default()
   omits <- missing(na.action) || .omits_missing(na.action)
   variables <- .formula_frame(x, data)
+  if (inherits(data, "tbl_df")) {
+    for (key in variables[-1L]) if (!is.null(.held_names(key))) .lacks("a key that has names, in a tibble")
+  }
   columns <- if (is.matrix(variables[[1L]])) .matrix_columns(variables[[1L]]) else variables[1L]
   is_kept <- .rows_in_subset(if (!missing(subset)) .within(data, subset, x), NROW(unclass(variables[[1L]])))
   if (omits) for (column in columns) is_kept <- is_kept & !is.na(.bare(column))

@@ -73,6 +73,7 @@ class_entry(htest, pure_methods)
   if (!missing(paired) && .static(.formula_tests_reject_paired())) stop("cannot use 'paired' in formula method")
   if (.static(paired)) .unsupported("a paired test must be given two vectors, not a formula")
   variables <- .tested_variables(formula, data, subset, na.action)
+  .check_no_times(variables[[1L]])
   list(response = unclass(variables[[1L]]), group = variables[[2L]])
 }
 
@@ -127,6 +128,7 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
   .check_test_number(mu)
   .check_confidence(conf.level, closed = TRUE)
   if (is.character(x) || is.character(y)) .unsupported("t.test() needs numbers")
+  .check_no_times(x, y)
   if (.static(paired)) {
     if (is.null(y) || length(x) != length(y)) stop("'x' and 'y' must have the same length")
     complete <- !is.na(x) & !is.na(y)

@@ -20,7 +20,7 @@ median <- function(x, na.rm = FALSE, ...) {
 
 entry(mad, pure, continuous, probe(gappy, mad(x[-3L], na.rm = TRUE)), probe(numbers, mad(x, high = TRUE)))
 mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
-  if (inherits(x, c("Date", "difftime"))) .lacks("mad() of dates or of their differences")
+  .check_no_times(x)
   if (na.rm) x <- .without_na(.bare(x))
   deviations <- as.double(abs(x - center))
   n <- length(deviations)

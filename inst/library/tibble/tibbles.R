@@ -21,10 +21,8 @@ class_entry(c(tbl_df, tbl), pure_methods, of_package)
   seq_len(n)[.bare(index)]
 }
 
-# A tibble keeps attributes that `[` would drop.
 .tibble_column_rows <- function(column, rows) {
-  kept <- c("names", "levels", "class", "dim", "dimnames", if (!is.null(oldClass(column))) c("tzone", "units"))
-  if (!all(names(attributes(column)) %in% kept)) .lacks("a column with attributes")
+  .check_no_further_attributes(column)
   .take_rows(column, rows)
 }
 
