@@ -151,8 +151,9 @@ test_that("values of tapply() and of scale() become plain columns, and lend thei
   local_interpreter()
   d <- data.frame(y = c(1, 4, 2), g = c("a", "b", "a"))
   expect_each_as_base(list(2:3),
-    transform(d, z = scale(y * x)), transform(d, m = tapply(y * x, g, mean)[g]), transform(d, w = c(p = x, q = 1, r = 2)),
-    data.frame(m = tapply(d$y * x, d$g, mean)), cbind(d[1:x, ], w = c(p = 1, q = 2, r = 3)[1:x])
+    transform(d, z = scale(y * x)), transform(d, m = tapply(y * x, g, mean)[g]),
+    transform(d, w = c(p = x, q = 1, r = 2)), data.frame(m = tapply(d$y * x, d$g, mean)),
+    cbind(d[1:x, ], w = c(p = 1, q = 2, r = 3)[1:x])
   )
 })
 

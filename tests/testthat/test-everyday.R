@@ -27,5 +27,5 @@ test_that("hulls, sums of differences and Friedman's test are R's", {
 
 test_that("the search for a sample's size stays on the device", {
   expect_same_as_base(sapply(c(0.2, 1.5), function(delta) power.t.test(delta = delta, power = 0.8)$n))
-  expect_same_as_base(mapply(function(df, ncp) pt(39, df, ncp), c(5, 1e6, 40), c(40, 38, -50)))
+  expect_same_as_base(mapply(pt, c(39, 39, -30, -30, -30), c(5, 1e6, 40, 2, 2), c(40, 38, -50, 39, 41)))
 })

@@ -12,7 +12,7 @@ class_entry(.raw, pure_methods, stand_in)
   as.integer(x)
 }
 
-entry(as.raw, pure, example(as.integer(as.raw(n))), probe(wholes, as.integer(as.raw(x))))
+entry(as.raw, pure, internal_generic, example(as.integer(as.raw(n))), probe(wholes, as.integer(as.raw(x))))
 as.raw <- function(x) {
   if (!.is_number(x) || !isTRUE(all(x >= 0 & x < 256))) .left_to_r("a value is no byte")
   .raw(as.integer(x))

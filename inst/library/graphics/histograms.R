@@ -1,6 +1,8 @@
 # Histograms, with no plot.
 
-class_# Round breaks for a number of bins, or for the rule that gives one.
+class_entry(histogram, pure_methods)
+
+# Round breaks for a number of bins, or for the rule that gives one.
 .suggested_breaks <- function(values, bins) {
   if (is.character(bins)) {
     bins <- switch(tolower(bins),

@@ -96,6 +96,7 @@
 .noncentral_t <- function(q, df, ncp, lower.tail, log.p) {
   .noncentral(function(q, df, unused, ncp) {
     if (abs(q) > 1e6) .left_to_r("a parameter is extreme")
+    if (q < 0 && ncp > 40) return(as.double(!lower.tail))
     # Where its series would underflow or be long, R takes formula 26.7.10 of Abramowitz and Stegun (1964).
     if (abs(ncp) > 37.63 || df > 4e5) return(pnorm(q * (1 - 1 / (4 * df)), ncp, sqrt(1 + q^2 / (2 * df)), lower.tail))
     if (abs(ncp) > 37.61) .left_to_r("a parameter is extreme")
