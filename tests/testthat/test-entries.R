@@ -147,6 +147,9 @@ test_that("R dispatches from C on the generics that an entry names", {
     }
     any(vapply(list(list(object), list(object, 1L), list(object, "a"), list(object, "a", 1L)), is_reached, NA))
   }
+  for (group in c("Math", "Summary", "Complex")) {
+    for (name in those_that_say(paste0("in_", tolower(group)))) entries[[name]]$group <- group
+  }
   grouped <- Filter(function(entry) !is.null(entry$group), entries)
   for (entry in grouped) {
     expect(is_dispatched(entry$name, entry$group), paste(entry$name, "is not in its group."))

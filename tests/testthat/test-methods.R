@@ -20,6 +20,14 @@ test_that("a registered method runs, also for a type, and a plan made before it 
   expect_same_as_base(sapply(1:3, function(i) c(is.numeric(label(i)), is.matrix(label(i)))))
 })
 
+test_that("a user's method for a group serves the members that are in the library", {
+  local_interpreter()
+  Summary.tagged <- function(..., na.rm) nchar(.Generic) + unclass(..1)
+  Math.tagged <- function(x, ...) nchar(.Generic) - unclass(x)
+  tagged <- function(x) structure(x, class = "tagged")
+  expect_same_as_base(sapply(1:3, function(i) c(range(tagged(i)), max(tagged(i)), lgamma(tagged(i)), exp(tagged(i)))))
+})
+
 test_that("a method that R would not come to stops nothing", {
   local_interpreter()
   local_method("sort", "data.frame", function(x, ...) stop("sorted"))

@@ -32,19 +32,19 @@ complex <- function(length.out = 0L, real = 0, imaginary = 0, modulus = 1, argum
   .complex(.recycled_to(as.double(real), n), .recycled_to(as.double(imaginary), n))
 }
 
-entry(Re, pure, internal_generic, probe(numbers, Re(fft(x))))
+entry(Re, pure, internal_generic, in_complex, probe(numbers, Re(fft(x))))
 Re <- function(z) .cartesian(z)$re
 
-entry(Im, pure, internal_generic, probe(numbers, Im(fft(x + 1:8 / 7)[2:4])))
+entry(Im, pure, internal_generic, in_complex, probe(numbers, Im(fft(x + 1:8 / 7)[2:4])))
 Im <- function(z) .cartesian(z)$im
 
-entry(Mod, pure, inexact, continuous, internal_generic, probe(numbers, Mod(fft(x))))
+entry(Mod, pure, inexact, continuous, internal_generic, in_complex, probe(numbers, Mod(fft(x))))
 Mod <- function(z) abs(z) + 0
 
-entry(Arg, pure, inexact, internal_generic, probe(numbers, Arg(fft(x)[2L])))
+entry(Arg, pure, inexact, internal_generic, in_complex, probe(numbers, Arg(fft(x)[2L])))
 Arg <- function(z) atan2(Im(z), Re(z))
 
-entry(Conj, pure, internal_generic, takes_numbers, probe(numbers, Im(Conj(fft(x)[2L]))))
+entry(Conj, pure, internal_generic, in_complex, takes_numbers, probe(numbers, Im(Conj(fft(x)[2L]))))
 Conj <- function(z) z + 0
 
 Re..complex <- function(z) .cartesian(z)$re

@@ -38,7 +38,7 @@ mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (trim > 0) .trimmed_mean(values, trim) else .mean(values)
 }
 
-entry(range, pure, continuous, internal_generic, flattens,
+entry(range, pure, continuous, internal_generic, in_summary, flattens,
   probe(gappy, range(x), range(x, na.rm = TRUE), range(x > 0, na.rm = TRUE)),
   probe(picks, range(days[x]))
 )

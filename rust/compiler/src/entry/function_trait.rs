@@ -72,8 +72,12 @@ pub enum Trait {
     // How it dispatches.
     /// It is an S3 method, which users reach by its generic.
     Method,
-    /// It is in no group and dispatches from within R, and so only on a class that is set.
+    /// It dispatches from within R, and so only on a class that is set. A builtin that is in a group need not say so.
     InternalGeneric,
+    /// The library's is in this group of generics.
+    InMath,
+    InSummary,
+    InComplex,
     /// R's comes to a generic only for a value that has a class.
     GenericForObjects,
     /// The library's asks nothing of its first argument but what its class answers.

@@ -20,17 +20,13 @@ pub fn method_names(generic: &str, group: Option<&str>, class: &str) -> Vec<Name
         .collect()
 }
 
-/// The group of one of R's generics that the library has, and no builtin.
-fn group_in_library(name: &str) -> Option<&'static str> {
-    match name {
-        "gamma" | "lgamma" | "digamma" | "trigamma" => Some("Math"),
-        "range" => Some("Summary"),
-        "Re" | "Im" | "Mod" | "Arg" | "Conj" => Some("Complex"),
-        _ => None,
-    }
-}
-
 impl Profiler<'_> {
+    /// The group of generics that one of R's functions is in.
+    fn group_of(&self, name: &Name, builtin: Option<&Signature>) -> Option<&'static str> {
+        let groups = [(Trait::InMath, "Math"), (Trait::InSummary, "Summary"), (Trait::InComplex, "Complex")];
+        builtin.map_or_else(|| Some(groups.into_iter().find(|it| self.is(name, it.0))?.1), |builtin| builtin.group)
+    }
+
     /// The function that a name means in `env`, if there is one.
     pub fn visible_function(&mut self, name: &Name, env: Env) -> Eval<Option<Value>> {
         let is_found = self.frame_with(name, env, false).is_some()
@@ -146,7 +142,7 @@ impl Profiler<'_> {
         builtin: Option<&Signature>,
         operands: &[Value],
     ) -> Eval<Option<Method>> {
-        let group = builtin.and_then(|builtin| builtin.group);
+        let group = self.group_of(name, builtin);
         let is_internal = group.is_some() || self.is(name, Trait::InternalGeneric);
         let Some(generic) = (if is_internal { Some(name.clone()) } else { self.generic_of(name) }) else {
             return Ok(None);
@@ -205,7 +201,7 @@ impl Profiler<'_> {
     }
 
     fn method_of_classes(&mut self, name: &Name, builtin: Option<&Signature>, object: &Value) -> Eval<Option<Method>> {
-        let (group, alias) = builtin.map_or((group_in_library(name), None), |it| (it.group, it.alias_of));
+        let (group, alias) = (self.group_of(name, builtin), builtin.and_then(|builtin| builtin.alias_of));
         let later: Vec<_> = self.classes(object).into_iter().map(|class| (class, true)).collect();
         if later.is_empty() {
             return Ok(None);
