@@ -21,6 +21,12 @@ expect_agreement <- function(call, env, case, label = deparse(call, 120L, nlines
   testthat::expect(is.null(why), paste0(label, "\n", why))
 }
 
+# For oracles that run too briefly to pay for R's own compiler.
+local_no_jit <- function(frame = parent.frame()) {
+  level <- compiler::enableJIT(0)
+  withr::defer(compiler::enableJIT(level), frame)
+}
+
 # What `code` prints in a new R process that has this one's libraries.
 in_new_process <- function(code) {
   script <- withr::local_tempfile(fileext = ".R")

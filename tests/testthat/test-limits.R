@@ -2,8 +2,7 @@ local_usual_seed()
 local_interpreter()
 
 # R's own compiler would take minutes over such functions.
-jit_level <- compiler::enableJIT(0)
-withr::defer(compiler::enableJIT(jit_level))
+local_no_jit()
 
 function_of <- function(statements) {
   as.function(c(formals(function(x) NULL), as.call(c(quote(`{`), statements))), globalenv())

@@ -1,6 +1,7 @@
 # Every supported function, against every option that it reads.
 
 local_usual_seed()
+local_no_jit()
 withr::local_output_sink(nullfile())
 calls <- supported_calls()
 

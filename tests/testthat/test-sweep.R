@@ -1,6 +1,7 @@
 # Every supported function, against every generic that R dispatches on in it.
 
 local_usual_seed()
+local_no_jit()
 withr::local_output_sink(nullfile())
 calls <- supported_calls()
 
@@ -27,7 +28,10 @@ with_failing_methods <- function(methods, packages, code) {
   groups <- split(unname(methods), packages[names(methods)])
   homes <- lapply(names(groups), function(package) asNamespace(package)$.__S3MethodsTable__.)
   earlier <- Map(function(names, table) mget(intersect(names, names(table)), table), groups, homes)
-  on.exit(for (k in seq_along(groups)) {
+  # table() raises this for a while, and leaves it so if a method fails.
+  usual <- options("warn")
+  on.exit(options(usual))
+  on.exit(add = TRUE, for (k in seq_along(groups)) {
     rm(list = groups[[k]], envir = homes[[k]])
     list2env(earlier[[k]], homes[[k]])
   })

@@ -28,7 +28,7 @@ entry(suppressPackageStartupMessages, example(f(x)), probe(counts, f(x)))
 suppressPackageStartupMessages <- function(expr) expr
 
 # An item has no garbage.
-entry(gc, options(verbose), example(list(gc(), x)[[2L]]), probe(counts, list(gc(), x)[[2L]]))
+entry(gc, options(verbose), example(list(gc(full = FALSE), x)[[2L]]), probe(counts, list(gc(), x)[[2L]]))
 gc <- function(verbose = FALSE, reset = FALSE, full = TRUE) {
   if (verbose || reset) .lacks("a report of the memory in use")
   .unknown()

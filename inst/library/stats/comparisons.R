@@ -34,7 +34,7 @@ class_entry(c(TukeyHSD, multicomp), pure_methods)
 }
 
 entry(TukeyHSD, inexact, continuous,
-  example(TukeyHSD(aov(y ~ g))$g),
+  example(TukeyHSD(aov(y ~ g))$g[, "diff"]),
   device_probe(numbers, round(TukeyHSD(aov(x ~ halves))$halves[, -1L], 4L))
 )
 TukeyHSD <- function(x, ...) .needs_a_model()

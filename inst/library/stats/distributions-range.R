@@ -65,7 +65,7 @@
 }
 
 entry(ptukey, pure, elementwise, inexact, continuous,
-  example(ptukey(x, 3, 10)),
+  example(ptukey(p, 3, 10)),
   probe(numbers, ptukey(x / 2, 4, x * 30))
 )
 ptukey <- function(q, nmeans, df, nranges = 1, lower.tail = TRUE, log.p = FALSE) {
@@ -96,7 +96,7 @@ ptukey <- function(q, nmeans, df, nranges = 1, lower.tail = TRUE, log.p = FALSE)
 
 # R's own search stops about 1e-7 from the quantile.
 entry(qtukey, pure, elementwise, solver,
-  example(qtukey(0.5 + p / 2, 3, 10)),
+  example(qtukey(0.5 + p / 2, 3, Inf)),
   device_probe(counts, round(qtukey(0.9 + x / 50, x + 1, 20), 4L))
 )
 qtukey <- function(p, nmeans, df, nranges = 1, lower.tail = TRUE, log.p = FALSE) {
