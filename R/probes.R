@@ -43,6 +43,8 @@ probe_gap <- function(probe, device) {
   got <- probe_outcome(
     gpuLapply(probe$items, probe$FUN, .device = device, .seed = probe_seed, .fallback = FALSE, .precision = "double")
   )
+  # R would only be held against itself.
+  if (!is.null(got) && state$last_run$replayed == length(probe$items)) return(Inf)
   stream_of <- item_streams(probe_seed)
   wanted <- probe_outcome(lapply(seq_along(probe$items), function(i) {
     set_generator(stream_of(i))

@@ -53,10 +53,16 @@
 # It takes this call's mark so as to be asked again in every call.
 .usual_mean_end <- function(call) getOption("survfit.rmean", "common")
 
-# These two ask the installed survival about what differs between its versions.
+# Those that follow ask the installed survival about what differs between its versions.
 .further_cox_controls <- function() utils::tail(survival::coxph.control(), -6L)
 
-.cox_limits_have_names <- function() {
+.curves_keep_start <- function() "t0" %in% names(survival::survfit(survival::Surv(1:2) ~ 1))
+
+.sample_cox_curves <- function() {
   fit <- survival::coxph(survival::Surv(time) ~ x, data.frame(time = 1:4, x = c(1, 3, 0, 2)), model = TRUE)
-  !is.null(colnames(survival::survfit(fit, data.frame(x = 1:2))$lower))
+  survival::survfit(fit, data.frame(x = 1:2))
 }
+
+.cox_limits_have_names <- function() !is.null(colnames(.sample_cox_curves()$lower))
+
+.cox_curves_keep_data <- function() "newdata" %in% names(.sample_cox_curves())

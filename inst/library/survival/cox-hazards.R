@@ -36,7 +36,10 @@ entry(`survival::basehaz`, inexact, continuous, probe(numbers, signif(f(hazards(
 }
 
 entry(survfit.coxph, method,
-  probe(numbers, signif(survival::survfit(hazards(x), data.frame(response = 1:2))$lower, 6L))
+  probe(numbers, {
+    curves <- survival::survfit(hazards(x), data.frame(response = 1:2))
+    list(signif(curves$lower, 6L), names(curves))
+  })
 )
 survfit.coxph <- function(formula, newdata = NULL, se.fit = TRUE, conf.int = 0.95, ..., conf.type = "log") {
   if (...length() > 0L || inherits(formula, "coxph.null")) .lacks("these arguments of survfit() for a Cox model")
@@ -77,7 +80,7 @@ survfit.coxph <- function(formula, newdata = NULL, se.fit = TRUE, conf.int = 0.9
       spread <- .later(function() shaped(errors()))
       c(list(std.err = spread, logse = TRUE, std.chaz = spread), limits, conf.type = conf.type, conf.int = conf.int)
     },
-    .refused_fields("call")
+    if (!is.null(newdata) && .static(.cox_curves_keep_data())) list(newdata = newdata), .refused_fields("call")
   )
   attr(fields, "gpuapply.plain") <- list(ends = model$sets$ends)
   .with_class(fields, c("survfitcox", "survfit"))

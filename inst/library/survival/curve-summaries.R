@@ -213,6 +213,7 @@ entry(`[.survfit`, method, probe(numbers, lifetimes(x)[2L]$surv))
   }
   fit$n <- fit$n[k]
   fit$strata <- NULL
+  if (.has_field(fit, "t0")) fit["t0"] <- list(.later(function() NULL))
   if (.has_field(fit, "na.action")) fit["na.action"] <- .refused_fields("na.action")
   attr(fit, "gpuapply.plain") <- list(ends = length(places))
   .with_class(fit, "survfit")

@@ -39,7 +39,7 @@ entry(`survival::survfit`, inexact, continuous, options(na.action), probe(number
 }
 
 entry(survfit.formula, method, inexact,
-  probe(numbers, unclass(lifetimes(x))[c("time", "n.risk", "surv", "std.err", "strata", "lower")])
+  probe(numbers, unclass(lifetimes(x))[c("time", "n.risk", "surv", "std.err", "strata", "lower")], names(lifetimes(x)))
 )
 survfit.formula <- function(formula, data = NULL, weights, subset, na.action, stype = 1, ctype = 1, ...,
                             timefix = TRUE, se.fit = TRUE, conf.int = 0.95, conf.type = "log", type) {
@@ -84,6 +84,7 @@ survfit.formula <- function(formula, data = NULL, weights, subset, na.action, st
       list(type = "right"),
       if (has_errors) list(logse = .later(is_on_log_scale), conf.int = conf.int, conf.type = conf.type),
       if (has_errors) .curve_limit_fields(surv, log_errors, conf.int, conf.type),
+      if (.static(.curves_keep_start())) list(t0 = 0),
       list(na.action = .later(function() frame$na_action)), .refused_fields("call")
     )
   }
