@@ -11,8 +11,9 @@
 }
 
 # Paths part at ties. Each has a `share` of the interval from 0 to 1, in which any `place` spells out its choices.
-.end_of_path <- function(search, place, is_shaken) {
-  .in_order(search, place, is_shaken)
+# `shaking` is 0, or a number with no whole root that seeds the noise.
+.end_of_path <- function(search, place, shaking) {
+  .in_order(search, place, shaking)
   share <- 1
   calls <- 0
   choose <- function(count) {
@@ -23,14 +24,14 @@
   }
   shake <- function() {
     calls <<- calls + 1
-    is_shaken * ((calls^2 * 0.6180339887) %% 1 - 0.5)
+    (shaking > 0) * ((calls^2 * sqrt(shaking)) %% 1 - 0.5)
   }
   end <- search(choose, shake)
   list(end = end, share = share)
 }
 
 # `search(choose, shake)` gives `size` numbers. This gives those of its first path, and their range on any path. Errors
-# also grow along a path, by less than the `drift` of a run whose values are shaken harder than rounding would.
+# also grow along a path, by less than the `drift` of two runs whose values are shaken harder than rounding would.
 .ends_of_search <- function(search, size) {
   force(search)
   first <- drift <- numeric(size)
@@ -41,10 +42,10 @@
   while (covered < 1 - 1e-9) {
     runs <- runs + 1L
     if (runs > 64L) .left_to_r("lme4's search has too many paths")
-    path <- .end_of_path(search, covered + 1e-12, runs == 1L)
-    if (runs == 2L) drift <- abs(path$end - first)
-    if (runs <= 2L) first <- path$end
-    if (runs >= 2L) covered <- covered + path$share
+    path <- .end_of_path(search, covered + 1e-12, (runs + 1) * (runs <= 2L))
+    if (runs == 2L || runs == 3L) drift <- pmax(drift, abs(path$end - first))
+    if (runs <= 3L) first <- path$end
+    if (runs >= 3L) covered <- covered + path$share
     low <- pmin(low, path$end)
     high <- pmax(high, path$end)
   }
@@ -112,7 +113,7 @@
 }
 
 # The settings are those that lme4 leaves to the packages nloptr and minqa. The latter goes on until rounding rules, so
-# its late choices do not show.
+# neither its late choices nor its trail show in its end.
 .bobyqa_settings <- function(is_bounded, by_minqa) {
   n <- length(is_bounded)
   if (by_minqa) return(list(steps = rep(0.2, n), count = n + 2L, finest = 1e-6, least_gain = 0, last_choice = 5e-4))
@@ -127,12 +128,12 @@
   search <- .bobyqa_settings(is_bounded, by_minqa)
   rounding <- .criterion_rounding(products, criterion(as.double(is_bounded)))
   is_quiet <- TRUE
-  ends <- .ends_of_search(size = n + 2L, function(choose, shake) {
-    scaled <- .bobyqa(
+  ends <- .ends_of_search(size = n + 3L, function(choose, shake) {
+    found <- .bobyqa(
       function(at) criterion(at * search$steps) + 20 * rounding * shake(),
       is_bounded / search$steps, ifelse(is_bounded, 0, -Inf), search, choose
     )
-    theta <- .settled_on_edges(criterion, scaled * search$steps, is_bounded, rounding)
+    theta <- .settled_on_edges(criterion, found$minimum * search$steps, is_bounded, rounding)
     least <- min(.diagonal_parameters(products, theta))
     steepest <- 0
     if (by_minqa || checks_fit && least >= 1e-4) {
@@ -140,12 +141,13 @@
       if (by_minqa && !.check_last_steps(products, theta, local, 1)) is_quiet <<- FALSE
       if (checks_fit && least >= 1e-4) steepest <- .steepest_gradient(local)
     }
-    c(theta, least, steepest)
+    c(theta, least, steepest, found$trail)
   })
   own <- seq_len(n)
   theta <- ends$first[own]
   spread <- ends$high[own] - ends$low[own]
-  if (!isTRUE(max(ends$drift[own]) < 1e-5)) .left_to_r("rounding errors rule lme4's search")
+  is_steady <- max(ends$drift[own]) < 1e-5 && (by_minqa || ends$drift[n + 3L] < 3e-4)
+  if (!isTRUE(is_steady)) .left_to_r("rounding errors rule lme4's search")
   if (max(spread / pmax(abs(theta), 1)) > 2e-3) .left_to_r("lme4's search may end elsewhere")
   has_converged <- ends$high[n + 2L] < 0.00198
   if (!has_converged) .may_warn(ends$high[n + 2L])

@@ -123,7 +123,8 @@
 }
 
 # Minimises f from `start`, above `lower`, with a `count` of points. It starts with steps of 1, and ends with steps of
-# `finest`, or at a gain below `least_gain`. `choose` settles ties, down to steps of `last_choice`.
+# `finest`, or at a gain below `least_gain`. `choose` settles ties, down to steps of `last_choice`. The
+# `trail` is a sum of the points tried, which tells one path from another.
 .bobyqa <- function(f, start, lower, settings, choose) {
   .in_order(f, start, lower, settings, choose)
   n <- length(start)
@@ -140,7 +141,7 @@
   resolution <- radius <- stride <- 1
   errors <- c(0, 0, 0)
   leaving <- quiet_turns <- poor_models <- turns <- 0L
-  ratio <- 0
+  ratio <- trail <- 0
   is_new <- TRUE
   was_trusted <- is_last <- FALSE
   choose_early <- function(count) if (resolution > settings$last_choice) choose(count) else 1
@@ -205,6 +206,7 @@
     }
     point <- .tabulate(n, function(i) .pick(step[i] <= -room[i], lower[i], centre[i] + step[i]))
     value <- f(point)
+    trail <- trail + sum(point)
     change <- value - values[best]
     if (is_last || change < 0 && change > -settings$least_gain) {
       if (change < 0) centre <- point
@@ -235,5 +237,5 @@
     }
     is_new <- TRUE
   }
-  centre
+  list(minimum = centre, trail = trail)
 }

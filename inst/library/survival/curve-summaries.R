@@ -212,9 +212,9 @@ entry(`[.survfit`, method, probe(numbers, lifetimes(x)[2L]$surv))
     if (.has_field(fit, name)) fit[name] <- part(.static(name))
   }
   fit$n <- fit$n[k]
-  fit$strata <- NULL
-  if (.has_field(fit, "t0")) fit["t0"] <- list(.later(function() NULL))
+  if (.has_field(fit, "t0")) fit$t0 <- .later(function() NULL)
   if (.has_field(fit, "na.action")) fit["na.action"] <- .refused_fields("na.action")
+  fit$strata <- NULL
   attr(fit, "gpuapply.plain") <- list(ends = length(places))
   .with_class(fit, "survfit")
 }
