@@ -121,6 +121,14 @@ test_that("a part of a factor keeps its contrasts, so that a model of picked row
   )
 })
 
+test_that("factors keep their levels and names where they are joined", {
+  local_interpreter()
+  f <- factor(c(a = "u", b = "v", c = "w"))
+  expect_each_as_base(list(list(2:3, c(1, 3, 2))),
+    unlist(as.list(f[x])), Reduce(function(a, b) b, f[x], accumulate = TRUE), c(k = unname(f)[x]), replicate(2, f[x])
+  )
+})
+
 test_that("a time is written in its own zone, unless another is asked for", {
   local_interpreter()
   withr::local_timezone("UTC")

@@ -140,7 +140,7 @@ entry(`[[.data.frame`, method, probe(picks, frame[x, ][["v"]]))
 .as_column <- function(value, height) {
   if (is.list(value)) .lacks("a list as a column")
   size <- NROW(unclass(value))
-  if (is.null(value) || .usually(size == height)) return(if (is.null(dim(value))) unname(value) else value)
+  if (is.null(value) || .usually(size == height)) return(if (length(dim(value)) < 2L) unname(value) else value)
   if (size == 0L || size > height || height %% size != 0L || is.matrix(value)) stop("differing number of rows")
   unname(.take_rows(value, .recycled_to(seq_len(size), height)))
 }

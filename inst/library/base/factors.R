@@ -125,6 +125,9 @@ as.vector.factor <- function(x, mode = "any") {
   if (mode == "any" || mode == "character") as.character.factor(x) else .lacks("this `mode` for a factor")
 }
 
+entry(as.list.factor, method, probe(picks, as.list(sizes[x])))
+as.list.factor <- function(x, ...) lapply(x, function(element) element)
+
 as.integer.factor <- function(x, ...) as.integer(unclass(x))
 as.double.factor <- function(x, ...) as.double(unclass(x))
 as.numeric.factor <- function(x, ...) as.double(unclass(x))
@@ -217,11 +220,11 @@ droplevels <- function(x, ...) .unsupported("droplevels() takes a factor")
 
 entry(c.factor, method, probe(picks, c(sizes[x], sizes)))
 c.factor <- function(...) {
-  parts <- unname(list(...))
+  parts <- list(...)
   for (part in parts) {
     if (!is.factor(part) || is.ordered(part)) .lacks("combining factors with other values, or ordered ones")
   }
-  known <- unique(unlist(lapply(parts, levels)))
+  known <- unique(.flattened(lapply(parts, levels)))
   .factor_of(unlist(lapply(parts, function(part) .named(match(part, known), names(unclass(part))))), known)
 }
 

@@ -22,11 +22,12 @@ simplify2array <- function(x, higher = TRUE, except = c(0L, 1L)) {
   if (!.usually(!is.na(size) && size > 0L)) return(x)
   if (!.usually(size != 1L)) return(unlist(x, recursive = FALSE))
   first <- x[[1L]]
+  cells <- function() if (is.factor(first)) as.vector(.flattened(x)) else .flattened(x)
   if (higher && !is.null(dim(first)) && .usually(all(unlist(lapply(x, function(e) identical(dim(e), dim(first))))))) {
     labels <- if (!is.null(dimnames(first)) || !is.null(names(x))) c(.dimnames_of(first), list(names(x)))
-    return(.with_dim(.flattened(x), c(dim(first), length(x)), labels))
+    return(.with_dim(cells(), c(dim(first), length(x)), labels))
   }
-  .with_dimnames(.with_dim(.flattened(x), c(size, length(x))), names(first), names(x))
+  .with_dimnames(.with_dim(cells(), c(size, length(x))), names(first), names(x))
 }
 
 .simplified <- function(parts, how) {

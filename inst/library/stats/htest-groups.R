@@ -23,7 +23,10 @@
   .observed_groups(values, rep(seq_along(x), lengths(x)))
 }
 
-.groups_of_formula <- function(...) do.call(.observed_groups, .response_and_group(...))
+.groups_of_formula <- function(...) {
+  variables <- .response_and_group(...)
+  .observed_groups(unclass(variables$response), variables$group)
+}
 
 .kruskal_wallis <- function(groups, codes) {
   n <- as.double(length(groups$values))

@@ -32,6 +32,7 @@ class_entry(htest, pure_methods)
 
 # Splits the response in two. Of `labels`, which all items share, the groups have those at `used`.
 .two_groups <- function(response, group) {
+  if (is.factor(response)) .left_to_r("a response is a factor")
   if (.is_shared(group)) group <- factor(group)
   coded <- .level_codes(group)
   coded$codes <- .with_ties_merged(coded$codes)
@@ -74,7 +75,8 @@ class_entry(htest, pure_methods)
   if (.static(paired)) .unsupported("a paired test must be given two vectors, not a formula")
   variables <- .tested_variables(formula, data, subset, na.action)
   .check_no_times(variables[[1L]])
-  list(response = unclass(variables[[1L]]), group = variables[[2L]])
+  response <- variables[[1L]]
+  list(response = if (is.factor(response)) response else unclass(response), group = variables[[2L]])
 }
 
 .test_of_formula <- function(test, formula, sep) {

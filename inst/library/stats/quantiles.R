@@ -127,7 +127,7 @@ fivenum <- function(x, na.rm = TRUE) {
   0.5 * (sorted[floor(depths)] + sorted[ceiling(depths)])
 }
 
-entry(ecdf, example(ecdf(x)(y)), probe(numbers, ecdf(x)(c(1, 4))))
+entry(ecdf, takes_numbers, example(ecdf(x)(y)), probe(numbers, ecdf(x)(c(1, 4))))
 ecdf <- function(x) {
   sorted <- sort(as.double(x))
   if (length(sorted) < 1L) stop("'x' must have 1 or more non-missing values")

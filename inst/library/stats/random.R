@@ -1,9 +1,9 @@
 # Random variates. `.draw(name, n, ...)` calls the routine `r_<name>` n times; the routines check the parameters.
 
-entry(runif, draws, continuous, device_probe(counts, runif(x * 20L, 1.5, 9)))
+entry(runif, draws, takes_numbers, continuous, device_probe(counts, runif(x * 20L, 1.5, 9)))
 runif <- function(n, min = 0, max = 1) .draw("runif", .draw_count(n), min, max)
 
-entry(c(rnorm, rlnorm), draws, inexact, continuous, device_probe(counts, f(x * 20L, 1.5, 9)))
+entry(c(rnorm, rlnorm), draws, takes_numbers, inexact, continuous, device_probe(counts, f(x * 20L, 1.5, 9)))
 rnorm <- function(n, mean = 0, sd = 1) .draw("rnorm", .draw_count(n), mean, sd)
 rlnorm <- function(n, meanlog = 0, sdlog = 1) .draw("rlnorm", .draw_count(n), meanlog, sdlog)
 
@@ -13,23 +13,23 @@ rexp <- function(n, rate = 1) .draw("rexp", .draw_count(n), 1 / rate)
 entry(rweibull, draws, inexact, continuous, takes_numbers, device_probe(counts, rweibull(x * 20L, 1.5, 9)))
 rweibull <- function(n, shape, scale = 1) .draw("rweibull", .draw_count(n), shape, scale)
 
-entry(c(rlogis, rcauchy), draws, inexact, continuous, device_probe(counts, f(x * 20L, 1.5, 9)))
+entry(c(rlogis, rcauchy), draws, takes_numbers, inexact, continuous, device_probe(counts, f(x * 20L, 1.5, 9)))
 rlogis <- function(n, location = 0, scale = 1) .draw("rlogis", .draw_count(n), location, scale)
 rcauchy <- function(n, location = 0, scale = 1) .draw("rcauchy", .draw_count(n), location, scale)
 
-entry(rgamma, draws, inexact, device_probe(counts, rgamma(x * 20L, 1.5, 9), rgamma(9L, x / 9)))
+entry(rgamma, draws, takes_numbers, inexact, device_probe(counts, rgamma(x * 20L, 1.5, 9), rgamma(9L, x / 9)))
 rgamma <- function(n, shape, rate = 1, scale = 1 / rate) {
   if (!missing(rate) && !missing(scale)) .unsupported("rgamma() takes `rate` or `scale`, not both")
   .draw("rgamma", .draw_count(n), shape, scale)
 }
 
-entry(rchisq, draws, inexact, continuous, device_probe(counts, rchisq(x * 20L, 3.5)))
+entry(rchisq, draws, takes_numbers, inexact, continuous, device_probe(counts, rchisq(x * 20L, 3.5)))
 rchisq <- function(n, df, ncp = 0) {
   if (missing(ncp)) .draw("rchisq", .draw_count(n), df) else .draw("rchisq_noncentral", .draw_count(n), df, ncp)
 }
 
 # The non-central beta, t and F follow their definitions, a whole vector at a time.
-entry(rbeta, draws, inexact,
+entry(rbeta, draws, takes_numbers, inexact,
   example(rbeta(n, p, p)),
   device_probe(counts, rbeta(x * 20L, 2, 3.5), rbeta(9L, x / 9, 0.5))
 )
@@ -39,27 +39,27 @@ rbeta <- function(n, shape1, shape2, ncp = 0) {
   share / (share + rchisq(n, 2 * shape2))
 }
 
-entry(rt, draws, inexact, continuous, device_probe(counts, rt(x * 20L, 3.5)))
+entry(rt, draws, takes_numbers, inexact, continuous, device_probe(counts, rt(x * 20L, 3.5)))
 rt <- function(n, df, ncp) {
   if (missing(ncp)) return(.draw("rt", .draw_count(n), df))
   numerator <- rnorm(n, ncp)
   numerator / sqrt(rchisq(n, df) / df)
 }
 
-entry(rf, draws, inexact, continuous, example(rf(n, n, n)), device_probe(counts, rf(x * 20L, 1.5, 9)))
+entry(rf, draws, takes_numbers, inexact, continuous, example(rf(n, n, n)), device_probe(counts, rf(x * 20L, 1.5, 9)))
 rf <- function(n, df1, df2, ncp) {
   if (missing(ncp)) return(.draw("rf", .draw_count(n), df1, df2))
   numerator <- rchisq(n, df1, ncp) / df1
   numerator / (rchisq(n, df2) / df2)
 }
 
-entry(rpois, draws, device_probe(counts, rpois(x * 20L, 3.5), rpois(9L, 40 * x)))
+entry(rpois, draws, takes_numbers, device_probe(counts, rpois(x * 20L, 3.5), rpois(9L, 40 * x)))
 rpois <- function(n, lambda) .as_counts(.draw("rpois", .draw_count(n), lambda))
 
-entry(rgeom, draws, example(rgeom(n, p)), device_probe(counts, rgeom(x * 20L, 0.2)))
+entry(rgeom, draws, takes_numbers, example(rgeom(n, p)), device_probe(counts, rgeom(x * 20L, 0.2)))
 rgeom <- function(n, prob) .as_counts(.draw("rgeom", .draw_count(n), prob))
 
-entry(rnbinom, draws, example(rnbinom(n, n, p)), device_probe(counts, rnbinom(x * 20L, 40, 0.3)))
+entry(rnbinom, draws, takes_numbers, example(rnbinom(n, n, p)), device_probe(counts, rnbinom(x * 20L, 40, 0.3)))
 rnbinom <- function(n, size, prob, mu) {
   if (missing(mu)) return(.as_counts(.draw("rnbinom", .draw_count(n), size, prob)))
   if (!missing(prob)) stop("'prob' and 'mu' both specified")
@@ -67,7 +67,7 @@ rnbinom <- function(n, size, prob, mu) {
   .draw("rnbinom_mu", .draw_count(n), size, mu)
 }
 
-entry(rbinom, draws,
+entry(rbinom, draws, takes_numbers,
   example(rbinom(n, n, p)),
   device_probe(counts, rbinom(x * 20L, 40, 0.3), rbinom(9L, 100L * x, 0.4))
 )

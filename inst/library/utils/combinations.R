@@ -15,7 +15,9 @@
 entry(combn, pure, forces_first_late, example(combn(x, 2)), probe(gappy, combn(unname(x), 2L)))
 combn <- function(x, m, FUN = NULL, simplify = TRUE, ...) {
   if (length(m) != 1L || !is.numeric(m) || m < 0) stop("invalid 'm'")
-  if (is.list(x) || m < 1) .lacks("combn() of a list, or of no elements")
+  if (is.list(x) || is.factor(x) && is.null(FUN) && simplify || m < 1) {
+    .lacks("combn() of a list, of a factor, or of no elements")
+  }
   if (is.numeric(x) && !.usually(length(x) != 1L) && x > 0 && x == trunc(x)) x <- seq_len(x)
   if (length(x) < m) stop("n < m")
   size <- as.integer(m)
