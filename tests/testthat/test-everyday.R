@@ -29,3 +29,11 @@ test_that("the search for a sample's size stays on the device", {
   expect_same_as_base(sapply(c(0.2, 1.5), function(delta) power.t.test(delta = delta, power = 0.8)$n))
   expect_same_as_base(mapply(pt, c(39, 39, -30, -30, -30), c(5, 1e6, 40, 2, 2), c(40, 38, -50, 39, 41)))
 })
+
+test_that("a window of a matrix that may be cut short becomes a data frame", {
+  m <- cbind(a = sqrt(1:6), b = 6:1)
+  expect_same_as_base(lapply(2:6, function(i) {
+    rows <- i - 2:0
+    if (all(rows > 0)) as.data.frame(m[rows[rows > 0], ])
+  }))
+})

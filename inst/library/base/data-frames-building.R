@@ -102,10 +102,9 @@ as.data.frame <- function(x, ...) {
   if (is.object(x) && !inherits(x, c("list", "matrix", "ts"))) .lacks("as.data.frame() of an object that has no method")
   if (is.list(x)) return(do.call(data.frame, x))
   if (!is.matrix(x)) .lacks("as.data.frame() of a vector")
-  width <- .static(ncol(x))
-  labels <- if (is.null(colnames(x))) paste0("V", seq_len(width)) else .static(colnames(x))
-  if (any(labels == "")) .lacks("a column without a name")
-  columns <- lapply(.named(seq_len(width), labels), function(j) .bare(x[, .static(j)]))
+  labels <- .static(if (is.null(colnames(x))) paste0("V", seq_len(.static(ncol(x)))) else .shared_if_usual(colnames(x)))
+  if (any(labels == "") || ncol(x) == 0L) .lacks("a column without a name, or a matrix with no columns")
+  columns <- lapply(.named(seq_along(labels), labels), function(j) .bare(x[, .static(j)]))
   if (is.null(.axis_labels(x, 1L))) return(.frame_of(columns, .numbered_rows(nrow(x))))
   .frame_of(columns, .later(function() {
     if (anyDuplicated(rownames(x)) > 0L || any(rownames(x) == "")) .lacks("repeated or empty row names")
