@@ -98,5 +98,5 @@ test_that("the package Matrix keeps its function, and so does a program for gpuM
     )))
   })
   expect_identical(printed, rep("TRUE", 5L))
-  expect_refused(gpuLapply(1:2, function(i) Matrix(i, 3, 3)), "package Matrix")
+  expect_refused(gpuLapply(1:2, function(i) Matrix(i, 3, 3)), "gpuMagic's Matrix")
 })

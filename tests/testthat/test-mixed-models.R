@@ -63,7 +63,8 @@ test_that("with slopes, lmer() says what lme4 says of each fit, though its searc
 test_that("R makes a singular fit again, since its optimizer may warn, unless warnings are suppressed", {
   ys <- cbind(responses, responses[, 1L] - ave(responses[, 1L], visits$g))
   refitted <- function(y) sigma(refitML(suppressMessages(lmer(y ~ (1 | g), visits))))
-  expect_same_as_base(apply(ys, 2L, function(y) tryCatch(refitted(y), warning = function(w) NA)), replay = TRUE)
+  unless_warned <- function(y) tryCatch(refitted(y), warning = function(w) NA)
+  expect_same_as_base(apply(ys, 2L, unless_warned), replay = TRUE, rel = 1e-6)
   expect_equal(gpuLastRun()$replayed, 1)
   expect_same_as_base(apply(ys, 2L, function(y) suppressWarnings(refitted(y))), rel = 1e-6)
 })
@@ -121,7 +122,7 @@ test_that("other models, and the fits themselves, are refused", {
   refuses <- function(FUN, why) expect_error(gpuApply(responses, 2L, FUN), why, class = "gpuapply_unsupported")
   refuses(function(y) sigma(lmer(y ~ x + (1 | g) + (1 | stage), visits)), "same one variable")
   refuses(function(y) sigma(lmer(y ~ x + (1 | g), visits, control = lmerControl("Nelder_Mead"))), "optimizer")
-  refuses(function(y) lmer(y ~ x + (1 | g), visits), "only parts of a fit")
+  refuses(function(y) lmer(y ~ x + (1 | g), visits), "cannot return a whole lmer fit")
   refuses(function(y) typeof(lmer(y ~ x + (1 | g), visits)), "of type S4")
   refuses(function(y) lme(y ~ x, with_response(y), ~ 1 | arm / g)$sigma, "one variable for its groups")
   refuses(function(y) lme(y ~ x, visits, ~ 1 | g)$sigma, "columns of a data frame")

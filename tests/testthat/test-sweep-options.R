@@ -12,7 +12,8 @@ changed_options <- list(
   matprod = "internal", warn = 2, warnPartialMatchArgs = TRUE, warnPartialMatchAttr = TRUE,
   warnPartialMatchDollar = TRUE, check.bounds = TRUE, useFancyQuotes = FALSE, width = 20, keep.source = TRUE,
   verbose = TRUE, digits.secs = 3, topLevelEnvironment = globalenv(), conflicts.policy = "depends.ok",
-  datatable.optimize = 0, dplyr.summarise.inform = FALSE, survfit.rmean = "none"
+  datatable.optimize = 0, dplyr.summarise.inform = FALSE, survfit.rmean = "none", lme4.singular.tolerance = 10,
+  lme4.doublevert.default = "diag_special"
 )
 
 test_that("every option that an entry names is swept", {

@@ -93,7 +93,7 @@
 
 # These classes, and those of the objects that the function makes for its own use.
 .classes_within <- function(name, classes) {
-  made <- c(model.frame = "data.frame", as.data.frame = "data.frame", .cbind.ts = "matrix")
+  made <- c(model.frame = "data.frame", as.data.frame = "data.frame", .cbind.ts = "matrix", factor = "factor")
   union(classes, made[names(made) %in% .functions_within(name, classes)])
 }
 

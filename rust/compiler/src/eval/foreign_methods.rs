@@ -9,7 +9,8 @@ use crate::syntax::Name;
 use crate::value::Value;
 
 /// Those of the values that R's functions make for their own use.
-const CLASSES_WITHIN: [&str; 7] = ["array", "data.frame", "default", "double", "integer", "matrix", "numeric"];
+const CLASSES_WITHIN: [&str; 8] =
+    ["array", "data.frame", "default", "double", "factor", "integer", "matrix", "numeric"];
 
 const INNER_GENERICS: [&str; 5] = ["as.vector", "c", "is.na", "length", "rep"];
 

@@ -60,8 +60,12 @@ impl<'a> Sizes<'a> {
             Def::Prim(Prim::Add, _) => part(0) + part(1),
             Def::Prim(Prim::Mul | Prim::Area, _) => part(0) * part(1),
             Def::Prim(Prim::Min, _) => part(0).min(part(1)),
-            _ if self.ceilings(value).is_some() => self.highest_ceiling(value),
-            _ => self.typical,
+            _ => match self.ceilings(value) {
+                // Guesses that feed one another would grow without bound.
+                Some(_) if self.values.is_pinned(value) => self.highest_ceiling(value).min(self.typical),
+                Some(ceilings) => ceilings.iter().map(|&it| self.of(it)).fold(0.0, f64::max),
+                None => self.typical,
+            },
         };
         let size = size.min(data.range.high as f64);
         self.known.borrow_mut().insert(value, size);
