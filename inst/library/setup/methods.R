@@ -93,8 +93,10 @@
 
 # These classes, and those of the objects that the function makes for its own use.
 .classes_within <- function(name, classes) {
-  made <- c(model.frame = "data.frame", as.data.frame = "data.frame", .cbind.ts = "matrix", factor = "factor")
-  union(classes, made[names(made) %in% .functions_within(name, classes)])
+  made <- c(model.frame = "data.frame", as.data.frame = "data.frame", .cbind.ts = "matrix")
+  # Nearly every function can come to factor() by some path that only a factor takes, so only its own call counts.
+  makes_factor <- "factor" %in% unlist(lapply(c(name, .methods(name, "default")), .calls_of))
+  union(classes, c(made[names(made) %in% .functions_within(name, classes)], if (makes_factor) "factor"))
 }
 
 # The methods that the function may find by UseMethod(), for objects of `classes` and values of `implicit` ones.

@@ -63,7 +63,7 @@ mod of_programs {
     #[test]
     fn a_value_is_not_made_of_itself() {
         assert_caught(|it| {
-            it.values[it.written.index()].def = Def::Prim(Prim::Neg, vec![*it.written]);
+            it.values[it.written.index()].def = Def::Prim(Prim::Neg, vec![*it.written].into());
             Flaw::Dangling(*it.written)
         });
     }
