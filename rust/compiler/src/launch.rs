@@ -135,8 +135,21 @@ pub struct Kernel {
     pub code: Code,
     pub grid: Grid,
     pub arguments: Vec<Argument>,
-    /// A guess at those that one work-item runs for one item.
-    pub instructions: f64,
+    pub instructions: Instructions,
+}
+
+/// Guesses at those that one work-item runs for one item.
+#[derive(Clone, Copy, Debug)]
+pub struct Instructions {
+    pub likely: f64,
+    /// With one turn of each loop that only the data bound, and that ends its launch if it runs out of time.
+    pub foreseen: f64,
+}
+
+impl Instructions {
+    pub fn known(count: f64) -> Instructions {
+        Instructions { likely: count, foreseen: count }
+    }
 }
 
 /// The same `Arc` serves every launch of a plan with one schedule.

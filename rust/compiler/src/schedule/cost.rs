@@ -50,11 +50,18 @@ struct Counter<'a> {
     retrying: Vec<Scope>,
     forms: LoopForms,
     functions: FxHashMap<ValueId, &'a Function>,
+    /// Whether to guess at the turns of a loop that watches its own time.
+    guesses_turns: bool,
 }
 
 pub fn instructions(program: &Program, sizes: &Sizes, mapping: Mapping) -> f64 {
-    let varying = if mapping.lanes == 1 { Varying::Item } else { Varying::Nothing };
-    Counter::new(program, sizes, mapping).block(&program.body, varying)
+    Counter::new(program, sizes, mapping).all(program)
+}
+
+/// Guesses at loops within one another multiply, and so can be wrong by thousands of times. This makes none that it can
+/// do without.
+pub fn foreseen_instructions(program: &Program, sizes: &Sizes, mapping: Mapping) -> f64 {
+    Counter { guesses_turns: false, ..Counter::new(program, sizes, mapping) }.all(program)
 }
 
 /// The bytes of the longest array that an item stores.
@@ -106,7 +113,12 @@ impl<'a> Counter<'a> {
             Op::Loop(it) if mapping.has_cheap_retry(values, it) => retrying.push(it.body.scope),
             _ => {}
         });
-        Counter { values, sizes, mapping, arithmetic, split, retrying, forms, functions: program.functions() }
+        let functions = program.functions();
+        Counter { values, sizes, mapping, arithmetic, split, retrying, forms, functions, guesses_turns: true }
+    }
+
+    fn all(&self, program: &Program) -> f64 {
+        self.block(&program.body, if self.mapping.lanes == 1 { Varying::Item } else { Varying::Nothing })
     }
 
     /// What widening does to the cost of an instruction.
@@ -279,8 +291,12 @@ impl<'a> Counter<'a> {
             let column = (rows / f64::from(lanes * parts)).ceil() * turn(Varying::Turn(it.index));
             return (column + NEXT_COLUMN) * turns / rows + combining;
         }
-        // A vector goes on until its last lane ends.
         let is_uneven = it.proceed.is_some() || it.count.is_some_and(|count| !self.values[count].uniform);
+        let can_leave = it.has_long_turns(self.values) && !matches!(varying, Varying::Turn(_));
+        if !self.guesses_turns && is_uneven && can_leave {
+            return turn(varying);
+        }
+        // A vector goes on until its last lane ends.
         let waiting = if is_uneven && self.mapping.width > 1 && varying != Varying::Nothing { 2.0 } else { 1.0 };
         turns * waiting * turn(varying)
     }

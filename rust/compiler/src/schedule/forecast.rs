@@ -4,6 +4,7 @@ use super::cost;
 use super::mappings::Workload;
 use super::sizes::Sizes;
 use crate::ir::{Const, MAX_LENGTH, Scalar};
+use crate::launch::Instructions;
 use crate::parameter::Parameter;
 use crate::stages::{Executable, Forecast, ItemStage, Stage};
 use rustc_hash::FxHashMap;
@@ -13,10 +14,14 @@ const LEAST_ARENA: u64 = 256;
 
 impl Executable {
     pub fn forecast(&self, work: Workload) -> Forecast {
-        let count =
-            |it: &ItemStage| cost::instructions(&it.program, &Sizes::new(&it.program, work.parameter), it.mapping);
+        let count = |ItemStage { program, mapping, .. }: &ItemStage| {
+            let sizes = Sizes::new(program, work.parameter);
+            let likely = cost::instructions(program, &sizes, *mapping);
+            Instructions { likely, foreseen: cost::foreseen_instructions(program, &sizes, *mapping) }
+        };
         let instructions: Vec<_> = self.kernels().map(count).collect();
-        let of_items = self.kernels().zip(&instructions).map(|(stage, &count)| work.seconds(stage.mapping, count));
+        let of_items =
+            self.kernels().zip(&instructions).map(|(stage, count)| work.seconds(stage.mapping, count.likely));
         let of_products = self.stages.iter().filter_map(|stage| {
             let Stage::Product(product) = stage else { return None };
             let size = |it: &crate::ir::formula::Formula| it.evaluate(work.parameter).as_whole().unwrap_or(0) as f64;

@@ -10,7 +10,7 @@ use crate::ir::formula::Formula;
 use crate::ir::{Const, MAX_LENGTH, Program, Scalar, Sink, Source};
 use crate::kernel::Port;
 use crate::kernel::lower::Access;
-use crate::launch::{self, Argument, Buffer, BufferId, Element, Grid, Kernel, Launch, Outcome, Slicing};
+use crate::launch::{self, Argument, Buffer, BufferId, Element, Grid, Instructions, Kernel, Launch, Outcome, Slicing};
 use crate::parameter::{ObjectId, Parameter};
 use crate::rules::Binding;
 use crate::syntax::Literal;
@@ -21,8 +21,8 @@ use rustc_hash::FxHashMap;
 pub struct Forecast {
     /// The integers and the doubles that an arena needs.
     pub scratch: [u64; 2],
-    /// For each kernel over items, those that a work-item runs for one.
-    pub instructions: Vec<f64>,
+    /// For each kernel over items.
+    pub instructions: Vec<Instructions>,
     pub seconds: f64,
 }
 
@@ -55,7 +55,9 @@ impl Executable {
         ports.into_iter().try_for_each(|(_, port)| binder.buffer(port).map(drop))?;
         let mut instructions = instructions.iter().copied();
         let stages = self.stages.iter().map(|stage| match stage {
-            Stage::Items(stage) => binder.items(stage, instructions.next().unwrap_or(0.0)).map(launch::Stage::Kernel),
+            Stage::Items(stage) => {
+                binder.items(stage, instructions.next().expect("each has a count")).map(launch::Stage::Kernel)
+            }
             Stage::Product(stage) => binder.product(stage).map(launch::Stage::Kernel),
             Stage::Step(stage) => binder.step(stage).map(launch::Stage::Step),
         });
@@ -101,7 +103,7 @@ impl<'a> Binder<'a> {
         self.binding.evaluate(self.host, formula).as_whole().expect("sizes are whole") as u64
     }
 
-    fn items(&mut self, stage: &ItemStage, instructions: f64) -> Result<Kernel, Failure> {
+    fn items(&mut self, stage: &ItemStage, instructions: Instructions) -> Result<Kernel, Failure> {
         let (group_size, items_per_group) = (stage.kernel.group_size, stage.mapping.group_size / stage.mapping.lanes);
         let grid = match stage.mapping.parts {
             1 => Grid::Workers { group_size, items_per_group, arenas_per_group: items_per_group },
@@ -121,7 +123,7 @@ impl<'a> Binder<'a> {
         let sizes = [Argument::Integer(outer as i32), Argument::Integer(inner as i32), Argument::ItemCount];
         let Tiling { group_size, rows, items, .. } = self.executable.tiling;
         let grid = Grid::Tiles { group_size, across: outer.div_ceil(rows.into()), items_per_group: items };
-        let instructions = inner as f64 * f64::from(rows * items / group_size);
+        let instructions = Instructions::known(inner as f64 * f64::from(rows * items / group_size));
         Ok(Kernel { code: stage.code.clone(), grid, arguments: [buffers, sizes].concat(), instructions })
     }
 

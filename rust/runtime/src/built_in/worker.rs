@@ -62,7 +62,7 @@ struct Memory {
 impl<'a> Shared<'a> {
     pub fn new(work: Workload<'a>, programs: Vec<Arc<Program>>, places: Vec<Place>, threads: usize) -> Self {
         let (items, threads) = (work.dispenser.count(), threads as u64);
-        let each = |it: &Kernel| it.instructions / f64::from(it.grid.items_per_group());
+        let each = |it: &Kernel| it.instructions.likely / f64::from(it.grid.items_per_group());
         let of_items: f64 = work.recipe.kernels().filter(|it| matches!(it.grid, Grid::Workers { .. })).map(each).sum();
         // A tile's items share their pass over a matrix, but only tiles are shared among threads.
         let multiple = work.recipe.kernels().map(|it| match it.grid {

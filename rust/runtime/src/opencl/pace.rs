@@ -35,16 +35,17 @@ impl Pace<'_> {
         busy.div_ceil(work_items_of_one(kernel)) * u64::from(kernel.grid.items_per_group())
     }
 
-    /// Going by the kernel's own guess, for the smallest chunk of a job of so many items.
+    /// For the smallest chunk of a job of so many items. A kernel that can pause takes far longer to build, so only what
+    /// is foreseen counts.
     pub fn needs_pauses(self, kernel: &Kernel, items: u64) -> bool {
         let groups = self.fewest_items(kernel).min(items).div_ceil(kernel.grid.items_per_group().into());
-        kernel.instructions > self.budget(groups * work_items_of_one(kernel))
+        kernel.instructions.foreseen > self.budget(groups * work_items_of_one(kernel))
     }
 
     pub fn most_items(self, kernel: &Kernel) -> u64 {
         let fewest = self.fewest_items(kernel);
         let work_items = fewest / u64::from(kernel.grid.items_per_group()) * work_items_of_one(kernel);
-        (fewest as f64 * (self.budget(work_items) / kernel.instructions).max(1.0)) as u64
+        (fewest as f64 * (self.budget(work_items) / kernel.instructions.likely).max(1.0)) as u64
     }
 }
 

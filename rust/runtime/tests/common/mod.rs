@@ -2,7 +2,9 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 use compiler::host::Handle;
-use compiler::launch::{Argument as A, Buffer, BufferId, Code, Element, Grid, Kernel, Launch, Outcome, Slicing};
+use compiler::launch::{
+    Argument as A, Buffer, BufferId, Code, Element, Grid, Instructions, Kernel, Launch, Outcome, Slicing,
+};
 use compiler::launch::{KERNEL_NAME, Stage};
 use runtime::{Assignment, Choice, Data, DeviceId, Input, Job, Output, Result, Run, Runtime, Settings};
 use std::mem::MaybeUninit;
@@ -45,7 +47,7 @@ pub fn on_grid(grid: Grid, kernel: &str, arguments: &[A]) -> Stage {
 pub fn of_source(grid: Grid, source: &str, arguments: &[A]) -> Stage {
     let (code, arguments) =
         (Code::OpenCl { source: source.into(), resumable: None }, [&[A::ItemCount], arguments].concat());
-    Stage::Kernel(Kernel { code, grid, arguments, instructions: 1.0 })
+    Stage::Kernel(Kernel { code, grid, arguments, instructions: Instructions::known(1.0) })
 }
 
 pub fn launch(items: usize, buffers: Vec<Buffer>, stages: Vec<Stage>) -> Launch {

@@ -6,7 +6,7 @@ use crate::demand::History;
 use crate::dispenser::Dispenser;
 use crate::operands::Operands;
 use compiler::launch::Argument;
-use compiler::launch::{Code, Element, Stage};
+use compiler::launch::{Code, Element, Instructions, Stage};
 
 const GIB: u64 = 1 << 30;
 
@@ -51,8 +51,12 @@ fn lay_out(case: Case) -> Result<(Layout, u64)> {
     let Case { items, item_bytes, items_per_group, scratch_doubles, history } = case;
     let grid = Grid::Workers { group_size: 256, items_per_group, arenas_per_group: items_per_group };
     let arguments = if scratch_doubles > 0 { vec![Argument::Scratch(Element::Double)] } else { Vec::new() };
-    let kernel =
-        Kernel { code: Code::OpenCl { source: "".into(), resumable: None }, grid, arguments, instructions: 1.0 };
+    let kernel = Kernel {
+        code: Code::OpenCl { source: "".into(), resumable: None },
+        grid,
+        arguments,
+        instructions: Instructions::known(1.0),
+    };
     let stages = [Stage::Kernel(kernel.clone())];
     let recipe = Recipe { seconds: 1e-3, stages: &stages, sites: 0, guesses: [0, scratch_doubles] };
     let buffers = vec![Operand { role: Role::Columns(&[]), item_bytes, is_aliased: false }];
