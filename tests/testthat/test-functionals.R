@@ -56,3 +56,23 @@ test_that("a list of one dimension lends its labels", {
   group <- c("p", "q", "p", "q")
   expect_each_as_base(list(2:3), unlist(tapply(1:4 * x, group, cumsum)), do.call(rbind, tapply(1:4 * x, group, range)))
 })
+
+test_that("a list whose length differs by item keeps the class of its elements when it is joined", {
+  local_interpreter()
+  days <- as.Date("2020-03-01") - c(5, 1, 9)
+  kinds <- factor(c("b", "a", "b"))
+  expect_same_as_base(lapply(1:3, function(n) do.call(c, lapply(1:n, function(i) days[i]))))
+  expect_same_as_base(lapply(1:3, function(n) do.call(max, lapply(1:n, function(i) days[i]))))
+  expect_same_as_base(lapply(1:3, function(n) {
+    found <- vector("list", n)
+    for (k in 1:n) found[[k]] <- kinds[k]
+    unlist(found)
+  }))
+  tagged <- function(i) structure(i, class = "tagged")
+  expect_refused(gpuLapply(1:3, function(n) do.call(sum, lapply(1:n, tagged))), "such objects")
+})
+
+test_that("switch() on a string takes one default only", {
+  local_interpreter()
+  expect_same_as_base(sapply(c("a", "b"), function(key) switch(key, 1, 2)), raises = TRUE)
+})

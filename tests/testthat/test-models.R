@@ -135,3 +135,14 @@ test_that("`subset` picks rows by number, and weighted fits and decompositions a
     )
   }))
 })
+
+test_that("residuals keep the other attributes of a response, as R's do", {
+  local_interpreter()
+  x <- c(1:5, 9)
+  responses <- list(scale(c(2, 4, 3, 8, 9, 1)), scale(c(5, 1, 4, 4, 7, 9)))
+  parts <- function(fit) list(resid(fit), fitted(fit), resid(fit, "pearson"), rstandard(fit), predict(fit), fit$y)
+  expect_same_as_base(lapply(responses, function(y) parts(lm(y ~ x))))
+  expect_same_as_base(lapply(responses, function(y) parts(lm(y ~ x, subset = x > 1))))
+  expect_same_as_base(lapply(responses, function(y) parts(glm(y ~ x))))
+  expect_refused(gpuLapply(1:2, function(i) resid(lm(as.difftime(x^i, units = "days") ~ sqrt(x)))), "with a class")
+})

@@ -52,6 +52,20 @@
   .factor_of(if (use_names) unlist(codes) else unlist(codes, use.names = FALSE), known)
 }
 
+# c() of a list's elements, for the classes of R's whose methods give the same when they are joined one by one.
+.joined_objects <- function(parts) {
+  if (!.usually(length(parts) > 0L)) return(NULL)
+  joined <- parts[[1L]]
+  if (!is.null(names(parts)) || !class(joined)[[1L]] %in% c("Date", "POSIXct", "difftime", "factor")) {
+    .lacks("do.call() on a list of such objects whose length differs by item")
+  }
+  for (part in parts[-1L]) {
+    if (!identical(class(part), class(joined))) .lacks("do.call() on objects of several classes")
+    joined <- c(joined, part)
+  }
+  joined
+}
+
 .join_vectors <- function(parts, use_names) {
   if (use_names) return(.unlist_named(unname(parts), names(parts)))
   joined <- NULL

@@ -150,6 +150,7 @@ class_entry(glm, pure_methods)
 .glm_parts <- function(frame, observed, fit, kind, control, null_start) {
   family <- .glm_family(kind)
   by_row <- function(values) .later(function() frame$by_row(values()))
+  like_response <- function(values) .later(function() frame$like_response(frame$by_row(values())))
   cases <- sum(observed$weights > 0)
   # With no residual to spare, only a family with a scale divides by its deviance or takes the logarithm.
   checked <- function(deviance, df) {
@@ -164,7 +165,7 @@ class_entry(glm, pure_methods)
   if (!family$is_safe && (!frame$intercept || !is.null(frame$offset))) null_deviance()
   fields <- list(
     coefficients = .with_names(fit$coefficients, frame$names),
-    residuals = by_row(function() {
+    residuals = like_response(function() {
       deviance()
       (observed$y - fit$mu) / family$slope(fit$eta)
     }),
@@ -183,7 +184,7 @@ class_entry(glm, pure_methods)
     prior.weights = by_row(function() observed$weights),
     df.residual = cases - fit$qr$rank,
     df.null = cases - frame$intercept,
-    y = by_row(function() observed$y),
+    y = like_response(function() observed$y),
     converged = fit$converged,
     boundary = fit$boundary
   )
@@ -238,7 +239,8 @@ glm.fit <- function(x, y, weights = NULL, start = NULL, ..., offset = NULL, fami
   labels <- if (is.matrix(y)) rownames(y) else names(y)
   frame <- list(
     x = .double_matrix(x), names = colnames(x), response = .model_variable(y), weights = weights, offset = offset,
-    intercept = intercept, by_row = function(values) .with_names(values, labels)
+    intercept = intercept, by_row = function(values) .with_names(values, labels),
+    like_response = function(values) .with_remarks_of(y, values, TRUE)
   )
   fields <- .glm_of_frame(frame, family, start, .glm_control(control), singular.ok)$fields
   fields$effects <- .refused_field("effects")

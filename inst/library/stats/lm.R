@@ -194,12 +194,12 @@ lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", 
   checked_residuals <- function() (if (weighted) .unless_saturated else .unless_perfect)(fit, residuals())
   fields <- list(
     coefficients = .with_names(as.vector(fit$coefficients)[seq_along(frame$names)], frame$names),
-    residuals = .later(function() frame$by_row(checked_residuals())),
+    residuals = .later(function() frame$like_response(frame$by_row(checked_residuals()))),
     effects = .later(function() {
-      .unless_perfect(fit, .with_names(as.vector(fit$effects), .effect_names(fit$qr, frame$names)))
+      frame$like_response(.unless_perfect(fit, .with_names(as.vector(fit$effects), .effect_names(fit$qr, frame$names))))
     }),
     rank = fit$qr$rank,
-    fitted.values = .later(function() frame$by_row(response - residuals())),
+    fitted.values = .later(function() frame$like_response(frame$by_row(response - residuals()))),
     weights = frame$weights
   )
   fields <- c(

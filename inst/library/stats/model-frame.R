@@ -167,6 +167,16 @@ offset <- function(object) object
   .by_shape_of_formula(formula, data, frame_of)
 }
 
+# What R works out from a response keeps its other attributes, such as those that scale() gives. A subset drops them.
+.with_remarks_of <- function(response, values, are_kept) {
+  if (is.factor(response) || inherits(response, c("ts", "AsIs")) || NCOL(response) > 1L) return(values)
+  if (is.object(response) || length(dim(response)) == 1L) .lacks("residuals of a response with a class, or one extent")
+  for (name in setdiff(.static(names(attributes(unname(response)))), "dim")) {
+    if (are_kept) attr(values, name) <- attr(response, name)
+  }
+  values
+}
+
 .check_na_omit_is_default <- function() {
   if (!.static(identical(.default_na_action(.this_call()), "na.omit"))) {
     .unsupported("the option `na.action` is changed")
@@ -222,6 +232,7 @@ offset <- function(object) object
       are_distinct <- is.data.frame(data) && !is.numeric(subset)
       .with_names(values, .later(function() .distinct_row_names(kept(row_names()), are_distinct)))
     },
+    like_response = function(values) .with_remarks_of(given[[1L]], values, is.null(subset)),
     given = .later(function() lapply(given, function(variable) if (is_whole) variable else .rows_of(variable, rows))),
     in_rows_kept = function(variable) if (is_whole) variable else .rows_of(variable, rows),
     row_labels = function() {

@@ -13,6 +13,12 @@
   .padded(model, .with_names(values, .later(function() names(unclass(model)$fitted.values))), filler)
 }
 
+# R picks the rows that have some weight, which leaves only their names.
+.by_residual <- function(model, values) {
+  is_weighted <- inherits(model, "glm") || !is.null(unclass(model)[["weights"]])
+  if (is_weighted) .by_fitted_row(model, values) else .padded(model, .like_residuals(model, values))
+}
+
 entry(hatvalues.lm, method, probe(numbers, hatvalues(line(x))))
 hatvalues.lm <- function(model, ...) .by_fitted_row(model, .leverages(model), 0)
 
@@ -37,7 +43,7 @@ cooks.distance <- function(model, ...) .needs_a_model()
 .standardised <- function(parts, residuals = parts$residuals) residuals / (parts$scale * sqrt(1 - parts$leverages))
 
 entry(rstandard.lm, method, probe(numbers, rstandard(line(x))))
-rstandard.lm <- function(model, ...) .by_fitted_row(model, .standardised(.influence_parts(model, ...length())))
+rstandard.lm <- function(model, ...) .by_residual(model, .standardised(.influence_parts(model, ...length())))
 
 entry(rstandard.glm, method, probe(numbers, rstandard(curve(x))))
 rstandard.glm <- function(model, ..., type = .static(.usual_standardised_type())) {
@@ -49,13 +55,13 @@ entry(rstudent.lm, method, probe(numbers, rstudent(line(x))))
 rstudent.lm <- function(model, ...) {
   standardised <- .standardised(.influence_parts(model, ...length()))
   if (model$df.residual < 2L) .lacks("a model with no residual to spare")
-  .by_fitted_row(model, standardised * sqrt((model$df.residual - 1) / (model$df.residual - standardised^2)))
+  .by_residual(model, standardised * sqrt((model$df.residual - 1) / (model$df.residual - standardised^2)))
 }
 
 entry(cooks.distance.lm, method, probe(numbers, cooks.distance(line(x))))
 cooks.distance.lm <- function(model, ...) {
   parts <- .influence_parts(model, ...length())
-  .by_fitted_row(model, .standardised(parts)^2 * parts$leverages / (1 - parts$leverages) / model$rank)
+  .by_residual(model, .standardised(parts)^2 * parts$leverages / (1 - parts$leverages) / model$rank)
 }
 
 entry(cooks.distance.glm, method, probe(numbers, cooks.distance(curve(x))))

@@ -126,8 +126,12 @@ residuals.lm <- function(object, type = c("working", "response", "deviance", "pe
   )
 }
 
+.like_residuals <- function(object, values) .with_attributes_of(values, unclass(object)$residuals)
+
 .named_glm_residuals <- function(object, type) {
-  .with_names(.glm_residuals(object, type), .later(function() names(unclass(object)$y)))
+  values <- .glm_residuals(object, type)
+  if (type != "deviance") return(.like_residuals(object, values))
+  .with_names(values, .later(function() names(unclass(object)$y)))
 }
 
 entry(residuals.glm, method, probe(numbers, residuals(curve(x), "pearson")))

@@ -77,7 +77,10 @@ predict.lm <- function(object, newdata = NULL, se.fit = FALSE, ..., interval = "
                        type = "response") {
   interval <- match.arg(interval, c("none", "confidence", "prediction"))
   if (...length() > 0L || type != "response") .unsupported("predict() takes `se.fit`, `interval` and `level`")
-  if (is.null(newdata) && !se.fit && interval == "none") return(fitted.lm(object))
+  if (is.null(newdata) && !se.fit && interval == "none") {
+    values <- fitted.lm(object)
+    return(.with_names(.bare(values), .later(function() names(values))))
+  }
   if (is.null(newdata) && interval == "prediction") warning("predictions on current data refer to _future_ responses")
   predicted <- .predicted(object, newdata)
   fit <- predicted$by_row(predicted$values)

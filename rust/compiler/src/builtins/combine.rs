@@ -84,21 +84,21 @@ fn has_lists(shape: &Shape) -> bool {
 }
 
 /// Whether some form of some element is of this kind.
-fn holds(cx: &Vectors, list: &Value, is_of_kind: impl Fn(&Value) -> bool) -> bool {
+pub fn holds(cx: &Vectors, list: &Value, is_of_kind: impl Fn(&Value) -> bool) -> bool {
     let may_be = |value: &Value| match value {
         Value::Choice(choice) => choice.alternatives.iter().any(&is_of_kind),
         single => is_of_kind(single),
     };
     match list {
         Value::List(list) => list.elements.iter().any(may_be),
-        Value::Table(table) => may_be(&any_element(cx, table)),
+        Value::Table(table) => table.shape.alternatives().iter().any(|shape| is_of_kind(&any_value(cx, shape))),
         _ => false,
     }
 }
 
-/// A value with the structure of a table's elements, and no meaningful contents.
-fn any_element(cx: &Vectors, table: &Table) -> Value {
-    cx.rebuild(&table.shape, &mut cx.flatten(&Value::Never, &table.shape).into_iter().map(|leaf| cx.fill(leaf, None)))
+/// A value of this structure, with no meaningful contents.
+fn any_value(cx: &Vectors, shape: &Shape) -> Value {
+    cx.rebuild(shape, &mut cx.flatten(&Value::Never, shape).into_iter().map(|leaf| cx.fill(leaf, None)))
 }
 
 fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_names: bool) -> Eval<Value> {
@@ -218,7 +218,7 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
         return unlist_table(cx, &spelled_out, is_recursive, uses_names);
     }
     let is_in_order = matches!(table.shape, Shape::Vector { registers, .. } if table.is_packed || registers.is_some());
-    let model = match any_element(cx, table) {
+    let model = match any_value(cx, &table.shape) {
         _ if has_lists(&table.shape) && !is_recursive => {
             return cx.call_named(".join_lists", &[whole, cx.boolean(uses_names)]);
         }

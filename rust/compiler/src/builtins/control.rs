@@ -142,6 +142,9 @@ fn switch(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
         cx.fail_if(ir.ne(vector.len, 1), "the subject of `switch()` is not of length one");
         cx.settle()?;
         let is_string = vector.kind == Kind::Character;
+        if is_string && cases.iter().filter(|case| case.name.is_none()).count() > 1 {
+            return cx.fail("`switch()` has two defaults");
+        }
         let key = match vector.origin {
             Some(_) if is_string && ir.as_whole(vector.len) == Some(1) => {
                 cx.first(&cx.literal_vector(&cx.static_contents(subject)?))

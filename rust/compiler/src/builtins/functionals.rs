@@ -1,6 +1,7 @@
 //! Functions that call functions, or that look at how they were called.
 
 use super::builtin::Builtin;
+use super::combine::holds;
 use super::control::part;
 use super::environments::environment_or_callers;
 use super::subset::has_shared_names;
@@ -191,7 +192,10 @@ fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         "rbind" if is_long => cx.call_named(".bind_rows", std::slice::from_ref(list)),
         "cbind" if is_long => cx.call_named(".bind_columns", std::slice::from_ref(list)),
         _ if is_long && cx.is(name, Flattens) => {
-            let flattened = cx.call_named("unlist", &[list.clone(), cx.boolean(false)])?;
+            let flattened = match holds(cx, list, |it| !cx.classes(it).is_empty() && !cx.stands_for_text(it)) {
+                true => cx.call_named(".joined_objects", std::slice::from_ref(list))?,
+                false => cx.call_named("unlist", &[list.clone(), cx.boolean(false)])?,
+            };
             cx.call(&function, vec![Arg::plain(flattened)])
         }
         _ => {
