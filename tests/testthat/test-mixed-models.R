@@ -63,8 +63,8 @@ test_that("with slopes, lmer() says what lme4 says of each fit, though its searc
 test_that("R makes a singular fit again, since its optimizer may warn, unless warnings are suppressed", {
   ys <- cbind(responses, responses[, 1L] - ave(responses[, 1L], visits$g))
   refitted <- function(y) sigma(refitML(suppressMessages(lmer(y ~ (1 | g), visits))))
-  unless_warned <- function(y) tryCatch(refitted(y), warning = function(w) NA)
-  expect_same_as_base(apply(ys, 2L, unless_warned), replay = TRUE, rel = 1e-6)
+  caught <- function(y) tryCatch(refitted(y), warning = function(w) NA)
+  expect_same_as_base(apply(ys, 2L, caught), rel = 1e-6, replay = TRUE)
   expect_equal(gpuLastRun()$replayed, 1)
   expect_same_as_base(apply(ys, 2L, function(y) suppressWarnings(refitted(y))), rel = 1e-6)
 })
