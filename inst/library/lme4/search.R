@@ -59,8 +59,8 @@
   chosen * (highest > largest / 2)
 }
 
-# The point that is farthest from the best, if any is beyond `reach`, or 0. Steps have round lengths, so points are often
-# as far as each other, or as `reach`, and `choose(count)` picks one. The first points tie with no rounding error.
+# The point that is farthest from the best, if any is beyond `reach`, or 0. Steps have round lengths, so points are
+# often as far as each other, or as `reach`, and `choose(count)` picks one. The first points tie with no rounding error.
 .farthest_point <- function(offsets, reach, choose) {
   squares <- c(reach^2, .tabulate(nrow(offsets), function(k) .inner(offsets[k, ], offsets[k, ])))
   most <- max(squares)

@@ -78,11 +78,12 @@
     if (getOption("lme4.singular.tolerance", 1e-4) != 1e-4) "lme4.singular.tolerance",
     if (getOption("lme4.doublevert.default", "split") != "split") "lme4.doublevert.default"
   )
+  has_derivatives <- !isFALSE(control$calc.derivs)
   list(
     unknown = c(unknown, "")[[1L]], is_default_optimizer = control$optimizer == "nloptwrap",
-    most_checked_rows = if (isFALSE(control$calc.derivs)) 0 else min(given[["check.conv.nobsmax"]], Inf),
+    most_checked_rows = if (has_derivatives) min(given[["check.conv.nobsmax"]], Inf) else 0,
     checks_scales = !is_ignored("check.scaleX"),
-    reports_singular = !is_ignored("check.conv.singular") && (!isFALSE(control$calc.derivs) || .always_checks_singular())
+    reports_singular = !is_ignored("check.conv.singular") && (has_derivatives || .always_checks_singular())
   )
 }
 
