@@ -1,12 +1,12 @@
 # A loop leaves each local as the last turn that set it did. Items log only whether they set it, so its value is
 # `pending`: the run notes the turn, and gets the value by running that turn again.
 
-# With few and long turns, one of them in R would outlast all the others on a device. Long work is an inner loop, or
-# takes more than a pass over its data.
+# With few and long turns, one of them in R would outlast all the others on a device. Long work is an inner loop, or a
+# product or a system of equations. A factor such as chol()'s would slow every item down if one had to return it.
 most_long_turns <- 256
 long_work <- c(
-  "for", "while", "repeat", "replicate", "sapply", "vapply", "lapply", "apply", "mapply", "tapply", "outer", "dist",
-  "%*%", "crossprod", "tcrossprod", "solve", "chol"
+  "for", "while", "repeat", "replicate", "sapply", "vapply", "lapply", "apply", "mapply", "tapply", "%*%", "crossprod",
+  "tcrossprod", "solve"
 )
 
 # The locals that the last item is to return with its record, or NULL.
