@@ -9,7 +9,7 @@ run_tasks_in <- function(frame, site, tasks, body) {
   if (!identical(frame, site$env) && !is_shared) return(run_tasks(site, tasks, body))
   removed <- removed_by(body, frame)
   can_wait <- length(locals) == 0L || (all(locals %in% always_assigned(body)) && !site$batch$own$.fallback)
-  if (is_shared || !can_wait || !all(removed %in% locals)) return(run_tasks_as_loop(frame, site, tasks, body))
+  if (any(is_shared, !can_wait, !removed %in% locals)) return(run_tasks_as_loop(frame, site, tasks, body))
   results <- run_tasks(site, tasks, body)
   list2env(lapply(tasks$columns, `[[`, tasks$count), frame)
   unbind(removed, frame)
