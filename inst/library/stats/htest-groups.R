@@ -69,8 +69,7 @@ friedman.test <- function(y, groups, blocks, ...) {
   if (!is.numeric(y) || anyNA(y)) .lacks("missing values in friedman.test()")
   if (!is.matrix(y)) y <- .by_block_and_group(y, groups, blocks)
   n <- nrow(y)
-  # R makes a factor of the columns, and so comes to any method that the user has for factors.
-  k <- length(factor(seq_len(ncol(y))))
+  k <- ncol(y)
   if (n < 2L || k < 2L) .left_to_r("there is one block, or one group")
   sums <- numeric(k)
   ties <- 0
