@@ -133,7 +133,7 @@ ways_round_functions <- c(
 ways_round_reasons <- c(
   "cannot (return|keep) a formula" = "a fitted model holds one, so keep just what you need, such as coef(fit)",
   "cannot (return|keep) (a function|an environment)" = "keep the numbers that it is made from, and make it afterwards",
-  "^this string takes more than" = "do not build names or code from an item's numbers, but index a list, as in x[[i]]",
+  "^this string is built in" = "do not build names or code from an item's numbers, but index a list, as in x[[i]]",
   "cannot print a trace$" = "leave `trace` out",
   "runs only on values that are the same" = "keep what you would pass to it, and call it afterwards",
   "must (share|be the same for all)|^the number of .* differs by item" = "make a call for each value that it takes"

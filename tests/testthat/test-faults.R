@@ -119,6 +119,11 @@ test_that("huge scratch runs, or is a classed error", {
   expect_next_call_works()
 })
 
+test_that("a huge vector that no item makes needs no memory", {
+  n <- 2e9
+  expect_same_as_base(sapply(1:5, function(i) if (i > 5) median(seq_len(n) * i) else i))
+})
+
 test_that("a forked child uses the built-in engine, and is told why it cannot use its parent's device", {
   skip_without_pocl()
   skip_on_os("windows")

@@ -146,3 +146,13 @@ test_that("residuals keep the other attributes of a response, as R's do", {
   expect_same_as_base(lapply(responses, function(y) parts(glm(y ~ x))))
   expect_refused(gpuLapply(1:2, function(i) resid(lm(as.difftime(x^i, units = "days") ~ sqrt(x)))), "with a class")
 })
+
+test_that("three fits of one family share their code", {
+  x <- rnorm(200)
+  z <- rnorm(200)
+  outcomes <- matrix(rbinom(2000, 1, 0.5), 200)
+  tests <- function(formula) summary(glm(formula, binomial))$coefficients[, 4L]
+  size <- function(FUN) sum(nchar(gpuExplain(gpuApply(outcomes, 2, FUN, .device = interpreter()))$source))
+  one <- size(function(y) tests(y ~ x))
+  expect_lt(size(function(y) c(tests(y ~ x), tests(y ~ z), tests(rev(y) ~ x))), 1.3 * one)
+})

@@ -10,8 +10,8 @@ use compiler::launch::report::{DOUBLES_NEEDED, HEAP_USED, INTEGERS_NEEDED};
 pub(crate) const MAX_COUNT: u64 = 1 << 30;
 pub(crate) const MAX_ARENA_ELEMENTS: u64 = i32::MAX as u64;
 
-/// A guess counts arrays that no item may make, so a call fails for want of more than this only once a kernel asks for it.
-const MOST_TRUSTED_GUESS: u64 = 1 << 24;
+/// A guess counts arrays that no item may make, so an arena gets more than this only once a kernel asks for it.
+const MOST_TRUSTED_GUESS: u64 = 1 << 27;
 
 /// A device that another program keeps busy must not end up with launches that do nothing.
 const MOST_EXCESS: f64 = 15.0;
@@ -63,8 +63,8 @@ pub(crate) struct History {
 
 impl Demand {
     pub fn new(Recipe { guesses, seconds, .. }: Recipe, history: &History) -> Self {
-        let earlier = if history.guesses.0 == guesses { history.arenas } else { guesses };
-        let required = guesses.map(|guess| guess.clamp(1, MOST_TRUSTED_GUESS));
+        let required = guesses.map(|guess| if guess > MOST_TRUSTED_GUESS { 1 } else { guess.max(1) });
+        let earlier = if history.guesses.0 == guesses { history.arenas } else { required };
         Self {
             arenas: [0, 1].map(|index| Need { required: required[index], wanted: earlier[index].max(required[index]) }),
             heap: Need { required: 1, wanted: history.heap_per_item.max(FIRST_HEAP_DOUBLES_PER_ITEM) },

@@ -3,8 +3,8 @@
 use super::builtin::{Builtin, Lower};
 use super::conditions::condition_inherits;
 use super::types::type_name;
+use crate::entry::Takes;
 use crate::entry::Trait::*;
-use crate::entry::{ClassTrait, Takes};
 use crate::eval::Profiler;
 use crate::host::Kind;
 use crate::ir::ValueId;
@@ -52,16 +52,10 @@ pub const BUILTINS: &[Builtin] = &[
         .is(&[Pure, Structural])
         .probe("gappy", "each_form")
         .example("attributes(x)"),
-    Builtin::strict("class", &["x"], |cx, args| {
-        let classes = cx.classes(&args["x"]);
-        match classes.iter().position(|it| cx.class_is(it, ClassTrait::S4Parent)) {
-            Some(count @ 1..) => Ok(cx.strings(classes.into_iter().take(count))),
-            _ => class(cx, &args["x"]),
-        }
-    })
-    .takes(Takes::AnyClass)
-    .is(&[Pure, Structural])
-    .probe("gappy", "each_form"),
+    Builtin::strict("class", &["x"], |cx, args| class(cx, &args["x"]))
+        .takes(Takes::AnyClass)
+        .is(&[Pure, Structural])
+        .probe("gappy", "each_form"),
     Builtin::strict("inherits", &["x", "what"], |cx, args| {
         if args["what"] == Value::Null {
             return cx.fail("the class is NULL");

@@ -13,8 +13,6 @@ pub enum ClassTrait {
     OfPackage,
     /// The library gives it to lists that stand for a type which a device has not.
     StandIn,
-    /// It is an S4 class that others extend, so `class()` does not show it.
-    S4Parent,
     /// Its method of `[` evaluates the indices in a scope of its own.
     QuotesIndices,
     /// `lapply()` hands on elements that have the class too.

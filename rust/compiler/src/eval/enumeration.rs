@@ -25,8 +25,9 @@ impl<'a> Profiler<'a> {
                 let pool = cx.call_object(".distinct_strings", text.pool.iter().map(|&it| (None, it)).collect());
                 cx.ask(pool);
                 if cx.fixed_length(pool) > MOST_STRINGS + 2 {
-                    return cx
-                        .unsupported(format!("this string takes more than {MOST_STRINGS} values among the items"));
+                    return cx.unsupported(format!(
+                        "this string is built in a way that could give more than {MOST_STRINGS} values"
+                    ));
                 }
                 let Literal::Character(strings) = cx.pin(pool) else { unreachable!("they are strings") };
                 let strings: Vec<_> = strings.into_iter().flatten().filter(|it| !it.is_empty()).collect();

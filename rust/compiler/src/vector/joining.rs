@@ -91,7 +91,8 @@ impl Vectors<'_> {
             0 => Ok(Shape::Never),
             1 => Ok(alternatives.remove(0)),
             2..=MOST_ALTERNATIVES => Ok(Shape::Choice(alternatives)),
-            _ => self.unsupported("a variable takes too many different forms"),
+            _ => self
+                .unsupported(format!("a variable may hold more than {MOST_ALTERNATIVES} types and classes of value")),
         }
     }
 
