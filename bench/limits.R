@@ -3,7 +3,8 @@
 #
 #   Rscript bench/limits.R [STATEMENTS [KIND...]]
 #
-# Times are CPU seconds up to the OpenCL source. The driver's own build is left out.
+# Times are CPU seconds up to the OpenCL source, and those of growth are medians of three.
+# The driver's own build is left out.
 
 library(gpuapply)
 
@@ -55,10 +56,9 @@ report_refusals <- function() {
 }
 
 report_growth <- function(kind, statements) {
-  times <- vapply(c(1, 10) * statements, function(n) {
-    f <- function_of(c(lapply(seq_len(n), kinds[[kind]]), quote(x)))
-    compile_seconds(f)
-  }, 0)
+  # Each ending makes another function, which no cache holds.
+  timed <- function(ending, n) compile_seconds(function_of(c(lapply(seq_len(n), kinds[[kind]]), ending)))
+  times <- vapply(c(1, 10) * statements, function(n) median(vapply(expression(x, -x, abs(x)), timed, 0, n)), 0)
   cat(sprintf("%-12s %6.3f s %7.3f s  x %.1f\n", kind, times[1], times[2], times[2] / times[1]))
 }
 

@@ -2,8 +2,10 @@
 
 use super::*;
 use crate::parameter::Parameter;
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::cell::{Cell, Ref, RefCell};
+use std::hash::BuildHasher;
 
 /// A value, or a Rust constant that stands for one.
 pub trait Operand: Copy {
@@ -55,7 +57,8 @@ type Computation = (Costly, Vec<ValueId>);
 /// Its methods take `&self`, so that calls nest as expressions do.
 pub struct Builder {
     values: RefCell<Values>,
-    floating: RefCell<FxHashMap<(Def, Type, Range), ValueId>>,
+    /// Each floating value, with its hash. A table that held their definitions too would soon outgrow the cache.
+    floating: RefCell<HashTable<(u32, ValueId)>>,
     pub(super) gets: RefCell<FxHashMap<[ValueId; 2], ValueId>>,
     /// Arrays whose element is a little arithmetic on its index, as that index and that element.
     pub(super) views: RefCell<FxHashMap<ValueId, [ValueId; 2]>>,
@@ -244,11 +247,12 @@ impl Builder {
     }
 
     pub fn float(&self, def: Def, ty: Type, range: Range) -> ValueId {
-        let key = (def, ty, range);
-        if let Some(&known) = self.floating.borrow().get(&key) {
+        let (hash, spread) = (FxBuildHasher.hash_one((&def, ty, range)) as u32, |it| FxBuildHasher.hash_one(it));
+        let is_same = |it: &ValueData| it.def == def && it.ty == ty && it.range == range;
+        let is_known = |&(own, value): &(u32, ValueId)| own == hash && is_same(&self.values()[value]);
+        if let Some(&(_, known)) = self.floating.borrow().find(spread(hash), is_known) {
             return known;
         }
-        let def = key.0.clone();
         let (scope, uniform) = match &def {
             Def::Prim(_, operands) | Def::Pack(operands) => {
                 let values = self.values();
@@ -260,7 +264,7 @@ impl Builder {
             other => (Scope::ROOT, matches!(other, Def::Const(_) | Def::Parameter(_))),
         };
         let value = self.add_value(ValueData { def, ty, range, scope, uniform });
-        self.floating.borrow_mut().insert(key, value);
+        self.floating.borrow_mut().insert_unique(spread(hash), (hash, value), |it| spread(it.0));
         value
     }
 

@@ -21,7 +21,7 @@ struct Placer {
 pub fn place(program: &Program) -> FxHashMap<ValueId, Scope> {
     let (values, mut placer) = (&program.values, Placer::default());
     placer.block(&program.body, Nesting { parent: Scope::ROOT, depth: 0, loops: 0 });
-    let mut placement = FxHashMap::default();
+    let mut placement = FxHashMap::with_capacity_and_hasher(values.0.len(), Default::default());
     // A value comes after its operands, so going backwards meets all its uses first.
     while let Some((value, latest)) = placer.uses.pop_last() {
         let (mut best, mut scope) = (latest, latest);
