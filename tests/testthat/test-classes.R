@@ -134,10 +134,13 @@ test_that("a time is written in its own zone, unless another is asked for", {
   withr::local_timezone("UTC")
   times <- as.POSIXct("2021-06-01 22:30", tz = "Asia/Tokyo") + 1:3 * 4e4
   expect_each_as_base(list(2:3),
-    format(times[x]), as.character(times[x]), format(times[x], "%Y %H", usetz = TRUE), format(times[x], "%H", tz = ""),
+    format(times[x]), format(times[x], "%Y %H", usetz = TRUE), format(times[x], "%H", tz = ""),
     names(unclass(as.POSIXlt(times[x], "UTC"))), cbind(times, x), rbind(x = times[x], 1),
     .case = corpus_case(r_steps = TRUE)
   )
+  # From R 4.3 it is no longer format().
+  is_own_method <- getRversion() >= "4.3.0"
+  expect_same_as_base(lapply(list(2:3), function(x) as.character(times[x])), r_steps = TRUE, or_refuse = is_own_method)
 })
 
 test_that("subclasses and other attributes stay or go as in R", {
