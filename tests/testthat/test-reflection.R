@@ -146,7 +146,7 @@ test_that("housekeeping within FUN changes nothing", {
     gc()
     tryCatch(y + z, my_condition = function(e) NA)
   }))
-  expect_refused(gpuSapply(1:2, function(x) require(gpuapply.absent)), "attaches a package")
+  expect_refused(gpuSapply(1:2, function(x) require(compiler)), "attaches a package")
   own <- structure(list(message = "own", call = NULL), class = c("my_condition", "error", "condition"))
   expect_same_as_base(replay = TRUE, sapply(1:3, function(x) {
     tryCatch(if (x == 2) stop(own) else x, my_condition = function(e) -1, error = function(e) -2)
