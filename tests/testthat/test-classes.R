@@ -143,6 +143,15 @@ test_that("a time is written in its own zone, unless another is asked for", {
   expect_same_as_base(lapply(list(2:3), function(x) as.character(times[x])), r_steps = TRUE, or_refuse = is_own_method)
 })
 
+test_that("what R cannot do with a factor, it cannot do with a subclass", {
+  local_interpreter()
+  plain <- factor(c("aa", "b"))
+  for (f in list(plain, structure(plain, class = c("mine", "factor")))) {
+    expect_same_as_base(lapply(1:2, function(i) nchar(f[i])), raises = TRUE)
+    expect_same_as_base(lapply(1:2, function(i) Mod(f[i])), raises = TRUE)
+  }
+})
+
 test_that("subclasses and other attributes stay or go as in R", {
   local_interpreter()
   days <- structure(c(18000L, 18003L, 18001L), class = c("holiday", "Date"))

@@ -132,6 +132,8 @@ as.integer.factor <- function(x, ...) as.integer(unclass(x))
 as.double.factor <- function(x, ...) as.double(unclass(x))
 as.numeric.factor <- function(x, ...) as.double(unclass(x))
 length.factor <- function(x) length(unclass(x))
+nchar.factor <- function(x, ...) stop("nchar() requires a character vector")
+Complex.factor <- function(z) stop("non-numeric argument to function")
 is.na.factor <- function(x) is.na(.codes(x))
 rev.factor <- function(x) .part_of_factor(rev(.codes(x)), x)
 

@@ -58,7 +58,6 @@ tolower <- function(x) .text_like(x, function(v) tolower(v))
 entry(nchar, pure, internal_generic, example(nchar(s)), probe(counts, nchar(words[x])))
 nchar <- function(x, type = "chars", allowNA = FALSE, keepNA = NA) {
   .check_shared(type, allowNA, keepNA)
-  if (is.factor(x)) stop("nchar() requires a character vector")
   .shaped_like(.via_pool(x, function(v) nchar(v, type, allowNA, keepNA)), x)
 }
 
