@@ -171,9 +171,8 @@ offset <- function(object) object
 .with_remarks_of <- function(response, values, are_kept) {
   if (is.factor(response) || inherits(response, c("ts", "AsIs")) || NCOL(response) > 1L) return(values)
   if (is.object(response) || length(dim(response)) == 1L) .lacks("residuals of a response with a class, or one extent")
-  for (name in setdiff(.static(names(attributes(unname(response)))), "dim")) {
-    if (are_kept) attr(values, name) <- attr(response, name)
-  }
+  if (!are_kept) return(values)
+  for (name in setdiff(.static(names(attributes(unname(response)))), "dim")) attr(values, name) <- attr(response, name)
   values
 }
 
