@@ -68,6 +68,8 @@ test_that("a list whose length differs by item keeps the class of its elements w
     for (k in 1:n) found[[k]] <- kinds[k]
     unlist(found)
   }))
+  expect_same_as_base(lapply(1:3, function(n) do.call(sum, lapply(1:n, function(i) table(c(1, 2, 2) * i)))))
+  expect_same_as_base(lapply(1:3, function(n) do.call(c, lapply(1:n, function(i) ts(c(1, 2, 2) * i)))))
   tagged <- function(i) structure(i, class = "tagged")
   expect_refused(gpuLapply(1:3, function(n) do.call(sum, lapply(1:n, tagged))), "such objects")
 })

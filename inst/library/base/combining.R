@@ -56,6 +56,12 @@
 .joined_objects <- function(parts) {
   if (!.usually(length(parts) > 0L)) return(NULL)
   joined <- parts[[1L]]
+  is_bare <- function(part) class(part)[[1L]] %in% c("table", "ts", "logLik")
+  if (is_bare(joined)) {
+    # R has no method that joins or sums these.
+    for (part in parts) if (!is_bare(part)) .lacks("do.call() on objects of several classes")
+    return(unlist(lapply(parts, c), FALSE))
+  }
   if (!is.null(names(parts)) || !class(joined)[[1L]] %in% c("Date", "POSIXct", "difftime", "factor")) {
     .lacks("do.call() on a list of such objects whose length differs by item")
   }
