@@ -87,6 +87,8 @@ test_that("tibbles, integer matrices and compact sequences are taken as they are
   expect_same_as_base(sapply(tibble, mean))
   expect_same_as_base(apply(tibble, 1, sum))
   expect_same_as_base(lapply(1:2, function(i) tibble[i, "a"]))
+  skip_if_not_installed("tibble")
+  expect_same_as_base(lapply(1:2, function(i) list(tibble[i, "a"], tibble[-i, ], tibble[[i, "b"]])))
 })
 
 test_that("factors, tables and dates keep their classes through summaries", {

@@ -37,13 +37,18 @@ class_entry(c(tbl_df, tbl), pure_methods, of_package)
     places <- .tibble_places(j, length(x), names(x))
     .frame_with(x, .frame_select(x, if (.is_shared(j)) j else places), .numbered_rows(nrow(x)))
   }
+  # Versions of tibble differ on whether row names last when no rows are picked.
+  check_numbered <- function() if (!.is_numbered(.held_row_names(x))) .lacks("whole columns of a tibble with row names")
   cells <- function(i, j) {
+    if (missing(i)) check_numbered()
     part <- select(j)
     if (!missing(i)) part <- .tibble_rows(part, .tibble_places(i, nrow(x), NULL))
     if (isTRUE(drop) && length(part) == 1L) .frame_columns(part)[[1L]] else part
   }
-  if (!.is_numbered(.held_row_names(x)) || (...length() != 2L && !is.null(drop))) .lacks("this part of a tibble")
-  if (...length() == 2L) cells(...) else select(...)
+  if (...length() == 2L) return(cells(...))
+  if (!is.null(drop)) .lacks("`drop` with one index into a tibble")
+  check_numbered()
+  select(...)
 }
 
 `[[.tbl_df` <- function(x, i, j) {
