@@ -44,6 +44,19 @@ test_that("svd() gives R's values, and R decides the vectors where the rank is l
   expect_same_as_base(lapply(low, function(x) svd(x)$d))
 })
 
+test_that("larger matrices have R's vectors too, whatever their scale and structure", {
+  set.seed(5)
+  random <- matrix(rnorm(144), 12)
+  banded <- toeplitz(c(2, -1, numeric(10))) + diag(1:12)
+  squares <- list(random + t(random), 1e-200 * crossprod(random), 1e200 * banded, diag(12:1 %% 5 + 1:12 / 20))
+  expect_same_as_base(lapply(squares, function(s) abs(eigen(s)$vectors)))
+  graded <- random %*% diag(2^-(1:12))
+  expect_same_as_base(lapply(list(rbind(random, 1), graded[1:10, ], 1e200 * banded), function(x) {
+    s <- svd(x)
+    list(abs(s$u), abs(s$v), s$u %*% (s$d * t(s$v)) / s$d[1L])
+  }))
+})
+
 test_that("a matrix that is not symmetric has R's eigenvalues, real or complex", {
   local_interpreter()
   set.seed(3)

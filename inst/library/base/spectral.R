@@ -92,16 +92,13 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   of_r <- if (!.static(only.values)) .in_r(".eigen_in_r", list(values = n, vectors = n * n), a, as_told)
   if (!is.null(of_r)) return(.with_class(list(values = of_r$values, vectors = matrix(of_r$vectors, n, n)), "eigen"))
   mirrored <- .grid(n, n, function(i, j) a[max(i, j), min(i, j)])
-  by_rotations <- function() {
-    turned <- .jacobi(mirrored, TRUE)
-    largest_first <- .order(-turned$diagonal)
-    list(values = turned$diagonal[largest_first], vectors = turned$right[, largest_first, drop = FALSE])
-  }
-  small <- if (.decided(n <= 8L)) by_rotations()
-  values <- .off_by(if (is.null(small)) .symmetric_values(mirrored) else small$values, .backward_error(a))
+  small <- if (.decided(n <= 8L)) .jacobi(mirrored, TRUE)
+  values <- if (is.null(small)) .symmetric_values(mirrored) else small$diagonal[.order(-small$diagonal)]
+  values <- .off_by(values, .backward_error(a))
   if (.static(only.values)) return(list(values = values, vectors = NULL))
   vectors <- .later(function() {
-    .open_vectors((if (is.null(small)) by_rotations() else small)$vectors, values, .backward_error(a))
+    found <- if (is.null(small)) .symmetric_vectors(mirrored) else .largest_first(small$right, small$diagonal)
+    .open_vectors(found, values, .backward_error(a))
   })
   .with_class(list(values = values, vectors = vectors), "eigen")
 }
@@ -126,7 +123,7 @@ svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
   d <- .off_by(if (is.null(small)) .singular_values(tall) else small$d, .backward_error(a))
   # Where a singular value is 0, its two vectors have their signs apart.
   side <- function(is_long, count) {
-    parts <- if (is.null(small)) .rotated_svd(tall) else small
+    parts <- if (is.null(small)) .large_svd(tall) else small
     .open_vectors(if (is_long) parts$long(count) else parts$short(count), d, .backward_error(a), c(d, 0))
   }
   c(
@@ -153,4 +150,11 @@ svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
     })
   }
   list(d = abs(turned$diagonal)[largest_first], long = long, short = short)
+}
+
+# The eigenvectors of its square are nearly the short vectors, so they leave the rotations little to do.
+.large_svd <- function(tall) {
+  near <- .unchecked(.symmetric_vectors(crossprod(tall / max(abs(tall), 2^-1022))))
+  parts <- .rotated_svd(.unchecked(tall %*% near))
+  list(long = parts$long, short = function(count) .unchecked(near %*% parts$short(count)))
 }

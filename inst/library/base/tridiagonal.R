@@ -2,31 +2,35 @@
 # and Kahan, SIAM J. Numer. Anal. B 2, 1965). Each value then has a bisection of its own on Sturm's count (Barth, Martin
 # and Wilkinson, Numerische Mathematik 9, 1967). No cell is above 1, so no square overflows.
 
-# The reflection I - weight * v v' that leaves only the first element of x, with the sum of the squares of x.
+# The reflection I - weight * v v' that leaves only the `first` element of x, with the sum of the squares of x.
 .reflection_of <- function(x) {
   square <- .dot(x, x)
   size <- .pick(x[[1L]] < 0, -1, 1) * sqrt(square)
   v <- .tabulate(length(x), function(i) x[[i]] + .pick(i == 1L, size, 0))
-  list(v = v, weight = if (square > 2^-600) 1 / (size * v[[1L]]) else 0, square = square)
+  list(v = v, weight = if (square > 2^-600) 1 / (size * v[[1L]]) else 0, first = -size, square = square)
 }
 
-# The diagonal, and the squares of the cells before it. Sizes come from `n`, so that the storage has a bound.
+# The diagonal, the cells before it with their squares, and the reflections. Sizes come from `n`, so that the storage has
+# a bound.
 .three_diagonals <- function(a, n) {
-  diagonal <- numeric(n)
-  squares <- numeric(n)
+  diagonal <- before <- squares <- weights <- numeric(n)
+  reflections <- matrix(0, n, n)
   for (k in seq_len(n - 1L)) {
     m <- n - k
     cell <- function(i, j) a[[i + 1L + j * (m + 1L)]]
     below <- function(j) .tabulate(m, function(i) cell(i, j))
     turn <- .reflection_of(below(0L))
     diagonal[k] <- a[[1L]]
+    before[k + 1L] <- turn$first
     squares[k + 1L] <- turn$square
+    weights[[k]] <- turn$weight
+    reflections[k + seq_len(m), k] <- turn$v
     p <- .tabulate(m, function(j) turn$weight * .dot(below(j), turn$v))
     w <- p - turn$weight * .dot(p, turn$v) / 2 * turn$v
     a <- .bare(.grid(m, m, function(i, j) cell(i, j) - (turn$v[[i]] * w[[j]] + w[[i]] * turn$v[[j]])))
   }
   diagonal[n] <- a[[1L]]
-  list(diagonal = diagonal, squares = squares)
+  list(diagonal = diagonal, before = before, squares = squares, weights = weights, reflections = reflections)
 }
 
 # Reflects the first column away. The `rest` of the columns come transposed.
