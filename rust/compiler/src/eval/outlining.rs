@@ -22,10 +22,7 @@ impl Profiler<'_> {
     /// `routine` takes and gives only data. R's own warnings within it must not name the user's call.
     pub fn call_outlined(&mut self, routine: &Name, values: &[Value]) -> Eval<Value> {
         let in_place = |cx: &mut Self| cx.call_named(routine, values);
-        if self.lessons.sets_seed {
-            // Only the kernel itself has room for a Mersenne Twister.
-            return in_place(self);
-        } else if !self.lessons.outlined.contains(routine) {
+        if !self.lessons.outlined.contains(routine) {
             self.note_call_in_place(routine)?;
             return in_place(self);
         } else if !values.iter().all(Value::is_data) || !self.ir.makes_checks() {

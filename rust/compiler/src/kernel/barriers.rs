@@ -86,14 +86,13 @@ impl Placer<'_> {
     }
 
     fn block(&mut self, block: BlockId, pending: &mut Pending) {
-        let barrier = || Node { statement: Statement::Barrier, links: vec![] };
         let mut placed = Vec::new();
         for node in std::mem::take(&mut self.kernel.blocks[block.index()].nodes) {
             let accesses = self.accesses(&node);
             // Each item lays its arena out anew, so the buffers of one say nothing of the next one's.
             let begins_item = matches!(node.statement, Statement::Item { .. }) && !self.shared.is_empty();
             if begins_item || (self.is_single_access(&node.statement) && pending.conflicts_with(&accesses)) {
-                placed.push(barrier());
+                placed.push(Statement::Barrier.into());
                 *pending = Pending::default();
             }
             match node.statement {

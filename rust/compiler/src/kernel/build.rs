@@ -148,7 +148,7 @@ impl Writer {
     }
 
     pub fn push(&self, statement: Statement) {
-        self.kernel().blocks[self.current().index()].nodes.push(Node { statement, links: vec![] });
+        self.kernel().blocks[self.current().index()].nodes.push(statement.into());
     }
 
     /// Has `write` add to the end of a block. In an enclosing one, that is before the statement being written.

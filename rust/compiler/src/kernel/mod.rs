@@ -8,6 +8,7 @@ pub mod lower;
 pub mod memory;
 mod passes;
 mod pausing;
+mod pieces;
 mod statements;
 pub mod text;
 pub mod uniformity;
@@ -15,5 +16,5 @@ pub mod verify;
 pub mod widen;
 
 pub use build::Writer;
-pub use passes::{ORDERING, PAUSING, Pass, SHAPING, run};
+pub use passes::{CUTTING, ORDERING, PAUSING, Pass, SHAPING, run};
 pub use statements::*;

@@ -2,7 +2,7 @@
 
 use super::lower::Mapping;
 use super::verify::{Verified, check};
-use super::{Kernel, Port, barriers, memory, pausing, widen};
+use super::{Kernel, Port, barriers, memory, pausing, pieces, widen};
 use crate::diagnostic::Failure;
 
 pub struct Pass {
@@ -32,6 +32,9 @@ pub const SHAPING: &[Pass] = &[
 
 /// Only for a driver's kernel whose items turn out too long for one launch.
 pub const PAUSING: &[Pass] = &[Pass { name: "pausing", run: |kernel, _| *kernel = pausing::run(kernel) }];
+
+pub const CUTTING: &[Pass] =
+    &[Pass { name: "pieces", run: |kernel, mapping| pieces::run(kernel, mapping.longest_function) }];
 
 pub const ORDERING: &[Pass] = &[
     Pass { name: "memory", run: |kernel, _| memory::run(kernel) },

@@ -40,10 +40,9 @@ struct Pauser<'a> {
 pub fn run(old: &Kernel) -> Kernel {
     let w = &Writer::over(Kernel { blocks: vec![Block::default()], root: BlockId(0), clock: None, ..old.clone() });
     let (is_running, has_begun, clock) = (w.declare(false), w.declare(false), w.declare(0i64));
-    let (mentions, pausing, functions) = Default::default();
+    let (mentions, (pausing, functions)) = (old.mentions_in(old.nodes(old.root)), Default::default());
     let mut pauser =
         Pauser { old, w, uniformity: Uniformity::new(old), mentions, pausing, functions, is_running, clock };
-    pauser.mentions = pauser.mentions_in(old.nodes(old.root));
     if !pauser.find_pauses(old.root) {
         return old.clone();
     }
@@ -62,18 +61,6 @@ pub fn run(old: &Kernel) -> Kernel {
 }
 
 impl Pauser<'_> {
-    fn mentions_in(&self, nodes: &[Node]) -> FxHashMap<Var, usize> {
-        let (mut mentions, mut pending) = (FxHashMap::default(), vec![nodes]);
-        while let Some(nodes) = pending.pop() {
-            for Node { statement, .. } in nodes {
-                let read = statement.operands().into_iter().filter_map(Atom::as_var);
-                read.chain(statement.assigned()).for_each(|var| *mentions.entry(var).or_default() += 1);
-                pending.extend(statement.blocks().iter().map(|&inner| self.old.nodes(inner)));
-            }
-        }
-        mentions
-    }
-
     fn diverges(&self, statement: &Statement) -> bool {
         self.old.lanes > 1 && self.uniformity.diverges(self.old, statement)
     }
@@ -179,7 +166,7 @@ impl Pauser<'_> {
     }
 
     fn plain_run(&self, nodes: &[Node]) {
-        let (w, within) = (self.w, self.mentions_in(nodes));
+        let (w, within) = (self.w, self.old.mentions_in(nodes));
         let outlives = |var: &Var| self.mentions.get(var) != within.get(var);
         w.when(if nodes.is_empty() { false.into() } else { self.is_running.into() }, || {
             for node in nodes {

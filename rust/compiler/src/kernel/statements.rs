@@ -5,7 +5,7 @@ use crate::ir::{Const, Precision, Prim, Scalar, Sink, Source, ValueId};
 use crate::launch::Element;
 use crate::parameter::Parameter;
 use crate::routines::Routine;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 index_type!(Var, "v");
@@ -241,6 +241,12 @@ pub struct Node {
     pub links: Vec<Link>,
 }
 
+impl From<Statement> for Node {
+    fn from(statement: Statement) -> Node {
+        Node { statement, links: vec![] }
+    }
+}
+
 /// What the driver is asked to do with a loop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Unrolling {
@@ -290,10 +296,51 @@ impl Kernel {
         &self.blocks[block.index()].nodes
     }
 
+    /// How often these nodes, and all within them, read or change each variable.
+    pub fn mentions_in(&self, nodes: &[Node]) -> FxHashMap<Var, usize> {
+        let (mut mentions, mut pending) = (FxHashMap::default(), vec![nodes]);
+        while let Some(nodes) = pending.pop() {
+            for Node { statement, .. } in nodes {
+                let read = statement.operands().into_iter().filter_map(Atom::as_var);
+                read.chain(statement.assigned()).for_each(|var| *mentions.entry(var).or_default() += 1);
+                pending.extend(statement.blocks().iter().map(|&inner| self.nodes(inner)));
+            }
+        }
+        mentions
+    }
+
+    /// The bodies of its functions, each after those that it invokes.
+    pub fn functions(&self) -> Vec<BlockId> {
+        fn visit(kernel: &Kernel, block: BlockId, bodies: &mut Vec<BlockId>) {
+            for Node { statement, .. } in kernel.nodes(block) {
+                statement.blocks().iter().for_each(|&inner| visit(kernel, inner, bodies));
+                bodies.extend(if let &Statement::Function { body } = statement { Some(body) } else { None });
+            }
+        }
+        let mut bodies = Vec::new();
+        visit(self, self.root, &mut bodies);
+        bodies
+    }
+
+    /// The variables that still matter once an item has left: those read outside it, and those that the next one finds.
+    pub fn outlasting(&self) -> FxHashSet<Var> {
+        let is_item = |node: &Node| matches!(node.statement, Statement::Item { .. });
+        let (mut outlasting, mut pending) = (FxHashSet::default(), vec![self.root]);
+        while let Some(nodes) = pending.pop().map(|block| self.nodes(block)) {
+            let is_for_one_item = nodes.iter().any(is_item);
+            for Node { statement, .. } in nodes.iter().filter(|node| !is_item(node)) {
+                outlasting.extend(statement.operands().into_iter().filter_map(Atom::as_var));
+                outlasting.extend(statement.defined().filter(|_| !is_for_one_item));
+                pending.extend(statement.blocks());
+            }
+        }
+        outlasting
+    }
+
     /// Makes each work-item take one item only, which frees the registers that the loop over items would keep.
     pub fn take_one_item(&mut self) {
         let body = self.nodes(self.root).last().expect("it ends with that loop").statement.blocks()[0];
-        self.blocks[body.index()].nodes.push(Node { statement: Statement::BreakIf(true.into()), links: vec![] });
+        self.blocks[body.index()].nodes.push(Statement::BreakIf(true.into()).into());
     }
 
     /// Everything that the host passes, in order.

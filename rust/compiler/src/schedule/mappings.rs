@@ -25,6 +25,8 @@ const WIDENED_PROGRAM: usize = 500;
 const WIDENED_BRANCHES: usize = 64;
 /// Vectors must save this share of the time, and so many seconds.
 const WORTH_WIDENING: (f64, f64) = (0.2, 2e-5);
+/// For a driver, and for the built-in engine.
+const LONGEST_FUNCTION: [usize; 2] = [4000, 2000];
 
 /// The groups that each compute unit gets when items are split, and the seconds that another stage costs.
 const PARTS_PER_UNIT: u64 = 4;
@@ -93,6 +95,8 @@ fn candidates(program: &Program, target: &Target, toolkit: Toolkit, may_widen: b
         has_shuffles: target.nvidia_capability.is_some_and(|capability| capability >= 70) && lanes.is_multiple_of(32),
         toolkit: if target.is_gpu && !(32..=MOST_WITH_ROUTINES).contains(&lanes) { Toolkit::None } else { toolkit },
         inward: 0,
+        longest_function: std::env::var("PIECE")
+            .map_or(LONGEST_FUNCTION[usize::from(target.is_built_in)], |it| it.parse().unwrap()),
     };
     let width = if !may_widen {
         1

@@ -5,7 +5,7 @@ use crate::emit::{Parameters, native, opencl, tiling::Tiling};
 use crate::ir::Precision;
 use crate::kernel::lower::Mapping;
 use crate::kernel::verify::check;
-use crate::kernel::{self, Kernel, ORDERING, PAUSING, Port, SHAPING};
+use crate::kernel::{self, CUTTING, Kernel, ORDERING, PAUSING, Port, SHAPING};
 use crate::launch::{Argument, Code, Pausing, Resumable, Target};
 use std::sync::{Arc, OnceLock};
 
@@ -25,7 +25,8 @@ pub fn of_items(kernel: &mut Kernel, mapping: Mapping, target: &Target) -> Resul
     let shaped = kernel::run(kernel, SHAPING, mapping)?;
     let parameters = Parameters::new(shaped.kernel(), target.max_parameter_bytes);
     if target.is_built_in {
-        return Ok((Code::Native(Arc::new(native::kernel(&shaped, target))), parameters));
+        let cut = kernel::run(kernel, CUTTING, mapping)?;
+        return Ok((Code::Native(Arc::new(native::kernel(&cut, target))), parameters));
     }
     let (shaped, resumable) = (kernel.clone(), OnceLock::new());
     let source = source(kernel, mapping, &parameters, target)?;
@@ -47,6 +48,7 @@ pub fn source(
     parameters: &Parameters,
     target: &Target,
 ) -> Result<Arc<str>, Failure> {
+    kernel::run(kernel, CUTTING, mapping)?;
     let text = opencl::kernel(&kernel::run(kernel, ORDERING, mapping)?, parameters);
     Ok(opencl::program(&text, target, kernel.precision).ok_or_else(lacks_doubles)?.into())
 }

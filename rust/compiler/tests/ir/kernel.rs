@@ -1,7 +1,7 @@
 //! The directives for kernels: `print`, `verify`, `emit`, and the name of a pass.
 //!
 //! A pass takes the options `for_gpu`, and `by_two` or `by_eight` for vectors. What it leaves must verify. With
-//! `threaded`, the memory pass runs first.
+//! `threaded`, the memory pass runs first. No function may have more than 6 statements.
 
 use crate::cases::{Case, Outcome};
 use compiler::emit::{Parameters, opencl};
@@ -15,7 +15,7 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
 }
 
 fn passes() -> impl Iterator<Item = &'static Pass> {
-    [SHAPING, PAUSING, ORDERING].into_iter().flatten()
+    [SHAPING, PAUSING, CUTTING, ORDERING].into_iter().flatten()
 }
 
 /// The text of a kernel, which must parse to a sound kernel with the same text.
@@ -69,5 +69,6 @@ fn mapping(case: &Case, kernel: &Kernel) -> Mapping {
         has_shuffles: false,
         toolkit: Toolkit::None,
         inward: 0,
+        longest_function: 6,
     }
 }

@@ -29,21 +29,22 @@ impl Emitter<'_> {
         }
         let changed: Rc<[_]> = captures.into_iter().filter(|it| it.1).map(|it| it.0).collect();
         let end = b.block(false);
-        let finish = |this: &mut Self, has_left: i64| {
+        let finish = |this: &mut Self, vars: &[Var], has_left: i64| {
             if b.is_open() {
-                changed.iter().for_each(|&var| this.go_home(var));
+                vars.iter().for_each(|&var| this.go_home(var));
                 b.jump(end, vec![b.long(has_left)]);
             }
         };
-        self.item_exit = Some(self.join(changed.clone()));
+        self.item_exit = Some(self.exit_with(&changed));
         b.scope(|| {
             self.block(body);
-            finish(self, 0);
+            finish(self, &changed, 0);
         });
         let exit = self.item_exit.take().expect("it was just set");
         b.scope(|| {
+            let outlasting = exit.vars.clone();
             self.arrive(exit);
-            finish(self, 1);
+            finish(self, &outlasting, 1);
         });
         b.enter(end, &[Type::Long])[0]
     }
@@ -72,13 +73,10 @@ impl Emitter<'_> {
 
     fn block(&mut self, block: BlockId) {
         let (b, nodes) = (self.b, self.kernel.nodes(block));
-        for (at, node) in nodes.iter().enumerate().take_while(|_| b.is_open()) {
-            self.statement(&node.statement, &nodes[at + 1..]);
-        }
+        nodes.iter().take_while(|_| b.is_open()).for_each(|node| self.statement(&node.statement));
     }
 
-    /// `rest` follows it in its block.
-    fn statement(&mut self, statement: &Statement, rest: &[Node]) {
+    fn statement(&mut self, statement: &Statement) {
         let (b, width) = (self.b, |var: Var| self.kernel.vars[var.index()].width);
         let values = match *statement {
             Statement::Let { var, prim, ref operands } => {
@@ -116,7 +114,7 @@ impl Emitter<'_> {
                 self.go_if(ends, false, &mut exit);
                 return self.loop_exits.push(exit);
             }
-            Statement::Item { body } => return self.item(body, rest),
+            Statement::Item { body } => return self.item(body),
             Statement::Leave => {
                 let mut exit = self.item_exit.take().expect("it is in an item");
                 self.go(&mut exit);
@@ -218,18 +216,13 @@ impl Emitter<'_> {
         self.arrive(after);
     }
 
-    fn item(&mut self, body: BlockId, rest: &[Node]) {
-        fn read_by(kernel: &crate::kernel::Kernel, nodes: &[Node], read: &mut BTreeSet<Var>) {
-            for Node { statement, .. } in nodes {
-                read.extend(statement.operands().into_iter().filter_map(Atom::as_var));
-                statement.blocks().iter().for_each(|&inner| read_by(kernel, kernel.nodes(inner), read));
-            }
-        }
-        // Each item declares its variables anew, so only those that are read after it need to meet.
-        let mut read = BTreeSet::new();
-        read_by(self.kernel, rest, &mut read);
-        let vars = self.changed_by(body).iter().copied().filter(|var| read.contains(var)).collect();
-        self.item_exit = Some(self.join(vars));
+    fn exit_with(&self, changed: &[Var]) -> Join {
+        self.join(changed.iter().copied().filter(|var| self.outlasting.contains(var)).collect())
+    }
+
+    fn item(&mut self, body: BlockId) {
+        let changed = self.changed_by(body);
+        self.item_exit = Some(self.exit_with(&changed));
         let exit = self.b.scope(|| {
             self.block(body);
             let mut exit = self.item_exit.take().expect("it was just set");

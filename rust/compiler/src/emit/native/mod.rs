@@ -9,8 +9,8 @@ mod memory;
 mod state;
 
 use super::tiling::Tiling;
+use crate::kernel::BlockId;
 use crate::kernel::verify::Verified;
-use crate::kernel::{BlockId, Kernel, Statement};
 use crate::launch::{NativeKernel, Target};
 use crate::routines;
 use frame::Frame;
@@ -19,21 +19,16 @@ use state::Emitter;
 
 pub fn kernel(verified: &Verified, target: &Target) -> NativeKernel {
     let kernel = verified.kernel();
-    let bodies = function_bodies(kernel);
+    let (bodies, outlasting) = (kernel.functions(), kernel.outlasting());
     let (mut frame, of_routines) = (Frame::new(kernel, &bodies), Lanes::up_to(target.vector_width));
     let lanes = if kernel.vars.iter().any(|var| var.width > 1) { of_routines } else { Lanes::Two };
     let function = |body: BlockId| {
         let builder = Builder::new(lanes);
-        let has_left = Emitter::new(kernel, &builder, &mut frame, of_routines).function(body);
+        let has_left = Emitter::new(kernel, &outlasting, &builder, &mut frame, of_routines).function(body);
         builder.finish(has_left)
     };
     let functions = [kernel.root].into_iter().chain(bodies).map(function).collect();
     frame.finish(functions)
-}
-
-fn function_bodies(kernel: &Kernel) -> Vec<BlockId> {
-    let statements = kernel.blocks.iter().flat_map(|block| &block.nodes).map(|node| &node.statement);
-    statements.filter_map(|it| if let &Statement::Function { body } = it { Some(body) } else { None }).collect()
 }
 
 /// Its arguments are the matrix, the vectors, the products, the matrix's two extents and the number of items.

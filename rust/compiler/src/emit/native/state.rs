@@ -14,6 +14,7 @@ pub type Held = Vec<Value>;
 
 pub struct Emitter<'a> {
     pub kernel: &'a Kernel,
+    pub outlasting: &'a FxHashSet<Var>,
     pub b: &'a Builder,
     pub frame: &'a mut Frame,
     /// Which build of the routines to call.
@@ -36,9 +37,15 @@ pub struct Join {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(kernel: &'a Kernel, b: &'a Builder, frame: &'a mut Frame, of_routines: Lanes) -> Emitter<'a> {
+    pub fn new(
+        kernel: &'a Kernel,
+        outlasting: &'a FxHashSet<Var>,
+        b: &'a Builder,
+        frame: &'a mut Frame,
+        of_routines: Lanes,
+    ) -> Emitter<'a> {
         let (held, rare, changed) = Default::default();
-        Emitter { kernel, b, frame, of_routines, held, rare, loop_exits: vec![], item_exit: None, changed }
+        Emitter { kernel, outlasting, b, frame, of_routines, held, rare, loop_exits: vec![], item_exit: None, changed }
     }
 
     pub fn is_single(&self) -> bool {

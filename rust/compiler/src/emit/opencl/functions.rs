@@ -2,20 +2,11 @@
 
 use super::Emitter;
 use crate::emit::captures::Captures;
-use crate::kernel::{BlockId, MemoryId, Space, Statement, Var, VarType};
+use crate::kernel::{BlockId, MemoryId, Space, Var, VarType};
 use std::collections::BTreeMap;
 
 impl Emitter<'_> {
-    /// A function's body is made after those that it invokes, so this is the order in which C needs them.
-    pub(super) fn functions(&mut self) {
-        for node in self.kernel.blocks.iter().flat_map(|block| &block.nodes) {
-            if let Statement::Function { body } = node.statement {
-                self.function(body);
-            }
-        }
-    }
-
-    fn function(&mut self, body: BlockId) {
+    pub(super) fn function(&mut self, body: BlockId) {
         let captures = Captures::of(self.kernel, body);
         let type_of = |var: Var| self.type_name(self.kernel.vars[var.index()]);
         let vars = captures.vars.iter().map(|(&var, &is_changed)| match is_changed {
@@ -23,16 +14,18 @@ impl Emitter<'_> {
             false => self.declaration(var),
         });
         let parameters: Vec<_> = vars.chain(self.memories_passed(&captures).into_values()).collect();
+        let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let changed = || captures.vars.iter().filter(|(_, is_changed)| **is_changed).map(|(&var, _)| var);
         self.line(0, format!("__attribute__((noinline)) bool {}_{body}(", self.kernel.name));
-        self.line(2, format!("{}) {{", parameters.join(", ")));
+        self.line(2, format!("{parameters}) {{"));
         changed().for_each(|var| self.line(1, format!("{} = *outer_{var};", self.declaration(var))));
-        self.line(1, "bool has_left = true;");
         self.nested(1, "", body);
-        self.line(1, "has_left = false;");
-        self.line(1, "item_ends:");
         changed().for_each(|var| self.line(1, format!("*outer_{var} = {var};")));
-        self.line(1, "return has_left;");
+        self.line(1, "return false;");
+        self.line(1, "item_ends:");
+        let outlasting: Vec<_> = changed().filter(|var| self.outlasting.contains(var)).collect();
+        outlasting.iter().for_each(|var| self.line(1, format!("*outer_{var} = {var};")));
+        self.line(1, "return true;");
         self.line(0, "}\n");
     }
 
@@ -56,6 +49,7 @@ impl Emitter<'_> {
             };
             Some((self.memory(id), declaration))
         };
-        captures.memories.iter().filter_map(declared).collect()
+        let twister = self.twists.then(|| ("twister".into(), "twister_cache *twister".into()));
+        captures.memories.iter().filter_map(declared).chain(twister).collect()
     }
 }

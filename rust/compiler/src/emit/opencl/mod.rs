@@ -19,7 +19,7 @@ use crate::kernel::verify::Verified;
 use crate::kernel::*;
 use crate::routines::Routine;
 use literals::{literal, single_literal, type_name};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
 
 pub fn kernel(verified: &Verified, parameters: &Parameters) -> String {
@@ -29,7 +29,8 @@ pub fn kernel(verified: &Verified, parameters: &Parameters) -> String {
     let twists = statements.any(|it| matches!(it, &Statement::Call { routine, .. } if routine == Routine::twister()));
     let scalars = kernel.scalars.iter().copied().collect();
     let elements = kernel.memories.iter().filter_map(|it| Some((it.port()?, it.element))).collect();
-    let mut emitter = Emitter { kernel, places, scalars, elements, twists, text: String::new() };
+    let outlasting = kernel.outlasting();
+    let mut emitter = Emitter { kernel, places, scalars, elements, outlasting, twists, text: String::new() };
     emitter.definition(parameters);
     emitter.text
 }
@@ -40,6 +41,7 @@ struct Emitter<'a> {
     places: FxHashMap<Port, usize>,
     scalars: FxHashMap<Port, Var>,
     elements: FxHashMap<Port, Scalar>,
+    outlasting: FxHashSet<Var>,
     /// Its generators may be Mersenne Twisters, which find their words behind the stream.
     twists: bool,
     text: String,
@@ -89,7 +91,7 @@ impl<'a> Emitter<'a> {
                 );
             }
         }
-        self.functions();
+        kernel.functions().into_iter().for_each(|body| self.function(body));
         self.state_type();
         self.line(0, format!("__kernel __attribute__((reqd_work_group_size({}, 1, 1)))", kernel.group_size));
         self.line(0, format!("void {}(\n    {}) {{", kernel.name, self.parameters(parameters).join(",\n    ")));
@@ -102,7 +104,7 @@ impl<'a> Emitter<'a> {
             }
         }
         if self.twists {
-            self.line(1, "twister_cache twister;\n  twister.turns = 0;");
+            self.line(1, "twister_cache twister[1];\n  twister->turns = 0;");
         }
         self.block(kernel.root, 1);
         self.line(0, "}\n");
@@ -162,15 +164,15 @@ impl<'a> Emitter<'a> {
                     .find_map(|it| if let CallArgument::Reference(var) = it { Some(var) } else { None });
                 let arguments = std::iter::zip(arguments, operands).map(|(argument, operand)| match *argument {
                     CallArgument::Value(value) => self.passed(*routine, value, width),
-                    CallArgument::Reference(_) if self.twists => "&twister.stream".into(),
+                    CallArgument::Reference(_) if self.twists => "&twister->stream".into(),
                     CallArgument::Reference(_) => format!("&{operand}"),
                     CallArgument::Memory { memory, .. } => format!("{} + {operand}", self.memory(memory)),
                 });
                 let call = self.call(*routine, arguments.collect(), width);
                 match stream {
                     Some(stream) if self.twists => {
-                        self.line(depth, format!("twister.stream = {stream};"));
-                        format!("{call}; {stream} = twister.stream")
+                        self.line(depth, format!("twister->stream = {stream};"));
+                        format!("{call}; {stream} = twister->stream")
                     }
                     _ => call,
                 }

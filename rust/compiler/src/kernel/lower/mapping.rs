@@ -19,6 +19,8 @@ pub struct Mapping {
     pub toolkit: Toolkit,
     /// A bit for each of the program's `nests` whose inner loops the lanes share.
     pub inward: u64,
+    /// In statements.
+    pub longest_function: usize,
 }
 
 impl Mapping {
