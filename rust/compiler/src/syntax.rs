@@ -120,6 +120,12 @@ impl Expr {
     }
 }
 
+impl Function {
+    pub fn formal_names(&self) -> Vec<&str> {
+        self.formals.iter().map(|formal| &*formal.name).collect()
+    }
+}
+
 impl Call {
     pub fn is(&self, function: &str) -> bool {
         matches!(&self.callee, Expr::Symbol(name) if &**name == function)

@@ -116,7 +116,7 @@ fn arithmetic(cx: &mut Profiler, args: &Args, operator: Operator) -> Eval<Value>
     }
     let right = cx.operand(&args["e2"])?;
     let is_double = matches!(operator, Operator::Divide | Operator::Power)
-        || [&left, &right].iter().any(|it| ir.as_whole(it.tag) == Some(2));
+        || [&left, &right].iter().any(|it| ir.as_whole(it.tag) == Some(Kind::Double.code().into()));
     let tag =
         if is_double { ir.of(Kind::Double.code()) } else { ir.max(ir.max(left.tag, right.tag), Kind::Integer.code()) };
     let kind = if is_double { Kind::Double } else { left.kind.max(right.kind).max(Kind::Integer) };

@@ -42,7 +42,7 @@ fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Val
         }
         _ => value.clone(),
     };
-    let is_carried = cx.rolled_loops() > 0
+    let is_carried = !cx.rolled.is_empty()
         && cx.state.frame(home).code != Code::Library
         && (cx.is_tracked(home, &name)
             || !matches!(cx.state.get(&Slot::Variable(home, name.clone())), Value::Poison | Value::Unbound));

@@ -175,7 +175,7 @@ fn class(cx: &mut Profiler, x: &Value) -> Eval<Value> {
 /// Some versions of R take the two classes of a matrix as implied, and set none.
 fn set_class(cx: &mut Profiler, x: &Value, value: &Value) -> Eval<Value> {
     let is_of_matrix = cx.static_strings(value)?.iter().map(Option::as_deref).eq([Some("matrix"), Some("array")]);
-    if !is_of_matrix || !cx.holds_in_this_r(".class_of_matrix_is_implied") {
+    if !is_of_matrix || !cx.holds(".class_of_matrix_is_implied", []) {
         return set_attribute(cx, x, "class", value);
     }
     if cx.dim(x)?.len() != 2 {

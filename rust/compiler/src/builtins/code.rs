@@ -87,7 +87,7 @@ fn in_place_of_compiled(cx: &mut Profiler, routine: Option<Name>, call: &Call, f
     let (Some(name), Code::User { closure, .. }) = (name, cx.state.frame(frame).code) else {
         return cx.meet_compiled_code();
     };
-    if cx.pin(cx.call_object(".is_r_own", vec![(None, closure)])) != Literal::Logical(vec![1]) {
+    if cx.pin(cx.call_on(".is_r_own", [closure])) != Literal::Logical(vec![1]) {
         return cx.meet_compiled_code();
     }
     let args = cx.delay_arguments(call, first, frame)?.into_iter().map(|arg| Arg::plain(arg.value));
@@ -184,7 +184,7 @@ fn eval(cx: &mut Profiler, code: &Value, place: &Value, enclosure: &Value) -> Ev
     }
     cx.each(place, &mut |cx, place| {
         let env = if place.is_list() || *place == Value::Null {
-            let symbols = cx.embedded(code).map(|it| cx.call_object("all.names", vec![(None, it.code)]))?;
+            let symbols = cx.embedded(code).map(|it| cx.call_on("all.names", [it.code]))?;
             let read: Vec<_> =
                 cx.import(symbols).and_then(|it| cx.static_strings(&it))?.into_iter().flatten().collect();
             let (enclosure, caller) = (environment_or_callers(cx, enclosure)?, cx.caller.expect("code calls it"));

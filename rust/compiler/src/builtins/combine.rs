@@ -53,7 +53,7 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         list if holds(cx, &list, |it| cx.stands_for_text(it)) => {
             cx.call_named(".unlisted_text", &[list, cx.boolean(uses_names)])
         }
-        list if holds(cx, &list, |it| cx.classes(it).iter().any(|class| &**class == "factor")) => {
+        list if holds(cx, &list, |it| cx.inherits(it, "factor")) => {
             cx.call_named(".unlist_factors", &[list, cx.boolean(uses_names)])
         }
         Value::Table(table) => unlist_table(cx, &table, is_recursive, uses_names),
@@ -85,12 +85,8 @@ fn has_lists(shape: &Shape) -> bool {
 
 /// Whether some form of some element is of this kind.
 pub fn holds(cx: &Vectors, list: &Value, is_of_kind: impl Fn(&Value) -> bool) -> bool {
-    let may_be = |value: &Value| match value {
-        Value::Choice(choice) => choice.alternatives.iter().any(&is_of_kind),
-        single => is_of_kind(single),
-    };
     match list {
-        Value::List(list) => list.elements.iter().any(may_be),
+        Value::List(list) => list.elements.iter().flat_map(Value::alternatives).any(is_of_kind),
         Value::Table(table) => table.shape.alternatives().iter().any(|shape| is_of_kind(&any_value(cx, shape))),
         _ => false,
     }
@@ -152,12 +148,11 @@ pub fn as_strings_if_any(cx: &mut Profiler, values: Vec<Value>) -> Eval<Vec<Valu
 
 /// The same, but a number may become text that is not a vector here.
 fn as_any_text(cx: &mut Profiler, values: Vec<Value>) -> Eval<Vec<Value>> {
-    let is_text = |value: &Value| matches!(value, Value::Vector(it) if it.kind == Kind::Character);
-    if !values.iter().any(is_text) || !values.iter().all(|value| matches!(value, Value::Vector(_))) {
+    if !values.iter().any(Value::is_strings) || !values.iter().all(|value| matches!(value, Value::Vector(_))) {
         return Ok(values);
     }
     let as_text = |value: Value| match &value {
-        Value::Vector(it) if !is_text(&value) && cx.ir.as_whole(it.len) != Some(0) => {
+        Value::Vector(it) if !value.is_strings() && cx.ir.as_whole(it.len) != Some(0) => {
             let text = cx.call_named("as.character", &[it.with_attributes(Attributes::default()).into()])?;
             Ok(if cx.stands_for_text(&text) { text } else { text.with_attributes(it.attributes.clone()) })
         }

@@ -99,7 +99,7 @@ fn warning(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         if attempt.outcome.as_ref().is_err_and(Stop::ends_profile) {
             return attempt.outcome;
         } else if text.is_none() || !attempt.is_pure() {
-            return Err(Stop::Rare(cx.rare("it calls `warning()`", None)));
+            return cx.leave_to_r("it calls `warning()`");
         }
     }
     cx.warn_of(text, cx.ir.of(true), "it calls `warning()`");
@@ -108,10 +108,8 @@ fn warning(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 
 fn message(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let is_text = |value: &Value| matches!(value, Value::Null | Value::Vector(_)) || cx.stands_for_text(value);
-    let forms =
-        |arg: &Arg| if let Value::Choice(it) = &arg.value { it.alternatives.clone() } else { vec![arg.value.clone()] };
-    if !args.dots.iter().flat_map(forms).all(|it| is_text(&it)) {
-        return Err(Stop::Rare(cx.rare("it sends a message that only R can make", None)));
+    if !args.dots.iter().flat_map(|arg| arg.value.alternatives()).all(is_text) {
+        return cx.leave_to_r("it sends a message that only R can make");
     }
     match cx.handler(Signal::Message) {
         Some(Handler { target: Some(target), .. }) => cx.jump(target, Value::Null),
@@ -148,7 +146,6 @@ fn signals_of(cx: &Vectors, handler: &Arg) -> Eval<&'static [Signal]> {
         Some("error") => &[Signal::Error],
         Some("warning") => &[Signal::Warning],
         Some("message") => &[Signal::Message],
-        Some("condition") => ALL_SIGNALS,
         Some("interrupt") => &[],
         Some(_) => ALL_SIGNALS,
         None => return cx.unsupported("a handler has no name"),
@@ -169,7 +166,7 @@ fn with_calling_handlers(cx: &mut Profiler, args: &Args) -> Eval<Value> {
             }
         }
     }
-    let replay = &mut |cx: &mut Profiler, _| Err(Stop::Rare(cx.rare("it comes to a calling handler", None)));
+    let replay = &mut |cx: &mut Profiler, _| cx.leave_to_r("it comes to a calling handler");
     handling(cx, &muffled, |cx| catch(cx, &replayed, &args["expr"], replay))
 }
 
@@ -196,7 +193,7 @@ fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let body = |cx: &mut Profiler| {
         catch(cx, &signals, &args["expr"], &mut |cx, at| match &functions[at] {
             Some(function) => cx.call(function, vec![Arg::plain(Value::Opaque(Opaque::Condition(signals[at])))]),
-            None => Err(Stop::Rare(cx.rare("it comes to the handler of a class of conditions", None))),
+            None => cx.leave_to_r("it comes to the handler of a class of conditions"),
         })
     };
     if args["finally"].is_missing() {

@@ -84,8 +84,8 @@ fn truth_of(cx: &mut Profiler, value: &Value, is_test: bool) -> Eval<Truth> {
         if let Value::Cell(_) = value {
             return cx.refuse("outer() passes whole vectors to FUN, and a condition takes one value", VECTORIZE_HINT);
         }
-        if cx.classes(value).iter().any(|class| &**class == "factor") {
-            return Err(Stop::Rare(cx.rare("a condition is a factor", None)));
+        if cx.inherits(value, "factor") {
+            return cx.leave_to_r("a condition is a factor");
         }
         let vector = cx.numbers(value)?;
         let is_odd = cx.ir.ne(vector.len, 1);
@@ -225,7 +225,7 @@ fn for_loop(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     };
     let (sequence, assigned) = (part(cx, call, 1, frame)?, assigned_slots(cx, call, frame));
     cx.each(&sequence, &mut |cx, sequence| {
-        let is_factor = cx.classes(sequence).iter().any(|class| &**class == "factor");
+        let is_factor = cx.inherits(sequence, "factor");
         let sequence =
             &if is_factor { cx.call_named("as.character", std::slice::from_ref(sequence))? } else { sequence.clone() };
         if let Some(kind) = cx.stand_in(sequence) {

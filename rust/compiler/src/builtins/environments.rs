@@ -11,6 +11,8 @@ use crate::syntax::{Argument, Call, Literal};
 use crate::value::{Closure, Env, Id, Value};
 use std::rc::Rc;
 
+pub const NO_STACK: &str = "a device has no stack of calls to ask about";
+
 const fn on_anything(name: &'static str, formals: &'static [&'static str], lower: super::builtin::Lower) -> Builtin {
     Builtin::strict(name, formals, lower).takes(Takes::AnyClass)
 }
@@ -65,7 +67,7 @@ pub const BUILTINS: &[Builtin] = &[
     .probe("counts", r#"get0("x"), get0("no such", ifnotfound = x)"#),
     on_anything("exists", &["x", "where", "envir", "frame", "mode", "inherits"], |cx, args| {
         if !args["frame"].is_missing() {
-            return cx.unsupported("a device has no stack of calls to ask about");
+            return cx.unsupported(NO_STACK);
         }
         let (env, search) = search_of(cx, args, &args["where"])?;
         cx.each_string(&args["x"], &mut |cx, name| {
@@ -194,7 +196,7 @@ fn parent_frame(cx: &mut Profiler, call: &Call, mut frame: Id) -> Eval<Value> {
                 let base = cx.named_environment("namespace:base").and_then(|it| cx.as_env(&it))?;
                 cx.new_scope(frame, base)
             }
-            _ => return cx.unsupported("a device has no stack of calls to ask about"),
+            _ => return cx.unsupported(NO_STACK),
         };
     }
     cx.env_as_value(Env::Frame(frame))

@@ -108,7 +108,7 @@ fn as_function(cx: &mut Profiler, value: &Value) -> Eval<Value> {
     match value {
         _ if value.is_function() => Ok(value.clone()),
         Value::Object(it) if value.is_shared("symbol") => {
-            let name = cx.import(cx.call_object("as.character", vec![(None, it.id)]))?;
+            let name = cx.import(cx.call_on("as.character", [it.id]))?;
             as_function(cx, &name)
         }
         _ => cx.each_string(value, &mut |cx, name| cx.lookup(name, cx.user_env(), true)),
@@ -127,10 +127,10 @@ fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         if !classes.is_empty() {
             cx.check_stand_in(&"lapply".into(), std::slice::from_ref(sequence))?;
         }
-        let (names, loops) = (cx.attribute(sequence, "names")?, cx.rolled_loops());
+        let (names, loops) = (cx.attribute(sequence, "names")?, cx.rolled.len());
         let mut apply = |cx: &mut Profiler, element| {
             let value = cx.call(&function, [Arg::plain(element)].into_iter().chain(args.dots.clone()).collect())?;
-            if cx.rolled_loops() > loops { cx.outlasting_turn(&value) } else { Ok(value) }
+            if cx.rolled.len() > loops { cx.outlasting_turn(&value) } else { Ok(value) }
         };
         let results = match sequence {
             Value::Vector(vector) if classes.iter().any(|class| cx.class_is(class, ClassTrait::ElementsKeepClass)) => {
@@ -159,7 +159,7 @@ fn elements_of(cx: &mut Profiler, object: &Value) -> Eval<Value> {
 
 fn replicate(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     let args = cx.delay_arguments(call, 0, frame)?;
-    let matched = cx.match_arguments(&["n", "expr", "simplify"], args).or_else(|reason| cx.fail(reason))?;
+    let matched = cx.match_or_fail(&["n", "expr", "simplify"], args)?;
     let [count, expr, simplify] = <[Value; 3]>::try_from(matched.values).expect("there are three formals");
     let body = match expr {
         Value::Promise(promise) => promise.expr.clone(),
@@ -223,8 +223,8 @@ fn matched_arguments(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         _ => None,
     };
     let Some(function) = function else { return cx.unsupported("a device does not know this function's arguments") };
-    let formals: Vec<_> = function.formals.iter().map(|formal| &*formal.name).collect();
-    let matched = cx.match_arguments(&formals, args.dots.clone()).or_else(|reason| cx.fail(reason))?;
+    let formals = function.formal_names();
+    let matched = cx.match_or_fail(&formals, args.dots.clone())?;
     if !matched.dots.is_empty() {
         return cx.unsupported("`Vectorize()` passes nothing through `...` on a device");
     }
@@ -235,7 +235,7 @@ fn matched_arguments(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 fn match_arg(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     let args = cx.delay_arguments(call, 0, frame)?;
     let symbol = args.first().and_then(Arg::symbol);
-    let matched = cx.match_arguments(&["arg", "choices", "several.ok"], args).or_else(|reason| cx.fail(reason))?;
+    let matched = cx.match_or_fail(&["arg", "choices", "several.ok"], args)?;
     let [given, choices, several] = <[Value; 3]>::try_from(matched.values).expect("there are three formals");
     let choices = match (choices, symbol) {
         (Value::Missing, Some(name)) => {

@@ -10,6 +10,8 @@ use crate::syntax::{Expr, Literal, Name};
 use crate::value::{Arg, Opaque, Value};
 use crate::vector::Vectors;
 
+const ONLY_R_MAKES_IT: &str = "it signals a condition that only R can make";
+
 /// The trait that tells which arguments of a function that makes text can have any value of their type.
 fn free_arguments(cx: &Profiler, function: &str) -> Option<Trait> {
     [Trait::TextOfUnnamed, Trait::TextAfterFormat, Trait::TextOfFirst].into_iter().find(|&it| cx.is(function, it))
@@ -21,18 +23,14 @@ pub fn evaluate_parts(cx: &mut Profiler, parts: &[Arg]) -> Eval<()> {
         cx.each(&value, &mut |cx, value| match value {
             Value::Null | Value::Vector(_) | Value::Opaque(Opaque::Text | Opaque::Code) => Ok(Value::Null),
             _ if cx.stands_for_text(value) => Ok(Value::Null),
-            _ => left_to_r(cx),
+            _ => cx.leave_to_r(ONLY_R_MAKES_IT),
         })?;
     }
     Ok(())
 }
 
-fn left_to_r<T>(cx: &Vectors) -> Eval<T> {
-    Err(Stop::Rare(cx.rare("it signals a condition that only R can make", None)))
-}
-
 fn call_that_makes_text(cx: &mut Profiler, argument: &Value) -> Eval<Option<(Name, Trait, Vec<Arg>)>> {
-    let Value::Promise(promise) = cx.peek(argument.clone(), &|slot| cx.state.get(slot)) else { return Ok(None) };
+    let Value::Promise(promise) = cx.peek_now(argument.clone()) else { return Ok(None) };
     let Expr::Call(call) = &promise.expr else { return Ok(None) };
     let Some((function, free)) =
         call.callee.as_name().and_then(|name| Some((name.clone(), free_arguments(cx, &name)?)))
@@ -49,7 +47,7 @@ fn text_or_value(cx: &mut Profiler, argument: &Value) -> Eval<Value> {
     let Some((function, free, mut args)) = call_that_makes_text(cx, argument)? else {
         let attempt = cx.arm(|cx| cx.force(argument));
         let is_refused = matches!(&attempt.outcome, Err(Stop::Rare(rare)) if rare.is_refusal());
-        return if is_refused { left_to_r(cx) } else { cx.accept(attempt) };
+        return if is_refused { cx.leave_to_r(ONLY_R_MAKES_IT) } else { cx.accept(attempt) };
     };
     for arg in &mut args {
         arg.value = text_or_value(cx, &arg.value)?;
@@ -76,7 +74,7 @@ fn try_on_samples(cx: &mut Profiler, function: &Name, free: Trait, args: &[Arg])
         if (has_own_text && matches!(arg.value, Value::Vector(_)))
             || cx.user_method(function, None, std::slice::from_ref(&arg.value))?.is_some()
         {
-            return left_to_r(cx);
+            return cx.leave_to_r(ONLY_R_MAKES_IT);
         }
     }
     // Doubles are whole, but for the one at `fraction`.
@@ -98,7 +96,7 @@ fn try_on_samples(cx: &mut Profiler, function: &Name, free: Trait, args: &[Arg])
         })
     };
     if !is_quiet(None) {
-        return left_to_r(cx);
+        return cx.leave_to_r(ONLY_R_MAKES_IT);
     }
     for (at, arg) in args.iter().enumerate() {
         if let Value::Vector(numbers) = &arg.value

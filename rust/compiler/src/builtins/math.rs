@@ -83,7 +83,7 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 fn map_doubles(cx: &mut Profiler, values: &[Value], element: impl Fn(&Vectors, &[ValueId]) -> ValueId) -> Eval<Value> {
-    let is_factor = |value: &Value| cx.classes(value).iter().any(|class| &**class == "factor");
+    let is_factor = |value: &Value| cx.inherits(value, "factor");
     if values.contains(&Value::Null) || values.iter().any(is_factor) {
         return cx.fail("a mathematical function is given NULL or a factor");
     }

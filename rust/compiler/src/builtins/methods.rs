@@ -62,8 +62,7 @@ fn call_in_place_of(cx: &mut Profiler, own: &Frame, call: impl FnOnce(&mut Profi
 }
 
 fn places(cx: &mut Profiler, own: &Frame) -> Eval<Vec<Option<usize>>> {
-    let formals: Vec<_> = own.function.formals.iter().map(|formal| &*formal.name).collect();
-    places_of(&formals, &own.args).or_else(|reason| cx.fail(reason))
+    places_of(&own.function.formal_names(), &own.args).or_else(|reason| cx.fail(reason))
 }
 
 fn use_method(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
@@ -115,7 +114,7 @@ fn passed_on(cx: &mut Profiler, frame: Id) -> Eval<Vec<Arg>> {
         }
         None => arg.clone(),
     };
-    let places = places_of(&own.function.formals.iter().map(|it| &*it.name).collect::<Vec<_>>(), &own.args);
+    let places = places_of(&own.function.formal_names(), &own.args);
     Ok(places.expect("they were matched").into_iter().zip(own.args.iter()).enumerate().map(current).collect())
 }
 
@@ -125,7 +124,7 @@ fn next_method(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
         return cx.unsupported("a method that calls the next one must itself be reached by its generic");
     };
     let given = cx.delay_arguments(call, 0, frame)?;
-    for extra in cx.match_arguments(&["generic", "object", "..."], given).or_else(|reason| cx.fail(reason))?.dots {
+    for extra in cx.match_or_fail(&["generic", "object", "..."], given)?.dots {
         match args.iter().position(|arg| extra.name.is_some() && arg.name == extra.name) {
             Some(at) => args[at] = extra,
             None => args.push(extra),
@@ -143,10 +142,7 @@ fn next_method(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
 /// The method that comes after those that `dispatch` has counted, on the frame's arguments unless others are `given`.
 fn call_s4_method(cx: &mut Profiler, dispatch: Dispatch, given: Option<Vec<Arg>>, frame: Id) -> Eval<Value> {
     let Some(Env::Host(generic)) = dispatch.home else { return cx.unsupported("this is not an S4 method") };
-    let signature = cx.import(cx.call_object(
-        ".s4_signature",
-        [generic, cx.tags_object([&Some(dispatch.generic.clone())]), cx.job].map(|it| (None, it)).to_vec(),
-    ))?;
+    let signature = cx.import(cx.call_on(".s4_signature", [generic, cx.string_object(&dispatch.generic), cx.job]))?;
     let mut values = Vec::new();
     for name in cx.static_strings(&signature)?.into_iter().flatten() {
         let is_default =

@@ -3,7 +3,6 @@
 use super::builtin::Builtin;
 use crate::entry::Takes;
 use crate::eval::{Args, Profiler};
-use crate::host::Description;
 use crate::scope::Slot;
 use crate::sites::Eval;
 use crate::syntax::Name;
@@ -25,7 +24,7 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 fn usual_option(cx: &mut Profiler, name: &Name) -> Eval<Value> {
-    cx.import(cx.call_object(".option", vec![(None, cx.tags_object([&Some(name.clone())])), (None, cx.job)]))
+    cx.import(cx.call_on(".option", [cx.string_object(name), cx.job]))
 }
 
 fn option(cx: &mut Profiler, name: &Name) -> Eval<Value> {
@@ -62,8 +61,8 @@ fn set_option(cx: &mut Profiler, name: &Name, value: &Value) -> Eval<Value> {
     let changed = if cx.origin_of(&usual) == Some(origin) {
         None
     } else {
-        let stored = cx.call_object(".as_option", vec![(None, cx.tags_object([&Some(name.clone())])), (None, origin)]);
-        if cx.ask(stored).description == Description::Failed {
+        let stored = cx.call_on(".as_option", [cx.string_object(name), origin]);
+        if !cx.exists(stored) {
             return cx.refuse(format!("it changes the option `{name}`"), "set the option before, outside FUN");
         }
         Some(Arg::named(name, cx.import(stored)?))

@@ -1,52 +1,37 @@
 //! What the library is built on, besides R's own functions.
 
 use super::builtin::Builtin;
-use super::math::{is_left_to_r, map_routine};
 use crate::entry::Takes;
-use crate::entry::Trait::*;
-use crate::eval::{Args, Profiler, Repetition, VECTORIZE_HINT};
+use crate::eval::{Args, Profiler};
 use crate::host::{Kind, Query};
-use crate::ir::{Gather, MAX_LENGTH, Prim, Range, Scalar, SortGoal, Type, ValueId};
-use crate::routines::Routine;
+use crate::ir::{Gather, MAX_LENGTH, Prim, Scalar, SortGoal};
 use crate::scope::{Scopes, Slot};
-use crate::sites::{Eval, Stop};
+use crate::sites::Eval;
 use crate::syntax::{Expr, NA_INTEGER, dot_place};
-use crate::value::{Arg, Attributes, Code, Column, Object, Opaque, Value, Vector, merge_pools};
-use crate::vector::{Recycled, Vectors, common_type, cycle, position_of, unflat};
+use crate::value::{Arg, Attributes, Code, Column, Opaque, Value, Vector, merge_pools};
+use crate::vector::{Recycled, common_type, cycle, position_of};
 use std::rc::Rc;
 
 const MOST_ONE_BY_ONE: usize = 128;
 
 pub const BUILTINS: &[Builtin] = &[
-    // The vector of f(1), ..., f(n), each of length one.
-    Builtin::strict(".tabulate", &["n", "f"], |cx, args| {
-        let len = cx.count(&args["n"])?;
-        tabulate(cx, len, &args["f"], &|_, index| vec![index]).map(Value::from)
-    }),
-    // The matrix of f(i, j).
-    Builtin::strict(".grid", &["nrow", "ncol", "f"], |cx, args| {
-        let extents = [cx.count(&args["nrow"])?, cx.count(&args["ncol"])?];
-        let (len, dim) = cx.extents(&extents);
-        let cells = tabulate(cx, len, &args["f"], &|cx, index| unflat(cx.ir, index, &dim))?;
-        Ok(cells.with_attributes(Attributes { dim, others: vec![] }).into())
-    }),
     // `a` if `test` is TRUE and else `b`, with no branch, in the type that holds both.
     Builtin::strict(".pick", &["test", "a", "b"], |cx, args| {
         let test = cx.condition(&args["test"])?.is_true;
-        let pair = [atomic(cx, &args["a"])?, atomic(cx, &args["b"])?];
+        let pair = [cx.atomic(&args["a"])?, cx.atomic(&args["b"])?];
         let model = common_type(cx, &pair)?;
         let [a, b] = pair.map(|it| cx.convert(cx.first(&it), model.kind));
         let element = match (cx.ir.as_integer(a), cx.ir.as_integer(b)) {
             (Some(a), Some(b)) => cx.ir.convert(Scalar::Double, cx.ir.select(test, a, b)),
             _ => cx.ir.select(test, a, b),
         };
-        Ok(single(cx, &model, element))
+        Ok(cx.single(&model, element))
     })
     .takes(Takes::AnyClass),
     // Element i of x, recycled, or NA if x is empty.
     Builtin::strict(".cycle", &["x", "i"], |cx, args| {
-        let (x, place) = (atomic(cx, &args["x"])?, cx.only_element(&args["i"], "a place")?);
-        Ok(single(cx, &x, cycle(cx, &x, position_of(cx, place))))
+        let (x, place) = (cx.atomic(&args["x"])?, cx.only_element(&args["i"], "a place")?);
+        Ok(cx.single(&x, cycle(cx, &x, position_of(cx, place))))
     })
     .takes(Takes::AnyClass),
     // The middle of two counts, rounded up.
@@ -57,7 +42,7 @@ pub const BUILTINS: &[Builtin] = &[
     }),
     // x in the type of `model`, with no check.
     Builtin::strict(".like", &["x", "model"], |cx, args| {
-        let (x, model) = (atomic(cx, &args["x"])?, atomic(cx, &args["model"])?);
+        let (x, model) = (cx.atomic(&args["x"])?, cx.atomic(&args["model"])?);
         let pool = merge_pools(&x.pool, &model.pool);
         Ok(Vector { pool, ..model.with_data(x.len, cx.stored_as(&x, model.kind)) }
             .with_attributes(x.attributes.clone())
@@ -81,7 +66,7 @@ pub const BUILTINS: &[Builtin] = &[
     })
     .takes(Takes::AnyClass),
     Builtin::strict(".order", &["x"], |cx, args| {
-        let (ir, x) = (cx.ir, atomic(cx, &args["x"])?);
+        let (ir, x) = (cx.ir, cx.atomic(&args["x"])?);
         let order = ir.sort(cx.stored_as(&x, Kind::Double), x.len, SortGoal::Order);
         let key = |place| ir.get(x.data, ir.get(order, place));
         cx.watch_pairs(order, &x, ir.max(ir.sub(x.len, 1), 0), |place| [key(place), key(ir.add(place, 1))]);
@@ -90,16 +75,7 @@ pub const BUILTINS: &[Builtin] = &[
     .takes(Takes::AnyClass),
     // Integers that are equal where the strings are.
     Builtin::strict(".string_ids", &["x"], |cx, args| {
-        atomic(cx, &args["x"]).map(|x| cx.vector(Kind::Integer, x.len, cx.stored_as(&x, Kind::Integer)).into())
-    }),
-    // The OpenCL routine `r_<name>` at each element of its recycled arguments, and n draws from one.
-    Builtin::strict(".routine", &["name", "..."], |cx, args| map_routine(cx, routine(cx, args)?, &args.dot_values())),
-    Builtin::strict(".draw", &["name", "n", "..."], draw),
-    // Says that the item's stream may become another generator's.
-    Builtin::strict(".will_seed", &[], |cx, _| match std::mem::replace(&mut cx.lessons.sets_seed, true) {
-        true if cx.is_double_precision() => Ok(Value::Null),
-        true => cx.unsupported("an item seeds its generator only in double precision"),
-        false => Err(Stop::Restart),
+        cx.atomic(&args["x"]).map(|x| cx.vector(Kind::Integer, x.len, cx.stored_as(&x, Kind::Integer)).into())
     }),
     // The condition, which is taken as TRUE until an item shows otherwise. FUN is then compiled again.
     Builtin::strict(".usually", &["condition"], |cx, args| {
@@ -136,19 +112,15 @@ pub const BUILTINS: &[Builtin] = &[
     // Whether any item has doubles for x.
     Builtin::strict(".may_be_double", &["x"], |cx, args| {
         let is_double = |form: &Value| matches!(form, Value::Vector(it) if it.kind == Kind::Double);
-        Ok(cx.boolean(
-            is_double(&args["x"]) || matches!(&args["x"], Value::Choice(it) if it.alternatives.iter().any(is_double)),
-        ))
+        Ok(cx.boolean(args["x"].alternatives().iter().any(is_double)))
     })
     .takes(Takes::Anything),
     // An argument for set-up that must be done anew in each call.
-    Builtin::strict(".this_call", &[], |cx, _| {
-        cx.import(cx.call_object("is.null", vec![(None, cx.object(Query::Job))]))
-    }),
+    Builtin::strict(".this_call", &[], |cx, _| cx.import(cx.call_on("is.null", [cx.job]))),
     // A shared vector of every string that x can hold.
     Builtin::strict(".pool", &["x"], |cx, args| {
-        let pool = atomic(cx, &args["x"])?.pool.iter().map(|&object| (None, object)).collect();
-        cx.import(cx.call_object(".distinct_strings", pool))
+        let x = cx.atomic(&args["x"])?;
+        cx.import(cx.call_on(".distinct_strings", x.pool.iter().copied()))
     })
     .takes(Takes::AnyClass),
     // A list element or an attribute that f() computes when it is read, and the reading of one.
@@ -205,9 +177,7 @@ pub const BUILTINS: &[Builtin] = &[
         cx.unsupported(format!("a device has no support for {}", cx.static_string(&args["what"])?))
     }),
     // Has R replay the item, whatever the handlers: for input that R mostly rejects, in ways of its own.
-    Builtin::strict(".left_to_r", &["what"], |cx, args| {
-        Err(Stop::Rare(cx.rare(&*cx.static_string(&args["what"])?, None)))
-    }),
+    Builtin::strict(".left_to_r", &["what"], |cx, args| cx.leave_to_r(&*cx.static_string(&args["what"])?)),
     // The name of each argument, or else the variable that it was written as, or else "".
     Builtin::lazy(".labels", &["..."], |cx, args| {
         Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or(arg.symbol()).unwrap_or_default())))
@@ -218,116 +188,13 @@ pub const BUILTINS: &[Builtin] = &[
     }),
     // The length that all elements of a list share, or NA.
     Builtin::strict(".common_length", &["x"], common_length).takes(Takes::AnyClass),
-    // The rest are marks in the jobs that the package's R code makes.
-    Builtin::strict("on_device", &["x"], |_, args| {
-        let Value::Vector(vector) = &args["x"] else { return Ok(args["x"].clone()) };
-        Ok(Vector { origin: None, ..(**vector).clone() }.into())
-    })
-    .is(&[ForTwins])
-    .of("gpuapply"),
-    Builtin::lazy("sole_item", &["x"], |cx, args| {
-        cx.notes.is_sole_item = true;
-        cx.force(&args["x"])
-    })
-    .is(&[ForTwins])
-    .of("gpuapply"),
-    Builtin::strict("cell", &["x"], |_, args| Ok(Value::Cell(Rc::new(args["x"].clone()))))
-        .takes(Takes::Anything)
-        .is(&[ForTwins])
-        .of("gpuapply"),
-    Builtin::lazy("cell_result", &["x"], |cx, args| {
-        cx.notes.has_cells = true;
-        let value = cx.force(&args["x"])?;
-        cx.each(&value, &mut |cx, value| match value {
-            Value::Cell(inner) => Ok((**inner).clone()),
-            _ => cx.refuse(
-                "outer() passes whole vectors to FUN, and this FUN does not give a value for each cell",
-                VECTORIZE_HINT,
-            ),
-        })
-    })
-    .is(&[ForTwins])
-    .of("gpuapply"),
 ];
 
 /// Whether it is a formal of the function of the library that the user has called.
 fn is_argument(cx: &Scopes, name: &str) -> bool {
-    let frames = std::iter::successors(cx.caller, |&frame| cx.state.frame(frame).caller);
+    let frames = cx.state.callers(cx.caller);
     let outermost = frames.take_while(|&frame| cx.is_in_library_code(frame)).last();
     outermost.is_some_and(|frame| cx.state.frame(frame).function.formals.iter().any(|it| &*it.name == name))
-}
-
-fn atomic(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {
-    if let Value::Vector(vector) = value { Ok(vector.clone()) } else { cx.numbers(value) }
-}
-
-fn single(cx: &Vectors, model: &Vector, element: ValueId) -> Value {
-    model.with_data(cx.ir.of(1), cx.ir.pack(model.kind.scalar(), vec![element])).into()
-}
-
-/// The vector of `function` at the places, from 0, that `places` gives for each index.
-fn tabulate(
-    cx: &mut Profiler,
-    len: ValueId,
-    function: &Value,
-    places: &dyn Fn(&Vectors, ValueId) -> Vec<ValueId>,
-) -> Eval<Vector> {
-    let ir = cx.ir;
-    let mut element = |cx: &mut Profiler, index| {
-        let args =
-            places(cx, index).into_iter().map(|place| Arg::plain(cx.scalar(Kind::Integer, ir.add(place, 1)))).collect();
-        let value = cx.call(function, args)?;
-        cx.each(&value, &mut |cx, value| atomic(cx, value).map(|it| single(cx, &it, cx.first(&it))))
-    };
-    let elements = if ir.as_whole(len) == Some(0) {
-        // The function is profiled only to learn its type.
-        let probe = cx.arm(|cx| element(cx, ir.filler(Type::Scalar(Scalar::Int), Range::LENGTH)));
-        return match probe.outcome {
-            Ok(Value::Vector(model)) => {
-                Ok(Vector { tag: ir.of(model.kind.code()), ..model.with_data(len, ir.empty(model.kind.scalar())) })
-            }
-            Err(stop) if stop.ends_profile() => Err(stop),
-            _ => Ok(cx.short_vector(Kind::Logical, vec![])),
-        };
-    } else {
-        cx.repeat(Repetition { count: Some(len), assigned: &[], may_peel: false, may_not_end: false }, &mut element)?
-    };
-    match &elements {
-        Value::List(list) => {
-            let vectors = list.elements.iter().map(|element| atomic(cx, element)).collect::<Eval<Vec<_>>>()?;
-            let model = common_type(cx, &vectors)?;
-            let data =
-                ir.pack(model.kind.scalar(), vectors.iter().map(|it| cx.convert(cx.first(it), model.kind)).collect());
-            Ok(model.with_data(ir.of(vectors.len() as i32), data))
-        }
-        Value::Table(table) => {
-            let probe = ir.open_loop(Some(len));
-            let model = cx.table_element(table, probe.index);
-            ir.leave();
-            let Value::Vector(model) = model else {
-                return cx.unsupported("the elements are strings for some places only");
-            };
-            let (tag, data) = match &table.columns[..] {
-                [] => (model.tag, ir.tabulate(len, |_| cx.first(&model))),
-                [tags, elements] => {
-                    let highest = ir.reduce(len, |index| vec![(Gather::Max, vec![cx.column_at(tags, index)])])[0][0];
-                    let highest = ir.select(ir.eq(len, 0), model.kind.code(), ir.clamp(highest, 0, model.kind.code()));
-                    let tag = if let &Column::Same(tag) = tags { tag } else { highest };
-                    (
-                        tag,
-                        if let &Column::Scalars(array) = elements {
-                            array
-                        } else {
-                            ir.tabulate(len, |index| cx.column_at(elements, index))
-                        },
-                    )
-                }
-                _ => unreachable!("a scalar has a tag and an element"),
-            };
-            Ok(Vector { tag, ..model.with_data(len, data) })
-        }
-        _ => unreachable!("a loop gives a list"),
-    }
 }
 
 /// How the user wrote an argument: as a name, or as a call that only R reads. `NULL` if that is not known.
@@ -339,7 +206,7 @@ fn code_of(cx: &Scopes, argument: &Value, is_forwarded: bool) -> Value {
         }
         (Code::Library, _) => Value::Null,
         // A job passes an item as lapply() does, or else in words of its own.
-        (Code::User { closure, .. }, expr) if closure == cx.object(Query::Job) => match expr {
+        (Code::User { closure, .. }, expr) if closure == cx.job => match expr {
             Expr::Call(call) if call.is("slice_of") => cx.strings(["newX[, i]"]),
             Expr::Call(call)
                 if call.is("[[")
@@ -351,50 +218,10 @@ fn code_of(cx: &Scopes, argument: &Value, is_forwarded: bool) -> Value {
         },
         (_, Expr::Symbol(name)) if dot_place(name).is_none() => cx.strings([name.clone()]),
         (Code::User { closure, .. }, Expr::Call(call)) => {
-            let id = cx.object(Query::Syntax { closure, node: call.node });
-            Value::Object(Rc::new(Object { id, type_name: "language".into(), outline: Default::default() }))
+            Value::quoted_call(cx.object(Query::Syntax { closure, node: call.node }))
         }
         _ => Value::Null,
     }
-}
-
-fn routine(cx: &Scopes, args: &Args) -> Eval<Routine> {
-    let name = cx.static_string(&args["name"])?;
-    Routine::find(&format!("r_{name}")).map_or_else(|| cx.unsupported(format!("there is no routine `{name}`")), Ok)
-}
-
-fn draw(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let (ir, routine, len) = (cx.ir, routine(cx, args)?, cx.count(&args["n"])?);
-    if args.dot_values().contains(&Value::Null) {
-        return cx.fail("a parameter is NULL");
-    }
-    let parameters = args.dot_values().iter().map(|value| cx.numbers(value)).collect::<Eval<Vec<_>>>()?;
-    let Value::Raw(stream) = cx.state.get(&Slot::Stream) else { unreachable!("the stream is always set") };
-    let drawn = ir.scan(len, &[(stream, Range::ANY)], |index, state| {
-        let parameter = |(vector, scalar): (&Rc<Vector>, _)| {
-            cx.convert(cycle(cx, vector, index), if scalar == &Scalar::Int { Kind::Integer } else { Kind::Double })
-        };
-        let numbers: Vec<_> = parameters.iter().zip(routine.parameters()).map(parameter).collect();
-        // Whichever stage comes to have this draw must know that it may be a twister's.
-        let before = if cx.lessons.sets_seed {
-            ir.draw(Routine::twister(), state[0], vec![ir.of(f64::NAN)])[1]
-        } else {
-            state[0]
-        };
-        let [value, next] = ir.draw(routine, before, numbers.clone());
-        routine.switches(ir, &numbers).into_iter().for_each(|[a, b]| cx.watch_order(value, a, b));
-        (vec![next], vec![value])
-    });
-    cx.state.set(Slot::Stream, Value::Raw(drawn[0]));
-    cx.draw_if(ir.lt(0, len));
-    cx.sweep(len, |index| {
-        let value = ir.get(drawn[1], index);
-        let is_in_doubt = is_left_to_r(cx, routine, value);
-        cx.replay_if(is_in_doubt, "a draw turns on a rounding error");
-        cx.warn_if(ir.and(cx.is_na(value), ir.not(is_in_doubt)), "a parameter of a distribution is invalid");
-        vec![]
-    });
-    Ok(cx.vector(if routine.result() == Scalar::Int { Kind::Integer } else { Kind::Double }, len, drawn[1]).into())
 }
 
 fn common_length(cx: &mut Profiler, args: &Args) -> Eval<Value> {

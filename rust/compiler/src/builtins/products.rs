@@ -5,7 +5,7 @@ use crate::entry::Trait::*;
 use crate::eval::{Args, Profiler};
 use crate::host::Kind;
 use crate::ir::{Factor, ValueId};
-use crate::sites::{Eval, Stop};
+use crate::sites::Eval;
 use crate::value::{Attributes, Value, Vector};
 use std::rc::Rc;
 
@@ -36,7 +36,7 @@ fn product(cx: &mut Profiler, args: &Args, transposed: [bool; 2]) -> Eval<Value>
     let ir = cx.ir;
     let is_alone = transposed != [false, false] && matches!(args["y"], Value::Missing | Value::Null);
     let operands = [cx.numbers(&args["x"])?, cx.numbers(&args[if is_alone { "x" } else { "y" }])?];
-    let is_number = |it: &Value| *it != Value::Null && !cx.classes(it).iter().any(|class| &**class == "factor");
+    let is_number = |it: &Value| *it != Value::Null && !cx.inherits(it, "factor");
     let are_numbers = is_number(&args["x"]) && (is_alone || is_number(&args["y"]));
     if operands.iter().any(|operand| !matches!(operand.attributes.dim.len(), 0 | 2)) || !are_numbers {
         return cx.unsupported("a product takes vectors and matrices");
@@ -80,7 +80,7 @@ fn multiply(
             return cx.fail("the arguments are not conformable");
         }
         // Which other readings R allows depends on its version.
-        return Err(Stop::Rare(cx.rare("the arguments are not conformable", None)));
+        return cx.leave_to_r("the arguments are not conformable");
     };
     let ir = cx.ir;
     let same = cx.same_size(x.inner, y.inner);

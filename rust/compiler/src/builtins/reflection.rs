@@ -2,6 +2,7 @@
 
 use super::builtin::Builtin;
 use super::code::as_written;
+use super::environments::NO_STACK;
 use crate::entry::Takes;
 use crate::entry::Trait::*;
 use crate::eval::{Args, ON_EXIT, Profiler, Quoted};
@@ -37,7 +38,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::syntax("on.exit", on_exit).probe("counts", "{ (function() on.exit(x <<- x + 1L))(); x }"),
     Builtin::strict(".function_in", &["frame"], |cx, args| match args["frame"] {
         Value::Environment(frame) => own_function(cx, frame),
-        _ => cx.unsupported("a device has no stack of calls to ask about"),
+        _ => cx.unsupported(NO_STACK),
     })
     .takes(Takes::Anything),
     // What a function of R's gives for the code of f.
@@ -50,7 +51,7 @@ pub const BUILTINS: &[Builtin] = &[
 fn asking_frame(cx: &Profiler, call: &Call, frame: Id) -> Eval<Frame> {
     let own = cx.state.frame(frame).clone();
     if !call.arguments.is_empty() || matches!(own.invoked, Invoked::AsScope | Invoked::Among(_)) {
-        return cx.unsupported("a device has no stack of calls to ask about");
+        return cx.unsupported(NO_STACK);
     }
     Ok(own)
 }
@@ -64,9 +65,7 @@ fn own_function(cx: &Profiler, frame: Id) -> Eval<Value> {
 
 fn of_function(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let what = cx.static_string(&args["what"])?;
-    cx.each(&args["f"], &mut |cx, function| {
-        cx.import(cx.call_object(&what, vec![(None, cx.function_object(function)?)]))
-    })
+    cx.each(&args["f"], &mut |cx, function| cx.import(cx.call_on(&what, [cx.function_object(function)?])))
 }
 
 fn with_code(cx: &mut Profiler, args: &Args) -> Eval<Value> {
@@ -121,7 +120,7 @@ fn match_call(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
 
 fn on_exit(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     let args = cx.delay_arguments(call, 0, frame)?;
-    let given = cx.match_arguments(&["expr", "add", "after"], args).or_else(|reason| cx.fail(reason))?.values;
+    let given = cx.match_or_fail(&["expr", "add", "after"], args)?.values;
     let mut flag = |value: &Value, usual| match value {
         Value::Missing => Ok(usual),
         flag => Ok(cx.force(flag).and_then(|it| cx.static_contents(&it))? == Literal::Logical(vec![1])),

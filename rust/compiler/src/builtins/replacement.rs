@@ -14,7 +14,9 @@ use crate::ir::{Gather, MAX_LENGTH, Scalar, ValueId};
 use crate::sites::Eval;
 use crate::syntax::Literal;
 use crate::value::{Attributes, List, Opaque, Table, Value, Vector};
-use crate::vector::{Positions, Vectors, check_lengths, common_type, cycle, holds_for_all, scatter, selected_cell};
+use crate::vector::{
+    Positions, TOO_LONG, Vectors, check_lengths, common_type, cycle, holds_for_all, scatter, selected_cell,
+};
 use std::rc::Rc;
 
 const GROWS: &str = "an assignment makes a vector longer";
@@ -66,10 +68,6 @@ pub const BUILTINS: &[Builtin] = &[
     .example(r#"`$<-`(d, "z", y)"#),
 ];
 
-fn as_vector(cx: &mut Profiler, value: &Value) -> Eval<Rc<Vector>> {
-    if let Value::Vector(vector) = value { Ok(vector.clone()) } else { cx.numbers(value) }
-}
-
 fn replace_element(cx: &mut Profiler, x: &Value, indices: &[Value], value: &Value) -> Eval<Value> {
     let len = cx.length(value)?;
     cx.fail_if(cx.ir.ne(len, 1), "the replacement is not of length one");
@@ -85,7 +83,7 @@ fn replace_element(cx: &mut Profiler, x: &Value, indices: &[Value], value: &Valu
 /// Both vectors, in the type that holds both.
 fn promote(cx: &mut Profiler, x: &Value, value: &Value) -> Eval<(Vector, Vector)> {
     let pair = as_strings_if_any(cx, vec![x.clone(), value.clone()])?;
-    let pair = [as_vector(cx, &pair[0])?, as_vector(cx, &pair[1])?];
+    let pair = [cx.atomic(&pair[0])?, cx.atomic(&pair[1])?];
     let model = common_type(cx, &pair)?;
     let [x, value] =
         pair.map(|it| model.with_data(it.len, cx.stored_as(&it, model.kind)).with_attributes(it.attributes.clone()));
@@ -151,7 +149,7 @@ fn needed_length(cx: &Vectors, len: ValueId, positions: Positions) -> ValueId {
     if ir.as_bool(cx.usually(stays, GROWS)) == Some(true) {
         return len;
     }
-    cx.replay_if(ir.le(MAX_LENGTH, last), "a vector is too long for a device");
+    cx.replay_if(ir.le(MAX_LENGTH, last), TOO_LONG);
     ir.max(len, ir.add(ir.clamp(ir.select(ir.lt(last, MAX_LENGTH), last, -1), -1, MAX_LENGTH - 1), 1))
 }
 

@@ -105,12 +105,12 @@ fn argument_within(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 fn again(cx: &mut Profiler, argument: &Value, receiver: Option<Id>) -> Eval<Value> {
     let Value::Promise(promise) = argument else { return Ok(argument.clone()) };
     let is_library = |frame: &Id| cx.state.frame(*frame).code == Code::Library;
-    let mut callers = std::iter::successors(receiver, |&frame| cx.state.frame(frame).caller);
+    let giver = cx.state.callers(receiver).find(|it| !is_library(it));
     match &promise.expr {
         Expr::Symbol(name) if is_library(&promise.frame) => {
             again(cx, &cx.state.get(&Slot::Variable(promise.frame, name.clone())), Some(promise.frame))
         }
-        _ if callers.find(|it| !is_library(it)) != Some(promise.frame) => cx.force(argument),
+        _ if giver != Some(promise.frame) => cx.force(argument),
         _ => promise_within(cx, &Value::Null, argument, None),
     }
 }

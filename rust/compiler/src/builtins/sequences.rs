@@ -8,7 +8,7 @@ use crate::host::Kind;
 use crate::ir::{MAX_LENGTH, Math, Scalar, ValueId};
 use crate::sites::Eval;
 use crate::value::{Shape, Value, Vector};
-use crate::vector::Vectors;
+use crate::vector::{TOO_LONG, Vectors};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::strict(":", &["from", "to"], colon).is(&[Pure, Structural]).probe("counts", "1:x, x:0.5").example("n:5"),
@@ -92,7 +92,7 @@ fn integer_range(cx: &Vectors, from: ValueId, to: ValueId) -> Vector {
     } else {
         let len = ir.add(ir.sub(ir.convert(Scalar::Long, high), ir.convert(Scalar::Long, low)), 1i64);
         let is_too_long = ir.lt(i64::from(MAX_LENGTH), len);
-        cx.replay_if(is_too_long, "a vector is too long for a device");
+        cx.replay_if(is_too_long, TOO_LONG);
         ir.convert(Scalar::Int, ir.clamp(ir.select(is_too_long, 0i64, len), 0i64, i64::from(MAX_LENGTH)))
     };
     cx.vector(Kind::Integer, len, ir.tabulate(len, |index| ir.select(rises, ir.add(index, from), ir.sub(from, index))))

@@ -1,8 +1,7 @@
-//! `[`, `[[` and `$`, and the slices that `gpuApply()` passes.
+//! `[`, `[[` and `$`.
 
 use super::builtin::Builtin;
 use super::environments::own_variable;
-use crate::entry::Takes;
 use crate::entry::Trait::*;
 use crate::eval::{Args, Profiler, axis_labels};
 use crate::host::Kind;
@@ -11,7 +10,7 @@ use crate::setup::ROption;
 use crate::sites::Eval;
 use crate::syntax::{Literal, Name};
 use crate::value::{Arg, Attributes, List, Signal, Value, Vector};
-use crate::vector::{Positions, flat, gather, position_of, selected_cell, unflat};
+use crate::vector::{Positions, flat, gather, position_of, selected_cell};
 
 pub const OUT_OF_BOUNDS: &str = "a subscript is out of bounds";
 
@@ -49,7 +48,6 @@ pub const BUILTINS: &[Builtin] = &[
     .is(&[Pure, Structural, InternalGeneric, ReadsOneVariable])
     .probe("gappy", "list(ab = x)$a")
     .example("d$x"),
-    Builtin::strict("slice_of", &["X", "MARGIN", "i"], slice).takes(Takes::AnyClass).is(&[ForTwins]).of("gpuapply"),
 ];
 
 /// The labels that an index picks. They stay shared if it is.
@@ -58,8 +56,7 @@ fn pick_labels(cx: &mut Profiler, labels: &Value, index: &Value, positions: Posi
         Value::Vector(vector) if !index.is_missing() => {
             let picked = gather(cx, vector, positions);
             let origins = cx.origin_of(labels).zip(cx.origin_of(index));
-            let origin =
-                origins.map(|(labels, index)| cx.call_object(".picked_labels", vec![(None, labels), (None, index)]));
+            let origin = origins.map(|(labels, index)| cx.call_on(".picked_labels", [labels, index]));
             Ok(Vector { origin, ..picked }.into())
         }
         Value::Later(_) if !index.is_missing() => cx.call_named(".later_labels", &[labels.clone(), index.clone()]),
@@ -96,7 +93,7 @@ fn whole(cx: &mut Profiler, x: &Value) -> Eval<Value> {
     Ok(x.with_attributes(attributes))
 }
 
-fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> {
+pub fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> {
     let (ir, index) = (cx.ir, as_plain_index(cx, x, index)?);
     let (len, names) = (cx.length(x)?, cx.attribute(x, "names")?);
     let index = match &index {
@@ -203,11 +200,7 @@ fn by_axes(cx: &mut Profiler, x: &Value, indices: &[Value], drops: ValueId) -> E
         }
         Ok(List { elements, attributes: dimnames.attributes.clone(), origin: None }.into())
     })?;
-    let class = if cx.classes(&Value::Vector(x.clone())).iter().any(|class| &**class == "table") {
-        x.attributes.get("class")
-    } else {
-        Value::Null
-    };
+    let class = if cx.inherits(&Value::Vector(x.clone()), "table") { x.attributes.get("class") } else { Value::Null };
     let whole = x
         .with_data(len, data)
         .with_attributes(Attributes { dim, others: vec![] }.with("dimnames", dimnames).with("class", class));
@@ -293,10 +286,7 @@ pub fn single_position(cx: &mut Profiler, x: &Value, indices: &[Value]) -> Eval<
         };
         let place = cx.numbers(&place)?;
         let position = position_of(cx, cx.first(&place));
-        let is_odd = ir.and(
-            ir.not(cx.at_most(0, position)),
-            ir.of(!matches!(index, Value::Vector(it) if it.kind == Kind::Character)),
-        );
+        let is_odd = ir.and(ir.not(cx.at_most(0, position)), ir.of(!index.is_strings()));
         cx.replay_if(ir.or(ir.ne(place.len, 1), is_odd), "the index of `[[` is not one positive number");
         positions.push(position);
     }
@@ -326,7 +316,7 @@ fn element(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     {
         return by_name(cx, x, &cx.static_string(&indices[0])?, is_partial);
     }
-    if !is_exact && indices.iter().any(|index| matches!(index, Value::Vector(it) if it.kind == Kind::Character)) {
+    if !is_exact && indices.iter().any(Value::is_strings) {
         return cx.unsupported("`[[` matches these names only exactly");
     }
     let (position, len) = (single_position(cx, x, &indices)?, cx.length(x)?);
@@ -342,52 +332,4 @@ fn element(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         _ if is_name => Ok(Value::Null),
         _ => cx.fail(OUT_OF_BOUNDS),
     })
-}
-
-/// Slice `i` across `MARGIN`. Leading and trailing margins index as a matrix does, so that the input can go in slices.
-fn slice(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let (ir, Value::Vector(x)) = (cx.ir, &args["X"]) else {
-        return cx.unsupported("`gpuApply()` takes an atomic array");
-    };
-    let Literal::Integer(margin) = cx.static_contents(&args["MARGIN"])? else {
-        unreachable!("the margin is of integers")
-    };
-    let margin: Vec<_> = margin.into_iter().map(|axis| axis as usize - 1).collect();
-    let within: Vec<_> = (0..x.attributes.dim.len()).filter(|axis| !margin.contains(axis)).collect();
-    let [outer, inner] =
-        [&margin, &within].map(|axes| axes.iter().map(|&axis| x.attributes.dim[axis]).collect::<Vec<_>>());
-    let [count, len] =
-        [&outer, &inner].map(|extents| extents.iter().fold(ir.of(1), |area, &extent| ir.area(area, extent)));
-    let item = cx.only_element(&args["i"], "the item").map(|place| position_of(cx, place))?;
-    let is_item = cx.is_within(item, count);
-    let data = ir.tabulate(len, |index| {
-        let position = if margin.iter().copied().eq(0..margin.len()) {
-            ir.flat(cx.checked(item, is_item), index, count)
-        } else if margin.iter().copied().eq(within.len()..x.attributes.dim.len()) {
-            ir.flat(index, cx.checked(item, is_item), len)
-        } else {
-            let mut positions: Vec<_> = margin
-                .iter()
-                .zip(unflat(ir, item, &outer))
-                .chain(within.iter().zip(unflat(ir, index, &inner)))
-                .collect();
-            positions.sort_unstable();
-            flat(ir, &positions.into_iter().map(|(_, position)| position).collect::<Vec<_>>(), &x.attributes.dim)
-        };
-        ir.guarded(is_item, cx.na(x.kind), || ir.get(x.data, position))
-    });
-    let dimnames = x.attributes.get("dimnames");
-    let attributes = match within[..] {
-        [] => Attributes::default(),
-        [axis] => Attributes::default().with("names", axis_labels(cx, &dimnames, axis)?),
-        _ => {
-            let axes = cx.integers(within.iter().map(|&axis| ir.of(axis as i32 + 1)).collect());
-            Attributes { dim: inner, others: vec![] }.with("dimnames", by_axis_list(cx, &dimnames, &axes)?)
-        }
-    };
-    Ok(x.with_data(len, data).with_attributes(attributes).into())
-}
-
-fn by_axis_list(cx: &mut Profiler, dimnames: &Value, axes: &Value) -> Eval<Value> {
-    if *dimnames == Value::Null { Ok(Value::Null) } else { by_one_index(cx, dimnames, axes) }
 }

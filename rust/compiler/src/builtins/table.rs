@@ -33,11 +33,14 @@ pub const FAMILIES: &[(&str, &[Builtin])] = &[
     ("Types", super::types::BUILTINS),
     ("From gpuMagic", super::gpumagic::BUILTINS),
     ("Primitives of the library", super::primitives::BUILTINS),
+    ("Tabulation, for the library", super::tabulation::BUILTINS),
+    ("Routines, for the library", super::routines::BUILTINS),
     ("Parallel operations, for the library", super::parallel::BUILTINS),
     ("Hashing, for the library", super::hashing::BUILTINS),
     ("Moments, for the library", super::moments::BUILTINS),
     ("Errors and signs, for the library", super::inexact::BUILTINS),
     ("Steps in R, for the library", super::steps::BUILTINS),
+    ("Jobs, for the twins", super::jobs::BUILTINS),
 ];
 
 fn find(name: &str) -> Option<&'static Builtin> {

@@ -82,9 +82,7 @@ pub fn type_name(cx: &mut Profiler, x: &Value, double: &str) -> Eval<Value> {
         }
         Value::Object(object) => cx.strings([object.type_name.clone()]),
         Value::Closure(_) => cx.strings(["closure"]),
-        Value::Known(name) => {
-            cx.import(cx.call_object("typeof", vec![(None, cx.object(Query::Global(name.clone())))]))?
-        }
+        Value::Known(name) => cx.import(cx.call_on("typeof", [cx.object(Query::Global(name.clone()))]))?,
         Value::Environment(_) => cx.strings(["environment"]),
         list if list.is_list() => cx.strings(["list"]),
         other => return cx.unsupported(format!("a device cannot tell the type of {}", cx.describe(other))),
@@ -92,7 +90,7 @@ pub fn type_name(cx: &mut Profiler, x: &Value, double: &str) -> Eval<Value> {
 }
 
 fn test_elements(cx: &mut Profiler, x: &Value, test: fn(&Vectors, ValueId) -> ValueId) -> Eval<Value> {
-    let x = if let Value::Vector(vector) = x { vector.clone() } else { cx.numbers(x)? };
+    let x = cx.atomic(x)?;
     let data = cx.map(x.len, |index| cx.flag_as_int(test(cx, cx.ir.get(x.data, index))));
     Ok(cx.vector(Kind::Logical, x.len, data).with_attributes(x.attributes.layout()).into())
 }
@@ -102,7 +100,7 @@ fn convert(cx: &mut Profiler, x: &Value, kind: Kind) -> Eval<Value> {
         let flattened = cx.call_named(".scalars_of_list", std::slice::from_ref(x))?;
         return cx.each(&flattened, &mut |cx, x| convert(cx, x, kind));
     }
-    if matches!(x, Value::Vector(it) if it.kind == Kind::Character) {
+    if x.is_strings() {
         return cx.call_named(".parsed", &[x.clone(), cx.strings([kind.type_name()])]);
     }
     let x = cx.numbers(x)?;

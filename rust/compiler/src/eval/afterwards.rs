@@ -5,18 +5,17 @@ use super::context::Profiler;
 use crate::host::Query;
 use crate::scope::Slot;
 use crate::sites::Eval;
-use crate::value::{Arg, Attributes, Object, Table, Value};
-use std::rc::Rc;
+use crate::value::{Arg, Attributes, Table, Value};
 
 const STEP: &str = "gpuapply_step";
 
 impl Profiler<'_> {
     /// `is_reported` unless it is no work of the user's.
     pub fn step(&mut self, function: &Value, args: Vec<Arg>, is_reported: bool) -> Eval<Value> {
-        let code = self.position.user.filter(|_| is_reported).map_or(Value::Null, |(closure, node)| {
-            let id = self.object(Query::Syntax { closure, node });
-            Value::Object(Rc::new(Object { id, type_name: "language".into(), outline: Default::default() }))
-        });
+        let code =
+            self.position.user.filter(|_| is_reported).map_or(Value::Null, |(closure, node)| {
+                Value::quoted_call(self.object(Query::Syntax { closure, node }))
+            });
         let (names, values): (Vec<_>, _) = args.into_iter().map(|it| (it.name.unwrap_or_default(), it.value)).unzip();
         let parts = vec![function.clone(), Value::list(values), self.strings(names), code];
         Ok(Value::list(parts).with_attributes(Attributes::default().with("class", self.strings([STEP]))))
@@ -28,7 +27,7 @@ impl Profiler<'_> {
     }
 
     pub(super) fn holds_step(&self, value: &Value) -> bool {
-        let is_step = |value| self.classes(value).first().is_some_and(|class| &**class == STEP);
+        let is_step = |value| self.has_first_class(value, STEP);
         match value {
             Value::Table(table) => self.table_holds_step(table),
             _ => is_step(value) || value.parts().into_iter().any(|part| self.holds_step(part)),

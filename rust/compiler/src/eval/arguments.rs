@@ -19,10 +19,14 @@ impl Profiler<'_> {
         }
     }
 
+    /// `numbers`, or else strings.
+    pub fn atomic(&mut self, value: &Value) -> Eval<Rc<Vector>> {
+        if let Value::Vector(vector) = value { Ok(vector.clone()) } else { self.numbers(value) }
+    }
+
     /// `numbers`, where R raises an error for strings, lists and functions.
     pub fn operand(&mut self, value: &Value) -> Eval<Rc<Vector>> {
-        let is_text = matches!(value, Value::Vector(it) if it.kind == Kind::Character);
-        if (is_text || value.is_list() || value.is_function()) && self.classes(value).is_empty() {
+        if (value.is_strings() || value.is_list() || value.is_function()) && self.classes(value).is_empty() {
             return self.fail("an operand is not a number");
         }
         self.numbers(value)

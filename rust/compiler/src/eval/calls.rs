@@ -23,7 +23,7 @@ pub const ON_EXIT: &str = " on exit";
 
 impl Profiler<'_> {
     /// `match_arguments`, with the warning that R may give for a name that is cut short.
-    pub fn match_arguments(&self, formals: &[&str], args: Vec<Arg>) -> Result<Matched, String> {
+    pub(super) fn match_arguments(&self, formals: &[&str], args: Vec<Arg>) -> Result<Matched, String> {
         let is_given = |formal: &str| args.iter().any(|arg| arg.name.as_deref() == Some(formal));
         for name in args.iter().flat_map(|arg| arg.name.as_deref()).filter(|name| !formals.contains(name)) {
             let mut open = formals.iter().take_while(|&&formal| formal != "...").filter(|formal| !is_given(formal));
@@ -32,6 +32,10 @@ impl Profiler<'_> {
             }
         }
         match_arguments(formals, args)
+    }
+
+    pub fn match_or_fail(&mut self, formals: &[&str], args: Vec<Arg>) -> Eval<Matched> {
+        self.match_arguments(formals, args).or_else(|reason| self.fail(reason))
     }
 
     pub(super) fn eval_call(&mut self, call: &Rc<Call>, frame: Id) -> Eval<Value> {
@@ -133,8 +137,8 @@ impl Profiler<'_> {
 
     pub fn enter_frame(&mut self, closure: &Closure, args: Vec<Arg>, dispatch: Option<Dispatch>) -> Eval<Id> {
         let (function, given, dispatch) = (&closure.function, args.as_slice().into(), dispatch.map(Rc::new));
-        let formals: Vec<_> = function.formals.iter().map(|formal| &*formal.name).collect();
-        let Matched { values, dots } = self.match_arguments(&formals, args).or_else(|reason| self.fail(reason))?;
+        let formals = function.formal_names();
+        let Matched { values, dots } = self.match_or_fail(&formals, args)?;
         let position = Position { watch: self.watch_within(closure), ..self.position };
         let (parent, caller, depth) = (closure.env, self.caller, self.ir.depth());
         let frame = self.scopes.state.new_frame(Frame {

@@ -6,8 +6,8 @@ use crate::entry::Trait;
 use crate::host::{Description, Query};
 use crate::parameter::ObjectId;
 use crate::setup::Setup;
-use crate::sites::{Position, Rare, Stop};
-use crate::syntax::{Expr, Function, Literal, Name, NodeId};
+use crate::sites::{Rare, Stop};
+use crate::syntax::{Expr, Function, Name, NodeId};
 use crate::value::{Code, Env};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
@@ -65,9 +65,7 @@ impl Profiler<'_> {
                 let callee = self.object(Query::Variable { closure, name, callable: true });
                 match self.ask(callee).description {
                     Description::Closure { fingerprint } if read.insert(fingerprint) => closures.push(callee),
-                    Description::Known { name }
-                        if !self.has_function(&name) && !self.holds_for(".may_compile", &name) =>
-                    {
+                    Description::Known { name } if !self.has_function(&name) && !self.may_compile(&name) => {
                         (self.position.user, self.caller) = (Some((closure, node)), None);
                         if let Err(Stop::Rare(rare) | Stop::Refused(rare)) = self.unknown_function(&name)
                             && [first].into_iter().chain(&others).all(|known| known.reason != rare.reason)
@@ -82,29 +80,8 @@ impl Profiler<'_> {
         others
     }
 
-    /// The place to quote: the user's own call, where the trouble lies within a function of another package.
-    pub fn blamed(&self, rare: &Rare) -> Position {
-        let callers = std::iter::successors(rare.caller, |&frame| self.state.frame(frame).caller);
-        let places = [rare.position].into_iter().chain(callers.map(|frame| self.state.frame(frame).position));
-        let is_own =
-            |place: &Position| place.user.is_some_and(|(closure, _)| closure != self.job && self.is_users(closure));
-        places.into_iter().find(is_own).unwrap_or(rare.position)
-    }
-
-    /// Whether a function lies in no package, or in the one that FUN does.
-    pub(super) fn is_users(&self, closure: ObjectId) -> bool {
-        let fun = self.object(Query::Variable { closure: self.job, name: "FUN".into(), callable: true });
-        self.pin(self.call_object(".is_of_same_author", vec![(None, closure), (None, fun)]))
-            == Literal::Logical(vec![1])
-    }
-
-    pub(super) fn is_of_package(&self, closure: ObjectId) -> bool {
-        self.pin(self.call_object(".is_of_package", vec![(None, closure)])) == Literal::Logical(vec![1])
-    }
-
-    fn holds_for(&self, question: &str, function: &Name) -> bool {
-        let function = self.object(Query::Global(function.clone()));
-        self.pin(self.call_object(question, vec![(None, function)])) == Literal::Logical(vec![1])
+    fn may_compile(&self, function: &Name) -> bool {
+        self.holds(".may_compile", [self.object(Query::Global(function.clone()))])
     }
 
     pub(super) fn has_function(&self, name: &Name) -> bool {

@@ -63,8 +63,9 @@ pub struct Notes {
     pub formulas: FxHashMap<ObjectId, Id>,
     /// The user's variables, each with what it last held.
     pub variables: Vec<(Name, String)>,
-    /// The user's functions that have been entered, by address, and a frame of each.
+    /// The addresses of the user's functions that have been entered.
     pub(super) scanned: FxHashSet<usize>,
+    /// A frame of each of those.
     pub(super) entered: Vec<Id>,
 }
 

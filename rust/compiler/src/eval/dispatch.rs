@@ -1,13 +1,13 @@
 //! What a call of one of R's own functions becomes: set-up in R, a method, a builtin, or a function of the library.
 
 use super::context::Profiler;
-use super::writes::HINT;
+use super::writes::WRITING_HINT;
 use crate::entry::{ClassTrait, Convention, Signature, Takes, Trait};
 use crate::host::Kind;
 use crate::ir::Def;
 use crate::scope::{Dispatch, Slot};
 use crate::sites::{Eval, GENERAL_HINT, Stop};
-use crate::syntax::{Expr, Literal, Name};
+use crate::syntax::{Literal, Name};
 use crate::value::{Arg, Opaque, Value, Vector};
 use std::rc::Rc;
 
@@ -48,7 +48,7 @@ impl Profiler<'_> {
                     // R's methods for a data frame look at the column before the row.
                     if let [_, _, Arg { name: None, value: column }, ..] = &args[..]
                         && name.starts_with('[')
-                        && self.classes(&first).first().is_some_and(|class| &**class == "data.frame")
+                        && self.has_first_class(&first, "data.frame")
                     {
                         self.force_argument(column)?;
                     }
@@ -70,26 +70,6 @@ impl Profiler<'_> {
         self.call_forced(name, builtin, args)
     }
 
-    /// The last argument of `[<-` is the value whatever it is called, but a method matches it as any function does.
-    fn name_assigned_value(&mut self, name: &Name, args: &mut [Arg]) -> Eval<()> {
-        let [x, indices @ .., last] = args else { return Ok(()) };
-        if last.name.as_deref() == Some("value") {
-            return Ok(());
-        }
-        let x = self.force(&x.value)?;
-        let classes = self.classes(&x);
-        let is_found_by_position = last.name.is_none()
-            && classes.first().is_some_and(|class| {
-                self.class_is(class, ClassTrait::FindsValueByPosition)
-                    || (&**class == "data.frame" && indices.len() == 2)
-            });
-        if !is_found_by_position && !self.is_in_library() && classes.iter().any(|it| self.serves_in_set_up(it)) {
-            return self.unsupported(format!("`{name}` needs its last argument named `value` here"));
-        }
-        last.name = Some("value".into());
-        Ok(())
-    }
-
     /// A function that the library has not.
     fn call_unknown(&mut self, name: &Name, args: Vec<Arg>) -> Eval<Value> {
         if let Some(first) = args.first().filter(|first| first.name.is_none() && self.generic_of(name).is_some()) {
@@ -109,62 +89,14 @@ impl Profiler<'_> {
     pub(super) fn unknown_function(&self, name: &str) -> Eval<Value> {
         let own_hint = self.facts(name).and_then(|facts| facts.hint.clone());
         if self.is(name, Trait::Writes) {
-            return self
-                .refuse(format!("`{name}()` changes something outside FUN"), own_hint.as_deref().unwrap_or(HINT));
+            return self.refuse(
+                format!("`{name}()` changes something outside FUN"),
+                own_hint.as_deref().unwrap_or(WRITING_HINT),
+            );
         }
         let hint =
             own_hint.as_deref().unwrap_or(if self.is(name, Trait::Prints) { PRINTING_HINT } else { GENERAL_HINT });
-        Err(Stop::Rare(self.rare(format!("`{name}()` does not run on a device"), Some(hint))))
-    }
-
-    pub(super) fn force_all(&mut self, args: Vec<Arg>) -> Eval<Vec<Arg>> {
-        args.into_iter().map(|arg| Ok(Arg { value: self.force_argument(&arg.value)?, ..arg })).collect()
-    }
-
-    /// An argument that its caller was not given is passed on as missing, as in `x[i, ]` within `function(x, i)`.
-    pub(super) fn force_argument(&mut self, value: &Value) -> Eval<Value> {
-        match value {
-            Value::Promise(it) if matches!(&it.expr, Expr::Symbol(name) if self.is_missing_argument(name, it.frame)) => {
-                Ok(Value::Missing)
-            }
-            value => self.force(value),
-        }
-    }
-
-    /// Forces the first argument of a library function, to see its class, and the others if they all turn out to be
-    /// shared. R's order of evaluation is the library's to keep, so nothing with an effect is forced out of turn.
-    fn force_harmlessly(&mut self, name: &Name, args: &mut [Arg]) -> Eval<()> {
-        let Some(first) = args.first().filter(|_| !name.starts_with('.')).map(|arg| arg.value.clone()) else {
-            return Ok(());
-        };
-        if self.is(name, Trait::ForcesFirstLate) {
-            let attempt = self.arm(|cx| cx.force(&first));
-            if !attempt.is_pure() && !attempt.outcome.as_ref().is_err_and(Stop::ends_profile) {
-                return Ok(());
-            }
-            self.accept(attempt)?;
-        }
-        let first = self.force_argument(&first)?;
-        if self.is(name, Trait::Pure) && self.shared_origin(&first).is_some() {
-            let attempt = self.arm(|cx| {
-                let is_shared = |cx: &mut Self, arg: &Arg| {
-                    cx.force_argument(&arg.value).map(|it| it.is_missing() || cx.shared_origin(&it).is_some())
-                };
-                let all_are = args.iter().try_fold(true, |so_far, arg| Ok(so_far && is_shared(cx, arg)?))?;
-                Ok(if all_are { Value::Null } else { Value::Never })
-            });
-            if attempt.outcome.as_ref().is_err_and(Stop::ends_profile)
-                || (attempt.is_pure() && matches!(attempt.outcome, Ok(Value::Null)))
-            {
-                self.accept(attempt)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// An argument's value, if it has been forced.
-    pub(super) fn forced(&self, arg: &Arg) -> Value {
-        self.peek(arg.value.clone(), &|slot| self.state.get(slot))
+        self.unsupported_with_hint(format!("`{name}()` does not run on a device"), hint)
     }
 
     pub(super) fn call_forced(
@@ -186,9 +118,7 @@ impl Profiler<'_> {
             return self.call_on_cells(name, args);
         }
         // The library splits a choice itself, unless its alternatives have classes or some are strings.
-        let is_special = |value: &Value| {
-            !self.classes(value).is_empty() || matches!(value, Value::Vector(it) if it.kind == Kind::Character)
-        };
+        let is_special = |value: &Value| !self.classes(value).is_empty() || value.is_strings();
         let must_split = |value: &Value| matches!(value, Value::Choice(it) if builtin.is_some() || it.alternatives.iter().any(is_special));
         if let Some(at) = values[..inspected].iter().position(must_split) {
             return self.each(&values[at], &mut |cx, alternative| {
@@ -322,16 +252,5 @@ impl Profiler<'_> {
         self.caller
             .zip(self.library(name))
             .is_some_and(|(caller, own)| Rc::ptr_eq(&self.state.frame(caller).function, &own))
-    }
-
-    /// Moves the argument that a function of the library dispatches on to the front, which changes no match.
-    fn put_object_first(&self, name: &str, args: &mut [Arg]) {
-        let first = self.library(name).and_then(|function| Some(function.formals.first()?.name.clone()));
-        let Some(first) = first.filter(|first| &**first != "...") else { return };
-        let named = args.iter().position(|arg| arg.name.as_ref() == Some(&first));
-        let may_be_partial = args.iter().flat_map(|arg| &arg.name).any(|name| first.starts_with(&**name));
-        if let Some(at) = named.or(args.iter().position(|arg| arg.name.is_none() && !may_be_partial)) {
-            args[..=at].rotate_right(1);
-        }
     }
 }

@@ -3,7 +3,7 @@
 use super::context::Profiler;
 use crate::host::Kind;
 use crate::ir::ValueId;
-use crate::sites::{Eval, Stop};
+use crate::sites::Eval;
 use crate::syntax::{Literal, Name};
 use crate::value::Value;
 
@@ -22,7 +22,7 @@ impl<'a> Profiler<'a> {
         self.each(value, &mut |cx, value| match value {
             Value::Vector(text) if text.kind == Kind::Character && cx.origin_of(value).is_none() => {
                 cx.prefer_constant(text.data)?;
-                let pool = cx.call_object(".distinct_strings", text.pool.iter().map(|&it| (None, it)).collect());
+                let pool = cx.call_on(".distinct_strings", text.pool.iter().copied());
                 cx.ask(pool);
                 if cx.fixed_length(pool) > MOST_STRINGS + 2 {
                     return cx.unsupported(format!(
@@ -40,7 +40,7 @@ impl<'a> Profiler<'a> {
 
     fn first_equal(&mut self, id: ValueId, strings: &[Name], body: Body<'_, 'a>) -> Eval<Value> {
         let Some((first, others)) = strings.split_first() else {
-            return Err(Stop::Rare(self.rare("a string is empty or NA", None)));
+            return self.leave_to_r("a string is empty or NA");
         };
         self.branch(self.ir.eq(id, self.intern(&Some(first.clone()))), |cx, is_equal| {
             if is_equal { body(cx, first) } else { cx.first_equal(id, others, body) }

@@ -1,10 +1,10 @@
 //! Environments as values: the item's own frames, and those of the host.
 
 use super::context::Profiler;
-use crate::host::{Description, Query};
+use crate::host::Query;
 use crate::scope::{Frame, Invoked};
 use crate::sites::Eval;
-use crate::syntax::{Literal, Name};
+use crate::syntax::Name;
 use crate::value::{Env, Id, Value};
 
 impl Profiler<'_> {
@@ -24,25 +24,21 @@ impl Profiler<'_> {
     pub fn env_as_value(&mut self, env: Env) -> Eval<Value> {
         match env {
             Env::Frame(frame) => Ok(Value::Environment(self.state.home(frame))),
-            Env::Host(closure) => {
-                self.import(self.call_object(".environment_of", vec![(None, closure), (None, self.job)]))
-            }
+            Env::Host(closure) => self.import(self.call_on(".environment_of", [closure, self.job])),
             Env::Library => self.named_environment("namespace:base"),
         }
     }
 
     /// One of R's own. What it holds may change from call to call.
     pub fn named_environment(&mut self, name: &str) -> Eval<Value> {
-        let name = self.object(Query::Literal(Literal::Character(vec![Some(name.into())])));
-        self.import(self.call_object(".named_environment", vec![(None, name), (None, self.job)]))
+        let name = self.string_object(name);
+        self.import(self.call_on(".named_environment", [name, self.job]))
     }
 
     pub fn as_env(&mut self, value: &Value) -> Eval<Env> {
         match value {
             &Value::Environment(frame) => Ok(Env::Frame(frame)),
-            Value::Object(it) if value.is_shared("environment") => {
-                Ok(Env::Host(self.call_object(".closure_in", vec![(None, it.id)])))
-            }
+            Value::Object(it) if value.is_shared("environment") => Ok(Env::Host(self.call_on(".closure_in", [it.id]))),
             other => self.unsupported(format!("this needs an environment, and got {}", self.describe(other))),
         }
     }
@@ -76,12 +72,10 @@ impl Profiler<'_> {
             Env::Host(closure) => {
                 let variable = self.object(Query::Variable { closure, name: name.clone(), callable: search.callable });
                 let is_own = |cx: &Self| {
-                    let name = cx.object(Query::Literal(Literal::Character(vec![Some(name.clone())])));
-                    cx.pin(cx.call_object(".has_own_variable", vec![(None, closure), (None, name)]))
-                        == Literal::Logical(vec![1])
+                    let name = cx.string_object(name);
+                    cx.holds(".has_own_variable", [closure, name])
                 };
-                let is_found =
-                    (search.inherits || is_own(self)) && self.ask(variable).description != Description::Failed;
+                let is_found = (search.inherits || is_own(self)) && self.exists(variable);
                 return then(self, is_found.then_some(env));
             }
             Env::Library => return self.unsupported("a device does not have the frames of R's own functions"),

@@ -37,7 +37,7 @@ impl Profiler<'_> {
             }
             // An S4 generic stands for the function that it was made of, until there is a method for plain values.
             Description::Other { type_name, outline } if &*type_name == "closure" && !outline.class.is_empty() => {
-                self.import(self.call_object(".plain_function", vec![(None, object), (None, self.job)]))?
+                self.import(self.call_on(".plain_function", [object, self.job]))?
             }
             Description::Other { type_name, outline } => {
                 Value::Object(Rc::new(Object { id: object, type_name, outline }))
@@ -62,7 +62,7 @@ impl Profiler<'_> {
             }
             _ => false,
         };
-        match self.import(self.call_object("identity", vec![(None, binding)]))? {
+        match self.import(self.call_on("identity", [binding]))? {
             function @ Value::Closure(_) if is_read_alone => self.call(&function, vec![]),
             _ => self.unsupported("a device cannot read this active binding"),
         }

@@ -70,8 +70,8 @@ impl Profiler<'_> {
     /// Refuses a function that reads an option which the item has set.
     pub(super) fn require_usual_options(&self, function: &str) -> Eval<()> {
         let held = self.state.get(&Slot::Options);
-        let forms = if let Value::Choice(it) = &held { &it.alternatives[..] } else { std::slice::from_ref(&held) };
-        let changed = forms.iter().flat_map(|it| if let Value::Dots(options) = it { &options[..] } else { &[] });
+        let changed =
+            held.alternatives().iter().flat_map(|it| if let Value::Dots(options) = it { &options[..] } else { &[] });
         match changed.flat_map(|it| &it.name).find(|option| self.reads_option(function, option)) {
             Some(option) => {
                 self.unsupported(format!("`{function}()` reads the option `{option}`, which FUN has changed"))

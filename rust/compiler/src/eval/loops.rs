@@ -30,6 +30,13 @@ pub struct Repetition<'r> {
     pub may_not_end: bool,
 }
 
+impl Repetition<'_> {
+    /// A loop of the compiler's own, which is sure to end and is not likely to assign.
+    pub fn plain(count: Option<ValueId>) -> Self {
+        Repetition { count, assigned: &[], may_peel: false, may_not_end: false }
+    }
+}
+
 impl<'a> Profiler<'a> {
     /// The list of the turns' values.
     pub fn repeat(&mut self, repetition: Repetition, turn: &mut Turn<'_, 'a>) -> Eval<Value> {

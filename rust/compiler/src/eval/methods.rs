@@ -2,10 +2,10 @@
 
 use super::context::Profiler;
 use crate::entry::{ClassTrait, Signature, Takes, Trait};
-use crate::host::{Description, Query};
+use crate::host::Query;
 use crate::scope::Dispatch;
 use crate::sites::Eval;
-use crate::syntax::{Literal, Name, unqualified};
+use crate::syntax::{Name, unqualified};
 use crate::value::{Arg, Env, Value};
 
 /// A function, and how it was found.
@@ -32,16 +32,16 @@ impl Profiler<'_> {
         let is_found = self.frame_with(name, env, false).is_some()
             || matches!(self.outermost(env), Env::Host(closure) if {
                 let variable = self.object(Query::Variable { closure, name: name.clone(), callable: true });
-                self.ask(variable).description != Description::Failed
+                self.exists(variable)
             });
         is_found.then(|| self.lookup(name, env, true)).transpose()
     }
 
     /// What a set-up function finds under a method's name. A question about constants alone would not be asked again.
     fn found_by(&mut self, finder: &str, method: &Name, home: Option<Env>) -> Eval<Option<Value>> {
-        let name = self.object(Query::Literal(Literal::Character(vec![Some(method.clone())])));
+        let name = self.string_object(method);
         let beside = if let Some(Env::Host(closure)) = home.map(|it| self.outermost(it)) { closure } else { self.job };
-        let found = self.call_object(finder, [name, beside, self.job].map(|it| (None, it)).to_vec());
+        let found = self.call_on(finder, [name, beside, self.job]);
         Ok(Some(self.import(found)?).filter(|found| *found != Value::Null))
     }
 

@@ -3,7 +3,6 @@
 use super::context::Profiler;
 use super::matching::Args;
 use crate::entry::{ClassTrait, Signature, Trait};
-use crate::host::Kind;
 use crate::scope::Dispatch;
 use crate::sites::{Eval, Stop};
 use crate::syntax::{Function, Name};
@@ -157,16 +156,15 @@ impl Profiler<'_> {
         if outcome.as_ref().is_err_and(Stop::ends_profile) || !self.is_misused(name, &values(self), &outcome) {
             return outcome;
         }
-        Err(Stop::Rare(self.rare(format!("`{name}()` is given what it is not meant for"), None)))
+        self.leave_to_r(format!("`{name}()` is given what it is not meant for"))
     }
 
     /// Whether R may reject the call, or warn of it first, in some way that the library does not know of.
     fn is_misused(&self, name: &str, values: &[Value], outcome: &Eval<Value>) -> bool {
         let is_no_number = |(place, value): (usize, &Value)| {
-            let is_text = matches!(value, Value::Vector(it) if it.kind == Kind::Character);
             let classes = self.classes(value);
             classes.iter().any(|class| &**class == "factor")
-                || (place == 0 && classes.is_empty() && (is_text || value.is_list()))
+                || (place == 0 && classes.is_empty() && (value.is_strings() || value.is_list()))
         };
         let is_caught = |signal| self.handler(signal).is_some_and(|handler| handler.target.is_some());
         match outcome {

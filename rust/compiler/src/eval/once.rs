@@ -54,9 +54,7 @@ impl Profiler<'_> {
     }
 
     fn may_be_shared(&self, code: &Expr, frame: Id) -> bool {
-        let may_be = |(name, home): (Name, Id)| match self
-            .peek(self.state.get(&self.state.variable(home, &name)), &|slot| self.state.get(slot))
-        {
+        let may_be = |(name, home): (Name, Id)| match self.peek_now(self.state.get(&self.state.variable(home, &name))) {
             Value::Promise(_) | Value::Missing => true,
             Value::Dots(dots) => dots.is_empty(),
             value => self.object_for(&value).is_some(),
@@ -99,7 +97,7 @@ impl Profiler<'_> {
             values.push(value);
         }
         let head = [self.code_object(code, self.state.frame(frame).code)?, home, self.tags_object(&names)];
-        let once = self.call_object(".evaluated_once", head.into_iter().chain(values).map(|it| (None, it)).collect());
+        let once = self.call_on(".evaluated_once", head.into_iter().chain(values));
         if matches!(self.ask(once).description, Description::Failed | Description::Active) {
             return Ok(Value::Never);
         }

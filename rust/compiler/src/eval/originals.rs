@@ -3,7 +3,7 @@
 use super::context::Profiler;
 use super::matching::match_arguments;
 use crate::entry::Trait;
-use crate::sites::{Eval, Stop};
+use crate::sites::Eval;
 use crate::syntax::{Expr, Function, Name};
 use crate::value::Arg;
 
@@ -17,7 +17,7 @@ impl Profiler<'_> {
             return Ok(());
         }
         let reason = format!("this R's `{name}()` does not behave as those that gpuapply was tested against");
-        Err(Stop::Rare(self.rare(reason, Some(HINT))))
+        self.unsupported_with_hint(reason, HINT)
     }
 
     /// Versions of R add arguments. `ours` must neither drop one that R takes, nor take one that R rejects.
@@ -32,7 +32,7 @@ impl Profiler<'_> {
         }
         let left_over = |formals: Vec<&str>| match_arguments(&formals, args.to_vec()).ok().map(|it| it.dots);
         let by_r = left_over(in_r.iter().map(|formal| &**formal).collect());
-        let by_us = left_over(ours.formals.iter().map(|formal| &*formal.name).collect());
+        let by_us = left_over(ours.formal_names());
         match (by_r, by_us) {
             (None, Some(_)) => self.fail("there is an unused argument"),
             (Some(by_r), Some(by_us)) if by_r.len() < by_us.len() => self.lacks_argument(name, ours, args),

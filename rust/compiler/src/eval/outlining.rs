@@ -50,7 +50,7 @@ impl Profiler<'_> {
 
     /// An attempt that was taken back is no other call, but a turn of an unrolled loop is.
     fn note_call_in_place(&mut self, routine: &Name) -> Eval<()> {
-        let callers = std::iter::successors(self.caller, |&frame| self.state.frame(frame).caller);
+        let callers = self.state.callers(self.caller);
         let path: Vec<_> = callers.map(|frame| self.state.frame(frame).position.key).collect();
         let call = (self.key(path), self.ir.scope());
         match self.outlines.put_in_place.insert(routine.clone(), call) {

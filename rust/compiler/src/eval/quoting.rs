@@ -24,7 +24,7 @@ impl Profiler<'_> {
     }
 
     pub fn symbol_object(&self, name: &Name) -> ObjectId {
-        self.call_object(".symbol", vec![(None, self.tags_object([&Some(name.clone())]))])
+        self.call_on(".symbol", [self.string_object(name)])
     }
 
     /// R's object for a piece of code.
@@ -41,7 +41,7 @@ impl Profiler<'_> {
                 let tags = self.tags_object([&None].into_iter().chain(call.arguments.iter().map(|it| &it.name)));
                 let parts = [&call.callee].into_iter().chain(call.arguments.iter().map(|it| &it.value));
                 let parts = parts.map(|part| self.code_object(part, code)).collect::<Eval<Vec<_>>>()?;
-                Ok(self.call_object(".call_of", [tags].into_iter().chain(parts).map(|it| (None, it)).collect()))
+                Ok(self.call_on(".call_of", [tags].into_iter().chain(parts)))
             }
             Expr::Call(call) => syntax(call.node),
             Expr::Function(function) => syntax(function.node),
@@ -57,7 +57,7 @@ impl Profiler<'_> {
                 Code::User { closure, .. } if it.function.node.0 == 0 => Ok(closure),
                 code => {
                     let syntax = self.code_object(&Expr::Function(it.function.clone()), code)?;
-                    Ok(self.call_object(".function_from", vec![(None, syntax)]))
+                    Ok(self.call_on(".function_from", [syntax]))
                 }
             },
             other => self.unsupported(format!("this needs a function, and got {}", self.describe(other))),
@@ -65,7 +65,7 @@ impl Profiler<'_> {
     }
 
     pub fn has_holes(&self, value: &Value) -> bool {
-        self.classes(value).first().is_some_and(|class| &**class == WITH_HOLES)
+        self.has_first_class(value, WITH_HOLES)
     }
 
     /// A value as a part of some code.
@@ -88,7 +88,7 @@ impl Profiler<'_> {
     /// The code that a set-up function makes of these parts.
     pub fn assembled(&mut self, function: &str, head: &[ObjectId], parts: Vec<Quoted>) -> Eval<Value> {
         let objects = head.iter().copied().chain(parts.iter().map(|it| it.code));
-        let code = self.import(self.call_object(function, objects.map(|it| (None, it)).collect()))?;
+        let code = self.import(self.call_on(function, objects))?;
         let (names, values): (Vec<_>, Vec<_>) =
             parts.into_iter().flat_map(|it| it.holes).filter_map(|it| Some((it.name?, it.value))).unzip();
         if values.is_empty() {
@@ -102,7 +102,7 @@ impl Profiler<'_> {
     /// A frame in which some code runs as it would in `env`, and that code. `env` gets its holes.
     pub fn frame_for_code(&mut self, code: &Value, env: Env) -> Eval<(Id, Expr)> {
         let Quoted { code, holes } = self.embedded(code)?;
-        let Value::Closure(getter) = self.import(self.call_object(".function_of_code", vec![(None, code)]))? else {
+        let Value::Closure(getter) = self.import(self.call_on(".function_of_code", [code]))? else {
             return self.unsupported("a device cannot evaluate this code");
         };
         let body = getter.function.body.clone();

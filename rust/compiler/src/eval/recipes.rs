@@ -2,14 +2,14 @@
 
 use super::context::Profiler;
 use crate::entry::Trait;
-use crate::host::{Description, Query};
+use crate::host::Query;
 use crate::parameter::ObjectId;
 use crate::syntax::{Literal, Name};
 use crate::value::{Arg, Value};
 
 impl Profiler<'_> {
     pub(super) fn is_set_up_function(&self, name: &Name) -> bool {
-        let is_defined = || self.ask(self.object(Query::Global(name.clone()))).description != Description::Failed;
+        let is_defined = || self.exists(self.object(Query::Global(name.clone())));
         self.is(name, Trait::Pure) || (name.starts_with('.') && self.is_in_library() && is_defined())
     }
 
@@ -21,7 +21,7 @@ impl Profiler<'_> {
             return None;
         }
         // R labels the columns of two such series by the code of the arguments.
-        if values.iter().filter(|value| self.classes(value).iter().any(|class| &**class == "mts")).count() > 1 {
+        if values.iter().filter(|value| self.inherits(value, "mts")).count() > 1 {
             return None;
         }
         // R would look for the variables of the item's own formula in the wrong place.
@@ -65,10 +65,9 @@ impl Profiler<'_> {
     }
 
     fn has_cells_on_all_axes(&self, value: &Value) -> bool {
-        let has_cells = |origin| self.pin(self.call_object(".has_cells", vec![(None, origin)]));
         match value {
             Value::Vector(it) => it.attributes.dim.iter().all(|&extent| self.ir.as_whole(extent) != Some(0)),
-            other => self.origin_of(other).map(has_cells) == Some(Literal::Logical(vec![1])),
+            other => self.origin_of(other).is_some_and(|origin| self.holds(".has_cells", [origin])),
         }
     }
 
@@ -80,7 +79,7 @@ impl Profiler<'_> {
         values: &[Value],
         arguments: Vec<(Option<Name>, ObjectId)>,
     ) -> Option<ObjectId> {
-        let is_frame = |value: &Value| self.classes(value).iter().any(|class| &**class == "data.frame");
+        let is_frame = |value: &Value| self.inherits(value, "data.frame");
         let deparses = self.is(name, Trait::Deparses)
             || (self.is(name, Trait::DeparsesBesideFrames) && values.iter().any(is_frame))
             || args.iter().any(|arg| arg.name.as_deref() == Some("deparse.level"));

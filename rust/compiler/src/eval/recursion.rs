@@ -14,7 +14,7 @@ use crate::ir::{Prim, ValueId};
 use crate::scope::{Invoked, Savepoint, Slot};
 use crate::setup::Setup;
 use crate::sites::{Eval, Stop};
-use crate::syntax::{Argument, Expr, Literal, Name};
+use crate::syntax::{Argument, Expr, Name};
 use crate::value::{Arg, Closure, Code, Env, Id, Value};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
@@ -80,18 +80,15 @@ impl Profiler<'_> {
     fn is_same_closure(&mut self, a: &Closure, b: &Closure) -> bool {
         match (a.env, b.env) {
             _ if code_key(a) != code_key(b) => false,
-            (Env::Host(a), Env::Host(b)) if a != b => {
-                self.pin(self.call_object("identical", vec![(None, a), (None, b)])) == Literal::Logical(vec![1])
-            }
+            (Env::Host(a), Env::Host(b)) if a != b => self.holds("identical", [a, b]),
             (a, b) => a == b,
         }
     }
 
     /// The values of the arguments, by their full names. R would force them later, so that must make no difference.
     fn force_early(&mut self, closure: &Closure, args: &[Arg], shared: &[Slot]) -> Eval<Vec<Arg>> {
-        let formals: Vec<_> = closure.function.formals.iter().map(|formal| &*formal.name).collect();
-        let Matched { values, dots } =
-            self.match_arguments(&formals, args.to_vec()).or_else(|reason| self.fail(reason))?;
+        let formals = closure.function.formal_names();
+        let Matched { values, dots } = self.match_or_fail(&formals, args.to_vec())?;
         let named = std::iter::zip(formals, values).filter(|it| !it.1.is_missing());
         let mut args: Vec<_> = named.map(|(name, value)| Arg::named(name, value)).chain(dots).collect();
         let mut first = Vec::new();
@@ -169,7 +166,7 @@ impl Profiler<'_> {
         let first = self.call_record(level, args)?;
         self.push_record(&calls, &first)?;
         let exit = self.state.new_id();
-        let repetition = Repetition { count: None, assigned: &[], may_peel: false, may_not_end: false };
+        let repetition = Repetition::plain(None);
         self.with_target(exit, |cx| cx.repeat(repetition, &mut |cx, _| cx.run_top_call(level, exit)))
     }
 

@@ -2,7 +2,7 @@
 
 use super::context::Profiler;
 use super::loops::Repetition;
-use crate::host::{Description, Kind};
+use crate::host::Kind;
 use crate::ir::{MAX_LENGTH, Operand, Range, Scalar, Sink, ValueId};
 use crate::launch::encoding;
 use crate::parameter::ObjectId;
@@ -67,7 +67,7 @@ impl Profiler<'_> {
     }
 
     fn answered_origin(&self, value: &Value) -> Option<ObjectId> {
-        self.origin_of(value).filter(|&origin| self.ask(origin).description != Description::Failed)
+        self.origin_of(value).filter(|&origin| self.exists(origin))
     }
 
     /// The value with all that was put off computed. What cannot go back to R is a rare path.
@@ -78,11 +78,9 @@ impl Profiler<'_> {
                 || (matches!(value, Value::Object(it) if !self.notes.formulas.contains_key(&it.id))
                     && !self.is_own_formula(value))
         };
-        fn all_over(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {
-            test(value) && value.parts().into_iter().all(|part| all_over(part, test))
-        }
+
         let completed = match value {
-            _ if all_over(value, &is_plain) => return Ok(value.clone()),
+            _ if !value.has_within(&|it| !is_plain(it)) => return Ok(value.clone()),
             Value::Choice(_) => return self.each(value, &mut |cx, alternative| cx.complete(alternative)),
             Value::Later(_) => return self.demand(value).and_then(|value| self.complete(&value)),
             Value::Vector(_) => value.clone(),
@@ -97,8 +95,7 @@ impl Profiler<'_> {
             }
             Value::List(list) => Value::list(list.elements.iter().map(|it| self.complete(it)).collect::<Eval<_>>()?),
             Value::Table(table) => {
-                let repetition =
-                    Repetition { count: Some(table.len), assigned: &[], may_peel: false, may_not_end: false };
+                let repetition = Repetition::plain(Some(table.len));
                 self.repeat(repetition, &mut |cx, index| cx.complete(&cx.table_element(table, index)))?
             }
             other => return self.unsupported(format!("FUN cannot return {}", self.describe(other))),

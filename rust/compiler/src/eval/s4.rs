@@ -3,7 +3,7 @@
 use super::context::Profiler;
 use super::methods::{Method, method_names};
 use crate::entry::{Signature, Takes, Trait};
-use crate::host::{Description, Query};
+use crate::host::Query;
 use crate::parameter::ObjectId;
 use crate::scope::Dispatch;
 use crate::sites::Eval;
@@ -15,7 +15,7 @@ const INSTANCE: &str = ".S4";
 
 impl Profiler<'_> {
     fn is_s4(&self, value: &Value) -> bool {
-        value.is_shared("S4") || self.classes(value).first().is_some_and(|class| &**class == INSTANCE)
+        value.is_shared("S4") || self.has_first_class(value, INSTANCE)
     }
 
     /// The method of a generic for these arguments, `after` so many others.
@@ -26,12 +26,7 @@ impl Profiler<'_> {
         values: &[Value],
         after: usize,
     ) -> Eval<Option<Method>> {
-        let mut arguments = vec![
-            generic,
-            self.tags_object([&Some(name.clone())]),
-            self.origin_of(&self.integers(vec![self.ir.of(after as i32)])).expect("a constant"),
-            self.job,
-        ];
+        let mut arguments = vec![generic, self.string_object(name), self.integer_object(after as i32), self.job];
         for value in values {
             let classes = match value {
                 Value::Missing => self.strings(["missing"]),
@@ -41,8 +36,7 @@ impl Profiler<'_> {
             let classes = self.static_contents(&classes)?;
             arguments.push(self.object(Query::Literal(classes)));
         }
-        let method =
-            self.import(self.call_object(".s4_method", arguments.into_iter().map(|it| (None, it)).collect()))?;
+        let method = self.import(self.call_on(".s4_method", arguments))?;
         // For `callNextMethod()`, the dispatch counts the methods that were passed over.
         let dispatch =
             Dispatch { sides: vec![true; after + 1], ..Dispatch::new(name, None, vec![], Some(Env::Host(generic))) };
@@ -72,7 +66,7 @@ impl Profiler<'_> {
             Env::Host(closure) => self.object(Query::Variable { closure, name: name.clone(), callable: true }),
             _ => return Ok(None),
         };
-        if self.ask(generic).description == Description::Failed {
+        if !self.exists(generic) {
             return Ok(None);
         }
         let method = self.s4_method(generic, name, values, 0)?;

@@ -7,7 +7,6 @@ use crate::ir::{Range, SMALL, ValueId};
 use crate::parameter::Parameter;
 use crate::scope::Slot;
 use crate::sites::Eval;
-use crate::syntax::Literal;
 use crate::value::{List, Opaque, Shape, Table, Value, Vector};
 
 impl<'a> Profiler<'a> {
@@ -19,8 +18,9 @@ impl<'a> Profiler<'a> {
             Value::Table(it) => it.len,
             Value::Object(it) if value.is_list() => {
                 let len = self.size(it.id, Parameter::Length(it.id));
-                let job = self.object(Query::Job);
-                let holds_items = matches!(self.query_of(it.id), Query::Variable { closure, .. } if closure == job);
+
+                let holds_items =
+                    matches!(self.query_of(it.id), Query::Variable { closure, .. } if closure == self.job);
                 if holds_items { len } else { self.constant_if_small(len) }
             }
             Value::Closure(_) | Value::Known(_) => self.ir.of(1),
@@ -41,10 +41,9 @@ impl<'a> Profiler<'a> {
         match (sequence, ir.as_whole(position)) {
             (Value::Vector(it), at) => {
                 let element = it.with_data(ir.of(1), ir.pack(it.kind.scalar(), vec![ir.get(it.data, position)]));
-                let place = |at: i64| self.object(Query::Literal(Literal::Integer(vec![at as i32 + 1])));
+                let place = |at: i64| self.integer_object(at as i32 + 1);
                 let shared = it.origin.zip(at).filter(|_| self.as_literal(&element).is_none());
-                let origin =
-                    shared.map(|(whole, at)| self.call_object(".subset2", vec![(None, whole), (None, place(at))]));
+                let origin = shared.map(|(whole, at)| self.call_on(".subset2", [whole, place(at)]));
                 Ok(Vector { origin, ..element }.into())
             }
             (Value::Table(it), _) => Ok(self.table_element(it, position)),

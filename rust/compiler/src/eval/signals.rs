@@ -2,17 +2,17 @@
 
 use super::context::Profiler;
 use crate::scope::Slot;
-use crate::sites::{Eval, Handler, Stop};
+use crate::sites::{Eval, Handler};
 use crate::value::{Id, Signal, Value};
 
-type Cleanup<'c, 'a> = &'c mut dyn FnMut(&mut Profiler<'a>) -> Eval<Value>;
+type Action<'c, 'a> = &'c mut dyn FnMut(&mut Profiler<'a>) -> Eval<Value>;
 
 impl<'a> Profiler<'a> {
     /// R raises an error here.
     pub fn fail<T>(&mut self, reason: impl Into<String>) -> Eval<T> {
         match self.handler(Signal::Error).and_then(|handler| handler.target) {
             Some(target) => self.settle().and_then(|()| self.jump(target, Value::Null)),
-            None => Err(Stop::Rare(self.rare(reason, None))),
+            None => self.leave_to_r(reason),
         }
     }
 
@@ -29,7 +29,7 @@ impl<'a> Profiler<'a> {
     pub fn with_cleanup(
         &mut self,
         body: impl FnOnce(&mut Self) -> Eval<Value>,
-        cleanup: Cleanup<'_, 'a>,
+        cleanup: Action<'_, 'a>,
     ) -> Eval<Value> {
         let (done, mut body) = (self.state.new_id(), Some(body));
         let signals = [Signal::Error, Signal::Warning, Signal::Message].into_iter();
@@ -48,12 +48,7 @@ impl<'a> Profiler<'a> {
         cleanup(self).map(|_| value)
     }
 
-    fn intercepting(
-        &mut self,
-        caught: &[(Signal, Id)],
-        cleanup: Cleanup<'_, 'a>,
-        body: Cleanup<'_, 'a>,
-    ) -> Eval<Value> {
+    fn intercepting(&mut self, caught: &[(Signal, Id)], cleanup: Action<'_, 'a>, body: Action<'_, 'a>) -> Eval<Value> {
         let Some((&(signal, handler), others)) = caught.split_first() else { return body(self) };
         let target = self.state.new_id();
         self.handlers.push(Handler { signal, target: Some(target) });

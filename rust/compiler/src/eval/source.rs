@@ -11,7 +11,7 @@ use std::rc::Rc;
 impl Profiler<'_> {
     /// The value of one of R's own functions by its source, or `None` if a device cannot follow that.
     pub(super) fn call_source(&mut self, name: &Name, args: &[Arg], dispatch: Option<Dispatch>) -> Eval<Option<Value>> {
-        let source = self.call_object(".source_of", vec![(None, self.object(Query::Global(name.clone())))]);
+        let source = self.call_on(".source_of", [self.object(Query::Global(name.clone()))]);
         let attempt = self.arm(|cx| match cx.import(source) {
             Ok(Value::Closure(closure)) => {
                 let standing_in = cx.standing_in.take();

@@ -2,7 +2,7 @@
 
 use super::context::Profiler;
 use crate::entry::Trait;
-use crate::host::{Description, Query};
+use crate::host::Query;
 use crate::sites::{Eval, Stop};
 use crate::syntax::{Literal, Name};
 use crate::value::{Arg, Value};
@@ -50,6 +50,6 @@ impl Profiler<'_> {
         let symbols = std::iter::repeat_n(None, arguments.len() - args.len()).chain(symbols).collect();
         let head = [(None, function), (None, self.object(Query::Literal(Literal::Character(symbols))))];
         let call = self.call_object(".call_without", head.into_iter().chain(arguments).collect());
-        if self.ask(call).description == Description::Failed { Ok(Value::Never) } else { self.import(call) }
+        if self.exists(call) { self.import(call) } else { Ok(Value::Never) }
     }
 }

@@ -6,7 +6,8 @@ use crate::sites::Eval;
 use crate::syntax::{Call, Expr, Function, Name};
 use crate::value::Id;
 
-pub const HINT: &str = "items run at the same time, so return the value from FUN and combine the results afterwards";
+pub const WRITING_HINT: &str =
+    "items run at the same time, so return the value from FUN and combine the results afterwards";
 
 impl Profiler<'_> {
     pub(super) fn refuse_outside_writes(&mut self, function: &Function, frame: Id) -> Eval<()> {
@@ -24,7 +25,7 @@ impl Profiler<'_> {
     }
 
     pub fn refuse_write<T>(&self, name: &str) -> Eval<T> {
-        self.refuse(format!("it changes `{name}`, which is outside FUN"), HINT)
+        self.refuse(format!("it changes `{name}`, which is outside FUN"), WRITING_HINT)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod compile;
 mod explain;
+mod finishing;
 mod launching;
 pub mod recording;
 mod rehearsal;

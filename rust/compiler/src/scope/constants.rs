@@ -7,10 +7,6 @@ use crate::syntax::{Literal, Name};
 use crate::value::Value;
 
 impl Scopes<'_> {
-    pub fn rolled_loops(&self) -> usize {
-        self.rolled.len()
-    }
-
     /// Has the loop that `value` counts with unrolled, if there is one and all items take a few turns of it.
     pub fn prefer_constant(&self, value: ValueId) -> Eval<()> {
         let mut depth = None;
@@ -43,9 +39,7 @@ impl Scopes<'_> {
 
     pub fn differs_by_item<T>(&self, what: &str) -> Eval<T> {
         let reason = format!("{what} decides the form of the result, and so must be the same for all items");
-        Err(Stop::Rare(
-            self.rare(reason, Some("pass one value for all items, and make a call for each value that you need")),
-        ))
+        self.unsupported_with_hint(reason, "pass one value for all items, and make a call for each value that you need")
     }
 
     pub fn static_strings(&self, value: &Value) -> Eval<Vec<Option<Name>>> {

@@ -43,7 +43,7 @@ impl Scopes<'_> {
 
     /// The frame of the user's that the present call comes from.
     pub fn user_env(&self) -> Env {
-        let mut callers = std::iter::successors(self.caller, |&frame| self.state.frame(frame).caller);
+        let mut callers = self.state.callers(self.caller);
         callers.find(|&frame| self.state.frame(frame).code != Code::Library).map_or(Env::Library, Env::Frame)
     }
 
@@ -63,7 +63,7 @@ impl Scopes<'_> {
 
     /// The frames of this function that the present call comes from, innermost first.
     pub fn activations(&self, closure: &Closure) -> Vec<Id> {
-        let callers = std::iter::successors(self.caller, |&frame| self.state.frame(frame).caller);
+        let callers = self.state.callers(self.caller);
         let is_same = |frame: &Frame| match (frame.code, closure.code) {
             (Code::User { fingerprint: a, .. }, Code::User { fingerprint: b, .. }) => {
                 a == b && frame.function.node == closure.function.node

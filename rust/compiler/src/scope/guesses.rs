@@ -75,7 +75,7 @@ impl Scopes<'_> {
     pub fn entry_value(&self, slot: &Slot) -> Value {
         match self.state.get(slot) {
             Value::Tentative(_) => Value::Unbound,
-            value => self.peek(value, &|slot| self.state.get(slot)),
+            value => self.peek_now(value),
         }
     }
 

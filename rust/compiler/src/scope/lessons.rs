@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 /// What earlier attempts found, by keys that stay the same from one to the next.
 #[derive(Default)]
 pub struct Lessons {
-    /// The calls that they followed.
+    /// How many calls they followed.
     pub steps_spent: usize,
     /// With the usual assumptions, every item would fail.
     pub assumes_nothing: bool,

@@ -54,6 +54,11 @@ impl Scopes<'_> {
         [Value::Tentative(None), Value::Tentative(None)]
     }
 
+    /// `peek`, in the present state.
+    pub fn peek_now(&self, value: Value) -> Value {
+        self.peek(value, &|slot| self.state.get(slot))
+    }
+
     /// A variable's value in place of its promise, if that takes no evaluation.
     pub fn peek(&self, value: Value, read: &dyn Fn(&Slot) -> Value) -> Value {
         let Value::Promise(promise) = &value else { return value };

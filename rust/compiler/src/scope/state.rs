@@ -72,6 +72,11 @@ impl State {
         &self.frames[&id]
     }
 
+    /// `first`, the frame that called it, and so on.
+    pub fn callers(&self, first: Option<Id>) -> impl Iterator<Item = Id> {
+        std::iter::successors(first, |&frame| self.frame(frame).caller)
+    }
+
     /// The frame that holds the variables of this one.
     pub fn home(&self, frame: Id) -> Id {
         if let Invoked::Among(home) = self.frame(frame).invoked { home } else { frame }

@@ -3,7 +3,7 @@
 use super::options::Options;
 use super::questions::Questions;
 use crate::entry::Signatures;
-use crate::host::{Answer, Host, Query};
+use crate::host::{Answer, Description, Host, Query};
 use crate::ir::Builder;
 use crate::parameter::ObjectId;
 use crate::rules::Rule;
@@ -79,6 +79,29 @@ impl Setup<'_> {
         self.object(Query::Call { function: self.object(Query::Global(function.into())), arguments })
     }
 
+    /// `call_object`, where no argument has a name.
+    pub fn call_on(&self, function: &str, arguments: impl IntoIterator<Item = ObjectId>) -> ObjectId {
+        self.call_object(function, arguments.into_iter().map(|it| (None, it)).collect())
+    }
+
+    /// Whether that call gives `TRUE`. The plan is specialised on the answer.
+    pub fn holds(&self, function: &str, arguments: impl IntoIterator<Item = ObjectId>) -> bool {
+        self.pin(self.call_on(function, arguments)) == Literal::Logical(vec![1])
+    }
+
+    pub fn string_object(&self, string: &str) -> ObjectId {
+        self.object(Query::Literal(Literal::Character(vec![Some(string.into())])))
+    }
+
+    pub fn integer_object(&self, number: i32) -> ObjectId {
+        self.object(Query::Literal(Literal::Integer(vec![number])))
+    }
+
+    /// Whether R has it, or can compute it with no error.
+    pub fn exists(&self, object: ObjectId) -> bool {
+        self.ask(object).description != Description::Failed
+    }
+
     /// An atomic object's elements, which the plan is then specialised on.
     pub fn pin(&self, object: ObjectId) -> Literal {
         let handle = self.ask(object).handle;
@@ -103,7 +126,7 @@ impl Setup<'_> {
     /// Automatic row names stay in R's short form, which is all that tells them from rows that were picked.
     pub fn attribute_object(&self, object: ObjectId, name: &str) -> ObjectId {
         match name {
-            "row.names" => self.call_object(".stored_row_names", vec![(None, object)]),
+            "row.names" => self.call_on(".stored_row_names", [object]),
             _ => self.object(Query::Attribute { object, name: name.into() }),
         }
     }

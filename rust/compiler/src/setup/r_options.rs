@@ -1,8 +1,6 @@
 //! R's options that change which conditions an item raises. Each is part of a plan's key, so none needs a match rule.
 
 use super::context::Setup;
-use crate::host::Query;
-use crate::syntax::Literal;
 
 #[derive(Clone, Copy)]
 pub enum ROption {
@@ -24,8 +22,6 @@ impl Setup<'_> {
             ROption::WarnsOfGrowth => ("check.bounds", 1),
             ROption::PrintsErrors => ("show.error.messages", 1),
         };
-        let arguments = [Literal::Character(vec![Some(name.into())]), Literal::Integer(vec![least])];
-        let arguments = arguments.map(|it| (None, self.object(Query::Literal(it))));
-        self.pin(self.call_object(".is_option_at_least", arguments.into())) == Literal::Logical(vec![1])
+        self.holds(".is_option_at_least", [self.string_object(name), self.integer_object(least)])
     }
 }

@@ -18,11 +18,6 @@ impl Setup<'_> {
         })
     }
 
-    /// Asks one of the questions in the library's `setup/versions.R`.
-    pub fn holds_in_this_r(&self, question: &str) -> bool {
-        self.pin(self.call_object(question, vec![])) == Literal::Logical(vec![1])
-    }
-
     pub fn is_double_precision(&self) -> bool {
         self.options.precision == Precision::Double
     }
@@ -32,8 +27,7 @@ impl Setup<'_> {
         if !self.is_double_precision() {
             return LongDouble::Wider;
         }
-        let function = self.object(Query::Global(".long_double_digits".into()));
-        let handle = self.ask(self.object(Query::Call { function, arguments: vec![] })).handle;
+        let handle = self.ask(self.call_on(".long_double_digits", [])).handle;
         LongDouble::with_digits(self.questions.borrow().host.number(handle, 0) as i32)
     }
 
@@ -65,8 +59,6 @@ impl Setup<'_> {
     /// The names that a set-up function gives for some names. They hold for as long as R's version does.
     pub fn ask_names(&self, function: &str, arguments: &[&[Name]]) -> Vec<Name> {
         let literal = |names: &&[Name]| Query::Literal(Literal::Character(names.iter().cloned().map(Some).collect()));
-        self.strings_of(
-            self.call_object(function, arguments.iter().map(|it| (None, self.object(literal(it)))).collect()),
-        )
+        self.strings_of(self.call_on(function, arguments.iter().map(|it| self.object(literal(it)))))
     }
 }

@@ -5,7 +5,7 @@ use crate::host::{Kind, Query};
 use crate::ir::formula::Formula;
 use crate::ir::{Const, Def, MAX_LENGTH, Prim, Range, SMALL, Scalar, ValueId};
 use crate::parameter::{ObjectId, Parameter};
-use crate::syntax::{Literal, NA_INTEGER};
+use crate::syntax::NA_INTEGER;
 
 /// Extents up to this are compiled in.
 const SPECIALISED_EXTENT: i64 = 128;
@@ -89,11 +89,10 @@ impl Setup<'_> {
     }
 
     pub fn origin_of_size(&self, size: ValueId) -> Option<ObjectId> {
-        let number = |number: i32| self.object(Query::Literal(Literal::Integer(vec![number])));
-        let extent = |object, axis| self.call_object(".extent", vec![(None, object), (None, number(axis))]);
+        let extent = |object, axis| self.call_on(".extent", [object, self.integer_object(axis)]);
         match self.ir.def(size) {
             _ if !self.ir.is_uniform(size) || self.ir.scalar(size) != Scalar::Int => None,
-            Def::Const(Const::Int(size)) => Some(number(size)),
+            Def::Const(Const::Int(size)) => Some(self.integer_object(size)),
             Def::Parameter(Parameter::Length(object)) => Some(extent(object, 0)),
             Def::Parameter(Parameter::Extent(object, axis)) => Some(extent(object, axis as i32 + 1)),
             Def::Prim(prim @ (Prim::Add | Prim::Sub | Prim::Mul | Prim::Area), operands) => {

@@ -80,9 +80,19 @@ impl Sites<'_> {
         })
     }
 
+    /// R replays the items that get here, whatever their handlers. It most likely raises an error.
+    pub fn leave_to_r<T>(&self, reason: impl Into<String>) -> Eval<T> {
+        Err(Stop::Rare(self.rare(reason, None)))
+    }
+
     /// R can go on from here, but a device cannot.
     pub fn unsupported<T>(&self, reason: impl Into<String>) -> Eval<T> {
-        Err(Stop::Rare(self.rare(reason, Some(GENERAL_HINT))))
+        self.unsupported_with_hint(reason, GENERAL_HINT)
+    }
+
+    /// The same, with a way forward of its own.
+    pub fn unsupported_with_hint<T>(&self, reason: impl Into<String>, hint: &str) -> Eval<T> {
+        Err(Stop::Rare(self.rare(reason, Some(hint))))
     }
 
     /// Refuses the whole call, on whatever path this is.

@@ -9,8 +9,9 @@ use crate::syntax::NodeId;
 pub struct Position {
     /// The innermost call in the user's code.
     pub user: Option<(ObjectId, NodeId)>,
-    /// Name that call, and the calls of the library within it, in any profile of the same code.
+    /// Names that call in any profile of the same code.
     pub user_key: u64,
+    /// The same, down to the call of the library within it.
     pub key: u64,
     pub watch: Watch,
 }

@@ -1,4 +1,4 @@
-//! Why an expression has no value.
+//! The ways in which evaluation stops.
 
 use super::position::Position;
 use crate::value::Id;

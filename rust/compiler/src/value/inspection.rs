@@ -1,6 +1,6 @@
 //! What can be asked of a value, and made from one, with no IR.
 
-use super::forms::{Arg, Attributes, Choice, List, Table, Value, Vector};
+use super::forms::{Arg, Attributes, Choice, List, Object, Table, Value, Vector};
 use super::ids::Id;
 use crate::host::Kind;
 use crate::ir::{Scalar, ValueId};
@@ -77,6 +77,11 @@ impl Value {
         List { elements, ..List::default() }.into()
     }
 
+    /// A call in the user's code, which R is not asked about until it is needed.
+    pub fn quoted_call(id: ObjectId) -> Value {
+        Value::Object(Rc::new(Object { id, type_name: "language".into(), outline: Default::default() }))
+    }
+
     pub fn attributes(&self) -> Option<&Attributes> {
         match self {
             Value::Vector(it) => Some(&it.attributes),
@@ -110,6 +115,15 @@ impl Value {
             Value::Object(it) => &*it.type_name == "list",
             _ => false,
         }
+    }
+
+    pub fn is_strings(&self) -> bool {
+        matches!(self, Value::Vector(it) if it.kind == Kind::Character)
+    }
+
+    /// The forms that it can take: those of a choice, or else its own.
+    pub fn alternatives(&self) -> &[Value] {
+        if let Value::Choice(it) = self { &it.alternatives } else { std::slice::from_ref(self) }
     }
 
     /// One of the host's objects of this type.
@@ -180,6 +194,11 @@ impl Value {
             _ => vec![],
         };
         contents.into_iter().chain(attributes).collect()
+    }
+
+    /// Whether `test` holds for it, or for any value within it at any depth.
+    pub fn has_within(&self, test: &impl Fn(&Value) -> bool) -> bool {
+        test(self) || self.parts().into_iter().any(|part| part.has_within(test))
     }
 
     /// The frames and promises that it refers to directly.

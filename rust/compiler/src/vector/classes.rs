@@ -25,6 +25,14 @@ impl Vectors<'_> {
         }
     }
 
+    pub fn inherits(&self, value: &Value, class: &str) -> bool {
+        self.classes(value).iter().any(|own| &**own == class)
+    }
+
+    pub fn has_first_class(&self, value: &Value, class: &str) -> bool {
+        self.classes(value).first().is_some_and(|own| &**own == class)
+    }
+
     /// The type that a value of the library stands in for. Only that type's methods may see what it is made of.
     pub fn stand_in(&self, value: &Value) -> Option<Name> {
         self.classes(value)

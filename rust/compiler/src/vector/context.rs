@@ -62,6 +62,11 @@ impl Vectors<'_> {
         self.short_vector(kind, vec![element]).into()
     }
 
+    /// A vector of this one element, in the type of `model`.
+    pub fn single(&self, model: &Vector, element: ValueId) -> Value {
+        model.with_data(self.ir.of(1), self.ir.pack(model.kind.scalar(), vec![element])).into()
+    }
+
     pub fn integers(&self, elements: Vec<ValueId>) -> Value {
         self.short_vector(Kind::Integer, elements).into()
     }

@@ -5,15 +5,17 @@ use crate::host::Kind;
 use crate::ir::{MAX_LENGTH, Scalar, ValueId};
 use crate::value::{Value, Vector};
 
+pub const TOO_LONG: &str = "a vector is too long for a device";
+
 impl Vectors<'_> {
     pub fn as_length(&self, element: ValueId) -> ValueId {
         let (ir, whole) = (self.ir, self.convert(element, Kind::Integer));
         let [is_not_negative, is_short] = [self.at_most(0, whole), self.at_most(whole, MAX_LENGTH)];
         self.fail_if(ir.not(is_not_negative), "a length is negative or missing");
-        self.replay_if(ir.not(is_short), "a vector is too long for a device");
+        self.replay_if(ir.not(is_short), TOO_LONG);
         if ir.scalar(element) == Scalar::Double {
             let is_huge = ir.not(ir.or(self.fits_integer(element), ir.is_nan(element)));
-            self.replay_if(is_huge, "a vector is too long for a device");
+            self.replay_if(is_huge, TOO_LONG);
         }
         ir.clamp(ir.select(is_short, whole, 0), 0, MAX_LENGTH)
     }
@@ -24,7 +26,7 @@ impl Vectors<'_> {
             return ir.add(a, b);
         }
         let room = ir.sub(MAX_LENGTH, a);
-        self.replay_if(ir.lt(room, b), "a vector is too long for a device");
+        self.replay_if(ir.lt(room, b), TOO_LONG);
         ir.clamp(ir.add(a, ir.min(b, room)), 0, MAX_LENGTH)
     }
 

@@ -22,5 +22,6 @@ pub use coercion::{common_type, to_integer};
 pub use concatenation::concatenate;
 pub use context::{Use, Vectors};
 pub use elements::{Truth, cycle};
+pub use lengths::TOO_LONG;
 pub use positions::{Positions, all_but_one, holds_for_all, is_below_one, masked, position_of, positive};
 pub use recycling::Recycled;

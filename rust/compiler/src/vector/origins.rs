@@ -2,7 +2,7 @@
 
 use super::context::Vectors;
 use crate::entry::Trait;
-use crate::host::{Description, Kind, Query};
+use crate::host::{Kind, Query};
 use crate::ir::Def;
 use crate::parameter::ObjectId;
 use crate::syntax::Literal;
@@ -49,10 +49,7 @@ impl Vectors<'_> {
                 return Some(literal);
             }
         }
-        vector
-            .origin
-            .filter(|&origin| self.ask(origin).description != Description::Failed)
-            .map(|origin| self.pin(origin))
+        vector.origin.filter(|&origin| self.exists(origin)).map(|origin| self.pin(origin))
     }
 
     /// How R can compute the value, if it is the same for all items and R need fetch nothing from a device.
