@@ -17,7 +17,7 @@
 .with_own_field <- function(x, name, value) {
   if (length(name) != 1L || !is.null(attr(x, "class"))) .lacks("a field of this name, or of such an object")
   place <- .places_of_names(name, names(x))
-  if (is.na(place)) return(if (is.null(value)) x else c(x, .named(list(value), name)))
+  if (is.na(place)) return(if (is.null(value)) x else .resized_from(c(x, .named(list(value), name)), x))
   x[[place]] <- value
   x
 }
@@ -49,12 +49,26 @@
 }
 
 .without_elements <- function(x, places) {
-  if (is.character(places)) return(x[!seq_along(x) %in% .places_of_names(places, names(x))])
+  if (is.character(places)) return(.remaining(x, !seq_along(x) %in% .places_of_names(places, names(x))))
   if (!isTRUE(all(places >= 1 & places <= length(x)))) .lacks("removing an element that a list has not")
-  x[!seq_along(x) %in% as.integer(places)]
+  .remaining(x, !seq_along(x) %in% as.integer(places))
 }
 
-.without_element <- function(x, place) if (place > length(x)) x else x[-place]
+.without_element <- function(x, place) if (place > length(x)) x else .remaining(x, -place)
+
+# Removing elements calls no method of `[`.
+.remaining <- function(x, index) {
+  kept <- unclass(x)[index]
+  .resized_from(if (is.null(dim(kept))) kept else c(kept), x)
+}
+
+# A list that has gained or lost elements keeps all its attributes but those that lay it out.
+.resized_from <- function(x, old) {
+  for (name in names(attributes(old))) {
+    if (!switch(name, names = , dim = , dimnames = TRUE, FALSE)) attr(x, name) <- .held_attribute(old, name)
+  }
+  x
+}
 
 .missing_elements <- function(x) {
   is_missing <- function(element) !is.list(element) && length(element) == 1L && is.na(element[[1L]])
