@@ -20,7 +20,7 @@ const OVERFLOW: &str = "an integer overflows";
 const fn operator(name: &'static str, lower: Lower) -> Builtin {
     Builtin::strict(name, &["e1", "e2"], lower)
         .group("Ops")
-        .is(&[Pure, Elementwise])
+        .is(&[Pure, Elementwise, IgnoresNames])
         .probe("gappy", "each_pairing")
         .example("f(x, y)")
 }

@@ -2,6 +2,7 @@
 
 use super::builtin::Builtin;
 use super::control::part;
+use super::namespaces::{EXPORTED, require_in_package};
 use crate::eval::Profiler;
 use crate::scope::Slot;
 use crate::sites::Eval;
@@ -9,10 +10,12 @@ use crate::syntax::{Call, Expr};
 use crate::value::{Arg, Code, Env, Id, Value};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::syntax("<-", |cx, call, frame| assign(cx, call, frame, false)).probe("counts", "(y <- x)"),
+    Builtin::syntax("<-", |cx, call, frame| assign(cx, call, frame, false)).arity(2, 2).probe("counts", "(y <- x)"),
     Builtin::syntax("=", |cx, call, frame| assign(cx, call, frame, false))
+        .arity(2, 2)
         .probe("counts", "do.call(function() (y = x), list())"),
     Builtin::syntax("<<-", |cx, call, frame| assign(cx, call, frame, true))
+        .arity(2, 2)
         .probe("counts", "(function() x <<- x + 1L)()"),
 ];
 
@@ -54,16 +57,19 @@ fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Val
 /// `whole` with `value` in the part that the accessors reach, the last of which applies first.
 fn replace(cx: &mut Profiler, accessors: &[&Call], whole: Value, value: &Value, frame: Id) -> Eval<Value> {
     let Some((accessor, outer)) = accessors.split_last() else { return Ok(value.clone()) };
-    let function = match &accessor.callee {
-        Expr::Call(it)
-            if it.is("::") && it.arguments[0].value.as_name().is_some_and(|it| matches!(&*it, "base" | "stats")) =>
-        {
-            it.arguments.get(1).and_then(|name| name.value.as_name()).map(|name| (name, Env::Library))
+    let (package, function) = match &accessor.callee {
+        Expr::Call(it) if it.is("::") && it.arguments.len() == 2 => {
+            (it.arguments[0].value.as_name(), it.arguments[1].value.as_name())
         }
-        callee => callee.as_name().map(|name| (name, Env::Frame(frame))),
+        callee => (None, callee.as_name()),
     };
-    let Some((function, env)) = function else { return cx.unsupported("this form of assignment") };
+    let is_known = package.as_deref().is_none_or(|it| matches!(it, "base" | "stats"));
+    let Some(function) = function.filter(|_| is_known) else { return cx.unsupported("this form of assignment") };
     let call = |cx: &mut Profiler, name: &str, last: Option<Arg>| {
+        let env = match &package {
+            Some(package) => require_in_package(cx, EXPORTED, package, name, frame).map(|()| Env::Library)?,
+            None => Env::Frame(frame),
+        };
         let callee = cx.lookup(&name.into(), env, true)?;
         let others = cx.delay_arguments(accessor, 1, frame)?;
         cx.call_from(&callee, [Arg::plain(whole.clone())].into_iter().chain(others).chain(last).collect(), Some(frame))

@@ -13,8 +13,25 @@ use crate::sites::Eval;
 use crate::syntax::{Literal, Name};
 use crate::value::{Attributes, List, Opaque, Value, Vector};
 
+/// Those that `class<-` takes for a type or a shape, and does not set.
+const BASIC_CLASSES: &[&str] = &[
+    "array",
+    "character",
+    "complex",
+    "double",
+    "expression",
+    "function",
+    "integer",
+    "list",
+    "logical",
+    "matrix",
+    "numeric",
+    "pairlist",
+    "raw",
+];
+
 const fn setter(name: &'static str, lower: Lower) -> Builtin {
-    Builtin::strict(name, &["x", "value"], lower).is(&[Pure, Structural])
+    Builtin::strict(name, &["x", "value"], lower).is(&[Pure, Structural, IgnoresNames])
 }
 
 pub const BUILTINS: &[Builtin] = &[
@@ -32,7 +49,7 @@ pub const BUILTINS: &[Builtin] = &[
         .probe("gappy", "each_form"),
     Builtin::strict("attr", &["x", "which", "exact"], |cx, args| {
         let which = cx.static_string(&args["which"])?;
-        let is_exact = !args["exact"].is_missing() && cx.static_contents(&args["exact"])? == Literal::Logical(vec![1]);
+        let is_exact = cx.static_flag(&args["exact"], false)?;
         let names = attribute_names(&args["x"]);
         let name = match names.iter().filter(|name| name.starts_with(&*which)).collect::<Vec<_>>()[..] {
             [only] if !is_exact => only,
@@ -47,11 +64,14 @@ pub const BUILTINS: &[Builtin] = &[
     .is(&[Pure, Structural])
     .probe("gappy", r#"attr(x, "nam")"#)
     .example(r#"attr(x, "names")"#),
-    Builtin::strict("attributes", &["x"], |cx, args| all_attributes(cx, &args["x"], &attribute_names(&args["x"]), &[]))
-        .takes(Takes::AnyClass)
-        .is(&[Pure, Structural])
-        .probe("gappy", "each_form")
-        .example("attributes(x)"),
+    Builtin::strict("attributes", &["x"], |cx, args| {
+        cx.require_readable(&args["x"])?;
+        all_attributes(cx, &args["x"], &attribute_names(&args["x"]), &[])
+    })
+    .takes(Takes::AnyClass)
+    .is(&[Pure, Structural])
+    .probe("gappy", "each_form")
+    .example("attributes(x)"),
     Builtin::strict("class", &["x"], |cx, args| class(cx, &args["x"]))
         .takes(Takes::AnyClass)
         .is(&[Pure, Structural])
@@ -133,6 +153,7 @@ const LIBRARY_PREFIX: &str = "gpuapply.";
 fn attribute_names(x: &Value) -> Vec<Name> {
     match (x, x.attributes()) {
         (Value::Object(object), _) => object.outline.attributes.clone(),
+        (Value::Opaque(Opaque::TryError), _) => vec!["class".into(), "condition".into()],
         (_, Some(it)) => it
             .dim
             .first()
@@ -195,6 +216,7 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
     };
     let len = cx.length(&x)?;
     match (name, value) {
+        ("", _) => return cx.fail("an attribute has no name"),
         ("dim", Value::Null) => attributes = Attributes { dim: vec![], ..attributes }.with("dimnames", Value::Null),
         ("names", _) if attributes.dim.len() == 1 => {
             if *value != Value::Null {
@@ -239,12 +261,7 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
             attributes.set(name, dimnames);
         }
         ("class", _) => match cx.static_strings(value)? {
-            classes
-                if classes.len() == 1
-                    && classes.iter().flatten().any(|class| {
-                        matches!(&**class, "numeric" | "integer" | "logical" | "matrix" | "character" | "list")
-                    }) =>
-            {
+            classes if matches!(&classes[..], [Some(class)] if BASIC_CLASSES.contains(&&**class)) => {
                 return cx.unsupported("a device cannot change a type by `class<-`");
             }
             classes => attributes

@@ -61,6 +61,17 @@ impl Builtin {
         self
     }
 
+    pub(super) const fn arity(mut self, least: usize, most: usize) -> Builtin {
+        self.signature.arity = least..=most;
+        self
+    }
+
+    /// The first formals of one that sees the call, which it reads by their place.
+    pub(super) const fn in_order(mut self, formals: &'static [&'static str]) -> Builtin {
+        self.signature.formals = formals;
+        self
+    }
+
     pub(super) const fn takes(mut self, takes: Takes) -> Builtin {
         self.signature.takes = takes;
         self

@@ -8,7 +8,7 @@ use crate::entry::Trait::*;
 use crate::eval::{Profiler, Quoted};
 use crate::scope::Invoked;
 use crate::sites::Eval;
-use crate::syntax::{Call, Expr, Literal, Name};
+use crate::syntax::{Call, Expr, Name};
 use crate::value::{Arg, Code, Env, Id, Opaque, Value};
 
 pub const BUILTINS: &[Builtin] = &[
@@ -16,6 +16,7 @@ pub const BUILTINS: &[Builtin] = &[
         [only] => cx.import(cx.code_object(&only.value, cx.state.frame(frame).code)?),
         _ => cx.fail("`quote()` takes one argument"),
     })
+    .in_order(&["expr"])
     .is(&[LeavesArgumentsToR])
     .probe("counts", "eval(quote(x + 1L))"),
     Builtin::syntax("expression", |cx, call, frame| quoted_arguments(cx, ".expression_of", call, frame))
@@ -24,8 +25,12 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::syntax("alist", |cx, call, frame| quoted_arguments(cx, ".list_of", call, frame))
         .is(&[LeavesArgumentsToR])
         .probe("counts", "do.call(max, alist(x, 2.5))"),
-    Builtin::syntax("bquote", bquote).is(&[LeavesArgumentsToR]).probe("counts", "eval(bquote(.(x) + 1L))"),
+    Builtin::syntax("bquote", bquote)
+        .in_order(&["expr"])
+        .is(&[LeavesArgumentsToR])
+        .probe("counts", "eval(bquote(.(x) + 1L))"),
     Builtin::syntax("substitute", substitute)
+        .in_order(&["expr", "env"])
         .is(&[LeavesArgumentsToR])
         .probe("counts", "(function(a) eval(substitute(a), list(y = 2)))(y * 3) + x"),
     Builtin::strict("call", &["name", "..."], |cx, args| {
@@ -87,7 +92,7 @@ fn in_place_of_compiled(cx: &mut Profiler, routine: Option<Name>, call: &Call, f
     let (Some(name), Code::User { closure, .. }) = (name, cx.state.frame(frame).code) else {
         return cx.meet_compiled_code();
     };
-    if cx.pin(cx.call_on(".is_r_own", [closure])) != Literal::Logical(vec![1]) {
+    if !cx.holds(".is_r_own", [closure]) {
         return cx.meet_compiled_code();
     }
     let args = cx.delay_arguments(call, first, frame)?.into_iter().map(|arg| Arg::plain(arg.value));

@@ -7,7 +7,6 @@ use crate::eval::{Args, Profiler};
 use crate::host::Kind;
 use crate::ir::Gather;
 use crate::sites::Eval;
-use crate::syntax::Literal;
 use crate::value::{Arg, Attributes, Column, Shape, Table, Value};
 use crate::vector::{Vectors, concatenate};
 
@@ -25,7 +24,8 @@ pub const BUILTINS: &[Builtin] = &[
     .probe("gappy", "list(a = x, 1)")
     .example("list(x)"),
     Builtin::strict("c", &["...", "recursive", "use.names"], |cx, args| {
-        let [is_recursive, uses_names] = [flag(cx, &args["recursive"], false)?, flag(cx, &args["use.names"], true)?];
+        let [is_recursive, uses_names] =
+            [cx.static_flag(&args["recursive"], false)?, cx.static_flag(&args["use.names"], true)?];
         combine(cx, args.dots.clone(), is_recursive, uses_names)
     })
     .is(&[Pure, InternalGeneric, Flattens, TakesText])
@@ -37,12 +37,9 @@ pub const BUILTINS: &[Builtin] = &[
         .example("unlist(list(x, y))"),
 ];
 
-fn flag(cx: &mut Profiler, value: &Value, default: bool) -> Eval<bool> {
-    if value.is_missing() { Ok(default) } else { Ok(cx.static_contents(value)? != Literal::Logical(vec![0])) }
-}
-
 fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let [is_recursive, uses_names] = [flag(cx, &args["recursive"], true)?, flag(cx, &args["use.names"], true)?];
+    let [is_recursive, uses_names] =
+        [cx.static_flag(&args["recursive"], true)?, cx.static_flag(&args["use.names"], true)?];
     let mut x = cx.open(&args["x"])?;
     if cx.stands_for_text(&x) {
         return Ok(x);

@@ -124,7 +124,7 @@ fn message(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 }
 
 fn attempt(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    catch(cx, &[Signal::Error], &args["expr"], &mut |cx, _| {
+    catch(cx, &[&[Signal::Error]], &args["expr"], &mut |cx, _, _| {
         let is_silent = cx.force(&args["silent"]).and_then(|silent| cx.option(&silent))?;
         if cx.is_on(ROption::PrintsErrors) {
             cx.replay_if(cx.ir.not(is_silent), "`try()` prints an error, unless `silent = TRUE`");
@@ -166,8 +166,8 @@ fn with_calling_handlers(cx: &mut Profiler, args: &Args) -> Eval<Value> {
             }
         }
     }
-    let replay = &mut |cx: &mut Profiler, _| cx.leave_to_r("it comes to a calling handler");
-    handling(cx, &muffled, |cx| catch(cx, &replayed, &args["expr"], replay))
+    let replay = &mut |cx: &mut Profiler, _, _| cx.leave_to_r("it comes to a calling handler");
+    handling(cx, &muffled, |cx| catch(cx, &[&replayed], &args["expr"], replay))
 }
 
 fn muffles(code: &Expr, signal: Signal) -> bool {
@@ -183,16 +183,16 @@ fn muffles(code: &Expr, signal: Signal) -> bool {
 }
 
 fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let (mut signals, mut functions) = (Vec::new(), Vec::new());
+    let (mut clauses, mut functions) = (Vec::new(), Vec::new());
     for handler in &args.dots {
-        signals.extend(signals_of(cx, handler)?);
+        clauses.push(signals_of(cx, handler)?);
         // Only R knows the narrower classes of a condition.
         let is_general = matches!(handler.name.as_deref(), Some("error" | "warning" | "message" | "condition"));
-        functions.resize(signals.len(), Some(cx.force(&handler.value)?).filter(|_| is_general));
+        functions.push(Some(cx.force(&handler.value)?).filter(|_| is_general));
     }
     let body = |cx: &mut Profiler| {
-        catch(cx, &signals, &args["expr"], &mut |cx, at| match &functions[at] {
-            Some(function) => cx.call(function, vec![Arg::plain(Value::Opaque(Opaque::Condition(signals[at])))]),
+        catch(cx, &clauses, &args["expr"], &mut |cx, clause, signal| match &functions[clause] {
+            Some(function) => cx.call(function, vec![Arg::plain(Value::Opaque(Opaque::Condition(signal)))]),
             None => cx.leave_to_r("it comes to the handler of a class of conditions"),
         })
     };
@@ -202,36 +202,37 @@ fn try_catch(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     cx.with_cleanup(body, &mut |cx| cx.force(&args["finally"]))
 }
 
-/// Forces `expr`. An item that meets one of the signals gets the value of `handle` for the first place that has it.
-fn catch(
-    cx: &mut Profiler,
-    signals: &[Signal],
-    expr: &Value,
-    handle: &mut dyn FnMut(&mut Profiler, usize) -> Eval<Value>,
-) -> Eval<Value> {
-    let done = cx.state.new_id();
-    cx.with_target(done, |cx| catch_within(cx, signals, &mut Vec::new(), done, expr, handle))
+type Handle<'h> = dyn FnMut(&mut Profiler, usize, Signal) -> Eval<Value> + 'h;
+
+/// Forces `expr`. An item that meets a signal gets the value of `handle` for the first of the clauses that has it.
+fn catch(cx: &mut Profiler, clauses: &[&[Signal]], expr: &Value, handle: &mut Handle) -> Eval<Value> {
+    let cases = clauses.iter().enumerate().flat_map(|(clause, signals)| signals.iter().map(move |&it| (clause, it)));
+    let (cases, done): (Vec<_>, _) = (cases.collect(), cx.state.new_id());
+    cx.with_target(done, |cx| catch_within(cx, &cases, &[], done, expr, handle))
 }
 
-/// Nests a target for each handler. Falling out of one runs that handler, outside them all.
+/// Nests a target for each case, the last outermost. Falling out of one runs its handler. As in R, the `later` clauses
+/// are then still in force.
 fn catch_within(
     cx: &mut Profiler,
-    signals: &[Signal],
-    targets: &mut Vec<Id>,
+    cases: &[(usize, Signal)],
+    later: &[(usize, Handler)],
     done: Id,
     expr: &Value,
-    handle: &mut dyn FnMut(&mut Profiler, usize) -> Eval<Value>,
+    handle: &mut Handle,
 ) -> Eval<Value> {
-    let at = targets.len();
-    let value = if at == signals.len() {
-        let pairs = std::iter::zip(signals, &*targets).rev();
-        let handlers: Vec<_> = pairs.map(|(&signal, &target)| Handler { signal, target: Some(target) }).collect();
-        handling(cx, &handlers, |cx| if expr.is_missing() { Ok(Value::Null) } else { cx.force(expr) })?
-    } else {
-        let target = cx.state.new_id();
-        targets.push(target);
-        cx.with_target(target, |cx| catch_within(cx, signals, targets, done, expr, handle))?;
-        handle(cx, at)?
+    let value = match cases.split_last() {
+        None => {
+            let handlers: Vec<_> = later.iter().map(|it| it.1).collect();
+            handling(cx, &handlers, |cx| cx.force(expr))?
+        }
+        Some((&(clause, signal), earlier)) => {
+            let target = cx.state.new_id();
+            let all = [later, &[(clause, Handler { signal, target: Some(target) })]].concat();
+            cx.with_target(target, |cx| catch_within(cx, earlier, &all, done, expr, handle))?;
+            let handlers: Vec<_> = later.iter().filter(|it| it.0 != clause).map(|it| it.1).collect();
+            handling(cx, &handlers, |cx| handle(cx, clause, signal))?
+        }
     };
     cx.jump(done, value)
 }

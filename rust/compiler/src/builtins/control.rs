@@ -16,7 +16,10 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::syntax("{", |cx, call, frame| cx.in_sequence(call.arguments.iter().map(|it| &it.value), frame))
         .is(&[ReadsAllAtOnce])
         .probe("counts", "{ 1; x }"),
-    Builtin::syntax("(", |cx, call, frame| part(cx, call, 0, frame)).is(&[ReadsAllAtOnce]).probe("counts", "(x)"),
+    Builtin::syntax("(", |cx, call, frame| part(cx, call, 0, frame))
+        .arity(1, 1)
+        .is(&[ReadsAllAtOnce])
+        .probe("counts", "(x)"),
     Builtin::syntax("if", |cx, call, frame| {
         let test = test(cx, call, frame)?;
         cx.fail_if(test.is_na, "the condition is NA");
@@ -26,15 +29,19 @@ pub const BUILTINS: &[Builtin] = &[
     .is(&[ReadsFirstAtOnce])
     .probe("counts", r#"if (x > 2L) "yes", fails(if (c(x, x) > 2L) 1)"#),
     Builtin::syntax("&&", |cx, call, frame| short_circuit(cx, call, frame, false))
+        .arity(2, 2)
         .is(&[ReadsFirstAtOnce])
         .probe("counts", "x > 2L && NA"),
     Builtin::syntax("||", |cx, call, frame| short_circuit(cx, call, frame, true))
+        .arity(2, 2)
         .is(&[ReadsFirstAtOnce])
         .probe("counts", "x > 2L || NA"),
     Builtin::syntax("switch", switch)
+        .in_order(&["EXPR"])
         .is(&[ReadsFirstAtOnce])
         .probe("counts", r#"switch(x, "a", "b"), switch(words[x], ab = , ` Cd` = 1, 2)"#),
     Builtin::syntax("for", for_loop)
+        .arity(3, 3)
         .probe("counts", "local({ for (k in seq_len(x)) x <- x + k; x })")
         .example("for (v in x) v"),
     Builtin::syntax("while", |cx, call, frame| {
@@ -50,19 +57,23 @@ pub const BUILTINS: &[Builtin] = &[
             })
         })
     })
+    .arity(2, 2)
     .probe("counts", "while (x < 9L) x <- x * 2L"),
     Builtin::syntax("repeat", |cx, call, frame| unbounded_loop(cx, call, frame, &mut |cx, _| part(cx, call, 0, frame)))
+        .arity(1, 1)
         .probe("counts", "repeat break"),
-    Builtin::syntax("break", |cx, _, frame| leave_turn(cx, frame, 0)).probe("counts", "repeat break"),
-    Builtin::syntax("next", |cx, _, frame| leave_turn(cx, frame, 1)).probe("counts", "for (k in 1:x) next"),
+    Builtin::syntax("break", |cx, _, frame| leave_turn(cx, frame, 0)).arity(0, 0).probe("counts", "repeat break"),
+    Builtin::syntax("next", |cx, _, frame| leave_turn(cx, frame, 1)).arity(0, 0).probe("counts", "for (k in 1:x) next"),
     Builtin::syntax("return", |cx, call, frame| {
         let value = part(cx, call, 0, frame)?;
         cx.jump(frame, value)
     })
+    .arity(0, 1)
     .probe("counts", "(function() return(x))()"),
     Builtin::strict("invisible", &["x"], |_, args| {
         Ok(if args["x"].is_missing() { Value::Null } else { args["x"].clone() })
     })
+    .is(&[NeedsNoArgument])
     .takes(Takes::Anything)
     .probe("counts", "invisible(x)"),
     Builtin::lazy("force", &["x"], |cx, args| cx.force(&args["x"])).probe("counts", "force(x)"),

@@ -4,10 +4,11 @@ use super::builtin::Builtin;
 use super::control::part;
 use super::scopes::frame_of_fields;
 use crate::entry::Takes;
+use crate::entry::Trait::*;
 use crate::eval::{Args, Profiler, Search};
 use crate::scope::Invoked;
 use crate::sites::Eval;
-use crate::syntax::{Argument, Call, Literal};
+use crate::syntax::{Argument, Call};
 use crate::value::{Closure, Env, Id, Value};
 use std::rc::Rc;
 
@@ -22,6 +23,7 @@ pub const BUILTINS: &[Builtin] = &[
         let (parent, caller) = (environment_or_callers(cx, &args["parent"])?, cx.caller.expect("code calls it"));
         Ok(Value::Environment(cx.new_scope(caller, parent)))
     })
+    .is(&[NeedsNoArgument])
     .probe("counts", "is.null(new.env()$x)")
     .example("new.env()$a"),
     on_anything("list2env", &["x", "envir", "parent", "hash", "size"], list_to_environment)
@@ -39,6 +41,7 @@ pub const BUILTINS: &[Builtin] = &[
             }
         },
     })
+    .is(&[NeedsNoArgument])
     .probe("counts", "environment()$x"),
     on_anything("environment<-", &["fun", "value"], |cx, args| match &args["fun"] {
         Value::Closure(it) => {
@@ -124,7 +127,7 @@ fn search_of(cx: &mut Profiler, args: &Args, position: &Value) -> Eval<(Env, Sea
     if !matches!(&*mode, "any" | "function") {
         return cx.unsupported("a device looks for any variable or for a function, and for no other `mode`");
     }
-    let inherits = args["inherits"].is_missing() || cx.static_contents(&args["inherits"])? == Literal::Logical(vec![1]);
+    let inherits = cx.static_flag(&args["inherits"], true)?;
     Ok((env, Search { inherits, callable: &*mode == "function" }))
 }
 

@@ -4,6 +4,7 @@ use super::builtin::Builtin;
 use super::combine::holds;
 use super::control::part;
 use super::environments::environment_or_callers;
+use super::namespaces::namespaced;
 use super::subset::has_shared_names;
 use crate::entry::Trait::*;
 use crate::entry::{ClassTrait, Takes};
@@ -42,7 +43,9 @@ pub const BUILTINS: &[Builtin] = &[
     })
     .probe("counts", "(function(n) if (n > 1L) n * Recall(n - 1L) else 1L)(x)"),
     Builtin::syntax("missing", |cx, call, frame| {
-        let Some(name) = call.assigned_name() else { return cx.fail("`missing()` takes an argument's name") };
+        let Some(name) = call.arguments[0].value.as_name() else {
+            return cx.fail("`missing()` takes an argument's name");
+        };
         let slot = cx.state.variable(frame, &name);
         cx.each(&cx.state.get(&slot), &mut |cx, held| {
             if *held == Value::Unbound && !cx.is_in_library_code(frame) {
@@ -55,25 +58,28 @@ pub const BUILTINS: &[Builtin] = &[
             Ok(cx.boolean(is_missing))
         })
     })
+    .arity(1, 1)
     .probe("counts", "(function(a, b) c(missing(a), missing(b)))(x)"),
     Builtin::syntax("match.arg", match_arg)
         .is(&[Reports])
         .probe("counts", r#"(function(how = c("mean", "max")) match.arg(how))("ma")"#),
     // For the library's Vectorize().
     Builtin::strict(".matched_arguments", &[".f", "..."], matched_arguments).takes(Takes::Anything),
-    Builtin::strict("match.fun", &["FUN", "descend"], |cx, args| as_function(cx, &args["FUN"]))
+    Builtin::strict("match.fun", &["FUN", "descend"], |cx, args| as_applied_function(cx, &args["FUN"]))
         .is(&[Reports])
         .probe("counts", r#"match.fun("max")(x)"#),
     Builtin::syntax("...length", |cx, _, frame| {
         let count = cx.dots(frame)?.len();
         Ok(cx.scalar(Kind::Integer, cx.ir.of(count as i32)))
     })
+    .arity(0, 0)
     .probe("counts", "(function(...) ...length())(x, 1)"),
     Builtin::syntax("...names", |cx, _, frame| {
         let dots = cx.dots(frame)?;
         let names = dots.iter().map(|arg| arg.name.clone().unwrap_or_default());
         Ok(if dots.iter().any(|arg| arg.name.is_some()) { cx.strings(names) } else { Value::Null })
     })
+    .arity(0, 0)
     .probe("counts", "(function(...) ...names())(a = x, 1)"),
     Builtin::syntax("...elt", |cx, call, frame| {
         let place = part(cx, call, 0, frame)?;
@@ -84,24 +90,11 @@ pub const BUILTINS: &[Builtin] = &[
             None => cx.fail("`...` has too few arguments"),
         })
     })
+    .arity(1, 1)
     .probe("counts", "(function(...) ...elt(2L))(1, x)"),
     Builtin::syntax("::", namespaced).probe("counts", "stats::sd(1:x)"),
     Builtin::syntax(":::", namespaced).probe("counts", "stats:::sd(1:x)"),
 ];
-
-fn namespaced(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
-    match call.arguments.iter().filter_map(|argument| argument.value.as_name()).collect::<Vec<_>>().as_slice() {
-        [package, name] if matches!(&**package, "base" | "stats" | "utils" | "gpuapply") => {
-            cx.lookup_global(name, &**package == "gpuapply")
-        }
-        [package, name] if cx.is_in_library_code(frame) => Ok(Value::Known(format!("{package}::{name}").into())),
-        [package, name] => {
-            let getter = if call.is("::") { "getExportedValue" } else { ".in_namespace" };
-            cx.call_host(getter, &[cx.strings([package.clone()]), cx.strings([name.clone()])])
-        }
-        _ => cx.fail("`::` takes two names"),
-    }
-}
 
 /// A function, or the one that a string names for the user.
 fn as_function(cx: &mut Profiler, value: &Value) -> Eval<Value> {
@@ -115,8 +108,14 @@ fn as_function(cx: &mut Profiler, value: &Value) -> Eval<Value> {
     }
 }
 
+/// The same, for a functional. R's own would hand `$` the code of their call for the name of a field.
+fn as_applied_function(cx: &mut Profiler, value: &Value) -> Eval<Value> {
+    let function = as_function(cx, value)?;
+    if function.alternatives().iter().any(Value::takes_field) { cx.refuse_unwritten_field() } else { Ok(function) }
+}
+
 fn lapply(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let function = cx.force(&args["FUN"]).and_then(|function| as_function(cx, &function))?;
+    let function = cx.force(&args["FUN"]).and_then(|function| as_applied_function(cx, &function))?;
     let sequence = cx.force(&args["X"])?;
     cx.each(&sequence, &mut |cx, sequence| {
         let is_unusual = |class: &Name| !cx.class_is(class, ClassTrait::PureMethods) || &**class == "difftime";
@@ -201,7 +200,7 @@ fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         _ => {
             let list = cx.as_short_list(list)?;
             let (mut given, env) = (cx.as_arguments(&list)?, environment_or_callers(cx, &args["envir"])?);
-            let is_quoted = cx.option(&args["quote"]).map(|it| cx.ir.as_bool(it))? == Some(true);
+            let is_quoted = cx.static_flag(&args["quote"], false)?;
             for arg in given.iter_mut().filter(|_| !is_quoted) {
                 if arg.value.is_code() || cx.has_holes(&arg.value) {
                     arg.value = cx.promise_of_code(&arg.value, env)?;
@@ -209,8 +208,11 @@ fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
                     return cx.unsupported("R would evaluate the code that is among these arguments");
                 }
             }
-            let is_from_user = args["envir"].is_missing() && !cx.is_in_library();
-            cx.invoke(if is_from_user { Invoked::WithValues } else { Invoked::Indirectly }, &function, given, cx.caller)
+            match env {
+                Env::Frame(frame) if cx.is_in_library_code(frame) => cx.call_from(&function, given, Some(frame)),
+                Env::Frame(frame) => cx.invoke(Invoked::WithValues, &function, given, Some(frame)),
+                _ => cx.invoke(Invoked::FromOutside, &function, given, cx.caller),
+            }
         }
     }
 }

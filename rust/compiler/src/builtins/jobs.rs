@@ -89,5 +89,5 @@ fn slice(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 }
 
 fn dimnames_of_axes(cx: &mut Profiler, dimnames: &Value, axes: &Value) -> Eval<Value> {
-    if *dimnames == Value::Null { Ok(Value::Null) } else { by_one_index(cx, dimnames, axes) }
+    if *dimnames == Value::Null { Ok(Value::Null) } else { by_one_index(cx, dimnames, axes, &Value::Missing) }
 }

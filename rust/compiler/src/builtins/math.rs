@@ -60,6 +60,7 @@ pub const BUILTINS: &[Builtin] = &[
         .is(&[Inexact])
         .device_probe("shares", "f(x / 2), f(x * 0 + 1)"),
     Builtin::strict("log", &["x", "base"], log)
+        .is(&[TakesGaps])
         .group("Math")
         .is(&[Pure, Elementwise, Inexact])
         .probe("shares", "f(x), f(c(a = NA, b = x[[1L]])), f(x > 2), f(x, 3)"),
@@ -72,11 +73,13 @@ pub const BUILTINS: &[Builtin] = &[
     .probe("numbers", "atan2(x, -2)")
     .example("atan2(x, y)"),
     Builtin::strict("round", &["x", "digits"], |cx, args| round(cx, args, "round", 0.0))
+        .is(&[TakesGaps])
         .group("Math")
         .is(&[Pure, Elementwise])
         .device_probe("numbers", "f(x * 1.05, 1L), f(x * 50, -2L), f(x + 0.5)")
         .example("round(x, n)"),
     Builtin::strict("signif", &["x", "digits"], |cx, args| round(cx, args, "signif", 6.0))
+        .is(&[TakesGaps])
         .group("Math")
         .is(&[Pure, Elementwise])
         .device_probe("numbers", "f(x * 1.05, 1L), f(x * 50, -2L), f(x + 0.5)"),

@@ -6,10 +6,13 @@ use crate::eval::{Profiler, places_of};
 use crate::scope::{Dispatch, Frame, Invoked, Slot};
 use crate::sites::Eval;
 use crate::syntax::{Call, Expr, Name};
-use crate::value::{Arg, Code, Env, Id, Value};
+use crate::value::{Arg, Code, Env, Id, Opaque, Value};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::syntax("UseMethod", use_method).probe("counts", "describe(x)"),
+    Builtin::syntax("UseMethod", use_method)
+        .in_order(&["generic", "object"])
+        .arity(1, 2)
+        .probe("counts", "describe(x)"),
     Builtin::syntax("NextMethod", next_method).probe("counts", r#"describe(structure(x, class = "doubled"))"#),
     Builtin::syntax("@", |cx, call, frame| {
         let args = cx.delay_arguments(call, 0, frame)?;
@@ -81,6 +84,10 @@ fn use_method(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
         None => return cx.unsupported("a generic is called with no argument"),
     };
     let value = cx.each(&object, &mut |cx, object| {
+        if matches!(object, Value::Opaque(Opaque::Condition(_))) {
+            return cx.leave_to_r("only R knows the classes of a condition");
+        }
+        cx.require_readable(object)?;
         if let (Some(Value::Promise(promise)), 1) = (own.args.get(first).map(|it| &it.value), call.arguments.len()) {
             cx.state.set(Slot::Promise(promise.id), object.clone());
         }

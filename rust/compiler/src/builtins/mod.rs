@@ -19,6 +19,7 @@ mod jobs;
 mod math;
 mod methods;
 mod moments;
+mod namespaces;
 mod operand_attributes;
 mod options;
 mod parallel;

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("%*%", &["x", "y"], |cx, args| product(cx, args, [false, false]))
-        .is(&[Pure, Inexact])
+        .is(&[Pure, Inexact, IgnoresNames])
         .options(&["matprod"])
         .probe("squares", "f(x, x), f(x[, 1L], 1:3)")
         .example("m %*% m"),

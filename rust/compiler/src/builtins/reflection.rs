@@ -121,10 +121,7 @@ fn match_call(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
 fn on_exit(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     let args = cx.delay_arguments(call, 0, frame)?;
     let given = cx.match_or_fail(&["expr", "add", "after"], args)?.values;
-    let mut flag = |value: &Value, usual| match value {
-        Value::Missing => Ok(usual),
-        flag => Ok(cx.force(flag).and_then(|it| cx.static_contents(&it))? == Literal::Logical(vec![1])),
-    };
+    let mut flag = |value: &Value, default| cx.force(value).and_then(|it| cx.static_flag(&it, default));
     let (adds, is_after) = (flag(&given[1], false)?, flag(&given[2], true)?);
     let slot = cx.state.variable(frame, &ON_EXIT.into());
     if cx.state.home(frame) != frame {

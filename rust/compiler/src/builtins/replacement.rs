@@ -35,7 +35,7 @@ pub const BUILTINS: &[Builtin] = &[
             (x, indices, value) => replace_in_vector(cx, x, indices, value),
         }
     })
-    .is(&[Pure, Structural, InternalGeneric, AssignsLast])
+    .is(&[Pure, Structural, InternalGeneric, AssignsLast, IgnoresNames, TakesGaps])
     .probe("gappy", r#"`[<-`(x, 6L, value = 1L), `[<-`(table(halves) * x[[1L]], "p", value = 0)"#)
     .example("`[<-`(x, n, y[1]), `[<-`(d, n, 1L, value = p)"),
     Builtin::strict("[[<-", &["x", "...", "value"], |cx, args| match (&args["x"], &args.dot_values()[..]) {
@@ -55,7 +55,7 @@ pub const BUILTINS: &[Builtin] = &[
         }
     })
     .takes(Takes::AnyLast)
-    .is(&[Pure, Structural, InternalGeneric, AssignsLast])
+    .is(&[Pure, Structural, InternalGeneric, AssignsLast, IgnoresNames, TakesGaps])
     .probe("gappy", r#"`[[<-`(x, "b", value = 1)"#)
     .example("`[[<-`(x, n, y[1])"),
     Builtin::strict("$<-", &["x", "name", "value"], |cx, args| match &args["x"] {
@@ -63,7 +63,7 @@ pub const BUILTINS: &[Builtin] = &[
         list => set_field(cx, list, &args["name"], &args["value"]),
     })
     .takes(Takes::AnyLast)
-    .is(&[Pure, Structural, InternalGeneric])
+    .is(&[Pure, Structural, InternalGeneric, IgnoresNames])
     .probe("gappy", "local({ y <- list(a = 1); y$b <- x; y })")
     .example(r#"`$<-`(d, "z", y)"#),
 ];
@@ -156,8 +156,8 @@ fn needed_length(cx: &Vectors, len: ValueId, positions: Positions) -> ValueId {
 /// The attributes of a sequence that has grown from `old` to `len`.
 fn grown_attributes(cx: &mut Profiler, attributes: &Attributes, old: ValueId, len: ValueId) -> Eval<Attributes> {
     let ir = cx.ir;
-    if !attributes.dim.is_empty() {
-        cx.replay_if(ir.ne(old, len), "an assignment makes an array longer");
+    if !attributes.dim.is_empty() || attributes.has("tsp") {
+        cx.replay_if(ir.ne(old, len), "an assignment makes an array or a series longer");
     }
     let names = cx.each(&attributes.get("names"), &mut |cx, names| match names {
         Value::Vector(names) if old != len => {
@@ -166,6 +166,10 @@ fn grown_attributes(cx: &mut Profiler, attributes: &Attributes, old: ValueId, le
             let blank = cx.literal_vector(&Literal::Character(vec![Some("".into())]));
             Ok(common_type(cx, &[names.clone(), Rc::new(blank)])?.with_data(len, ir.tabulate(len, name)).into())
         }
+        Value::Later(_) if old != len => cx.branch(ir.ne(old, len), |cx, grows| match grows {
+            true => cx.unsupported("it adds an element beside names that are made from numbers"),
+            false => Ok(names.clone()),
+        }),
         other => Ok(other.clone()),
     })?;
     Ok(attributes.clone().with("names", names))
@@ -191,7 +195,11 @@ fn set_field(cx: &mut Profiler, list: &Value, name: &Value, value: &Value) -> Ev
         return set_variable(cx, frame, name, value).map(|_| list.clone());
     }
     let list = match cx.as_short_list(list)? {
-        Value::List(own) if cx.origin_of(name).is_some() && has_shared_names(cx, list)? => own,
+        Value::List(own)
+            if own.attributes.dim.is_empty() && cx.origin_of(name).is_some() && has_shared_names(cx, list)? =>
+        {
+            own
+        }
         list if list.is_list() => {
             cx.prefer_constants(std::slice::from_ref(name))?;
             return cx.call_named(".with_own_field", &[list, name.clone(), value.clone()]);

@@ -15,6 +15,7 @@ pub const BUILTINS: &[Builtin] = &[
         [expr] => within_data(cx, &Value::Null, &expr.value, frame, Env::Frame(frame)),
         _ => cx.unsupported("`local()` takes only the expression"),
     })
+    .in_order(&["expr"])
     .probe("counts", "local(x + 1L)"),
     Builtin::syntax("with", |cx, call, frame| match call.arguments.as_slice() {
         [_, expr] if expr.name.is_none() => {
@@ -26,6 +27,7 @@ pub const BUILTINS: &[Builtin] = &[
         }
         _ => cx.unsupported("`with()` takes the data and then the expression"),
     })
+    .in_order(&["data"])
     .probe("counts", "with(list(a = x), a)")
     .example("with(d, x)"),
     Builtin::syntax("~", |cx, call, frame| {

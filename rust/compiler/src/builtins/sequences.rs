@@ -11,7 +11,10 @@ use crate::value::{Shape, Value, Vector};
 use crate::vector::{TOO_LONG, Vectors};
 
 pub const BUILTINS: &[Builtin] = &[
-    Builtin::strict(":", &["from", "to"], colon).is(&[Pure, Structural]).probe("counts", "1:x, x:0.5").example("n:5"),
+    Builtin::strict(":", &["from", "to"], colon)
+        .is(&[Pure, Structural, IgnoresNames])
+        .probe("counts", "1:x, x:0.5")
+        .example("n:5"),
     Builtin::strict("seq_len", &["length.out"], |cx, args| {
         let length = cx.only_element(&args["length.out"], "a length")?;
         if cx.ir.scalar(length) == Scalar::Double && cx.ir.as_integer(length).is_none() {
@@ -35,7 +38,7 @@ pub const BUILTINS: &[Builtin] = &[
     .probe("counts", "seq_along(1:x)")
     .example("seq_along(x)"),
     Builtin::strict("vector", &["mode", "length"], vector)
-        .is(&[Pure, Structural])
+        .is(&[Pure, Structural, NeedsNoArgument])
         .dispatches_on(&["length"])
         .probe("counts", r#"vector("list", 2L), vector("integer", x)"#)
         .example(r#"vector("list", n)"#),

@@ -18,22 +18,22 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("[", &["x", "...", "drop"], |cx, args| match (&args["x"], &args.dot_values()[..]) {
         (Value::Null, _) => Ok(Value::Null),
         (x, [] | [Value::Missing]) => whole(cx, x),
-        (x, [index]) => by_one_index(cx, x, index),
+        (x, [index]) => by_one_index(cx, x, index, &args["drop"]),
         (x, indices) if x.is_list() => {
             let drop = (!args["drop"].is_missing()).then(|| Arg::named("drop", args["drop"].clone()));
             let given = [x].into_iter().chain(indices).cloned().map(Arg::plain).chain(drop);
             cx.call(&Value::Known(".cells_of_list".into()), given.collect())
         }
         (x, indices) => {
-            let drops = if args["drop"].is_missing() { cx.ir.of(true) } else { cx.option(&args["drop"])? };
+            let drops = drops(cx, &args["drop"])?;
             by_axes(cx, x, indices, drops)
         }
     })
-    .is(&[Pure, InternalGeneric, View, KeepsFormula])
+    .is(&[Pure, InternalGeneric, View, KeepsFormula, IgnoresNames, TakesGaps])
     .probe("gappy", r#"x[-1L], x[c("b", "z")], x[x > 0], x[9L], matrix(x, 2L)[2L, ]"#)
     .example("x[n], d[n, ], d[n, n - 1L], m[n - 1L, ]"),
-    Builtin::strict("[[", &["x", "...", "exact"], element)
-        .is(&[Pure, Structural, InternalGeneric, ReadsOneVariable])
+    Builtin::strict("[[", &["x", "...", "exact", "drop"], element)
+        .is(&[Pure, Structural, InternalGeneric, ReadsOneVariable, IgnoresNames, TakesGaps])
         .probe("gappy", r#"x[["b"]], fails(x[[9L]])"#)
         .example(r#"x[[n]], d[["y"]]"#),
     Builtin::strict("$", &["x", "name"], |cx, args| match &args["x"] {
@@ -45,7 +45,7 @@ pub const BUILTINS: &[Builtin] = &[
         }
         list => by_name(cx, list, &cx.static_string(&args["name"])?, true),
     })
-    .is(&[Pure, Structural, InternalGeneric, ReadsOneVariable])
+    .is(&[Pure, Structural, InternalGeneric, ReadsOneVariable, IgnoresNames])
     .probe("gappy", "list(ab = x)$a")
     .example("d$x"),
 ];
@@ -93,7 +93,11 @@ fn whole(cx: &mut Profiler, x: &Value) -> Eval<Value> {
     Ok(x.with_attributes(attributes))
 }
 
-pub fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> {
+fn drops(cx: &mut Profiler, drop: &Value) -> Eval<ValueId> {
+    if drop.is_missing() { Ok(cx.ir.of(true)) } else { cx.option(drop) }
+}
+
+pub fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value, drop: &Value) -> Eval<Value> {
     let (ir, index) = (cx.ir, as_plain_index(cx, x, index)?);
     let (len, names) = (cx.length(x)?, cx.attribute(x, "names")?);
     let index = match &index {
@@ -127,9 +131,11 @@ pub fn by_one_index(cx: &mut Profiler, x: &Value, index: &Value) -> Eval<Value> 
         other => return cx.unsupported(format!("a device cannot index {}", cx.describe(other))),
     };
     let named = Attributes::default().with("names", names.clone());
-    // An array of one dimension stays one unless a single element is picked.
+    // An array of one dimension stays one, unless it `drops` and fewer than two elements are picked.
     let stays_array = if cx.dim(x)?.len() == 1 {
-        cx.usually(ir.lt(1, positions.count), "one element is picked")
+        let keeps = ir.not(drops(cx, drop)?);
+        cx.replay_if(ir.and(keeps, ir.eq(positions.count, 0)), "nothing is picked from an array that is not dropped");
+        cx.usually(ir.or(keeps, ir.lt(1, positions.count)), "one element is picked")
     } else {
         ir.of(false)
     };
@@ -268,7 +274,7 @@ fn by_name(cx: &mut Profiler, list: &Value, name: &Name, is_partial: bool) -> Ev
 /// The position of the one element that `[[` names, or -1.
 pub fn single_position(cx: &mut Profiler, x: &Value, indices: &[Value]) -> Eval<ValueId> {
     let (ir, dim) = (cx.ir, if indices.len() == 1 { vec![cx.length(x)?] } else { cx.dim(x)? });
-    if dim.len() != indices.len() {
+    if indices.is_empty() || dim.len() != indices.len() {
         return cx.fail("the number of subscripts is wrong");
     }
     let mut positions = Vec::new();

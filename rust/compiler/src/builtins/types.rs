@@ -59,7 +59,7 @@ fn is_of_kind(cx: &mut Profiler, x: &Value, kind: Kind) -> Eval<Value> {
         Value::Opaque(Opaque::Condition(_)) => cx.ir.of(false),
         // An S4 object may hold a vector.
         Value::Object(object) => cx.ir.of(&*object.type_name == kind.type_name()),
-        other => cx.dim(other).map(|_| cx.ir.of(false))?,
+        other => cx.require_readable(other).map(|()| cx.ir.of(false))?,
     };
     Ok(cx.boolean(holds))
 }

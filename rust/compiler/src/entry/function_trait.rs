@@ -45,6 +45,12 @@ pub enum Trait {
     ReadsFirstAtOnce,
     /// As in R, it looks at another argument before the first.
     ForcesFirstLate,
+    /// It takes them by position, but for the options after its `...`.
+    IgnoresNames,
+    /// One may be missing in the caller, as `i` may in `function(x, i) x[i, ]`.
+    TakesGaps,
+    /// It can do without the first.
+    NeedsNoArgument,
     /// The last is the value to assign, whatever it is called.
     AssignsLast,
     /// R evaluates them, so they may call what a device has not.

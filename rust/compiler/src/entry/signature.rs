@@ -1,6 +1,7 @@
 //! What evaluation knows of a builtin: how it takes its arguments, its traits, and how it dispatches.
 
 use super::function_trait::Trait;
+use std::ops::RangeInclusive;
 
 const MOST_TRAITS: usize = 8;
 
@@ -26,7 +27,10 @@ pub enum Takes {
 
 pub struct Signature {
     pub name: &'static str,
+    /// One that sees the call names only those that it reads by their place.
     pub formals: &'static [&'static str],
+    /// How many arguments one that sees the call may have.
+    pub arity: RangeInclusive<usize>,
     pub convention: Convention,
     pub takes: Takes,
     /// Its group generic.
@@ -45,6 +49,7 @@ impl Signature {
         Signature {
             name,
             formals,
+            arity: 0..=usize::MAX,
             convention,
             takes: Takes::Plain,
             group,
@@ -67,6 +72,19 @@ impl Signature {
 
     pub fn traits(&self) -> impl Iterator<Item = Trait> {
         self.traits.into_iter().flatten()
+    }
+
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.traits.contains(&Some(wanted))
+    }
+
+    /// Whether R has no default for the formal at this place.
+    pub fn needs(&self, place: usize) -> bool {
+        match self.formals[place] {
+            "..." => false,
+            "value" => true,
+            _ => place == 0 && !self.is(Trait::NeedsNoArgument),
+        }
     }
 }
 

@@ -45,13 +45,17 @@ impl Profiler<'_> {
                 && let Some(builtin) = cx.builtins.find(name).filter(|it| it.convention == Convention::Syntax)
             {
                 cx.require_original(name)?;
+                cx.require_usual_form(builtin, call)?;
                 let outer = cx.caller.replace(frame);
                 let outcome = cx.builtins.expand(cx, builtin, call, frame);
                 cx.caller = outer;
                 return outcome;
             }
             cx.or_once(call, frame, |cx| {
-                let args = cx.delay_arguments(call, 0, frame)?;
+                let mut args = cx.delay_arguments(call, 0, frame)?;
+                if callee.takes_field() {
+                    cx.name_field(call, frame, &mut args)?;
+                }
                 let is_own = !cx.is_in_library_code(frame) && cx.position.user.is_some_and(|it| it.0 != cx.job);
                 cx.invoke(if is_own { Invoked::Directly } else { Invoked::Indirectly }, callee, args, Some(frame))
             })
@@ -70,7 +74,7 @@ impl Profiler<'_> {
         let mut args = Vec::with_capacity(call.arguments.len());
         for (place, argument) in call.arguments.iter().enumerate().skip(first) {
             match &argument.value {
-                Expr::Symbol(field) if place == 1 && (call.is("$") || call.is("@")) => {
+                Expr::Symbol(field) if place == 1 && (call.is("$") || call.is("@")) && !self.is_hole(field, frame) => {
                     args.push(Arg::plain(self.strings([field.clone()])))
                 }
                 Expr::Symbol(name) if &**name == "..." => args.extend(self.dots(frame)?.iter().cloned()),

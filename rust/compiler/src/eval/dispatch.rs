@@ -28,7 +28,7 @@ impl Profiler<'_> {
                 return self.builtins.apply(self, &args);
             }
             Some(Convention::Strict) => {
-                // Only an index or an option may be passed on as missing.
+                // The first is never passed on as missing, and its class may decide how the others are taken.
                 if let Some(first) = args.first().filter(|first| first.name.is_none() && !name.starts_with('.')) {
                     let first = self.force(&first.value)?;
                     let quotes = |cx: &Self, it: &Value| {
@@ -53,7 +53,7 @@ impl Profiler<'_> {
                         self.force_argument(column)?;
                     }
                 }
-                args = self.force_all(args)?
+                args = self.force_for_builtin(name, args)?
             }
             None if self.library(name).is_none() && !self.is_set_up_function(name) => {
                 return self.call_unknown(name, args);

@@ -179,7 +179,7 @@ impl Profiler<'_> {
         if let Code::User { closure, .. } = self.state.frame(frame).code
             && closure != self.job
         {
-            let described = self.describe(value);
+            let described = self.notation(value);
             match self.notes.variables.iter_mut().rev().take(200).find(|(known, _)| known == name) {
                 Some(variable) => variable.1 = described,
                 None => self.notes.variables.push((name.clone(), described)),

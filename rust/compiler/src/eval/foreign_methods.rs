@@ -3,7 +3,6 @@
 use super::context::Profiler;
 use super::methods::method_names;
 use super::stand_in::StandIn;
-use crate::entry::Trait;
 use crate::sites::Eval;
 use crate::syntax::Name;
 use crate::value::Value;
@@ -52,14 +51,14 @@ impl Profiler<'_> {
         if !candidates.any(|classes| self.has_foreign_methods_for(classes)) {
             return Ok(());
         }
-        let group = self.builtins.find(function).and_then(|builtin| builtin.group).map(Name::from);
+        let group = self.group_of(function).map(Name::from);
         let called: &[Name] = &[function.clone()].into_iter().chain(group).collect::<Vec<_>>();
         let mut methods = self.ask_names(".methods_within", &[called, classes, &implicit]);
         let classes = self.ask_names(".classes_within", &[called, classes]);
         if !classes.is_empty() {
             for name in self.ask_names(".functions_within", &[called, &classes]) {
-                let group = self.builtins.find(&name).and_then(|builtin| builtin.group);
-                if group.is_some() || self.is(&name, Trait::InternalGeneric) {
+                if self.is_internal_generic(&name) {
+                    let group = self.group_of(&name);
                     methods.extend(classes.iter().flat_map(|class| method_names(&name, group, class)));
                 }
             }

@@ -22,9 +22,15 @@ pub fn method_names(generic: &str, group: Option<&str>, class: &str) -> Vec<Name
 
 impl Profiler<'_> {
     /// The group of generics that one of R's functions is in.
-    fn group_of(&self, name: &Name, builtin: Option<&Signature>) -> Option<&'static str> {
+    pub(super) fn group_of(&self, name: &str) -> Option<&'static str> {
         let groups = [(Trait::InMath, "Math"), (Trait::InSummary, "Summary"), (Trait::InComplex, "Complex")];
-        builtin.map_or_else(|| Some(groups.into_iter().find(|it| self.is(name, it.0))?.1), |builtin| builtin.group)
+        let of_library = || Some(groups.into_iter().find(|it| self.is(name, it.0))?.1);
+        self.builtins.find(name).map_or_else(of_library, |builtin| builtin.group)
+    }
+
+    /// Whether it dispatches from within R, and so only on a class that is set.
+    pub(super) fn is_internal_generic(&self, name: &str) -> bool {
+        self.group_of(name).is_some() || self.is(name, Trait::InternalGeneric)
     }
 
     /// The function that a name means in `env`, if there is one.
@@ -142,8 +148,8 @@ impl Profiler<'_> {
         builtin: Option<&Signature>,
         operands: &[Value],
     ) -> Eval<Option<Method>> {
-        let group = self.group_of(name, builtin);
-        let is_internal = group.is_some() || self.is(name, Trait::InternalGeneric);
+        let group = self.group_of(name);
+        let is_internal = self.is_internal_generic(name);
         let Some(generic) = (if is_internal { Some(name.clone()) } else { self.generic_of(name) }) else {
             return Ok(None);
         };
@@ -201,12 +207,12 @@ impl Profiler<'_> {
     }
 
     fn method_of_classes(&mut self, name: &Name, builtin: Option<&Signature>, object: &Value) -> Eval<Option<Method>> {
-        let (group, alias) = (self.group_of(name, builtin), builtin.and_then(|builtin| builtin.alias_of));
+        let (group, alias) = (self.group_of(name), builtin.and_then(|builtin| builtin.alias_of));
         let later: Vec<_> = self.classes(object).into_iter().map(|class| (class, true)).collect();
         if later.is_empty() {
             return Ok(None);
         }
-        let is_internal = group.is_some() || self.is(name, Trait::InternalGeneric);
+        let is_internal = self.is_internal_generic(name);
         let home = (name.as_ref() != unqualified(name)).then(|| Env::Host(self.object(Query::Global(name.clone()))));
         let generic = if is_internal { Some(alias.map_or(name.clone(), Name::from)) } else { self.generic_of(name) };
         let search = Dispatch::new(generic.as_ref().unwrap_or(name), group, later, home);

@@ -1,7 +1,6 @@
 //! Calls of builtins and of the library's functions.
 
 use super::context::Profiler;
-use super::matching::Args;
 use crate::entry::{ClassTrait, Signature, Trait};
 use crate::scope::Dispatch;
 use crate::sites::{Eval, Stop};
@@ -171,13 +170,6 @@ impl Profiler<'_> {
             Err(Stop::Jumped) if is_caught(Signal::Warning) && is_caught(Signal::Error) => true,
             Err(Stop::Rare(_)) => false,
             _ => self.is(name, Trait::TakesNumbers) && values.iter().enumerate().any(is_no_number),
-        }
-    }
-
-    pub fn match_builtin(&mut self, builtin: &'static Signature, args: Vec<Arg>) -> Eval<Args> {
-        match self.match_arguments(builtin.formals, args) {
-            Ok(matched) => Ok(Args::new(builtin, matched)),
-            Err(reason) => self.unsupported(reason),
         }
     }
 }

@@ -1,10 +1,11 @@
-//! How the arguments of one of R's own functions are forced and named before it is dispatched.
+//! How the arguments of one of R's own functions are forced, named and matched.
 
 use super::context::Profiler;
-use crate::entry::{ClassTrait, Trait};
+use super::matching::Args;
+use crate::entry::{ClassTrait, Signature, Trait};
 use crate::sites::{Eval, Stop};
-use crate::syntax::{Expr, Name};
-use crate::value::{Arg, Value};
+use crate::syntax::{Argument, Call, Expr, Name};
+use crate::value::{Arg, Id, Value};
 
 impl Profiler<'_> {
     pub(super) fn force_all(&mut self, args: Vec<Arg>) -> Eval<Vec<Arg>> {
@@ -13,12 +14,72 @@ impl Profiler<'_> {
 
     /// An argument that its caller was not given is passed on as missing, as in `x[i, ]` within `function(x, i)`.
     pub(super) fn force_argument(&mut self, value: &Value) -> Eval<Value> {
-        match value {
-            Value::Promise(it) if matches!(&it.expr, Expr::Symbol(name) if self.is_missing_argument(name, it.frame)) => {
-                Ok(Value::Missing)
-            }
-            value => self.force(value),
+        if self.frame_lacking_argument(value).is_some() { Ok(Value::Missing) } else { self.force(value) }
+    }
+
+    /// Most builtins fail on an argument that the user's function was not given. The library's stands for a default.
+    pub(super) fn force_for_builtin(&mut self, name: &Name, mut args: Vec<Arg>) -> Eval<Vec<Arg>> {
+        let takes_gaps = name.starts_with('.') || self.is(name, Trait::TakesGaps);
+        for Arg { value, .. } in &mut args {
+            let is_gap = self.frame_lacking_argument(value).is_some_and(|it| takes_gaps || self.is_in_library_code(it));
+            *value = if is_gap { Value::Missing } else { self.force(value)? };
         }
+        Ok(args)
+    }
+
+    fn frame_lacking_argument(&self, value: &Value) -> Option<Id> {
+        let Value::Promise(promise) = value else { return None };
+        let Expr::Symbol(name) = &promise.expr else { return None };
+        self.frame_lacking(name, promise.frame)
+    }
+
+    pub(super) fn match_builtin(&self, builtin: &'static Signature, mut args: Vec<Arg>) -> Eval<Args> {
+        let mut lacks_one = false;
+        if builtin.is(Trait::IgnoresNames) {
+            let options = || builtin.formals.iter().skip_while(|&&formal| formal != "...");
+            for Arg { name, .. } in &mut args {
+                name.take_if(|name| !options().any(|&option| option == &**name));
+            }
+            lacks_one = !builtin.is(Trait::TakesGaps) && args.iter().any(|arg| arg.value.is_missing());
+        }
+        let matched = self.match_arguments(builtin.formals, args).or_else(|reason| self.unsupported(reason))?;
+        lacks_one |= matched.values.iter().enumerate().any(|(place, it)| it.is_missing() && builtin.needs(place));
+        if lacks_one && !self.is_in_library() {
+            return self.leave_to_r("an argument is missing");
+        }
+        Ok(Args::new(builtin, matched))
+    }
+
+    /// Holds a call to the form that a builtin which sees the call takes for granted.
+    pub(super) fn require_usual_form(&self, builtin: &Signature, call: &Call) -> Eval<()> {
+        let is_misplaced = |(formal, argument): (&&str, &Argument)| {
+            argument.name.as_deref().is_some_and(|name| !formal.starts_with(name))
+        };
+        if !builtin.arity.contains(&call.arguments.len()) {
+            self.leave_to_r(format!("`{}` is given too many or too few arguments", builtin.name))
+        } else if std::iter::zip(builtin.formals, &call.arguments).any(is_misplaced) {
+            self.unsupported(format!("`{}()` takes its arguments only in their usual order", builtin.name))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// `$` and `$<-` take the name of a field as it is written, under whatever name they are called.
+    pub(super) fn name_field(&self, call: &Call, frame: Id, args: &mut [Arg]) -> Eval<()> {
+        match (call.arguments.get(1).map(|it| &it.value), args.get_mut(1)) {
+            (Some(Expr::Symbol(name)), Some(field)) if &**name != "..." => {
+                if matches!(field.value, Value::Promise(_)) && !self.is_hole(name, frame) {
+                    field.value = self.strings([name.clone()]);
+                }
+                Ok(())
+            }
+            (Some(Expr::Literal(_) | Expr::Embedded(_)), Some(_)) => Ok(()),
+            _ => self.refuse_unwritten_field(),
+        }
+    }
+
+    pub fn refuse_unwritten_field<T>(&self) -> Eval<T> {
+        self.unsupported_with_hint("`$` takes the name of a field as it is written, and not as a value", "use `[[`")
     }
 
     /// Forces the first argument of a library function, to see its class, and the others if they all turn out to be

@@ -10,6 +10,8 @@ use crate::syntax::{Expr, Literal, Name};
 use crate::value::{Arg, Attributes, Closure, Code, Env, Id, Value};
 
 const WITH_HOLES: &str = ".language";
+/// Begins the symbol of a hole.
+const HOLE: &str = " value ";
 
 pub struct Quoted {
     pub code: ObjectId,
@@ -68,6 +70,10 @@ impl Profiler<'_> {
         self.has_first_class(value, WITH_HOLES)
     }
 
+    pub(super) fn is_hole(&self, name: &Name, frame: Id) -> bool {
+        name.starts_with(HOLE) && self.frame_with(name, Env::Frame(frame), false).is_some()
+    }
+
     /// A value as a part of some code.
     pub fn embedded(&mut self, value: &Value) -> Eval<Quoted> {
         if let (Value::List(parts), true) = (value, self.has_holes(value)) {
@@ -81,7 +87,7 @@ impl Profiler<'_> {
     }
 
     fn hole_for(&mut self, value: &Value) -> Quoted {
-        let name: Name = format!("value {}", self.state.new_id().0).into();
+        let name: Name = format!("{HOLE}{}", self.state.new_id().0).into();
         Quoted { code: self.symbol_object(&name), holes: vec![Arg::named(&name, value.clone())] }
     }
 

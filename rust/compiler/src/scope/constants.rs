@@ -3,7 +3,7 @@
 use super::context::Scopes;
 use crate::ir::ValueId;
 use crate::sites::{Eval, Stop};
-use crate::syntax::{Literal, Name};
+use crate::syntax::{Literal, NA_INTEGER, Name};
 use crate::value::Value;
 
 impl Scopes<'_> {
@@ -47,6 +47,24 @@ impl Scopes<'_> {
             Literal::Character(strings) => Ok(strings),
             Literal::Null => Ok(vec![]),
             _ => self.unsupported("this must be a string"),
+        }
+    }
+
+    /// An argument such as `recursive`, which R reads as `as.logical()` does. Functions differ on NA and the like.
+    pub fn static_flag(&self, value: &Value, default: bool) -> Eval<bool> {
+        if value.is_missing() {
+            return Ok(default);
+        }
+        let numbers: Vec<_> = match self.static_contents(value)? {
+            Literal::Logical(all) | Literal::Integer(all) if !all.contains(&NA_INTEGER) => {
+                all.into_iter().map(f64::from).collect()
+            }
+            Literal::Double(all) => all.into_iter().map(f64::from_bits).collect(),
+            _ => vec![],
+        };
+        match numbers[..] {
+            [number] if !number.is_nan() => Ok(number != 0.0),
+            _ => self.leave_to_r("an option is neither TRUE nor FALSE"),
         }
     }
 

@@ -75,16 +75,20 @@ impl Scopes<'_> {
     }
 
     /// Whether an argument was not given, and has no default to stand for it.
-    pub fn is_missing_argument(&mut self, name: &Name, frame: Id) -> bool {
+    pub fn is_missing_argument(&self, name: &Name, frame: Id) -> bool {
+        self.frame_lacking(name, frame).is_some()
+    }
+
+    /// The frame whose call left such an argument out. It may have been passed on from there.
+    pub fn frame_lacking(&self, name: &Name, frame: Id) -> Option<Id> {
         match self.state.get(&self.state.variable(frame, name)) {
-            Value::Missing => true,
-            Value::Dots(dots) => dots.is_empty(),
-            Value::Promise(promise) if promise.is_default => false,
-            Value::Promise(promise) => match &promise.expr {
-                Expr::Symbol(name) => self.is_missing_argument(name, promise.frame),
-                _ => false,
+            Value::Missing => Some(frame),
+            Value::Dots(dots) if dots.is_empty() => Some(frame),
+            Value::Promise(promise) if !promise.is_default => match &promise.expr {
+                Expr::Symbol(name) => self.frame_lacking(name, promise.frame),
+                _ => None,
             },
-            _ => false,
+            _ => None,
         }
     }
 

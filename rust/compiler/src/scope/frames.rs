@@ -27,6 +27,8 @@ pub enum Invoked {
     Directly,
     /// By `do.call()`, from the caller's frame.
     WithValues,
+    /// By `do.call()`, from an environment that is not the item's.
+    FromOutside,
     /// By one of R's own functions, whose frames and code a device has not.
     #[default]
     Indirectly,

@@ -13,7 +13,7 @@ impl Setup<'_> {
 
     pub fn is(&self, function: &str, wanted: Trait) -> bool {
         match self.signatures.find(function) {
-            Some(builtin) => builtin.traits().any(|it| it == wanted),
+            Some(builtin) => builtin.is(wanted),
             None => self.facts(function).is_some_and(|facts| facts.traits.contains(&wanted)),
         }
     }

@@ -29,6 +29,8 @@ impl Arg {
 }
 
 impl Kind {
+    pub const ALL: [Kind; 4] = [Kind::Logical, Kind::Integer, Kind::Double, Kind::Character];
+
     pub fn scalar(self) -> Scalar {
         if self == Kind::Double { Scalar::Double } else { Scalar::Int }
     }
@@ -135,6 +137,11 @@ impl Value {
     pub fn is_code(&self) -> bool {
         self.is_shared("symbol")
             || matches!(self, Value::Object(it) if &*it.type_name == "language" && it.outline.class.is_empty())
+    }
+
+    /// `$` or `$<-`.
+    pub fn takes_field(&self) -> bool {
+        matches!(self, Value::Known(name) if matches!(&**name, "$" | "$<-"))
     }
 
     pub fn is_function(&self) -> bool {

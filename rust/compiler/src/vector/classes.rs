@@ -58,12 +58,18 @@ impl Vectors<'_> {
                 add("matrix", Some(vector.attributes.dim.len() == 2));
                 add("array", Some(!vector.attributes.dim.is_empty()));
                 let is = |kind| self.ir.as_bool(self.is_of_kind(vector, kind));
-                for kind in [Kind::Logical, Kind::Integer, Kind::Double, Kind::Character] {
+                for kind in Kind::ALL {
                     add(kind.type_name(), is(kind));
                 }
                 add("numeric", is(Kind::Logical).map(|is_logical| !is_logical && vector.kind != Kind::Character));
             }
             other => {
+                let rank = match other {
+                    Value::Object(it) => it.outline.rank as usize,
+                    _ => other.attributes().map_or(0, |it| it.dim.len()),
+                };
+                add("matrix", Some(rank == 2));
+                add("array", Some(rank > 0));
                 add("NULL", Some(*other == Value::Null));
                 add("list", Some(other.is_list()));
                 add("function", Some(other.is_function()));

@@ -1,0 +1,109 @@
+# R's builtins, called in ways that are wrong or unusual.
+
+local_usual_seed()
+local_no_jit()
+
+# Each item has these. Its function is not given `absent`.
+item_variables <- alist(
+  x = c(1.5, 2.5, 3.5) * i, v = c(a = 1, b = 2) * i, m = matrix(1:4 * i, 2), l = list(a = i, name = 2 * i), name = "a",
+  line = array(1:3 * i, 3, list(c("p", "q", "r"))), cells = matrix(list(i, 2, 3, 4), 2),
+  failed = try(if (i > 0) stop("no"), silent = TRUE)
+)
+
+expect_each_agrees <- function(codes, ...) {
+  for (code in codes) {
+    used <- item_variables[intersect(names(item_variables), all.names(code))]
+    takes <- lapply(names(used), function(name) call("<-", as.name(name), used[[name]]))
+    call <- bquote(lapply(1:3, function(i, absent) .(as.call(c(quote(`{`), takes, code)))))
+    expect_agreement(call, new.env(parent = globalenv()), corpus_case(...), paste(deparse(code), collapse = " "))
+  }
+}
+
+test_that("an index that is left out fails", {
+  expect_each_agrees(raises = TRUE, expression(
+    `[[`(x), `[[`(l), `[[`(factor(1:3 * i)), x[[]], x[[exact = TRUE]], x[[1, 1]], m[[, 1]], `[[<-`(x, value = 1),
+    `[[<-`(l, value = 1), `[[<-`(x, 1), `[<-`(x), `[<-`(l), `$<-`(l, "a")
+  ))
+})
+
+test_that("an argument that is missing or too many fails", {
+  expect_each_agrees(raises = TRUE, expression(
+    x - absent, `-`(x, ), sum(x, na.rm = absent), numeric(absent), crossprod(m, absent), which(x > 2, absent),
+    is.null(), names(), assign("z"), `attr<-`(x, "a"), `attributes<-`(x, list(1)), tryCatch(), return(i, 2), `(`(1, 2),
+    `&&`(FALSE), missing(i[1]), missing(i, absent)
+  ))
+  expect_each_agrees(expression(
+    m[absent, 1], log(x, absent), round(x, absent), vector(), invisible(), tryCatch(x - absent, error = function(e) 0)
+  ))
+})
+
+test_that("operators and indices go by position", {
+  expect_each_agrees(expression(
+    sapply(x, `-`, e1 = 1), `<`(e2 = 2, e1 = x), `:`(to = i, from = 5), `%*%`(y = m, x = t(m)), x[x = 2],
+    `[<-`(x, x = 2, value = 1), x[[2, drop = TRUE]]
+  ))
+})
+
+test_that("a field's name is taken as it is written", {
+  expect_each_agrees(expression(`$<-`(l, name, 5), base::`$`(l, name), do.call(`$`, list(l, name))))
+  expect_each_agrees(or_refuse = TRUE, expression(
+    sapply(list(l, l), `$`, "a"), `$`(l, (name)), eval(call("$", quote(l), c("a", "name", "a")[i]))
+  ))
+})
+
+test_that("syntax is not misread where its arguments are out of order", {
+  expect_each_agrees(or_refuse = TRUE, expression(with(expr = a, l), substitute(env = list(a = i), a)))
+})
+
+test_that("numbers serve as options", {
+  expect_each_agrees(expression(
+    c(l, recursive = 0), c(v, use.names = 0), unlist(l, use.names = 0L), attr(v, "na", exact = 1),
+    exists("pi", inherits = 1)
+  ))
+})
+
+test_that("a function is only in its own package", {
+  expect_each_agrees(raises = TRUE, expression(stats::mean(x), base::sd(x), stats:::sum(x), stats::names(x) <- NULL))
+  expect_each_agrees(expression(base::mean(x) + stats::sd(x) * base::pi))
+})
+
+test_that("do.call() calls from its environment", {
+  expect_each_agrees(expression(do.call(function() parent.frame()$i, list(), envir = environment())))
+})
+
+test_that("a handler runs under those that follow it", {
+  expect_each_agrees(expression(
+    tryCatch(stop("no"), error = function(e) sqrt(2 - i), warning = function(w) -1),
+    tryCatch(tryCatch(sqrt(2 - i), warning = function(w) stop("no"), error = function(e) -1), error = function(e) -2),
+    tryCatch(tryCatch(sqrt(2 - i), error = function(e) -1, warning = function(w) stop("no")), error = function(e) -2),
+    suppressWarnings(tryCatch(stop("no"), condition = function(e) sqrt(2 - i)))
+  ))
+})
+
+test_that("a failed try() has its attributes", {
+  expect_each_agrees(expression(is.null(attr(failed, "condition")), attr(failed, "class"), names(attributes(failed))))
+})
+
+test_that("a list with dimensions and a condition come to their methods", {
+  generic <- function(x) UseMethod("generic")
+  generic.matrix <- generic.error <- function(x) 1 # nolint: object_name_linter.
+  generic.default <- function(x) 2 # nolint: object_name_linter.
+  expect_same_as_base(lapply(1:3, function(i) generic(matrix(list(i, 2), 1))))
+  expect_same_as_base(replay = TRUE, sapply(1:3, function(i) {
+    tryCatch(if (i > 2) stop("no") else 0, error = function(e) generic(e))
+  }))
+})
+
+test_that("an array of one dimension need not be dropped", {
+  expect_each_agrees(expression(line[1, drop = FALSE], line["q", drop = FALSE], line[i]))
+})
+
+test_that("a list keeps the right attributes as it grows or shrinks", {
+  expect_each_agrees(expression(
+    `[[<-`(structure(l, class = "mine"), i, NULL), `[<-`(structure(l, unit = i), 1, NULL),
+    `[[<-`(structure(l, unit = 1), c("z", "a", "q")[i], 1), `$<-`(cells, "z", 1),
+    `[[<-`(array(list(i, 2, 3), 3, list(c("a", "b", "c"))), 1, NULL),
+    `$<-`(array(list(i, 2), 2, list(c("a", "b"))), "a", 5)
+  ))
+  expect_each_agrees(or_refuse = TRUE, expression(`[<-`(`names<-`(x, x), 5, 1), `class<-`(m, "array")))
+})
