@@ -36,6 +36,17 @@ test_that("options set the group size, macros and flags, and half and local memo
   expect_identical(out[, 1], c(104, 264))
 })
 
+test_that("kernels keep their order when the cache is cleared between them", {
+  source <- "kernel void count(volatile global long *n) { for (long k = 0; k < n[1]; k++) n[0]++; }
+    kernel void copy(global long *n) { n[2] = n[0]; }"
+  withr::local_options(gpuapply.cache_dir = FALSE)
+  counts <- gpuMatrix(c(0, 1e9, 0), "long")
+  .kernel(source, "count", list(counts), .globalThreadNum = 1)
+  gpuCache(clear = TRUE)
+  .kernel(source, "copy", list(counts), .globalThreadNum = 1)
+  expect_identical(counts[3], 1e9)
+})
+
 test_that("a kernel does not block, and reading waits for it", {
   source <- "kernel void count(volatile global long *n) { for (long k = 0; k < n[1]; k++) n[0]++; }"
   n <- gpuMatrix(c(0, 3e7), "long")

@@ -1,6 +1,6 @@
 //! What a device keeps for its resident values.
 
-use crate::opencl::objects::{Context, Event};
+use super::objects::{Context, Event, Queue};
 use crate::tuning::USABLE_MEMORY_PERCENT;
 use crate::waiting::Waiter;
 use crate::{DeviceInfo, Result, Usage};
@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// What resident values need of their device. It outlives a session that a failure closes.
+/// What resident values need of their device. It outlives a session that is closed.
 pub(crate) struct Home {
     pub context: Context,
     pub device: usize,
@@ -40,6 +40,14 @@ impl Home {
             *self.pending() = Some(last);
         }
         outcome
+    }
+
+    /// Has a new queue wait for the commands that an earlier session left running.
+    pub fn hand_over_to(&self, queue: &Queue) -> Result<()> {
+        match &*self.pending() {
+            Some(last) if last.has_ended() == Ok(false) => queue.follow(last).map(drop),
+            _ => Ok(()),
+        }
     }
 
     /// The bytes of the device's memory that resident values leave to others.

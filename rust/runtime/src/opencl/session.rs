@@ -40,6 +40,7 @@ impl Session {
     pub(super) fn open(info: &DeviceInfo, home: Arc<Home>) -> Result<Self> {
         let context = home.context.clone();
         let (kernels, transfers) = (context.queue(true)?, context.queue(false)?);
+        home.hand_over_to(&kernels)?;
         let mailboxes = (0..MAX_SLOTS).map(|_| Mailbox::new(&context, &transfers)).collect::<Result<_>>()?;
         let staging = Staging { ring: Ring::new(transfers.clone()), mailboxes };
         let programs = Programs::new(context.clone(), info.clone());
