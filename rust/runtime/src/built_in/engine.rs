@@ -3,7 +3,7 @@
 use super::machine::threads;
 use super::places::Place;
 use super::programs::Programs;
-use super::worker::{Shared, Worker};
+use super::worker::{Shared, StopOnPanic, Worker};
 use crate::engine::{Engine, Workload};
 use crate::waiting::Waiter;
 use crate::{Costs, Error, Origin, Result, Run, TakeStep, Usage, steps};
@@ -69,12 +69,13 @@ impl Engine for BuiltIn {
         // A worker that lacks memory hands its chunk back, and the others may have ended by then.
         while outcomes.is_empty() || shared.has_chunks_left() {
             outcomes.extend(pool.in_place_scope(|scope| {
+                let _guard = StopOnPanic(shared);
                 let (line, desk) = steps::line();
                 for (rank, line) in std::iter::repeat_n(line, shared.useful_workers()).enumerate() {
                     scope
                         .spawn(move |_| line.end(Worker::new(shared, rank, &line).and_then(Worker::run), &shared.stop));
                 }
-                let mut polling = Waiter::new(|| waiter.poll().inspect_err(|_| shared.interrupt()).is_err());
+                let mut polling = Waiter::new(|| waiter.poll().inspect_err(|_| shared.stop_all()).is_err());
                 desk.serve(&shared.stop, &mut polling, &timed_step)
             }));
         }

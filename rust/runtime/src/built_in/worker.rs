@@ -37,6 +37,9 @@ pub(super) struct Shared<'a> {
     interrupt: AtomicI32,
 }
 
+/// A thread that unwinds would otherwise wait for the workers to run all the items. R's jumps unwind too.
+pub(super) struct StopOnPanic<'a>(pub &'a Shared<'a>);
+
 pub(super) struct Worker<'a> {
     shared: &'a Shared<'a>,
     rank: u64,
@@ -83,7 +86,9 @@ impl<'a> Shared<'a> {
         self.threads.min(self.work.dispenser.count().div_ceil(self.multiple)).max(1) as usize
     }
 
-    pub fn interrupt(&self) {
+    /// Also ends the kernels that are running.
+    pub fn stop_all(&self) {
+        self.stop.store(true, Relaxed);
         self.interrupt.store(1, Relaxed);
     }
 
@@ -100,6 +105,14 @@ impl<'a> Shared<'a> {
         let share = self.work.dispenser.left() / (2 * self.threads);
         let size = wanted.min(share).min(self.most_items).max(1).next_multiple_of(self.multiple);
         self.handed_back().pop().or_else(|| self.work.dispenser.take(size))
+    }
+}
+
+impl Drop for StopOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.stop_all();
+        }
     }
 }
 
@@ -121,10 +134,10 @@ impl<'a> Worker<'a> {
     }
 
     pub fn run(mut self) -> Result<Run> {
+        let _guard = StopOnPanic(self.shared);
         let outcome = self.take_chunks();
         if outcome.is_err() || self.run.voided {
-            self.shared.stop.store(true, Relaxed);
-            self.shared.interrupt();
+            self.shared.stop_all();
         }
         outcome.map(|()| self.run)
     }
