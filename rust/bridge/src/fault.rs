@@ -25,7 +25,11 @@ pub enum Fault {
 
 impl Fault {
     pub fn is_lack_of_device_memory(&self) -> bool {
-        matches!(self, Self::TooLarge { .. } | Self::Runtime(Error::OutOfMemory { .. }))
+        match self {
+            Self::TooLarge { .. } | Self::Runtime(Error::OutOfMemory { .. }) => true,
+            Self::Runtime(error) => error.is_failed_allocation(),
+            _ => false,
+        }
     }
 }
 

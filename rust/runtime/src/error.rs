@@ -119,7 +119,8 @@ impl Error {
         Self::NoThread(cause.to_string())
     }
 
-    pub(crate) fn is_failed_allocation(&self) -> bool {
+    /// A driver may allocate a buffer only at its first use, so any command can fail like this.
+    pub fn is_failed_allocation(&self) -> bool {
         const CODES: [i32; 3] = [CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_INVALID_BUFFER_SIZE];
         matches!(self, Self::Driver { code, .. } if CODES.contains(code))
     }

@@ -1,12 +1,13 @@
-//! Memory that generated code writes.
+//! The host's memory, where asking for it may fail.
 
+use crate::numbers::Plain;
 use crate::{Allocation, Error, Result};
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::ptr::NonNull;
 
 const ALIGNMENT: usize = 64;
 
-/// It is all 0 at first, has some bytes at least, and is aligned for any vector.
+/// Memory that generated code writes. It is all 0 at first, has some bytes at least, and is aligned for any vector.
 pub(crate) struct Room {
     /// `alloc_zeroed` touches every page if it is asked for this alignment, so it is not.
     allocated: NonNull<u8>,
@@ -45,17 +46,24 @@ impl Room {
     }
 
     /// No kernel may be writing it.
-    pub fn values<T: crate::numbers::Plain>(&self, count: usize) -> &[T] {
+    pub fn values<T: Plain>(&self, count: usize) -> &[T] {
         assert!(count * size_of::<T>() <= self.bytes());
         // SAFETY: the bytes are set and aligned, and any make a `Plain` value.
         unsafe { std::slice::from_raw_parts(self.start().cast(), count) }
     }
 
-    pub fn values_mut<T: crate::numbers::Plain>(&mut self, count: usize) -> &mut [T] {
+    pub fn values_mut<T: Plain>(&mut self, count: usize) -> &mut [T] {
         assert!(count * size_of::<T>() <= self.bytes());
         // SAFETY: as in `values`, and the room is borrowed alone.
         unsafe { std::slice::from_raw_parts_mut(self.start().cast(), count) }
     }
+}
+
+/// An empty vector with room for so many values. Plain `Vec` would end the process where there is none.
+pub(crate) fn vector_for<T>(what: Allocation, count: usize) -> Result<Vec<T>> {
+    let (mut vector, needed) = (Vec::new(), count.saturating_mul(size_of::<T>()) as u64);
+    vector.try_reserve_exact(count).or(Err(Error::OutOfMemory { what, needed, available: 0 }))?;
+    Ok(vector)
 }
 
 impl Drop for Room {

@@ -8,7 +8,7 @@ use crate::demand::{ARENA_ELEMENTS, Demand, History, MAX_ARENA_ELEMENTS, MAX_COU
 use crate::engine::Workload;
 use crate::numbers::element_bytes;
 use crate::operands::Role;
-use crate::room::Room;
+use crate::room::{Room, vector_for};
 use crate::steps::{self, Line};
 use crate::tuning::{CHUNK_SECONDS, GROWTH_FACTOR, THREAD_CHUNK_BYTES};
 use crate::{Allocation, Error, Heap, Result, Run};
@@ -239,7 +239,7 @@ impl<'a> Worker<'a> {
         }
         self.run.note_report(items.start, &self.report);
         if !self.run.voided {
-            self.collect(items);
+            self.collect(items)?;
         }
         Ok(true)
     }
@@ -279,7 +279,7 @@ impl<'a> Worker<'a> {
         steps::answer(step, chunk, questions.values(count * asked), answers.values_mut(count * given), &mut ask)
     }
 
-    fn collect(&mut self, items: &Range<u64>) {
+    fn collect(&mut self, items: &Range<u64>) -> Result<()> {
         let (Workload { recipe, operands, .. }, memory) = (self.shared.work, &self.memory);
         let (first, count) = (items.start as usize, (items.end - items.start) as usize);
         for (operand, room) in std::iter::zip(&operands.buffers, &memory.buffers) {
@@ -289,7 +289,9 @@ impl<'a> Worker<'a> {
             }
         }
         if recipe.has_heap() {
-            let values = memory.heap.values(self.report[HEAP_USED] as usize).to_vec();
+            let used = self.report[HEAP_USED] as usize;
+            let mut values = vector_for(Allocation::Heap, used)?;
+            values.extend_from_slice(memory.heap.values::<f64>(used));
             self.run.heaps.push(Heap { first_item: items.start, values });
         }
         if self.report[ANY_STATUS] != 0 {
@@ -297,6 +299,7 @@ impl<'a> Worker<'a> {
         }
         self.run.costs.chunks += 1;
         operands.finished.inspect(|finished| _ = finished.fetch_add(count as u64, Relaxed));
+        Ok(())
     }
 }
 

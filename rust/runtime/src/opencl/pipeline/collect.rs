@@ -2,13 +2,14 @@
 
 use super::state::{Flight, Pipeline, Placed};
 use crate::copy::{Source, touch_pages};
-use crate::opencl::layout::{HEAP_ELEMENT_BYTES, Layout, STATUS_BYTES, report_bytes};
+use crate::opencl::layout::Layout;
 use crate::opencl::objects::Memory;
 use crate::opencl::staging::Delivery;
 use crate::operands::Role;
+use crate::room::vector_for;
 use crate::tuning::SHORTER_CHUNKS;
-use crate::{Allocation, Error, Heap, Result};
-use compiler::launch::report::{ANY_STATUS, HEAP_USED, OUT_OF_TIME};
+use crate::{Allocation, Heap, Result};
+use compiler::launch::report::{ANY_STATUS, HEAP_USED, OUT_OF_TIME, SITES};
 use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(PartialEq, Eq)]
@@ -67,7 +68,7 @@ impl Pipeline<'_, '_> {
             let statuses = self.fetch_statuses(flight)?;
             self.run.note_statuses(flight.items.start, statuses.into_iter());
         }
-        let count = flight.items.end - flight.items.start;
+        let count = flight.count();
         self.items_done += count;
         if let Some(finished) = self.work.operands.finished {
             finished.fetch_add(count, Relaxed);
@@ -77,7 +78,7 @@ impl Pipeline<'_, '_> {
 
     /// Says whether the chunk lacked memory or time.
     fn grow(&mut self, layout: &Layout, flight: &Flight, report: &[u32]) -> Result<bool> {
-        let (count, pace) = (flight.items.end - flight.items.start, self.limits.pace(&self.demand));
+        let (count, pace) = (flight.count(), self.limits.pace(&self.demand));
         let is_late = report[OUT_OF_TIME] != 0 && self.programs.stages.iter().all(|it| it.resumable.is_none());
         if is_late {
             let fewest = self.work.recipe.kernels().map(|kernel| pace.fewest_items(kernel)).min().unwrap_or(1);
@@ -88,11 +89,8 @@ impl Pipeline<'_, '_> {
     }
 
     pub(super) fn fetch_report(&mut self, flight: &Flight) -> Result<Vec<u32>> {
-        let (mut report, bytes) = (Vec::new(), report_bytes(self.work.recipe));
-        self.fetch(flight, &flight.slot.report, flight.report.as_ref(), bytes, &mut |_, part| {
-            report.extend(part.as_chunks().0.iter().copied().map(u32::from_ne_bytes));
-        })?;
-        Ok(report)
+        let (from, words) = (&flight.slot.report, SITES + self.work.recipe.sites);
+        self.fetch_numbers(flight, Allocation::Bookkeeping, from, flight.report.as_ref(), words, u32::from_ne_bytes)
     }
 
     fn fetch_outputs(&mut self, flight: &Flight) -> Result<()> {
@@ -118,28 +116,35 @@ impl Pipeline<'_, '_> {
     }
 
     fn fetch_heap(&mut self, flight: &Flight, used: usize) -> Result<()> {
-        let (mut values, bytes) = (Vec::new(), used * HEAP_ELEMENT_BYTES as usize);
-        let no_room = Error::OutOfMemory { what: Allocation::Heap, needed: bytes as u64, available: 0 };
-        values.try_reserve_exact(used).or(Err(no_room))?;
-        self.fetch(flight, &flight.slot.heap, None, bytes, &mut |_, part| {
-            values.extend(part.as_chunks().0.iter().copied().map(f64::from_ne_bytes));
-        })?;
+        let values = self.fetch_numbers(flight, Allocation::Heap, &flight.slot.heap, None, used, f64::from_ne_bytes)?;
         self.run.heaps.push(Heap { first_item: flight.items.start, values });
-        let per_item = (used as u64).div_ceil(flight.items.end - flight.items.start);
+        let per_item = (used as u64).div_ceil(flight.count());
         self.most_heap_per_item = self.most_heap_per_item.max(per_item);
         Ok(())
     }
 
     pub(super) fn fetch_statuses(&mut self, flight: &Flight) -> Result<Vec<u16>> {
-        let bytes = (flight.items.end - flight.items.start) * STATUS_BYTES;
-        let mut statuses = Vec::new();
-        self.fetch(flight, &flight.slot.status, None, bytes as usize, &mut |_, part| {
-            statuses.extend(part.as_chunks().0.iter().copied().map(u16::from_ne_bytes));
-        })?;
-        Ok(statuses)
+        let count = flight.count() as usize;
+        self.fetch_numbers(flight, Allocation::Bookkeeping, &flight.slot.status, None, count, u16::from_ne_bytes)
     }
 
-    pub(super) fn fetch(
+    pub(super) fn fetch_numbers<T, const BYTES: usize>(
+        &mut self,
+        flight: &Flight,
+        what: Allocation,
+        from: &Memory,
+        delivery: Option<&Delivery>,
+        count: usize,
+        of_bytes: impl Fn([u8; BYTES]) -> T,
+    ) -> Result<Vec<T>> {
+        let mut numbers = vector_for(what, count)?;
+        self.fetch(flight, from, delivery, count * BYTES, &mut |_, part| {
+            numbers.extend(part.as_chunks::<BYTES>().0.iter().copied().map(&of_bytes));
+        })?;
+        Ok(numbers)
+    }
+
+    fn fetch(
         &mut self,
         flight: &Flight,
         from: &Memory,

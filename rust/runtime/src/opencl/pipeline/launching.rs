@@ -33,7 +33,7 @@ impl<'a> Pipeline<'a, '_> {
         kernel: &Kernel,
         program: &StageProgram,
     ) -> Result<()> {
-        let (count, lanes) = (flight.items.end - flight.items.start, kernel.grid.group_size() as usize);
+        let (count, lanes) = (flight.count(), kernel.grid.group_size() as usize);
         // A range may not be empty, and a tile checks its bounds.
         let range = match kernel.grid {
             Grid::Workers { .. } => [pass.layout.groups(kernel, self.limits, count) as usize * lanes, 1],

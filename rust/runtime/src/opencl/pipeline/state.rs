@@ -103,3 +103,9 @@ pub(super) struct Flight<'a> {
     /// By `BufferId`.
     pub(super) outputs: Vec<Option<Delivery>>,
 }
+
+impl Flight<'_> {
+    pub(super) fn count(&self) -> u64 {
+        self.items.end - self.items.start
+    }
+}

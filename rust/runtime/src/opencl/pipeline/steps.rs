@@ -5,7 +5,8 @@ use super::state::{Flight, Pipeline};
 use crate::copy::Source;
 use crate::numbers::bytes_of;
 use crate::opencl::objects::Memory;
-use crate::{Allocation, Error, Result, steps};
+use crate::room::vector_for;
+use crate::{Allocation, Result, steps};
 use compiler::launch::report::{DOUBLES_NEEDED, INTEGERS_NEEDED, OUT_OF_TIME};
 use compiler::launch::{BufferId, Step};
 
@@ -28,13 +29,11 @@ impl Pipeline<'_, '_> {
     }
 
     pub(super) fn step(&mut self, flight: &Flight, step: &Step) -> Result<()> {
-        let (count, [asked, given]) = ((flight.items.end - flight.items.start) as usize, steps::widths(step));
-        let (mut questions, mut answers) =
-            (room_for(step.question, count * asked)?, room_for(step.answer, count * given)?);
-        self.fetch(flight, memory(flight, step.question), None, count * asked * size_of::<f64>(), &mut |_, part| {
-            questions.extend(part.as_chunks().0.iter().copied().map(f64::from_ne_bytes));
-        })?;
+        let (count, [asked, given]) = (flight.count() as usize, steps::widths(step));
+        let (what, from) = (Allocation::Buffer(step.question), memory(flight, step.question));
+        let questions = self.fetch_numbers(flight, what, from, None, count * asked, f64::from_ne_bytes)?;
         let statuses = self.fetch_statuses(flight)?;
+        let mut answers = vector_for(Allocation::Buffer(step.answer), count * given)?;
         answers.resize(count * given, 0.0);
         let mut take = |request: &_| self.waiter.poll().and_then(|()| (self.take_step)(request));
         steps::answer(step, (flight.items.start, &statuses), &questions, &mut answers, &mut take)?;
@@ -44,10 +43,4 @@ impl Pipeline<'_, '_> {
 
 fn memory<'a>(flight: &'a Flight, buffer: BufferId) -> &'a Memory {
     flight.slot.buffers[buffer.0 as usize].as_deref().expect("a slot has every temporary")
-}
-
-fn room_for(buffer: BufferId, doubles: usize) -> Result<Vec<f64>> {
-    let (mut room, needed) = (Vec::new(), (doubles * size_of::<f64>()) as u64);
-    let no_room = Error::OutOfMemory { what: Allocation::Buffer(buffer), needed, available: 0 };
-    room.try_reserve_exact(doubles).map_or(Err(no_room), |()| Ok(room))
 }
