@@ -54,7 +54,7 @@ fn start_session(package: Robj) -> Robj {
 #[extendr]
 fn end_session() -> Robj {
     entry(|| {
-        Session::current().runtime()?.finish_errands();
+        runtime::finish_errands();
         memory::settle_all()?;
         Ok(Object::null())
     })

@@ -38,7 +38,7 @@ pub use disk::{DiskCache, DiskEntry, EntryKind};
 pub use error::{Allocation, BuildProblem, Error, KernelFault, Result};
 pub use job::{Assignment, Costs, Data, Heap, Help, Job, Origin, Request, Run, Settings, Stopped, Streams, TakeStep};
 pub use numbers::{Input, Output};
-pub use opencl::{fail_driver_call_after, fail_next_look, live_device_bytes, reset_devices};
+pub use opencl::{fail_driver_call_after, fail_next_look, finish_errands, live_device_bytes, reset_devices};
 pub use plans::{Found, PlanCache};
 pub use resident::{ElementType, Format, Misfit, Residence, Resident, UserKernel};
 pub use runtime::Runtime;

@@ -114,9 +114,4 @@ impl Runtime {
         self.built_in.release();
         self.drivers.release();
     }
-
-    /// Waits for what drivers do in the background. A process must, before it ends.
-    pub fn finish_errands(&mut self) {
-        self.drivers.finish_errands();
-    }
 }

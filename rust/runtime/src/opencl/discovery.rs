@@ -1,6 +1,6 @@
 //! Asks the loader for its platforms and their devices.
 
-use super::driver::call;
+use super::calls::call;
 use crate::{DeviceInfo, DeviceKind, Error, Inventory, Result};
 use compiler::launch::Target;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};

@@ -2,7 +2,7 @@
 
 use super::home::Home;
 use super::session::Session;
-use super::{discovery, driver};
+use super::{discovery, process};
 use crate::errand::{Errand, Patience};
 use crate::{Choice, Error, Inventory, Result, Usage};
 use std::collections::BTreeMap;
@@ -28,7 +28,7 @@ struct Device {
 
 impl Drivers {
     pub fn are_usable(&self) -> bool {
-        !driver::is_forked()
+        !process::is_forked()
     }
 
     /// `None` while they are being looked for.
@@ -37,7 +37,7 @@ impl Drivers {
             if !self.are_usable() {
                 return Err(Error::Forked);
             } else if self.discovery.is_none() {
-                self.discovery = Some(driver::errand(discovery::run)?);
+                self.discovery = Some(process::errand(discovery::run)?);
             }
             self.inventory = self.discovery.as_ref().map_or(Ok(None), |errand| errand.outcome(patience))?;
             self.discovery.take_if(|_| self.inventory.is_some());
@@ -59,9 +59,11 @@ impl Drivers {
             Some(opening) => opening,
             vacant => {
                 let earlier = device.home.upgrade();
-                vacant.insert(driver::errand_on(&info, move |info| match earlier.filter(|home| home.has_survived()) {
-                    Some(home) => Session::open(info, home),
-                    None => Session::open(info, Arc::new(Home::new(info, index)?)),
+                vacant.insert(process::errand_on(&info, move |info| {
+                    match earlier.filter(|home| home.has_survived()) {
+                        Some(home) => Session::open(info, home),
+                        None => Session::open(info, Arc::new(Home::new(info, index)?)),
+                    }
                 })?)
             }
         };
@@ -85,21 +87,17 @@ impl Drivers {
 
     pub fn release(&mut self) {
         for session in self.devices.values_mut().map(|device| device.session.take()) {
-            if driver::is_forked() {
+            if process::is_forked() {
                 // Releasing it would wait for threads that only the parent has.
                 std::mem::forget(session);
             }
         }
     }
-
-    pub fn finish_errands(&mut self) {
-        driver::finish_errands();
-    }
 }
 
 impl Drop for Drivers {
     fn drop(&mut self) {
-        self.finish_errands();
+        process::finish_errands();
         self.release();
     }
 }

@@ -1,6 +1,7 @@
 //! Owned OpenCL objects. Those of opencl3 panic when a release fails, so these sit on cl3, the layer beneath it.
 
-use crate::opencl::driver::{LIVE_BYTES, RESETS, call, is_forked, look};
+use super::calls::{RESETS, call, look};
+use super::process::is_forked;
 use crate::{Error, Result};
 use cl3::command_queue as queue;
 use cl3::info_type::InfoType;
@@ -11,8 +12,16 @@ use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, Thread};
+
+static LIVE_BYTES: AtomicU64 = AtomicU64::new(0);
+
+/// The bytes of all the device buffers that exist now, pooled ones included. Pinned and lent memory is the host's.
+pub fn live_device_bytes() -> u64 {
+    LIVE_BYTES.load(Relaxed)
+}
 
 type Release = unsafe fn(*mut c_void) -> std::result::Result<(), i32>;
 

@@ -1,8 +1,8 @@
 //! A device's built programs: in memory by their source, and on disk as binaries. Builds are errands, and one that nobody
 //! waits for any more still ends up here.
 
-use super::driver;
 use super::objects::{Context, Kernel, Program, Value};
+use super::process;
 use crate::demand::History;
 use crate::disk::hash;
 use crate::errand::{Errand, Patience};
@@ -88,7 +88,7 @@ impl Programs {
             let rehearsal = (!device.target.is_gpu).then(rehearsal).flatten();
             self.building.push((
                 key.clone(),
-                driver::errand_on(device, move |device| build(&context, device, &own, rehearsal, disk))?,
+                process::errand_on(device, move |device| build(&context, device, &own, rehearsal, disk))?,
             ));
         }
         let at = self.building.iter().position(|it| it.0 == key).expect("it is being built");
@@ -105,7 +105,7 @@ impl Programs {
         if unsaved.is_empty() {
             return Ok(());
         }
-        let saving = self.saving.insert(driver::errand(move || {
+        let saving = self.saving.insert(process::errand(move || {
             for (key, program) in unsaved {
                 _ = program.binary().map(|binary| disk.put(EntryKind::Program, key, &binary));
             }
