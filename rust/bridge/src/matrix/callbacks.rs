@@ -1,7 +1,9 @@
 //! What `src/matrix.c` asks of a matrix. None of these calls R.
 
-use crate::memory::{is_busy, on_device};
+use crate::memory::is_busy;
 use crate::r::{HostCopy, Matrix, Place};
+use crate::session::Session;
+use runtime::Settings;
 use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -35,11 +37,12 @@ extern "C" fn gpuapply_matrix_peek(matrix: &Matrix, index: usize, value: *mut f6
     found.map(|found| unsafe { value.write(found) }).is_some().into()
 }
 
-/// Only a wait would let R run, so a busy device is left alone.
+/// R may not run here, so nothing could interrupt a wait, and a busy device is left alone.
 fn peek(matrix: &Matrix, index: usize) -> Option<f64> {
     let Place::Device(resident) = matrix.place.borrow().clone() else { return None };
-    (!is_busy(resident.device()))
-        .then(|| on_device(resident.device(), |device| device.element(&resident, index)).ok())?
+    let device = Some(resident.device()).filter(|&device| !is_busy(device))?;
+    let mut runtime = Session::current().runtime().ok()?;
+    runtime.residence(device, &Settings::default(), &mut || false, |it| it.element(&resident, index)).ok()
 }
 
 #[unsafe(no_mangle)]
