@@ -71,3 +71,11 @@ test_that("parts of a sparse matrix are picked by item", {
   }
   expect_same_as_base(sapply(4:5, function(i) counts[i, ]), raises = TRUE)
 })
+
+test_that("a string that is not valid in its encoding keeps its bytes, and equals no other", {
+  invalid <- rawToChar(as.raw(c(0x61, 0xff)))
+  strings <- c(invalid, "a<ff>", "b", "\u00e9")
+  got <- gpuSapply(strings, function(s) s, USE.NAMES = FALSE)
+  expect_identical(lapply(got, charToRaw), lapply(strings, charToRaw))
+  expect_identical(gpuSapply(strings, function(s) s == "a<ff>", USE.NAMES = FALSE), c(FALSE, TRUE, FALSE, FALSE))
+})

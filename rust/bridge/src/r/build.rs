@@ -17,17 +17,9 @@ impl Object {
     }
 
     pub fn symbol(name: &str) -> Self {
-        let name = Self::character(Some(name));
+        let name = Self::of_text(Some(name));
         // SAFETY: `name` is a string.
         Self::from_r(|| unsafe { ffi::Rf_installTrChar(name.raw()) })
-    }
-
-    fn character(text: Option<&str>) -> Self {
-        // SAFETY: R set this constant when it started.
-        let Some(text) = text else { return Self::from_r(|| unsafe { ffi::R_NaString }) };
-        let length = text.len().try_into().expect("a string fits in R");
-        // SAFETY: R copies `length` bytes of `text`.
-        Self::from_r(|| unsafe { ffi::Rf_mkCharLenCE(text.as_ptr().cast(), length, ffi::cetype_t::CE_UTF8) })
     }
 
     /// Numbers are left uninitialised, so that a large result's pages are first touched by its values.
@@ -140,7 +132,7 @@ impl Object {
     pub fn from_strings<S: AsRef<str>>(texts: impl ExactSizeIterator<Item = Option<S>>) -> Self {
         let vector = Self::vector(Type::STRSXP, texts.len());
         for (index, text) in texts.enumerate() {
-            let (index, string) = (vector.checked_index(index), Self::character(text.as_ref().map(S::as_ref)));
+            let (index, string) = (vector.checked_index(index), Self::of_text(text.as_ref().map(S::as_ref)));
             // SAFETY: the types are right, and the index was checked.
             guarded(|| unsafe { ffi::SET_STRING_ELT(vector.raw(), index, string.raw()) });
         }

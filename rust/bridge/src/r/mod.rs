@@ -10,6 +10,7 @@ pub mod jump;
 mod object;
 mod read;
 mod shelter;
+mod text;
 mod write;
 
 pub use altrep::{HostCopy, Matrix, MatrixVector, Place};

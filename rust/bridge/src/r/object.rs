@@ -7,7 +7,6 @@ use super::shelter::Slot;
 use compiler::syntax::{NA_INTEGER, NA_REAL, Name};
 use extendr_api::{GetSexp, Robj};
 use std::ffi::CStr;
-use std::fmt::Write;
 use std::iter::successors;
 
 /// An R object that is safe from the garbage collector. Two are equal if they are the same object.
@@ -263,22 +262,6 @@ impl Object {
         let symbol = self.raw_of(&[Type::SYMSXP]);
         // SAFETY: the type was checked.
         Self::from_r(|| unsafe { ffi::PRINTNAME(symbol) }).text()
-    }
-
-    /// In UTF-8. A byte that is not valid becomes `<ff>`, as it does in R, so that different strings stay different.
-    fn text(&self) -> Name {
-        let string = self.raw_of(&[Type::CHARSXP]);
-        // SAFETY: the result ends in a zero, and lives until the `.Call` returns.
-        let bytes = unsafe { CStr::from_ptr(guarded(|| ffi::Rf_translateCharUTF8(string))) }.to_bytes();
-        if let Ok(text) = str::from_utf8(bytes) {
-            return text.into();
-        }
-        let mut text = String::new();
-        for chunk in bytes.utf8_chunks() {
-            text.push_str(chunk.valid());
-            chunk.invalid().iter().for_each(|byte| _ = write!(text, "<{byte:02x}>"));
-        }
-        text.into()
     }
 
     pub fn formals(&self) -> Self {

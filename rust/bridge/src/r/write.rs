@@ -6,6 +6,7 @@
 use super::ffi::SEXPTYPE as Type;
 use super::handover::{HANDED, OBJECT};
 use super::object::Object;
+use super::text::readable;
 use serde::de::value::Error;
 use serde::ser::{Error as _, Impossible, Serialize, SerializeSeq, SerializeStruct, Serializer};
 
@@ -101,7 +102,7 @@ impl Serializer for Writer {
     }
 
     fn serialize_str(self, value: &str) -> Outcome {
-        Ok(Written::Text(value.into()))
+        Ok(Written::Text(readable(value)))
     }
 
     fn serialize_bytes(self, value: &[u8]) -> Outcome {
