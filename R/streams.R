@@ -63,8 +63,14 @@ seeded_generator <- function() {
   switch(state$generator, `Mersenne-Twister` = "seed_twister", `L'Ecuyer-CMRG` = "seed_lecuyer", NA_character_)
 }
 
-# A twister's stream is this mark, a seed, the number of words used, and whether its first words are given.
+# A twister's stream is this mark, a seed, the number of words used, whether its first words are given, and the high
+# bits of that number.
 twister_mark <- -1L
+
+words_used <- function(words) {
+  low <- if (is.na(words[[3L]])) 2^31 else words[[3L]] %% 2^32
+  low + 2^32 * words[[5L]]
+}
 
 # For a job of one item that draws as plain R code would. A twister's words follow its stream.
 current_state <- function(results) {
@@ -89,7 +95,7 @@ leave_generator <- function(words, results) {
     return(invisible())
   }
   if (words[[4L]] == 1L) set_generator(results$first_generator) else set.seed(words[[2L]])
-  skipped <- words[[3L]] - globalenv()$.Random.seed[[2L]]
+  skipped <- words_used(words) - globalenv()$.Random.seed[[2L]]
   for (count in c(rep(1e6, skipped %/% 1e6), skipped %% 1e6)) stats::runif(count)
 }
 

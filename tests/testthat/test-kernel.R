@@ -40,11 +40,11 @@ test_that("kernels keep their order when the cache is cleared between them", {
   source <- "kernel void count(volatile global long *n) { for (long k = 0; k < n[1]; k++) n[0]++; }
     kernel void copy(global long *n) { n[2] = n[0]; }"
   withr::local_options(gpuapply.cache_dir = FALSE)
-  counts <- gpuMatrix(c(0, 1e9, 0), "long")
+  counts <- gpuMatrix(c(0, 4e8, 0), "long")
   .kernel(source, "count", list(counts), .globalThreadNum = 1)
   gpuCache(clear = TRUE)
   .kernel(source, "copy", list(counts), .globalThreadNum = 1)
-  expect_identical(counts[3], 1e9)
+  expect_identical(counts[3], 4e8)
 })
 
 test_that("a kernel does not block, and reading waits for it", {

@@ -1,7 +1,8 @@
 // The Mersenne Twister (Matsumoto and Nishimura, ACM TOMACS 8, 1998), as R seeds and reads it.
 //
-// Its stream is a value like any other: a mark that no other stream has, a seed, the number of words used so far, and
-// whether the first words are in the call's table and not made from the seed. The 624 words are only a cache.
+// Its stream is a value like any other: a mark that no other stream has, a seed, the number of words used so far,
+// whether the first words are in the call's table and not made from the seed, and the high bits of that number. The 624
+// words are only a cache.
 #define TWISTER_MARK 0xFFFFFFFFu
 
 #define TWISTER_WORDS 624
@@ -33,7 +34,10 @@ void twister_turn(uint *words) {
 
 __attribute__((noinline)) uint twister_step(uint8 *stream) {
   twister_cache *cache = TWISTER_CACHE_OF(stream);
-  int turns = (*stream).s2 / TWISTER_WORDS, at = (*stream).s2++ % TWISTER_WORDS;
+  ulong used = (ulong)(*stream).s4 << 32 | (*stream).s2;
+  int turns = (int)(used / TWISTER_WORDS), at = (int)(used % TWISTER_WORDS);
+  (*stream).s2 = (uint)(used + 1);
+  (*stream).s4 = (uint)((used + 1) >> 32);
   if (cache->turns <= 0 || cache->turns > turns || cache->seed != (*stream).s1 || cache->is_given != (*stream).s3) {
     cache->seed = (*stream).s1, cache->is_given = (*stream).s3, cache->turns = 0;
     uint word = first_word_of_seed(cache->seed);
