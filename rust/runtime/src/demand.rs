@@ -1,7 +1,8 @@
 //! How much scratch, heap and time the items need, which only running them shows.
 
 use crate::Result;
-use crate::operands::{Recipe, require};
+use crate::error::require;
+use crate::operands::Recipe;
 use crate::tuning::{FIRST_HEAP_DOUBLES_PER_ITEM, GROWTH_FACTOR};
 use compiler::launch::Element;
 use compiler::launch::report::{DOUBLES_NEEDED, HEAP_USED, INTEGERS_NEEDED};

@@ -1,6 +1,6 @@
 //! Dealing a job's items to devices.
 
-use crate::operands::require;
+use crate::error::require;
 use crate::{Assignment, Result};
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;

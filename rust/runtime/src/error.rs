@@ -3,10 +3,8 @@
 use crate::{Choice, Misfit};
 use compiler::launch::BufferId;
 use opencl3::error_codes::{CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY};
-use regex::Regex;
 use serde::Serialize;
 use std::fmt;
-use std::sync::LazyLock;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -107,13 +105,6 @@ pub struct BuildProblem {
     pub message: String,
 }
 
-/// Clang writes `file:3:7: error: text`, PoCL `error: file:3:7: text`, and NVIDIA also `file(3): error: text`.
-static PROBLEM: LazyLock<Regex> = LazyLock::new(|| {
-    let place = r"[:(](?<line>\d+)(?::(?<column>\d+))?\)?(?: <[^>]*>)?";
-    Regex::new(&format!(r"^(?<before>error: )?.*?{place}: (?<after>(?:fatal )?error: )?(?<message>.*)$"))
-        .expect("the pattern is valid")
-});
-
 impl Error {
     pub(crate) fn no_thread(cause: impl fmt::Display) -> Self {
         Self::NoThread(cause.to_string())
@@ -124,28 +115,9 @@ impl Error {
         const CODES: [i32; 3] = [CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_INVALID_BUFFER_SIZE];
         matches!(self, Self::Driver { code, .. } if CODES.contains(code))
     }
-
-    pub(crate) fn from_build_log(log: String) -> Self {
-        let problem = |text| {
-            let found = PROBLEM.captures(text)?;
-            found.name("before").or(found.name("after"))?;
-            let column = found.name("column").and_then(|column| column.as_str().parse().ok());
-            Some(BuildProblem { line: found["line"].parse().ok()?, column, message: found["message"].to_string() })
-        };
-        let problems = log.lines().filter_map(problem).collect();
-        Self::Build { log, problems }
-    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn build_logs_give_their_errors_and_not_their_warnings() {
-        let log = "<kernel>:3:7: error: one\nerror: /tmp/a.cl:4:8: two\n<kernel>:5:1: warning: no\nk(6): error: three";
-        let Error::Build { problems, .. } = Error::from_build_log(log.into()) else { panic!("not a build error") };
-        let found: Vec<_> = problems.iter().map(|one| (one.line, one.column, one.message.as_str())).collect();
-        assert_eq!(found, [(3, Some(7), "one"), (4, Some(8), "two"), (6, None, "three")]);
-    }
+/// For what only a bug can break.
+pub(crate) fn require(condition: bool, otherwise: &str) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::Invalid(otherwise.into())) }
 }

@@ -4,6 +4,7 @@ use compiler::launch::Element;
 use std::mem::MaybeUninit;
 use std::slice;
 
+/// Bytes that are yet to be set.
 pub(crate) type Blank = [MaybeUninit<u8>];
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,10 @@ pub enum Output<'a> {
 }
 
 impl<'a> Input<'a> {
+    pub(crate) fn element(self) -> Element {
+        if matches!(self, Self::Integers(_)) { Element::Integer } else { Element::Double }
+    }
+
     pub fn as_bytes(self) -> &'a [u8] {
         match self {
             Self::Integers(values) => bytes_of(values),
@@ -34,6 +39,10 @@ impl<'a> Input<'a> {
 }
 
 impl<'a> Output<'a> {
+    pub(crate) fn element(&self) -> Element {
+        if matches!(self, Self::Integers(_)) { Element::Integer } else { Element::Double }
+    }
+
     pub fn into_bytes(self) -> &'a mut [MaybeUninit<u8>] {
         let (start, bytes) = match self {
             Self::Integers(values) => (values.as_mut_ptr().cast(), size_of_val(values)),

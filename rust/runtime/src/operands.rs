@@ -1,14 +1,13 @@
 //! A job's launch and its host memory as bytes, checked against each other.
 
-use crate::copy::{Source, ask_for_huge_pages};
-use crate::numbers::{Blank, bytes_of, element_bytes};
-use crate::{Codes, Data, Error, Input, Job, Output, Resident, Result, Streams};
+use crate::copy::Source;
+use crate::error::require;
+use crate::numbers::{bytes_of, element_bytes};
+use crate::sink::Sink;
+use crate::{Codes, Data, Error, Input, Job, Resident, Result, Streams, steps};
 use compiler::launch::{Argument, Buffer, BufferId, Element, Grid, Kernel, Launch, Slicing, Stage, Step, report};
 use std::collections::HashSet;
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::slice;
 use std::sync::atomic::AtomicU64;
 
 const STREAM_WORDS: u64 = 6;
@@ -19,7 +18,7 @@ pub(crate) struct Recipe<'a> {
     pub seconds: f64,
     pub stages: &'a [Stage],
     pub sites: usize,
-    /// At the elements of an arena, for each kind.
+    /// First guesses at the elements of each kind of arena.
     pub guesses: [u64; 2],
 }
 
@@ -77,38 +76,6 @@ pub(crate) enum Role<'a> {
     Kept(&'a Resident),
 }
 
-/// A result that several devices fill, each in the parts of its own chunks.
-pub(crate) struct Sink<'a> {
-    start: *mut MaybeUninit<u8>,
-    bytes: usize,
-    borrow: PhantomData<&'a mut Blank>,
-}
-
-// SAFETY: the only access is through `part` and `address`, whose callers keep to ranges of their own.
-unsafe impl Sync for Sink<'_> {}
-
-impl<'a> Sink<'a> {
-    fn new<T>(values: &'a mut [MaybeUninit<T>]) -> Self {
-        let sink = Self { start: values.as_mut_ptr().cast(), bytes: size_of_val(values), borrow: PhantomData };
-        // SAFETY: nobody else has the sink yet.
-        ask_for_huge_pages(unsafe { sink.part(0..sink.bytes) });
-        sink
-    }
-
-    pub fn address(&self) -> usize {
-        self.start as usize
-    }
-
-    /// # Safety
-    /// Nothing else may use the range while the slice lives.
-    #[expect(clippy::mut_from_ref)]
-    pub unsafe fn part(&self, range: Range<usize>) -> &mut Blank {
-        assert!(range.start <= range.end && range.end <= self.bytes);
-        // SAFETY: the range is within the borrowed slice, and the caller has it alone.
-        unsafe { slice::from_raw_parts_mut(self.start.add(range.start), range.len()) }
-    }
-}
-
 impl<'a> Operands<'a> {
     pub fn new(launch: &Launch, job: Job<'a>) -> Result<Self> {
         require(job.data.len() == launch.buffers.len(), "each buffer needs its data")?;
@@ -147,11 +114,7 @@ impl<'a> Operands<'a> {
 
 impl<'a> Operand<'a> {
     fn new(buffer: &Buffer, data: Data<'a>, items: u64) -> Option<Self> {
-        let input = |values, wanted| match (values, wanted) {
-            (Input::Integers(values), Element::Integer) => Some(bytes_of(values)),
-            (Input::Doubles(values), Element::Double) => Some(bytes_of(values)),
-            _ => None,
-        };
+        let input = |values: Input<'a>, wanted| (values.element() == wanted).then(|| values.as_bytes());
         let item_bytes = match *buffer {
             Buffer::Shared { .. } => 0,
             Buffer::Temporary { width } => width.checked_mul(element_bytes(Element::Double))?,
@@ -185,13 +148,9 @@ impl<'a> Operand<'a> {
             }
             (Buffer::Temporary { .. }, Data::Temporary) => Role::Temporary,
             (Buffer::Output { element: Element::Integer, width: 1 }, Data::Codes(codes)) => Role::Codes(codes),
-            (&Buffer::Output { element, .. }, Data::Output(values)) => {
-                let sink = match (values, element) {
-                    (Output::Integers(values), Element::Integer) => Sink::new(values),
-                    (Output::Doubles(values), Element::Double) => Sink::new(values),
-                    _ => return None,
-                };
-                Role::Output(holds(sink.bytes, items).then_some(sink)?)
+            (&Buffer::Output { element, .. }, Data::Output(values)) if values.element() == element => {
+                let result = values.into_bytes();
+                holds(result.len(), items).then(|| Role::Output(Sink::new(result)))?
             }
             _ => return None,
         };
@@ -264,13 +223,9 @@ fn check_kernel(launch: &Launch, kernel: &Kernel) -> Result<()> {
 }
 
 fn check_step(launch: &Launch, step: &Step) -> Result<()> {
-    let holds = |id: BufferId, lengths: &[usize]| {
-        launch.buffers.get(id.0 as usize)
-            == Some(&Buffer::Temporary { width: 1 + lengths.iter().sum::<usize>() as u64 })
+    let [asked, given] = steps::widths(step);
+    let holds = |id: BufferId, width: usize| {
+        launch.buffers.get(id.0 as usize) == Some(&Buffer::Temporary { width: width as u64 })
     };
-    require(holds(step.question, &step.arguments) && holds(step.answer, &step.results), "a step lacks its buffers")
-}
-
-pub(crate) fn require(condition: bool, otherwise: &str) -> Result<()> {
-    if condition { Ok(()) } else { Err(Error::Invalid(otherwise.into())) }
+    require(holds(step.question, asked) && holds(step.answer, given), "a step lacks its buffers")
 }

@@ -3,8 +3,9 @@
 use crate::built_in::{BuiltIn, InHostMemory};
 use crate::dispenser::dispensers;
 use crate::engine::{Engine, Workload};
+use crate::error::require;
 use crate::opencl::{Drivers, OnDevice, Session};
-use crate::operands::{Operands, Recipe, check_launch, require};
+use crate::operands::{Operands, Recipe, check_launch};
 use crate::tuning::CHUNKS_PER_DEVICE;
 use crate::waiting::Waiter;
 use crate::{Assignment, DeviceId, Error, Inventory, Job, Residence, Result, Run, Settings, Usage, helper, sharing};

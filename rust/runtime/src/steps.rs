@@ -1,6 +1,6 @@
 //! Steps of the host's between two kernels of a chunk, and how another thread has the caller's take them.
 
-use crate::operands::require;
+use crate::error::require;
 use crate::tuning::ITEMS_PER_REQUEST;
 use crate::waiting::Waiter;
 use crate::{Error, Request, Result, Run, TakeStep};

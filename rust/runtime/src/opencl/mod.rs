@@ -3,6 +3,7 @@
 //! `drivers` finds and opens them. A device's `session` builds the `programs`, sizes chunks and grids (`layout`) so that
 //! no launch is long (`pace`), and moves the chunks through a `pipeline`.
 
+mod build_log;
 mod calls;
 mod discovery;
 mod drivers;

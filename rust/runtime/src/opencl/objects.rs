@@ -1,5 +1,6 @@
 //! Owned OpenCL objects. Those of opencl3 panic when a release fails, so these sit on cl3, the layer beneath it.
 
+use super::build_log;
 use super::calls::{RESETS, call, look};
 use super::process::is_forked;
 use crate::{Error, Result};
@@ -60,7 +61,7 @@ impl Drop for Owned {
 pub(crate) struct Context {
     owned: Arc<Owned>,
     device: Device,
-    pub is_cpu: bool,
+    is_cpu: bool,
     resets: u32,
 }
 
@@ -82,7 +83,8 @@ impl Context {
         let properties = if timed { queue::CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: the device is this context's.
         let create = || unsafe { queue::create_command_queue(self.owned.raw, self.device.id(), properties) };
-        Ok(Queue(Arc::new(Owned::new("clCreateCommandQueue", queue::release_command_queue, create)?), self.is_cpu))
+        let owned = Arc::new(Owned::new("clCreateCommandQueue", queue::release_command_queue, create)?);
+        Ok(Queue { owned, is_on_cpu: self.is_cpu })
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<Memory> {
@@ -119,7 +121,7 @@ impl Context {
         let (access, mut start) = (memory::CL_MAP_READ | memory::CL_MAP_WRITE, null_mut());
         // SAFETY: the range is the whole buffer.
         queue.enqueue("clEnqueueMapBuffer", || unsafe {
-            queue::enqueue_map_buffer(queue.0.raw, owned.raw, CL_BLOCKING, access, 0, bytes, &mut start, 0, null())
+            queue::enqueue_map_buffer(queue.owned.raw, owned.raw, CL_BLOCKING, access, 0, bytes, &mut start, 0, null())
         })?;
         Ok(Pinned { owned, queue: queue.clone(), start: start.cast() })
     }
@@ -148,7 +150,7 @@ impl Context {
         match call("clBuildProgram", || program::build_program(owned.raw, &[device], options, None, null_mut())) {
             Err(Error::Driver { code: CL_BUILD_PROGRAM_FAILURE, .. }) => {
                 let log = || program::get_program_build_info(owned.raw, device, program::CL_PROGRAM_BUILD_LOG);
-                Err(Error::from_build_log(call("clGetProgramBuildInfo", log)?.into()))
+                Err(build_log::error(call("clGetProgramBuildInfo", log)?.into()))
             }
             outcome => outcome.map(|()| Program(Arc::new(owned))),
         }
@@ -181,8 +183,9 @@ unsafe impl Send for Pinned {}
 impl Drop for Pinned {
     fn drop(&mut self) {
         // SAFETY: `start` is this buffer's mapping. Its owner drains the queues before it drops it.
-        let unmap =
-            unsafe { queue::enqueue_unmap_mem_object(self.queue.0.raw, self.owned.raw, self.start.cast(), 0, null()) };
+        let unmap = unsafe {
+            queue::enqueue_unmap_mem_object(self.queue.owned.raw, self.owned.raw, self.start.cast(), 0, null())
+        };
         self.queue.drain();
         drop(unmap.map(|raw| Owned { raw, release: event::release_event }));
     }
@@ -264,9 +267,12 @@ impl Kernel {
     }
 }
 
-/// No command blocks, and none need start before a `flush`. With whether its device is a CPU.
+/// No command blocks, and none need start before a `flush`.
 #[derive(Clone)]
-pub(crate) struct Queue(Arc<Owned>, bool);
+pub(crate) struct Queue {
+    owned: Arc<Owned>,
+    is_on_cpu: bool,
+}
 
 impl Queue {
     fn enqueue(
@@ -274,7 +280,7 @@ impl Queue {
         command: &'static str,
         enqueue: impl FnOnce() -> std::result::Result<*mut c_void, i32>,
     ) -> Result<Event> {
-        Ok(Event { owned: Owned::new(command, event::release_event, enqueue)?, command, is_on_cpu: self.1 })
+        Ok(Event { owned: Owned::new(command, event::release_event, enqueue)?, command, is_on_cpu: self.is_on_cpu })
     }
 
     /// # Safety
@@ -283,7 +289,7 @@ impl Queue {
         // SAFETY: the driver checks the buffer's range, and the caller vouches for the host's.
         self.enqueue("clEnqueueWriteBuffer", || unsafe {
             queue::enqueue_write_buffer(
-                self.0.raw,
+                self.owned.raw,
                 to.owned.raw,
                 CL_NON_BLOCKING,
                 offset,
@@ -300,7 +306,16 @@ impl Queue {
     pub unsafe fn read(&self, from: &Memory, offset: usize, to: *mut u8, bytes: usize) -> Result<Event> {
         // SAFETY: the driver checks the buffer's range, and the caller vouches for the host's.
         self.enqueue("clEnqueueReadBuffer", || unsafe {
-            queue::enqueue_read_buffer(self.0.raw, from.owned.raw, CL_NON_BLOCKING, offset, bytes, to.cast(), 0, null())
+            queue::enqueue_read_buffer(
+                self.owned.raw,
+                from.owned.raw,
+                CL_NON_BLOCKING,
+                offset,
+                bytes,
+                to.cast(),
+                0,
+                null(),
+            )
         })
     }
 
@@ -308,7 +323,7 @@ impl Queue {
     pub fn copy(&self, from: &Memory, to: &Memory, offset: usize, bytes: usize) -> Result<Event> {
         // SAFETY: the driver checks both ranges.
         self.enqueue("clEnqueueCopyBuffer", || unsafe {
-            queue::enqueue_copy_buffer(self.0.raw, from.owned.raw, to.owned.raw, 0, offset, bytes, 0, null())
+            queue::enqueue_copy_buffer(self.owned.raw, from.owned.raw, to.owned.raw, 0, offset, bytes, 0, null())
         })
     }
 
@@ -318,7 +333,7 @@ impl Queue {
         // SAFETY: the pattern is a static of 8 bytes, and the range is the whole buffer.
         self.enqueue("clEnqueueFillBuffer", || unsafe {
             queue::enqueue_fill_buffer(
-                self.0.raw,
+                self.owned.raw,
                 memory.owned.raw,
                 (&raw const ZERO).cast(),
                 8,
@@ -334,7 +349,7 @@ impl Queue {
     pub fn follow(&self, other: &Event) -> Result<Event> {
         // SAFETY: the list is one live event.
         self.enqueue("clEnqueueBarrierWithWaitList", || unsafe {
-            queue::enqueue_barrier_with_wait_list(self.0.raw, 1, &other.owned.raw)
+            queue::enqueue_barrier_with_wait_list(self.owned.raw, 1, &other.owned.raw)
         })
     }
 
@@ -349,17 +364,17 @@ impl Queue {
         let (global, local) = (global.as_ptr(), local.as_ptr());
         // SAFETY: both arrays have `N` sizes, and the caller vouches for the kernel.
         self.enqueue("clEnqueueNDRangeKernel", || unsafe {
-            queue::enqueue_nd_range_kernel(self.0.raw, kernel.0.raw, N as u32, null(), global, local, 0, null())
+            queue::enqueue_nd_range_kernel(self.owned.raw, kernel.0.raw, N as u32, null(), global, local, 0, null())
         })
     }
 
     pub fn flush(&self) -> Result<()> {
-        call("clFlush", || queue::flush(self.0.raw))
+        call("clFlush", || queue::flush(self.owned.raw))
     }
 
     /// Blocks until every command has ended, well or not.
     pub fn drain(&self) {
-        let _ = queue::finish(self.0.raw);
+        let _ = queue::finish(self.owned.raw);
     }
 }
 

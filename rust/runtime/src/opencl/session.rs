@@ -160,6 +160,6 @@ impl Engine for Session {
             build_seconds += start.elapsed().as_secs_f64();
         }
         (run.costs.build, run.costs.build_seconds) = (build, build_seconds);
-        Ok(Run::join(vec![Ok(run)]).expect("it ended well"))
+        Ok(run.in_order())
     }
 }
