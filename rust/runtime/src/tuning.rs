@@ -1,4 +1,4 @@
-//! Every size and time that is a matter of tuning.
+//! The sizes and times that are a matter of tuning, but for those of one model, such as `opencl/pace.rs`.
 
 use std::time::Duration;
 
@@ -10,11 +10,15 @@ const MIB: usize = 1 << 20;
 pub const DISK_CACHE_BYTES: u64 = 256 * MIB as u64;
 /// Each write looks at every file.
 pub const DISK_CACHE_FILES: usize = 2000;
+/// For each engine.
 pub const PROGRAMS_KEPT: usize = 64;
-pub const FUNCTIONS_COMPILED_KEPT: usize = 256;
+/// The built-in engine's programs are made of these.
+pub const NATIVE_FUNCTIONS_KEPT: usize = 256;
+/// Users' functions, each with its plans.
 pub const FUNCTIONS_KEPT: usize = 128;
 pub const PLANS_PER_FUNCTION: usize = 16;
 pub const SIZE_MISSES_BEFORE_GENERALISING: u32 = 2;
+/// A function's first call of so many items gets a plan for its own sizes.
 pub const LARGE_CALL_ITEMS: u64 = 20_000;
 pub const ROUNDS_BEFORE_DOUBTING_ALL: u32 = 3;
 

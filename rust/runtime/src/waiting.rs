@@ -15,6 +15,7 @@ impl<'a> Waiter<'a> {
         Self { interrupted: Box::new(interrupted), last_poll: Instant::now() }
     }
 
+    /// Cheap to call often: it asks only now and then.
     pub fn poll(&mut self) -> Result<()> {
         if self.last_poll.elapsed() < POLL_INTERVAL {
             return Ok(());

@@ -3,6 +3,9 @@
 use crate::{DeviceInfo, DeviceKind, Settings};
 use compiler::launch::Target;
 use jit::Lanes;
+use std::sync::LazyLock;
+
+const UNKNOWN_MEMORY_BYTES: u64 = 1 << 40;
 
 impl DeviceInfo {
     pub fn built_in(settings: &Settings) -> DeviceInfo {
@@ -37,19 +40,22 @@ impl DeviceInfo {
 }
 
 pub(super) fn threads(settings: &Settings) -> usize {
-    static CORES: std::sync::LazyLock<usize> =
-        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, Into::into));
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, Into::into));
     settings.threads.map_or(*CORES, |most| most.clamp(1, *CORES))
 }
 
 #[cfg(unix)]
 pub(super) fn memory_bytes() -> u64 {
-    // SAFETY: `sysconf` only reads.
-    unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) as u64 * libc::sysconf(libc::_SC_PAGESIZE) as u64 }
+    static BYTES: LazyLock<u64> = LazyLock::new(|| {
+        // SAFETY: `sysconf` only reads.
+        let [pages, page_bytes] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|it| unsafe { libc::sysconf(it) });
+        if pages > 0 && page_bytes > 0 { pages as u64 * page_bytes as u64 } else { UNKNOWN_MEMORY_BYTES }
+    });
+    *BYTES
 }
 
 /// Windows promises no memory that it lacks, so there an allocation itself says no.
 #[cfg(not(unix))]
 pub(super) fn memory_bytes() -> u64 {
-    1 << 40
+    UNKNOWN_MEMORY_BYTES
 }

@@ -10,7 +10,7 @@ use compiler::launch::{BufferId, Element, Slicing};
 static NOTHING: [u64; 8] = [0; 8];
 
 pub(super) enum Place {
-    /// In the job's memory, with these bytes from one item to the next.
+    /// In the job's memory, or in a widened copy of a resident value. `step` is the bytes from one item to the next.
     Given { start: usize, step: u64, pitch: u64, _widened: Option<Room> },
     /// Each thread has room for its chunk's part.
     Own { item_bytes: u64 },

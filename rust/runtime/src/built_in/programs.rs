@@ -2,7 +2,7 @@
 
 use crate::errand::Errand;
 use crate::recent::Recent;
-use crate::tuning::{FUNCTIONS_COMPILED_KEPT, PROGRAMS_KEPT};
+use crate::tuning::{NATIVE_FUNCTIONS_KEPT, PROGRAMS_KEPT};
 use crate::waiting::Waiter;
 use crate::{Error, Origin, Result};
 use compiler::launch::NativeKernel;
@@ -25,7 +25,7 @@ pub(super) struct Program {
 
 impl Default for Programs {
     fn default() -> Self {
-        Self { kernels: Recent::new(PROGRAMS_KEPT), functions: Recent::new(FUNCTIONS_COMPILED_KEPT) }
+        Self { kernels: Recent::new(PROGRAMS_KEPT), functions: Recent::new(NATIVE_FUNCTIONS_KEPT) }
     }
 }
 
@@ -45,11 +45,11 @@ impl Programs {
         let mut missing: Vec<_> = (0..codes.len()).filter(|&at| codes[at].is_none()).collect();
         missing.sort_by_key(|&at| std::cmp::Reverse(kernel.functions[at].size()));
         for batch in missing.chunks(threads) {
-            let compile = |(&at, kernel): (&usize, Arc<NativeKernel>)| {
+            let compile = |&at: &usize| {
+                let kernel = kernel.clone();
                 Errand::start(move || Code::new(&kernel.functions[at]).map_err(Error::NoMachineCode))
             };
-            let errands =
-                batch.iter().zip(std::iter::repeat(kernel.clone())).map(compile).collect::<Result<Vec<_>>>()?;
+            let errands = batch.iter().map(compile).collect::<Result<Vec<_>>>()?;
             for (&at, errand) in std::iter::zip(batch, errands) {
                 codes[at] = Some(self.functions.put((keys[at], Arc::new(errand.wait(waiter)?))).1.clone());
             }

@@ -162,6 +162,7 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    /// With n workers in all, the last may have an nth. One that needs more leaves the items to those before it.
     fn available_bytes(&self) -> u64 {
         self.shared.work.settings.memory_cap.unwrap_or(memory_bytes() / 2) / (1 + self.rank)
     }
@@ -178,15 +179,18 @@ impl<'a> Worker<'a> {
     /// False if the memory allows only the workers before this one.
     fn make_room(&mut self, count: u64) -> Result<bool> {
         let (available, Shared { work, places, .. }, memory) = (self.available_bytes(), self.shared, &mut self.memory);
+        let is_first = self.rank == 0;
+        let lacking = |what, needed, available| match is_first {
+            true => Err(Error::OutOfMemory { what, needed, available }),
+            false => Ok(false),
+        };
         let arenas = work.recipe.kernels().map(Kernel::arenas_per_group).max().unwrap_or(0);
         let sizes = ARENA_ELEMENTS
             .map(|element| arenas * element_bytes(element) * u64::from(work.recipe.uses_scratch(element)));
         let bytes = |capacities: [u64; 2]| sizes[0] * capacities[0] + sizes[1] * capacities[1];
         let [required, wanted] = [self.demand.arenas.map(|it| it.required), self.demand.arenas.map(|it| it.wanted)];
         if bytes(required) > available || required.iter().any(|&it| it >= MAX_ARENA_ELEMENTS) {
-            let available = available.min(bytes([MAX_ARENA_ELEMENTS; 2]) / 2);
-            let no_room = Error::OutOfMemory { what: Allocation::Scratch, needed: bytes(required), available };
-            return if self.rank == 0 { Err(no_room) } else { Ok(false) };
+            return lacking(Allocation::Scratch, bytes(required), available.min(bytes([MAX_ARENA_ELEMENTS; 2]) / 2));
         }
         let granted = |at: usize| wanted[at].min(required[at] + (available - bytes(required)) / bytes([1; 2]).max(1));
         memory.arena_capacity = [0, 1].map(|at| granted(at).min(MAX_ARENA_ELEMENTS));
@@ -201,11 +205,7 @@ impl<'a> Worker<'a> {
         if work.recipe.has_heap() {
             let (needed, available) = (8 * count * self.demand.heap.required, available.min(8 * MAX_COUNT));
             if needed > available {
-                return if self.rank == 0 {
-                    Err(Error::OutOfMemory { what: Allocation::Heap, needed, available })
-                } else {
-                    Ok(false)
-                };
+                return lacking(Allocation::Heap, needed, available);
             }
             memory.heap_capacity = (count * self.demand.heap.wanted).min(available / 8);
             memory.heap.make(Allocation::Heap, 8 * memory.heap_capacity)?;
@@ -221,10 +221,13 @@ impl<'a> Worker<'a> {
             statuses.values_mut::<u8>(statuses.bytes()).fill(0);
         }
         self.report = recipe.blank_report();
-        let mut kernels = 0..;
+        let mut kernels_run = 0;
         for stage in recipe.stages {
             match stage {
-                Stage::Kernel(kernel) => self.launch(kernel, kernels.next().unwrap_or(0), items)?,
+                Stage::Kernel(kernel) => {
+                    self.launch(kernel, kernels_run, items)?;
+                    kernels_run += 1;
+                }
                 Stage::Step(step) => self.step(step, items)?,
             }
             // This comes before growing, since a broken assumption may ask for any amount of memory.
@@ -244,7 +247,8 @@ impl<'a> Worker<'a> {
         Ok(true)
     }
 
-    fn launch(&mut self, kernel: &Kernel, place: usize, items: &Range<u64>) -> Result<()> {
+    /// `number` is its place among the kernels.
+    fn launch(&mut self, kernel: &Kernel, number: usize, items: &Range<u64>) -> Result<()> {
         let (shared, memory) = (self.shared, &self.memory);
         let call = |frame: &mut Frame, group: [u64; 2], report: &mut [u32]| {
             let report = report.as_mut_ptr();
@@ -252,14 +256,14 @@ impl<'a> Worker<'a> {
             unsafe { frame.call(group, kernel.arguments.iter().map(|it| memory.word(shared, it, items, report))) }
         };
         let Grid::Tiles { across, items_per_group, .. } = kernel.grid else {
-            call(&mut self.frames[place], [0, 0], &mut self.report);
+            call(&mut self.frames[number], [0, 0], &mut self.report);
             return Ok(());
         };
         let tiles = across * (items.end - items.start).div_ceil(items_per_group.into());
         let of_tile = |tile: u64| {
             let mut report = shared.work.recipe.blank_report();
             if shared.interrupt.load(Relaxed) == 0 {
-                call(&mut Frame::new(&shared.programs[place])?, [tile % across, tile / across], &mut report);
+                call(&mut Frame::new(&shared.programs[number])?, [tile % across, tile / across], &mut report);
             }
             Ok(report)
         };
@@ -313,13 +317,10 @@ impl Memory {
                 Place::Given { start, step, .. } => start as u64 + items.start * step,
                 Place::Own { .. } => self.buffers[id.0 as usize].start() as u64,
             },
-            Argument::Pitch(id) => {
-                if let Place::Given { pitch, .. } = *place(id) {
-                    pitch
-                } else {
-                    0
-                }
-            }
+            Argument::Pitch(id) => match *place(id) {
+                Place::Given { pitch, .. } => pitch,
+                Place::Own { .. } => 0,
+            },
             Argument::FirstItem => items.start,
             Argument::ItemCount => items.end - items.start,
             Argument::Report => report as u64,

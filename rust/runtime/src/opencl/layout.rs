@@ -138,11 +138,10 @@ impl Layout {
 
     /// The work-groups of a `Grid::Workers` kernel for a chunk of `items`.
     pub fn groups(&self, kernel: &Kernel, limits: &Limits, items: u64) -> u64 {
-        let (Grid::Workers { items_per_group, .. } | Grid::Tiles { items_per_group, .. }) = kernel.grid;
         let most = self.arenas.checked_div(kernel.arenas_per_group()).unwrap_or(u64::MAX);
         let most = most.min(useful_groups(kernel, limits, items));
         // With equal turns, no last turn runs on a few groups alone.
-        let needed = items.div_ceil(items_per_group.into());
+        let needed = items.div_ceil(kernel.grid.items_per_group().into());
         needed.div_ceil(needed.div_ceil(most))
     }
 }
@@ -162,8 +161,7 @@ fn too_many(what: Allocation, needed: u64, available: u64, bytes_each: u64) -> E
 }
 
 fn useful_groups(kernel: &Kernel, limits: &Limits, items: u64) -> u64 {
-    let (Grid::Workers { group_size, items_per_group, .. } | Grid::Tiles { group_size, items_per_group, .. }) =
-        kernel.grid;
+    let (group_size, items_per_group) = (kernel.grid.group_size(), kernel.grid.items_per_group());
     let most = if !limits.target.is_gpu {
         GROUPS_PER_CPU_CORE * u64::from(limits.target.compute_units)
     } else if kernel.arenas_per_group() > 0 {

@@ -1,5 +1,5 @@
-//! A device's built programs: in memory by their source, and on disk as binaries. Builds are errands, and one that nobody
-//! waits for any more still ends up here.
+//! A device's built programs: in memory by their source, and on disk as binaries. Builds are errands, and one
+//! that a call stops waiting for serves the next that asks.
 
 use super::objects::{Context, Kernel, Program, Value};
 use super::process;
@@ -8,14 +8,13 @@ use crate::disk::hash;
 use crate::errand::{Errand, Patience};
 use crate::recent::Recent;
 use crate::tuning::PROGRAMS_KEPT;
-use crate::waiting::Waiter;
 use crate::{DeviceInfo, DiskCache, EntryKind, Error, Origin, Result};
-use compiler::launch::{Argument, Grid, KERNEL_NAME};
+use compiler::launch::{Argument, KERNEL_NAME};
 use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Without `-w`, PoCL prints a count of warnings.
-pub(super) const BUILD_OPTIONS: &CStr = c"-w -cl-std=CL1.2";
+const BUILD_OPTIONS: &CStr = c"-w -cl-std=CL1.2";
 
 pub(crate) struct Programs {
     context: Context,
@@ -33,7 +32,7 @@ pub(crate) struct Key {
 
 /// A launch with no items. PoCL compiles a kernel at its first, which nothing could interrupt.
 pub(crate) struct Rehearsal {
-    pub grid: Grid,
+    pub group_size: u32,
     pub arguments: Vec<Argument>,
     pub state_bytes: u64,
 }
@@ -99,7 +98,7 @@ impl Programs {
 
     /// Stores the binaries of those that were newly built. PoCL compiles a program again to give its binary, and aborts if
     /// a kernel runs meanwhile, so `get` waits for this. After a run, a binary also holds what PoCL compiled for it.
-    pub fn save(&mut self, programs: &[Arc<Built>], disk: &DiskCache, patience: Option<&mut Waiter>) -> Result<()> {
+    pub fn save(&mut self, programs: &[Arc<Built>], disk: &DiskCache, patience: Patience) -> Result<()> {
         let unsaved = programs.iter().filter_map(|built| Some((built.state().unsaved.take()?, built.program.clone())));
         let (unsaved, disk): (Vec<_>, _) = (unsaved.collect(), disk.clone());
         if unsaved.is_empty() {
@@ -141,8 +140,11 @@ fn build(
     Ok(built)
 }
 
-fn rehearse(context: &Context, built: &Built, Rehearsal { grid, arguments, state_bytes }: Rehearsal) -> Result<()> {
-    let (Grid::Workers { group_size, .. } | Grid::Tiles { group_size, .. }) = grid;
+fn rehearse(
+    context: &Context,
+    built: &Built,
+    Rehearsal { group_size, arguments, state_bytes }: Rehearsal,
+) -> Result<()> {
     let (queue, lanes) = (context.queue(false)?, group_size as usize);
     let zeros = context.allocate_copy(&vec![0; lanes * state_bytes as usize + (64 << 10)])?;
     let state = &mut *built.state();

@@ -3,7 +3,7 @@
 use super::home::Home;
 use super::layout::{Limits, MAX_SLOTS};
 use super::open::{JobPrograms, OpenDevice, StageProgram, Staging};
-use super::pipeline::{Ending, Pipeline};
+use super::pipeline::{Pipeline, Progress};
 use super::pool::Pool;
 use super::programs::{Key, Programs, Rehearsal};
 use super::staging::{Mailbox, Ring};
@@ -78,7 +78,7 @@ impl Session {
             let rehearsal = || {
                 let (more, state_bytes) = resumable.map_or((&[][..], 0), |it| (&it.arguments, it.state_bytes));
                 Some(Rehearsal {
-                    grid: kernel.grid.clone(),
+                    group_size: kernel.grid.group_size(),
                     arguments: [&kernel.arguments, more].concat(),
                     state_bytes,
                 })
@@ -109,24 +109,25 @@ impl Session {
 
     fn go_on(
         &mut self,
-        ending: Ending,
+        progress: Progress,
         programs: &JobPrograms,
         work: Workload,
         waiter: &mut Waiter,
         take_step: &TakeStep,
-    ) -> Result<Ending> {
+    ) -> Result<Progress> {
         let limits = self.limits(work);
         for mailbox in &mut self.staging.mailboxes {
             // SAFETY: the queues are empty.
             unsafe { mailbox.clear() };
         }
-        let (drain, chunks) = (Drain(&self.device), ending.run.costs.chunks);
+        let (drain, chunks) = (Drain(&self.device), progress.run.costs.chunks);
         let waiter = Waiter::new(|| waiter.poll().is_err());
         let outcome =
-            Pipeline::new((&self.device, &mut self.staging), programs, work, &limits, waiter, take_step, ending).run();
+            Pipeline::new((&self.device, &mut self.staging), programs, work, &limits, waiter, take_step, progress)
+                .run();
         match &outcome {
             // The wait for the last chunk emptied the queues.
-            Ok(Ending { run, .. }) if !run.voided && run.costs.chunks > chunks => std::mem::forget(drain),
+            Ok(Progress { run, .. }) if !run.voided && run.costs.chunks > chunks => std::mem::forget(drain),
             _ => drop(drain),
         }
         self.device.pool.trim();
@@ -135,12 +136,12 @@ impl Session {
 }
 
 impl Engine for Session {
-    /// The queues are empty before and after.
+    /// The queues are empty before and after. If a chunk proves too long, it goes on with kernels that pause.
     fn run(&mut self, work: Workload, waiter: &mut Waiter, take_step: &TakeStep) -> Result<Run> {
         self.device.home.settle(waiter)?;
-        let (mut pauses, mut ending, mut used) = (self.needs_pauses(work), None::<Ending>, Vec::new());
+        let (mut pauses, mut progress, mut used) = (self.needs_pauses(work), None::<Progress>, Vec::new());
         let (mut build, mut build_seconds) = (Origin::Memory, 0.0);
-        while ending.as_ref().is_none_or(|it| !it.run.voided && !it.again.is_empty()) {
+        while progress.as_ref().is_none_or(|it| !it.run.voided && !it.again.is_empty()) {
             let start = Instant::now();
             let programs = self.programs_for(work, pauses, Some(waiter))?.expect("they were waited for");
             for built in programs.stages.iter().map(|it| &it.built).chain(&programs.gather) {
@@ -148,11 +149,11 @@ impl Engine for Session {
                 used.push(built.clone());
             }
             build_seconds += if build == Origin::Memory { 0.0 } else { start.elapsed().as_secs_f64() };
-            let mut so_far = ending.take().unwrap_or_else(|| Ending::start(work.recipe, &used[0].state().history));
+            let mut so_far = progress.take().unwrap_or_else(|| Progress::start(work.recipe, &used[0].state().history));
             so_far.demand.caution.pauses = pauses;
-            (ending, pauses) = (Some(self.go_on(so_far, &programs, work, waiter, take_step)?), true);
+            (progress, pauses) = (Some(self.go_on(so_far, &programs, work, waiter, take_step)?), true);
         }
-        let Ending { mut run, history, .. } = ending.expect("there was a pass");
+        let Progress { mut run, history, .. } = progress.expect("there was a pass");
         history.into_iter().for_each(|history| used[0].state().history = history);
         if let Some(disk) = work.settings.disk.as_ref().filter(|_| !run.voided && build == Origin::Source) {
             let start = Instant::now();

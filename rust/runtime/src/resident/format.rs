@@ -1,6 +1,5 @@
 //! The types that resident values are stored in, and how R's numbers become their little-endian bytes.
 
-use crate::numbers::bytes_of;
 use crate::{Input, Output};
 use compiler::launch::Element;
 use compiler::syntax::{NA_INTEGER, NA_REAL};
@@ -122,8 +121,9 @@ impl Format {
     /// The values' own bytes, if they need no conversion.
     pub(crate) fn as_stored(self, values: Input<'_>) -> Option<&[u8]> {
         match (self.element, values) {
-            (ElementType::Double, Input::Doubles(values)) => Some(bytes_of(values)),
-            (ElementType::Int, Input::Integers(values)) => Some(bytes_of(values)),
+            (ElementType::Double, Input::Doubles(_)) | (ElementType::Int, Input::Integers(_)) => {
+                Some(values.as_bytes())
+            }
             _ => None,
         }
     }

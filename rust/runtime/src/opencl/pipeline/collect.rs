@@ -22,7 +22,7 @@ pub(super) enum Verdict {
 impl Pipeline<'_, '_> {
     pub(super) fn collect(&mut self, layout: &Layout, flight: &mut Flight) -> Result<Verdict> {
         self.prepare_results(flight);
-        if let Some(end) = flight.last_read.as_ref().or(flight.kernels.last()) {
+        if let Some(end) = flight.last_command.as_ref().or(flight.kernels.last()) {
             self.waiter.wait(end)?;
         }
         for kernel in &flight.kernels {
@@ -52,7 +52,7 @@ impl Pipeline<'_, '_> {
         let report = self.fetch_report(flight)?;
         // This comes first, since a broken assumption may ask for any amount of memory.
         self.run.voided = self.work.operands.is_void(&report);
-        if !self.run.voided && self.grow(layout, flight, &report)? {
+        if !self.run.voided && self.must_run_again(layout, flight, &report)? {
             return Ok(Verdict::Overflowed);
         }
         self.run.note_report(flight.items.start, &report);
@@ -76,8 +76,8 @@ impl Pipeline<'_, '_> {
         Ok(Verdict::Done)
     }
 
-    /// Says whether the chunk lacked memory or time.
-    fn grow(&mut self, layout: &Layout, flight: &Flight, report: &[u32]) -> Result<bool> {
+    /// Whether the chunk lacked memory or time, in which case the demand grows.
+    fn must_run_again(&mut self, layout: &Layout, flight: &Flight, report: &[u32]) -> Result<bool> {
         let (count, pace) = (flight.count(), self.limits.pace(&self.demand));
         let is_late = report[OUT_OF_TIME] != 0 && self.programs.stages.iter().all(|it| it.resumable.is_none());
         if is_late {
@@ -155,7 +155,7 @@ impl Pipeline<'_, '_> {
         let Some(delivery) = delivery else {
             return self.staging.ring.download(&self.device.context, &mut self.waiter, from, bytes, receive);
         };
-        // SAFETY: `collect` has waited for the flight's last read.
+        // SAFETY: `collect` has waited for the flight's last command.
         receive(0, unsafe { self.staging.mailboxes[flight.slot.index].open(delivery) });
         Ok(())
     }

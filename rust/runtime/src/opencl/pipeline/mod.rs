@@ -9,4 +9,4 @@ mod state;
 mod steps;
 mod submit;
 
-pub(crate) use state::{Ending, Pipeline};
+pub(crate) use state::{Pipeline, Progress};

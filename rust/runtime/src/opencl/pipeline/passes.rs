@@ -1,7 +1,7 @@
 //! Passes over the items, until no chunk overflows.
 
 use super::collect::Verdict;
-use super::state::{Constants, Ending, Pass, Pipeline, Placed, Slot};
+use super::state::{Constants, Pass, Pipeline, Placed, Progress, Slot};
 use crate::copy::Source;
 use crate::demand::{ARENA_ELEMENTS, History};
 use crate::engine::Workload;
@@ -24,9 +24,8 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
         limits: &'a Limits,
         waiter: Waiter<'poll>,
         take_step: &'a TakeStep<'a>,
-        Ending { run, demand, again, .. }: Ending,
+        Progress { run, demand, again, .. }: Progress,
     ) -> Self {
-        let (is_uploading, gathers, items_done, most_heap_per_item) = Default::default();
         Self {
             device,
             staging,
@@ -37,16 +36,16 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
             take_step,
             demand,
             again,
-            is_uploading,
-            gathers,
-            items_done,
-            most_heap_per_item,
+            is_uploading: false,
+            gathers: Vec::new(),
+            items_done: 0,
+            most_heap_per_item: 0,
             run,
         }
     }
 
     /// The caller must drain the queues, unless this has run chunks and is not void.
-    pub fn run(mut self) -> Result<Ending> {
+    pub fn run(mut self) -> Result<Progress> {
         let (mut layout, pauses) = (Layout::new(&self.work, self.limits, &self.demand)?, self.demand.caution.pauses);
         let (constants, earlier_seconds) = (self.send_constants()?, self.run.costs.kernel_seconds);
         loop {
@@ -63,7 +62,7 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
             heap_per_item: 2 * self.most_heap_per_item,
             kernel_seconds_per_item: Some((self.run.costs.kernel_seconds - earlier_seconds) / self.items_done as f64),
         });
-        Ok(Ending { run: self.run, demand: self.demand, again: self.again, history })
+        Ok(Progress { run: self.run, demand: self.demand, again: self.again, history })
     }
 
     fn pass(&mut self, layout: &Layout, constants: &Constants) -> Result<()> {

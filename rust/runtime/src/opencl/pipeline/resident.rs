@@ -65,7 +65,7 @@ impl<'a> Pipeline<'a, '_> {
         for (operand, buffer) in self.work.operands.buffers.iter().zip(&flight.slot.buffers) {
             let range = operand.range(&flight.items);
             if let (Role::Kept(kept), Some(Placed::Pooled(lease)), false) = (&operand.role, buffer, range.is_empty()) {
-                flight.last_read =
+                flight.last_command =
                     Some(self.device.kernels.copy(lease, kept.memory(&self.device.home)?, range.start, range.len())?);
             }
         }

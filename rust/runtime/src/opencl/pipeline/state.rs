@@ -13,16 +13,16 @@ use crate::{Run, TakeStep};
 use std::ops::{Deref, Range};
 
 /// How far a pipeline came. It leaves items to run `again` only if its kernels must pause for those, and cannot.
-pub(crate) struct Ending {
+pub(crate) struct Progress {
     pub run: Run,
     pub demand: Demand,
     pub again: Vec<Range<u64>>,
     pub history: Option<History>,
 }
 
-impl Ending {
-    pub fn start(recipe: Recipe, history: &History) -> Ending {
-        Ending { run: Run::blank(recipe.sites), demand: Demand::new(recipe, history), again: vec![], history: None }
+impl Progress {
+    pub fn start(recipe: Recipe, history: &History) -> Progress {
+        Progress { run: Run::blank(recipe.sites), demand: Demand::new(recipe, history), again: vec![], history: None }
     }
 }
 
@@ -97,8 +97,8 @@ pub(super) struct Flight<'a> {
     pub(super) kernels: Vec<Event>,
     /// Buffers that only one of its kernels uses.
     pub(super) leases: Vec<Lease<'a>>,
-    /// The last command after the kernels.
-    pub(super) last_read: Option<Event>,
+    /// Of those after the kernels.
+    pub(super) last_command: Option<Event>,
     pub(super) report: Option<Delivery>,
     /// By `BufferId`.
     pub(super) outputs: Vec<Option<Delivery>>,

@@ -21,7 +21,7 @@ impl<'a> Pipeline<'a, '_> {
         self.place_residents(pass.layout, &mut slot, &items)?;
         let kernels = std::mem::take(&mut self.gathers);
         let mut flight =
-            Flight { slot, items, kernels, leases: vec![], last_read: None, report: None, outputs: Vec::new() };
+            Flight { slot, items, kernels, leases: vec![], last_command: None, report: None, outputs: Vec::new() };
         let mut programs = self.programs.stages.iter();
         for stage in self.work.recipe.stages {
             match stage {
@@ -88,7 +88,8 @@ impl<'a> Pipeline<'a, '_> {
     fn order_results(&mut self, flight: &mut Flight) -> Result<()> {
         let (queue, slot) = (&self.device.kernels, &flight.slot);
         let mailbox = &mut self.staging.mailboxes[slot.index];
-        (flight.report, flight.last_read) = mailbox.order(queue, &slot.report, report_bytes(self.work.recipe))?.unzip();
+        (flight.report, flight.last_command) =
+            mailbox.order(queue, &slot.report, report_bytes(self.work.recipe))?.unzip();
         for (operand, buffer) in self.work.operands.buffers.iter().zip(&slot.buffers) {
             let range = operand.range(&flight.items);
             let (delivery, read) = match (&operand.role, buffer) {
@@ -103,7 +104,7 @@ impl<'a> Pipeline<'a, '_> {
                 _ => (None, None),
             };
             flight.outputs.push(delivery);
-            flight.last_read = read.or(flight.last_read.take());
+            flight.last_command = read.or(flight.last_command.take());
         }
         Ok(())
     }
