@@ -1,12 +1,11 @@
-//! The devices and the disk cache, as rows for R's data frames.
+//! The devices, as rows for `gpuDevices()`.
 
 use crate::fault::Fault;
 use crate::r::Object;
 use crate::session::Session;
 use crate::settings::Settings;
-use runtime::{Choice, DeviceInfo, DeviceKind, DiskCache, DiskEntry, Error, Inventory};
+use runtime::{Choice, DeviceInfo, DeviceKind, Error, Inventory};
 use serde::Serialize;
-use std::time::UNIX_EPOCH;
 
 #[derive(Serialize)]
 struct Listing<'a> {
@@ -31,15 +30,6 @@ struct Device<'a> {
     memory_bytes: u64,
     doubles: bool,
     default: bool,
-}
-
-#[derive(Serialize)]
-struct CacheFile {
-    file: String,
-    kind: &'static str,
-    bytes: u64,
-    /// In seconds since 1970.
-    last_used: f64,
 }
 
 pub fn devices(session: &Session, settings: &Settings) -> Result<Object, Fault> {
@@ -72,21 +62,4 @@ fn device(info: &DeviceInfo, default: bool) -> Device<'_> {
         doubles: info.target.has_doubles,
         default,
     }
-}
-
-/// The files that the disk cache holds. To clear is to forget them, and all that is in memory, once they are listed.
-pub fn cache(session: &Session, disk: Option<DiskCache>, clear: bool) -> Result<Object, Fault> {
-    let entries = disk.as_ref().map(DiskCache::list).unwrap_or_default();
-    if clear {
-        session.plans.clear();
-        session.runtime()?.release();
-        disk.as_ref().map(DiskCache::clear);
-    }
-    let file = |entry: &DiskEntry| CacheFile {
-        file: entry.path.to_string_lossy().into(),
-        kind: entry.kind.name(),
-        bytes: entry.bytes,
-        last_used: entry.last_used.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(),
-    };
-    Ok(Object::written(&entries.iter().map(file).collect::<Vec<_>>()))
 }

@@ -1,11 +1,12 @@
-//! Connects R to the compiler and the runtime: R objects in, data out. This file has the entry points, which
-//! `src/init.c` registers.
+//! Connects R to the compiler and the runtime: R objects in, data out. This file and
+//! `matrix/entry_points.rs` have the entry points, which `src/init.c` registers.
 
 mod buffers;
+mod builtins;
+mod cache;
 mod call;
 mod code;
 mod devices;
-mod entries;
 mod entry;
 mod explanation;
 mod fault;
@@ -107,13 +108,13 @@ fn fingerprint_code(closures: Robj) -> Robj {
 
 #[extendr]
 fn builtin_entries() -> Robj {
-    entry(|| Ok(entries::of_builtins()))
+    entry(|| Ok(builtins::entries()))
 }
 
 /// For tests.
 #[extendr]
 fn check_entries(functions: Robj, classes: Robj) -> Robj {
-    entry(|| Ok(entries::misreading(&functions.into(), &classes.into())))
+    entry(|| Ok(builtins::misreading(&functions.into(), &classes.into())))
 }
 
 #[extendr]
@@ -138,7 +139,7 @@ fn list_devices(settings: Robj) -> Robj {
 
 #[extendr]
 fn list_cache(place: Robj, clear: Robj) -> Robj {
-    entry(|| inventory::cache(Session::current(), read::<Option<CachePlace>>(place).map(Into::into), read(clear)))
+    entry(|| cache::files(Session::current(), read::<Option<CachePlace>>(place).map(Into::into), read(clear)))
 }
 
 /// For tests: what R answers while the job is compiled, as bytes.

@@ -152,6 +152,7 @@ fn counted_from_one(items: &[u64]) -> Object {
     Object::from_doubles(items.iter().map(|&item| (item + 1) as f64))
 }
 
+/// Puts R's own numbers in the place of the device's.
 pub fn correct(corrections: &[Correction], launch: &Launch, buffers: &Buffers, heaps: &mut [Heap]) {
     match launch.outcome {
         Outcome::Regular { values, .. } => {

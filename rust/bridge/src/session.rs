@@ -10,7 +10,7 @@ use runtime::{PlanCache, Runtime};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
 
-/// R code that a call runs may call gpuapply again, so nothing is borrowed while R runs.
+/// R code that a call runs may call gpuapply again, so nothing but the runtime is borrowed while R runs.
 pub struct Session {
     runtime: RefCell<Runtime>,
     pub plans: PlanCache,
@@ -54,7 +54,7 @@ impl Session {
         self.library.get_or_init(|| Library::new(&self.package))
     }
 
-    /// R runs during a launch only for a step or an interrupt, whose handlers could call gpuapply again.
+    /// R runs during a launch only for a step, for progress or for an interrupt. A call from there is turned away.
     pub fn runtime(&self) -> Result<RefMut<'_, Runtime>, Fault> {
         self.runtime.try_borrow_mut().map_err(|_| Fault::Bug("another call is still using the devices".into()))
     }

@@ -4,7 +4,7 @@
 //! far more often than it does, a hash tells whether it has. Duplicates share their device memory until one changes.
 
 mod callbacks;
-mod entries;
+mod entry_points;
 mod values;
 
 pub use values::CLASS;

@@ -5,9 +5,7 @@ use super::jump::guarded;
 use super::shelter::Slot;
 use super::{Object, Type, ffi};
 use compiler::syntax::{Literal, Name};
-use runtime::{Input, Output};
 use std::ffi::c_void;
-use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
 impl Object {
@@ -59,42 +57,6 @@ impl Object {
         request.3.map(|vector| Self::from_r(|| vector))
     }
 
-    /// The elements of a logical or integer vector that was just made.
-    pub fn integers_to_fill(&mut self) -> &mut [MaybeUninit<i32>] {
-        let vector = self.raw_of(&[Type::LGLSXP, Type::INTSXP]);
-        // SAFETY: the type was checked, and `INTEGER` points to the vector's elements.
-        unsafe { self.slots(self.accessing(|| ffi::INTEGER(vector))) }
-    }
-
-    pub fn doubles_to_fill(&mut self) -> &mut [MaybeUninit<f64>] {
-        let vector = self.raw_of(&[Type::REALSXP]);
-        // SAFETY: the type was checked, and `REAL` points to the vector's elements.
-        unsafe { self.slots(self.accessing(|| ffi::REAL(vector))) }
-    }
-
-    pub fn bytes_to_fill(&mut self) -> &mut [MaybeUninit<u8>] {
-        let vector = self.raw_of(&[Type::RAWSXP]);
-        // SAFETY: the type was checked, and `RAW` points to the vector's elements.
-        unsafe { self.slots(self.accessing(|| ffi::RAW(vector))) }
-    }
-
-    pub fn as_output(&mut self) -> Output<'_> {
-        match self.type_of() {
-            Type::REALSXP => Output::Doubles(self.doubles_to_fill()),
-            _ => Output::Integers(self.integers_to_fill()),
-        }
-    }
-
-    pub fn as_input(&self) -> Input<'_> {
-        if self.type_of() == Type::REALSXP { Input::Doubles(self.doubles()) } else { Input::Integers(self.integers()) }
-    }
-
-    /// The elements of a raw, logical, integer or double vector, as they lie in memory.
-    pub fn bytes(&self) -> &[u8] {
-        // SAFETY: a raw vector holds bytes.
-        if self.type_of() == Type::RAWSXP { unsafe { self.data(&[Type::RAWSXP]) } } else { self.as_input().as_bytes() }
-    }
-
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let mut vector = Self::vector(Type::RAWSXP, bytes.len());
         vector.bytes_to_fill().iter_mut().zip(bytes).for_each(|(slot, &byte)| _ = slot.write(byte));
@@ -104,16 +66,6 @@ impl Object {
     pub fn duplicate(&self) -> Self {
         // SAFETY: it takes any object.
         Self::from_r(|| unsafe { ffi::Rf_duplicate(self.raw()) })
-    }
-
-    /// # Safety
-    /// `first` must point to this vector's elements.
-    unsafe fn slots<T>(&mut self, first: *mut T) -> &mut [MaybeUninit<T>] {
-        match self.len() {
-            0 => &mut [],
-            // SAFETY: R does not move vectors, and nothing else refers to a new one.
-            length => unsafe { std::slice::from_raw_parts_mut(first.cast(), length) },
-        }
     }
 
     /// A logical or integer vector.
@@ -232,24 +184,4 @@ impl From<&Literal> for Object {
             Literal::Character(texts) => Self::from_strings(texts.iter().map(Option::as_ref)),
         }
     }
-}
-
-impl Object {
-    /// The elements of `NULL` or of a logical, integer, double or character vector.
-    pub fn to_literal(&self) -> Option<Literal> {
-        Some(match self.type_of() {
-            Type::NILSXP => Literal::Null,
-            Type::LGLSXP => Literal::Logical(self.integers().to_vec()),
-            // Element by element, which leaves a compact sequence compact.
-            Type::INTSXP => Literal::Integer((0..self.len()).map(|index| narrow(self.number(index))).collect()),
-            Type::REALSXP => Literal::Double((0..self.len()).map(|index| self.number(index).to_bits()).collect()),
-            Type::STRSXP => Literal::Character(self.strings().collect()),
-            _ => return None,
-        })
-    }
-}
-
-/// An integer or logical that was held as a double.
-pub fn narrow(value: f64) -> i32 {
-    if value.is_nan() { compiler::syntax::NA_INTEGER } else { value as i32 }
 }

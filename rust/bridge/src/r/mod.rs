@@ -7,6 +7,7 @@ mod environment;
 mod ffi;
 mod handover;
 pub mod jump;
+mod numbers;
 mod object;
 mod read;
 mod shelter;
@@ -14,7 +15,7 @@ mod text;
 mod write;
 
 pub use altrep::{HostCopy, Matrix, MatrixVector, Place};
-pub use build::narrow;
 pub use environment::Binding;
 pub use extendr_ffi::SEXPTYPE as Type;
+pub use numbers::narrow;
 pub use object::{Bare, Object};

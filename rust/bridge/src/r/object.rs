@@ -4,7 +4,7 @@ use super::Type;
 use super::ffi::{self, SEXP};
 use super::jump::guarded;
 use super::shelter::Slot;
-use compiler::syntax::{NA_INTEGER, NA_REAL, Name};
+use compiler::syntax::Name;
 use extendr_api::{GetSexp, Robj};
 use std::ffi::CStr;
 use std::iter::successors;
@@ -194,42 +194,6 @@ impl Object {
 
     pub fn elements(&self) -> impl Iterator<Item = Self> {
         (0..self.len()).map(|index| self.element(index))
-    }
-
-    /// An element of a logical, integer or double vector. A compact sequence stays compact.
-    pub fn number(&self, index: usize) -> f64 {
-        let (vector, index) = (self.raw_of(&[Type::LGLSXP, Type::INTSXP, Type::REALSXP]), self.checked_index(index));
-        let widen = |integer| if integer == NA_INTEGER { NA_REAL } else { f64::from(integer) };
-        // SAFETY: the type and the index were checked.
-        guarded(|| unsafe {
-            match self.type_of() {
-                Type::LGLSXP => widen(ffi::LOGICAL_ELT(vector, index)),
-                Type::INTSXP => widen(ffi::INTEGER_ELT(vector, index)),
-                _ => ffi::REAL_ELT(vector, index),
-            }
-        })
-    }
-
-    /// The elements of a logical or integer vector.
-    pub fn integers(&self) -> &[i32] {
-        // SAFETY: both types hold `int`s.
-        unsafe { self.data(&[Type::LGLSXP, Type::INTSXP]) }
-    }
-
-    pub fn doubles(&self) -> &[f64] {
-        // SAFETY: this type holds `double`s.
-        unsafe { self.data(&[Type::REALSXP]) }
-    }
-
-    /// # Safety
-    /// Vectors of these types must hold elements of `T`.
-    pub(super) unsafe fn data<T>(&self, types: &[Type]) -> &[T] {
-        let (vector, length) = (self.raw_of(types), self.len());
-        if length == 0 {
-            return &[];
-        }
-        // SAFETY: R neither moves nor changes a vector while we hold a reference to it.
-        unsafe { std::slice::from_raw_parts(self.accessing(|| ffi::DATAPTR_RO(vector)).cast(), length) }
     }
 
     /// Whether this is one of R's own compact sequences, like `sample`, and has not been expanded.

@@ -1,4 +1,4 @@
-//! Entries, for R: those of the builtins, and a check of the library's.
+//! What R is told of the compiler's builtins, and whether the compiler can read the library's entries.
 
 use crate::r::Object;
 use compiler::entry::{ClassTrait, Facts};
@@ -14,7 +14,7 @@ struct Entry {
     cases: Vec<String>,
 }
 
-pub fn of_builtins() -> Object {
+pub fn entries() -> Object {
     let entries = FAMILIES.iter().flat_map(|&(family, builtins)| {
         builtins.iter().map(move |builtin| {
             let (name, group) = (builtin.signature.name, builtin.signature.group);
