@@ -16,14 +16,6 @@ pub struct Builder {
     state: RefCell<State>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Address {
-    pub base: Value,
-    /// In elements.
-    pub index: Value,
-    pub stored: Stored,
-}
-
 struct State {
     function: Function,
     origins: Vec<Origin>,

@@ -92,6 +92,17 @@ pub enum Stored {
     Short,
 }
 
+impl Stored {
+    /// Of one number.
+    pub fn bytes(self, ty: Type) -> i64 {
+        match (self, ty) {
+            (Stored::Short, _) => 2,
+            (Stored::Int, _) | (_, Type::Float) => 4,
+            _ => 8,
+        }
+    }
+}
+
 /// The memory at `base + index * scale + offset`. The base and the index are an instruction's first operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
@@ -149,7 +160,7 @@ pub enum Op {
     AddTowardsZero,
     /// A word of the frame, at this offset, that does not change while the function runs.
     Argument(i32),
-    /// With a mask as its last operand: eight.
+    /// A load or a store with a mask as its last operand: eight.
     Load(Access),
     Store(Access),
     LoadSplat(Access),

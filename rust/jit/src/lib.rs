@@ -7,11 +7,13 @@ mod builder;
 mod code;
 mod expansions;
 mod form;
+mod memory;
 mod portable;
 mod prune;
 mod simplify;
 mod x86;
 
-pub use builder::{Address, Builder};
+pub use builder::Builder;
 pub use code::{Code, Entry};
 pub use form::{Block, Condition, Function, Lanes, Op, Rounding, Stored, Type, Value};
+pub use memory::Address;

@@ -1,6 +1,6 @@
-//! Arithmetic, comparisons and addresses, in the cheapest forms that say the same.
+//! Arithmetic and comparisons, in the cheapest forms that say the same.
 
-use crate::builder::{Address, Builder};
+use crate::builder::Builder;
 use crate::form::*;
 
 impl Builder {
@@ -148,57 +148,5 @@ impl Builder {
 
     pub fn argument(&self, ty: Type, offset: i32) -> Value {
         self.pure(Op::Argument(offset), ty, &[self.frame])
-    }
-
-    /// The base and the index. What stays the same in a loop goes into the base, and constants into the offset.
-    pub(crate) fn access(&self, ty: Type, Address { mut base, mut index, stored }: Address) -> (Access, [Value; 2]) {
-        let (mut scale, mut offset) = (stored.bytes(ty), 0);
-        let mut add = |base: &mut Value, part: Value, scale: i64| {
-            let bytes = self.as_constant(part).and_then(|it| i32::try_from(it.checked_mul(scale)?).ok());
-            match bytes.and_then(|bytes| bytes.checked_add(offset)) {
-                Some(sum) => offset = sum,
-                None => *base = self.apply(Op::Add, &[*base, self.with(Op::Mul, part, scale)]),
-            }
-        };
-        if let Some((Op::Add, parts)) =
-            self.maker(base).filter(|it| it.1.last().and_then(|&it| self.as_constant(it)).is_some())
-        {
-            base = parts[0];
-            add(&mut base, parts[1], 1);
-        }
-        let is_steadier = |a: Value, b: Value| self.as_constant(a).is_some() || self.depth(a) < self.depth(b);
-        while let Some((op, parts)) = self.maker(index).filter(|_| self.ty(index) == Type::Long) {
-            match (op, &parts[..]) {
-                (Op::Add, &[a, b] | &[b, a]) if is_steadier(a, b) => {
-                    add(&mut base, a, scale);
-                    index = b;
-                }
-                (Op::ShiftLeft, &[a, by]) if fits_scale(self.as_constant(by), scale) => {
-                    (index, scale) = (a, scale << self.as_constant(by).unwrap_or(0));
-                }
-                _ => break,
-            }
-        }
-        if self.ty(index) == Type::Long && self.as_constant(index).is_some() {
-            add(&mut base, std::mem::replace(&mut index, self.long(0)), scale);
-        }
-        let index = self.with(Op::Mul, index, (scale / 8).max(1));
-        (Access { stored, scale: scale.min(8) as u8, offset }, [base, index])
-    }
-}
-
-/// Whether a shift of an index can go into its scale.
-fn fits_scale(by: Option<i64>, scale: i64) -> bool {
-    by.is_some_and(|by| (0..16).contains(&by)) && scale < 1 << 16
-}
-
-impl Stored {
-    /// Of one number.
-    pub fn bytes(self, ty: Type) -> i64 {
-        match (self, ty) {
-            (Stored::Short, _) => 2,
-            (Stored::Int, _) | (_, Type::Float) => 4,
-            _ => 8,
-        }
     }
 }
