@@ -54,7 +54,7 @@ pub(crate) struct Caution {
 /// What the last run of a program found.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct History {
-    /// The launch's first guesses then, at its arenas and its seconds. Others mean other sizes, of which it says nothing.
+    /// The first guesses then, at arenas and seconds. Others mean other sizes, of which that run says nothing.
     pub guesses: ([u64; 2], f64),
     pub caution: Caution,
     pub arenas: [u64; 2],
