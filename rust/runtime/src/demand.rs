@@ -74,6 +74,10 @@ impl Demand {
         }
     }
 
+    pub fn want_arenas_of(&mut self, elements: u64) {
+        self.arenas.iter_mut().for_each(|need| need.wanted = need.wanted.max(elements));
+    }
+
     /// Learns from the report of a chunk that had these capacities, and says whether any overflowed.
     pub fn grow(&mut self, report: &[u32], items: u64, arenas: [u64; 2], heap: u64) -> Result<bool> {
         let (needed, used) = ([report[INTEGERS_NEEDED], report[DOUBLES_NEEDED]], u64::from(report[HEAP_USED]));

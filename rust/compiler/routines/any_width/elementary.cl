@@ -57,13 +57,13 @@ doubleN plain_log_N(doubleN x) {
   doubleN rest = fma(k, (doubleN)(0x1.ef35793c7673p-45), fma(-s, f, f - twice) * inverse);
   rest = fma(s * square, fused_polynomial_N(square, ATANH_REMAINDER, 8), rest) + ((whole - head) + twice);
   doubleN other = x == 0.0 ? (doubleN)(-INFINITY) : x < 0.0 ? (doubleN)(NAN) : x;
-  return (x > 0.0) & (x < (double)INFINITY) ? head + rest : other;
+  return ((x > 0.0) & (x < (double)INFINITY)) ? head + rest : other;
 }
 
 // Within 1.2 ulp. The correction is what rounding took from 1 + x.
 doubleN plain_log1p_N(doubleN x) {
   doubleN sum = 1.0 + x, lost = x < 1.0 ? x - (sum - 1.0) : 1.0 - (sum - x), logged = plain_log_N(sum);
-  return sum == 1.0 ? x : (sum > 0.0) & (sum < (double)INFINITY) ? logged + lost / sum : logged;
+  return sum == 1.0 ? x : ((sum > 0.0) & (sum < (double)INFINITY)) ? logged + lost / sum : logged;
 }
 
 // Within 2.5 ulp.

@@ -242,6 +242,9 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
                 None
             };
             let Some(rank @ 1..=16) = rank else { return cx.unsupported("the number of dimensions differs by item") };
+            if rank == 1 && attributes.has("names") && !cx.is_in_library() {
+                return cx.unsupported("an array of one dimension would keep `names` beside its `dimnames`");
+            }
             let (area, dim) =
                 cx.extents(&(0..rank as i32).map(|axis| cx.as_length(ir.get(given.data, axis))).collect::<Vec<_>>());
             let fits = if cx.same_size(area, len).is_some() { ir.of(true) } else { ir.eq(area, len) };

@@ -17,10 +17,11 @@ use crate::ir::{Const, Scalar};
 use crate::launch::report;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A plain loop runs so many turns between looks at the clock, and a loop with no more never looks.
+/// A plain loop runs so many turns between looks at the clock, and a loop with no more never looks. That takes in
+/// those over a group's lanes, whose local memory a pause would lose.
 const STRIP: i32 = 1024;
 const LONGEST_STRIP: i32 = 1 << 16;
-/// The guesses at a loop whose lanes go their own ways, and at a routine that passes over memory.
+/// The guesses at a loop whose lanes go their own ways, and at a routine that fills memory.
 const UNKNOWN_TURNS: i64 = 256;
 const PASS_OVER_MEMORY: i64 = 1 << 16;
 
@@ -101,7 +102,7 @@ impl Pauser<'_> {
         let cost = |Node { statement, .. }: &Node| match statement {
             Statement::Function { .. } => 0,
             Statement::Let { prim, .. } => prim.cost() as i64,
-            Statement::Call { .. } if !statement.accesses().is_empty() => PASS_OVER_MEMORY,
+            Statement::Call { .. } if statement.accesses().iter().any(|&(.., writes)| writes) => PASS_OVER_MEMORY,
             Statement::Call { .. } => 200,
             Statement::For { body, .. } | Statement::Forever { body } if !self.pauses(statement) => {
                 self.cost(*body).saturating_mul(turns(statement).unwrap_or(UNKNOWN_TURNS))
@@ -264,7 +265,7 @@ impl Pauser<'_> {
 fn turns(statement: &Statement) -> Option<i64> {
     match *statement {
         Statement::For { end: Atom::Const(end), step: Atom::Const(step), .. } => {
-            Some(end.as_whole()? / step.as_whole()? + 1)
+            Some((end.as_whole()? - 1) / step.as_whole()? + 1)
         }
         _ => None,
     }

@@ -309,6 +309,12 @@ impl Kernel {
         mentions
     }
 
+    /// Whether its generators may be Mersenne Twisters.
+    pub fn twists(&self) -> bool {
+        let mut statements = self.blocks.iter().flat_map(|block| &block.nodes).map(|node| &node.statement);
+        statements.any(|it| matches!(it, &Statement::Call { routine, .. } if routine == Routine::twister()))
+    }
+
     /// The bodies of its functions, each after those that it invokes.
     pub fn functions(&self) -> Vec<BlockId> {
         fn visit(kernel: &Kernel, block: BlockId, bodies: &mut Vec<BlockId>) {

@@ -26,7 +26,7 @@ const WIDENED_BRANCHES: usize = 64;
 /// Vectors must save this share of the time, and so many seconds.
 const WORTH_WIDENING: (f64, f64) = (0.2, 2e-5);
 /// For a driver, and for the built-in engine.
-const LONGEST_FUNCTION: [usize; 2] = [4000, 2000];
+const LONGEST_FUNCTION: [usize; 2] = [4000, 1000];
 
 /// The groups that each compute unit gets when items are split, and the seconds that another stage costs.
 const PARTS_PER_UNIT: u64 = 4;

@@ -10,7 +10,7 @@ use crate::numbers::element_bytes;
 use crate::operands::Role;
 use crate::room::{Room, vector_for};
 use crate::steps::{self, Line};
-use crate::tuning::{CHUNK_SECONDS, GROWTH_FACTOR, THREAD_CHUNK_BYTES};
+use crate::tuning::{CHUNK_SECONDS, GROWTH_FACTOR, MOST_SPARE_ELEMENTS, SPARE_ELEMENTS_PER_SECOND, THREAD_CHUNK_BYTES};
 use crate::{Allocation, Error, Heap, Result, Run};
 use compiler::launch::report::{ANY_STATUS, HEAP_USED, SITES};
 use compiler::launch::{Argument, BufferId, Grid, Kernel, Stage, Step};
@@ -121,11 +121,14 @@ impl<'a> Worker<'a> {
         let (recipe, empty) = (shared.work.recipe, || Room::new(Allocation::Bookkeeping, 0));
         let buffers = shared.places.iter().map(|_| empty()).collect::<Result<_>>()?;
         let (arenas, arena_capacity) = ([empty()?, empty()?], [0; 2]);
+        let mut demand = Demand::new(recipe, &History::default());
+        let seconds_per_item = recipe.seconds * shared.threads as f64 / shared.work.dispenser.count() as f64;
+        demand.want_arenas_of(((seconds_per_item * SPARE_ELEMENTS_PER_SECOND) as u64).min(MOST_SPARE_ELEMENTS));
         Ok(Worker {
             shared,
             rank: rank as u64,
             line,
-            demand: Demand::new(recipe, &History::default()),
+            demand,
             frames: shared.programs.iter().map(|program| Frame::new(program)).collect::<Result<_>>()?,
             memory: Memory { buffers, statuses: empty()?, arenas, arena_capacity, heap: empty()?, heap_capacity: 0 },
             report: Vec::new(),

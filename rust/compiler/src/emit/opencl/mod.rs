@@ -17,7 +17,6 @@ use super::parameters::Parameters;
 use crate::ir::{Const, Precision, Scalar};
 use crate::kernel::verify::Verified;
 use crate::kernel::*;
-use crate::routines::Routine;
 use literals::{literal, single_literal, type_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
@@ -25,11 +24,9 @@ use std::fmt::Write;
 pub fn kernel(verified: &Verified, parameters: &Parameters) -> String {
     let kernel = verified.kernel();
     let places = parameters.all().zip(0..).collect();
-    let mut statements = kernel.blocks.iter().flat_map(|block| &block.nodes).map(|node| &node.statement);
-    let twists = statements.any(|it| matches!(it, &Statement::Call { routine, .. } if routine == Routine::twister()));
     let scalars = kernel.scalars.iter().copied().collect();
     let elements = kernel.memories.iter().filter_map(|it| Some((it.port()?, it.element))).collect();
-    let outlasting = kernel.outlasting();
+    let (outlasting, twists) = (kernel.outlasting(), kernel.twists());
     let mut emitter = Emitter { kernel, places, scalars, elements, outlasting, twists, text: String::new() };
     emitter.definition(parameters);
     emitter.text
@@ -42,7 +39,7 @@ struct Emitter<'a> {
     scalars: FxHashMap<Port, Var>,
     elements: FxHashMap<Port, Scalar>,
     outlasting: FxHashSet<Var>,
-    /// Its generators may be Mersenne Twisters, which find their words behind the stream.
+    /// A Mersenne Twister finds its words behind the stream.
     twists: bool,
     text: String,
 }

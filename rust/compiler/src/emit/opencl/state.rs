@@ -4,6 +4,9 @@ use super::Emitter;
 use crate::ir::Scalar;
 use crate::kernel::{Kernel, MemoryId, Port, Space, Statement, VarType};
 
+/// No less than the size of `twister_cache`. Without that, each launch would draw again all that earlier ones did.
+const TWISTER_BYTES: u64 = 2688;
+
 struct Field {
     name: String,
     ty: VarType,
@@ -32,13 +35,16 @@ pub fn state_bytes(kernel: &Kernel) -> u64 {
         let each = u64::from(ty.width) * if ty.scalar == Scalar::Stream { 48 } else { 8 };
         each * u64::from(length.unwrap_or(1) + 1)
     };
-    fields(kernel).iter().map(bytes).sum::<u64>() + 128
+    fields(kernel).iter().map(bytes).sum::<u64>() + 128 + if kernel.twists() { TWISTER_BYTES } else { 0 }
 }
 
 impl Emitter<'_> {
     pub(super) fn state_type(&mut self) {
         if self.places.contains_key(&Port::State) {
             self.line(0, "typedef struct {");
+            if self.twists {
+                self.line(1, "twister_cache twister;");
+            }
             for Field { name, ty, length } in fields(self.kernel) {
                 // A `bool` has no fixed size.
                 let ty = if ty.scalar == Scalar::Bool { VarType { scalar: Scalar::Int, ..ty } } else { ty };
@@ -57,6 +63,9 @@ impl Emitter<'_> {
             1,
             format!("{{ __global kept_state *kept = (__global kept_state *){} + {place};", self.memory(state)),
         );
+        if self.twists {
+            self.line(2, if is_restored { "*twister = kept->twister;" } else { "kept->twister = *twister;" });
+        }
         for Field { name, length, .. } in fields(self.kernel) {
             let (head, own) = match length {
                 Some(length) => (format!("for (int i = 0; i < {length}; i++) "), format!("{name}[i]")),

@@ -48,12 +48,13 @@ impl Lowering<'_> {
     }
 
     /// Asks for the scratch memory that the item has left for. A void item's sizes mean nothing, so it asks for none.
-    fn report_shortage(&self) {
+    fn report_shortage(&mut self) {
         let w = self.w;
         for (element, word) in [(Scalar::Double, report::DOUBLES_NEEDED), (Scalar::Int, report::INTEGERS_NEEDED)] {
             let Some(&Arena { available, taken, .. }) = self.storage.arenas.get(&element) else { continue };
-            w.when(w.and(w.lt(available, taken), w.not(self.is_void())), || {
-                w.atomic(Atomic::Max, w.global(Port::Report, Scalar::Int), word, taken);
+            w.when(w.lt(available, taken), || {
+                let is_void = self.in_any_lane(self.is_void());
+                w.when(w.not(is_void), || _ = w.atomic(Atomic::Max, w.global(Port::Report, Scalar::Int), word, taken));
             });
         }
     }

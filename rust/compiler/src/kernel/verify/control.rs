@@ -18,18 +18,23 @@ struct Checker<'a> {
     flaws: &'a mut Vec<Flaw>,
 }
 
-fn is_meeting(statement: &Statement) -> bool {
-    matches!(statement, Statement::Barrier | Statement::Shuffle { .. })
+/// A routine that is handed local memory has barriers of its own.
+fn is_meeting(kernel: &Kernel, statement: &Statement) -> bool {
+    let is_local = |&(memory, ..): &(MemoryId, _, _)| matches!(kernel.memories[memory.index()].space, Space::Local(_));
+    match statement {
+        Statement::Call { .. } => statement.accesses().iter().any(is_local),
+        _ => matches!(statement, Statement::Barrier | Statement::Shuffle { .. }),
+    }
 }
 
 /// A function may meet or leave.
-fn needs_whole_group(statement: &Statement) -> bool {
-    is_meeting(statement) || matches!(statement, Statement::Leave | Statement::Invoke { .. })
+fn needs_whole_group(kernel: &Kernel, statement: &Statement) -> bool {
+    is_meeting(kernel, statement) || matches!(statement, Statement::Leave | Statement::Invoke { .. })
 }
 
 pub fn check(kernel: &Kernel, flaws: &mut Vec<Flaw>) {
     flaws.extend((![1, kernel.group_size].contains(&kernel.lanes)).then_some(Flaw::Lanes));
-    let meets = kernel.blocks.iter().flat_map(|block| &block.nodes).any(|node| is_meeting(&node.statement));
+    let meets = kernel.blocks.iter().flat_map(|block| &block.nodes).any(|node| is_meeting(kernel, &node.statement));
     Checker { kernel, uniformity: meets.then(|| Uniformity::new(kernel)), flaws }.block(kernel.root, Around::default());
 }
 
@@ -42,7 +47,9 @@ impl Checker<'_> {
             self.flaws.extend(is_stray.then_some(Flaw::StrayExit(at)));
             let is_last = at.1 + 1 == self.kernel.nodes(block).len();
             self.flaws.extend((is_leave && !is_last).then_some(Flaw::Unreachable((block, at.1 + 1))));
-            self.flaws.extend((around.is_divergent && needs_whole_group(statement)).then_some(Flaw::Divergent(at)));
+            self.flaws.extend(
+                (around.is_divergent && needs_whole_group(self.kernel, statement)).then_some(Flaw::Divergent(at)),
+            );
 
             let diverges = |uniformity: &Uniformity| uniformity.diverges(self.kernel, statement);
             let within = Around {
