@@ -51,17 +51,34 @@ take_late_step <- function(step, results) {
   counting <- if (step[[1L]] == "message") list2env(list(step_codes = list(), step_counts = integer())) else results
   arguments <- structure(lapply(step[[2L]], made_whole, counting), names = step[[3L]])
   if (!is.null(step[[4L]])) count_step(step[[4L]], results)
-  f <- switch(step[[1L]],
+  do.call(step_function(step[[1L]], results), arguments, quote = TRUE, envir = globalenv())
+}
+
+step_function <- function(name, results) {
+  switch(
+    name,
     leave_generator = function(words) leave_generator(words, results),
-    message = if (identical(arguments$appendLF, "as rlang")) function(text, ...) rlang::inform(text) else message,
-    structure = function(..., gpuapply.level_count) structure(...),
+    message = send_message,
+    structure = structure_for_r,
     new_instance = methods::new,
     setTxtProgressBar = utils::setTxtProgressBar,
     cut_labels = function(...) levels(cut(...)),
     strings_of_codes = strings_of_codes,
-    baseenv()[[step[[1L]]]]
+    baseenv()[[name]]
   )
-  do.call(f, arguments, quote = TRUE, envir = globalenv())
+}
+
+# Begins the name of an attribute or argument that only the library uses.
+library_prefix <- "gpuapply."
+
+structure_for_r <- function(...) {
+  parts <- list(...)
+  do.call(structure, parts[!startsWith(names2(parts), library_prefix)], quote = TRUE)
+}
+
+# dplyr speaks through rlang, whose messages have a class and a stream of their own.
+send_message <- function(..., gpuapply.inform) {
+  if (missing(gpuapply.inform)) message(...) else rlang::inform(gpuapply.inform)
 }
 
 strings_of_codes <- function(codes, sizes) {

@@ -24,6 +24,8 @@ notify <- function(class, lines, call) {
   message(new_condition(c(class, "gpuapply_notice", "message"), c(lines, ""), call))
 }
 
+quietly <- function(code) suppressMessages(suppressWarnings(code))
+
 # The reply of an entry point of the bridge, unless it is a fault.
 checked <- function(reply, call = NULL) {
   if (inherits(reply, "gpuapply_fault")) stop_fault(reply, call)

@@ -22,7 +22,7 @@ library_entry <- function(name) {
   heads <- vapply(parts, head_of, "")
   is_case <- heads %in% kinds_of_case
   is_fact <- nzchar(heads) & !is_case
-  facts <- structure(lapply(parts[is_fact], function(fact) words_in(as.list(fact)[-1L])), names = heads[is_fact])
+  facts <- structure(lapply(parts[is_fact], function(fact) words_in(arguments_of(fact))), names = heads[is_fact])
   facts <- c(list(package = basename(dirname(file)), traits = words_in(parts[!nzchar(heads)])), facts)
   list(name = name, file = file, facts = facts, cases = parts[is_case])
 }

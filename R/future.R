@@ -190,16 +190,3 @@ joined_replay <- function(parts, shards, environments) {
   sites <- do.call(c, lapply(replays, `[[`, "sites"))
   if (length(items) > 0L) list(items = items, sites = sites, environments = environments)
 }
-
-report_times <- function() names(empty_report)[endsWith(names(empty_report), "_seconds")]
-
-joined_report <- function(reports) {
-  each <- function(field) unlist(lapply(reports, `[[`, field))
-  # Workers run side by side, so the call has the times of the one that took longest.
-  joined <- reports[[which.max(vapply(reports, function(report) sum(unlist(report[report_times()])), 0))]]
-  joined$device <- each("device")
-  joined$r_steps <- as.character(unique(each("r_steps")))
-  joined$cache <- intersect(c("miss", "disk", "memory"), each("cache"))[[1L]]
-  joined$bytes_sent <- sum(each("bytes_sent"))
-  joined
-}

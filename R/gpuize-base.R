@@ -38,12 +38,6 @@ rewrite_map <- function(site) {
   by_twin("gpuMapply")(site)
 }
 
-renamed <- function(call, new_names) {
-  is_renamed <- names(call) %in% names(new_names)
-  names(call)[is_renamed] <- new_names[names(call)[is_renamed]]
-  call
-}
-
 # A loop within a call, as in `system.time(for ...)`.
 rewrite_for <- function(site) {
   on.exit(advance_seed(site$batch))
@@ -97,7 +91,7 @@ rewrite_by <- function(site) {
   if (!is.null(value)) return(value)
   value <- record_and_feed(site, FUN, original)
   # Where the method has kept its call, that has `..1` and so on for the user's arguments.
-  arguments <- as.list(site$written[-place])[-1L]
+  arguments <- arguments_of(site$written[-place])
   names(arguments) <- paste0("..", seq_along(arguments))
   attr(value, "call") <- do.call(substitute, list(attr(value, "call"), c(arguments, .FUN = matched$FUN)))
   value

@@ -67,7 +67,3 @@ statistics_in <- function(results) {
   resampled <- results$values[-seq_len(results$width)]
   list(t0 = item_value(1, results), t = matrix(resampled, ncol = results$width, byrow = TRUE))
 }
-
-note_step <- function(batch, text) {
-  if (!is.null(batch$last_run$report)) batch$last_run$report$r_steps <- c(batch$last_run$report$r_steps, text)
-}

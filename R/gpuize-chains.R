@@ -67,7 +67,7 @@ without_pipe <- function(expr, env) {
   if (!is_magrittr_pipe(expr, env)) return(expr)
   expr[2L] <- list(without_pipe(expr[[2L]], env))
   if (is.null(attr(looping_function(expr[[3L]][[1L]], env)$rewrite, "alone"))) return(expr)
-  arguments <- as.list(expr[[3L]])[-1L]
+  arguments <- arguments_of(expr[[3L]])
   has_dot <- function(code) !is_call_of(code, "~") && "." %in% all.names(code)
   if (any(vapply(arguments, has_dot, NA)) || identical(expr[[2L]], quote(.))) return(expr)
   as.call(c(expr[[3L]][[1L]], list(expr[[2L]]), arguments))

@@ -46,7 +46,7 @@ removed_by <- function(body, frame) {
 
 # Supposing that each loop has a turn.
 always_assigned <- function(code) {
-  parts <- as.list(code)[-1L]
+  parts <- arguments_of(code)
   switch(
     head_of(code),
     `{` = , `(` = , `while` = , `repeat` = unlist(lapply(parts, always_assigned)),
@@ -70,7 +70,7 @@ locals_of_tasks <- function(tasks, body, around, frame, seed, batch) {
   function(name) {
     while (!name %in% names(found) && task > 0L) {
       start <- Sys.time()
-      found <<- c(found, evaluate_items(run, task, list2env(list(seed = seed, replayed = 0)), NULL)[[1L]])
+      found <<- c(found, evaluate_again(run, task, seed)[[1L]])
       note_late_replay(batch, seconds_since(start))
       task <<- task - 1L
     }

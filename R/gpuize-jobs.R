@@ -8,7 +8,7 @@ new_batch <- function(own, has_several) {
 }
 
 # run_job() for a site. A rewrite may have given the site:
-#   holds     "all" or "first", to have the items' conditions in `results$held` and not signalled; see holding()
+#   holds     "all" or "first", to have the items' conditions in `results$held` and not signalled (gpuize-held.R)
 #   seeds     a function that gives the original's own `.seed`
 #   check     a function of FUN that refuses what the original would do otherwise
 #   can_keep  TRUE if it attends to `.keep`
@@ -56,6 +56,10 @@ sum_of_runs <- function(first, second) {
   second
 }
 
+note_step <- function(batch, text) {
+  if (!is.null(batch$last_run$report)) batch$last_run$report$r_steps <- c(batch$last_run$report$r_steps, text)
+}
+
 # An item that R evaluates after its job has been reported, perhaps after gpuize() has returned.
 note_late_replay <- function(batch, seconds) {
   last <- state$last_run
@@ -69,20 +73,6 @@ advance_seed <- function(batch) {
   if (is.numeric(batch$own$.seed)) batch$own$.seed <- with_seed(batch$own$.seed, draw_seed())
 }
 
-# Evaluates `code`, and leaves R's generator as it was.
-keeping_generator <- function(code) {
-  generator <- save_generator()
-  on.exit(restore_generator(generator))
-  code
-}
-
-with_seed <- function(seed, code) {
-  keeping_generator({
-    set.seed(seed)
-    code
-  })
-}
-
 # Runs `FUN(varying[[1]][[i]], varying[[2]][[i]], <shared>, ...)`, where `...` is that of `frame`.
 run_over <- function(site, FUN, varying, shared = list(), frame = NULL) {
   sizes <- lengths(varying, use.names = FALSE)
@@ -94,53 +84,4 @@ run_over <- function(site, FUN, varying, shared = list(), frame = NULL) {
   if (has_dots) variables[["..."]] <- frame[["..."]]
   body(job) <- as.call(c(as.list(body(job)), lapply(held, as.name), if (has_dots) quote(...)))
   run_site_job(site, job, FUN, max(sizes), element_call, cut = cut_dots(variables, sizes))
-}
-
-# Whether every item gave as many bare numbers, and no condition.
-is_plain_table <- function(results) isTRUE(results$width > 0) && is.null(results$attributes[["class"]])
-
-# Conditions that the original is to deal with -------------------------------------------------------------------------
-
-# The job as R replays it: an item that raises conditions gives them as its value. With `holds = "first"`, the items
-# after a failure are skipped.
-holding <- function(job, holds) {
-  if (is.null(holds)) return(job)
-  force(job)
-  is_over <- FALSE
-  function(i) {
-    if (is_over) return(structure(list(), class = c("gpuapply_skipped", "gpuapply_held")))
-    outcome <- new.env(parent = emptyenv())
-    hold_conditions(job(i), outcome, NULL)
-    if (length(outcome$conditions) == 0L) return(outcome$value)
-    is_over <<- outcome$failed && holds == "first"
-    conditions <- lapply(outcome$conditions, `[[`, "condition")
-    structure(list(value = if (!outcome$failed) outcome$value, conditions = conditions), class = "gpuapply_held")
-  }
-}
-
-# Moves the conditions to `results$held`, a list with an element for each item, and leaves the bare values.
-take_held <- function(results, batch) {
-  if (!is.null(results$width) || !isTRUE(results$replayed > 0)) return()
-  items <- which(vapply(results$values, inherits, NA, "gpuapply_held"))
-  if (length(items) == 0L) return()
-  held <- results$values[items]
-  batch$last_run$replayed <- batch$last_run$replayed - sum(vapply(held, inherits, NA, "gpuapply_skipped"))
-  results$held <- vector("list", results$items)
-  results$held[items] <- lapply(held, `[[`, "conditions")
-  results$values[items] <- lapply(held, `[[`, "value")
-}
-
-has_failed <- function(results) any(vapply(unlist(results$held, recursive = FALSE), inherits, NA, "error"))
-
-# A function of an item's number that signals its conditions, as FUN would have if `call` had been its call. It needs
-# nothing but base R, since it may go to a worker.
-signaller <- function(held) {
-  signal <- function(item, call = sys.call()) {
-    for (condition in held[[item]]) {
-      if (is.call(condition$call) && identical(condition$call[[1L]], quote(FUN))) condition$call <- call
-      if (inherits(condition, "error")) stop(condition)
-      if (inherits(condition, "warning")) warning(condition) else message(condition)
-    }
-  }
-  `environment<-`(signal, list2env(list(held = held), parent = baseenv()))
 }

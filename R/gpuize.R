@@ -1,11 +1,4 @@
-# gpuize() finds the loops in an expression, and evaluates it with a rewrite in the place of each.
-#
-# A rewrite takes a `site`, which is one evaluation of a looping call, and gives that call's value. A site has:
-#   original  the function that the user called
-#   written   the call as the user wrote it
-#   call      the same, with the loops among its arguments rewritten
-#   env       where it is evaluated
-#   batch     what the jobs of one gpuize() share (gpuize-jobs.R)
+# gpuize() finds the loops in an expression, and evaluates it with a rewrite in the place of each (gpuize-sites.R).
 
 gpuize <- function(expr, ...,
                    .device = getOption("gpuapply.device"), .seed = NULL,
@@ -38,8 +31,6 @@ stop_no_loop <- function(expr) {
     "It does not look inside functions: put it around the loop itself. To compile one whole call, use gpuFunction()."
   ))
 }
-
-is_call_of <- function(expr, names) head_of(expr) %in% names
 
 # `%>%` passes `.`, so the expression is read from the pipe's own call.
 piped_by_magrittr <- function(call) {
@@ -99,7 +90,7 @@ looping_heads <- function(expr, env) {
   if (is_call_of(expr, "do.call") && length(expr) > 1L) head <- expr[[2L]]
   if (is_text(head)) head <- as.name(head)
   found <- looping_function(head, env)
-  inner <- if (is.null(attr(found$rewrite, "takes_code"))) lapply(as.list(expr)[-1L], looping_heads, env)
+  inner <- if (is.null(attr(found$rewrite, "takes_code"))) lapply(arguments_of(expr), looping_heads, env)
   c(if (!is.null(found)) list(head), unlist(inner, recursive = FALSE, use.names = FALSE))
 }
 
@@ -124,8 +115,8 @@ with_rewritten_arguments <- function(call, env, batch) {
 }
 
 may_assign <- function(expr) {
-  is_call_of(expr, c("<-", "=", "<<-", "for", "assign", "list2env", "%<>%")) ||
-    (is_evaluated_call(expr) && any(vapply(as.list(expr)[-1L], may_assign, NA)))
+  is_call_of(expr, c(assigners, "<<-", "for", "assign", "list2env", "%<>%")) ||
+    (is_evaluated_call(expr) && any(vapply(arguments_of(expr), may_assign, NA)))
 }
 
 # What to call in the place of `head`, or NULL where that is no looping function.
@@ -170,32 +161,4 @@ unmasked <- function(batch, code) {
   held <- lapply(masks, empty_mask)
   on.exit(Map(list2env, held, masks))
   code
-}
-
-# What rewrites share --------------------------------------------------------------------------------------------------
-
-# Evaluates the site's call with `f` as its function. Further arguments are added to it.
-call_as <- function(site, f, ...) {
-  eval(as.call(c(list(f), as.list(site$call)[-1L], list(...))), site$env)
-}
-
-# For a call that turns out to apply no function, such as `combn(5, 2)`.
-passed_over <- function(site, value = call_as(site, site$original)) {
-  site$batch$has_passed_over <- TRUE
-  value
-}
-
-# The place in `call` of the argument that `signature` takes as `name`, or NULL.
-argument_place <- function(name, call, signature) {
-  call[-1L] <- seq_along(call)[-1L]
-  match.call(signature, call)[[name]]
-}
-
-# What match.fun() would make of the argument `expr`.
-function_given <- function(expr, env) {
-  eval(as.call(list(function(FUN) match.fun(FUN), expr)), env)
-}
-
-function_of <- function(names, body, env) {
-  eval(call("function", as.pairlist(structure(rep(as.list(only_item), length(names)), names = names)), body), env)
 }

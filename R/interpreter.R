@@ -1,4 +1,4 @@
-# For tests only: a `.device` that has the compiler's IR interpreter take the place of OpenCL.
+# For probes and tests: a `.device` that runs the compiler's IR in an interpreter, and so builds nothing.
 interpreter <- function() {
   structure(1L, gpuapply_interpreter = TRUE)
 }

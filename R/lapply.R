@@ -64,8 +64,6 @@ gpuReplicate <- function(n, expr, simplify = "array", ...,
   kept(simplified(results, NULL, simplify), .keep, results)
 }
 
-only_dots <- formals(function(...) NULL)
-
 # Something whose `[[` gives the elements of `as.list(X)`. A long vector is not worth turning into a list.
 as_items <- function(X) {
   if (!is.object(X)) return(if (is.atomic(X) || is.vector(X)) X else as.list(X))

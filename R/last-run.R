@@ -6,6 +6,19 @@ empty_report <- list(
   transfer_seconds = 0, bytes_sent = 0, kernel_seconds = 0, step_seconds = 0
 )
 
+report_times <- function() names(empty_report)[endsWith(names(empty_report), "_seconds")]
+
+joined_report <- function(reports) {
+  each <- function(field) unlist(lapply(reports, `[[`, field))
+  # Workers run side by side, so the call has the times of the one that took longest.
+  joined <- reports[[which.max(vapply(reports, function(report) sum(unlist(report[report_times()])), 0))]]
+  joined$device <- each("device")
+  joined$r_steps <- as.character(unique(each("r_steps")))
+  joined$cache <- intersect(c("miss", "disk", "memory"), each("cache"))[[1L]]
+  joined$bytes_sent <- sum(each("bytes_sent"))
+  joined
+}
+
 reasons_for_device <- c(
   none = "no item ran on a device",
   named = "`.device` or the option `gpuapply.device` asks for it",

@@ -43,7 +43,7 @@ judge_call <- function(code, facts, flow) {
     setDevice = set_current_device(facts[1L][[1L]], flow),
     options = if ("gpuapply.device" %in% names(facts)) set_current_device(facts$gpuapply.device, flow) else unknown,
     download = , invisible = c(facts, list(unknown))[[1L]],
-    list = fact("list", elements = facts, operands = labelled_operands(as.list(code)[-1L], facts)),
+    list = fact("list", elements = facts, operands = labelled_operands(arguments_of(code), facts)),
     `$` = , `[[` = element_fact(facts[[1L]], facts[2L][[1L]]$constant[[1L]]),
     forget(changed_names(code, flow, "<<-"), flow)
   )
@@ -62,10 +62,10 @@ element_fact <- function(whole, index) {
 
 # The `code` and `facts` of a call's arguments, under the names of their formals. NULL if they do not match.
 matched_arguments <- function(code, facts) {
-  arguments <- as.list(code)[-1L]
+  arguments <- arguments_of(code)
   numbered <- as.call(c(code[[1L]], structure(as.list(seq_along(arguments)), names = names(arguments))))
   matched <- tryCatch(match.call(topenv()[[head_of(code)]], numbered), error = function(condition) NULL)
-  positions <- unlist(as.list(matched)[-1L])
+  positions <- unlist(arguments_of(matched))
   # What `...` passes on could be any argument.
   if (is.null(matched) || any(vapply(arguments, identical, NA, quote(...)))) return(NULL)
   lapply(list(code = arguments, facts = facts), function(parts) structure(parts[positions], names = names(positions)))
@@ -173,7 +173,7 @@ steady_functions <- c(matrix_makers, "$", "[", "[[", "t", "as.numeric", "as.vect
 
 is_steady <- function(code, changed) {
   if (!is.call(code)) return(!is.name(code) || !as.character(code) %in% changed)
-  head_of(code) %in% steady_functions && all(vapply(as.list(code)[-1L], is_steady, NA, changed))
+  head_of(code) %in% steady_functions && all(vapply(arguments_of(code), is_steady, NA, changed))
 }
 
 # `data` is sent by a call with these `arguments`.

@@ -58,7 +58,7 @@ follow <- function(code, flow) {
   if (head %in% names(control_rules)) return(control_rules[[head]](code, flow))
   callee <- if (nzchar(head)) fact_of(head, flow) else follow(code[[1L]], flow)
   # Arguments are lazy, so one that stops need not stop the call.
-  facts <- lapply(as.list(code)[-1L], function(argument) {
+  facts <- lapply(arguments_of(code), function(argument) {
     before <- flow$state
     value <- follow(argument, flow)
     if (is.null(flow$state)) flow$state <- before
@@ -102,7 +102,7 @@ forget <- function(names, flow) {
 
 follow_own_call <- function(code, callee, facts, flow) {
   if (isTRUE(callee$compiled)) {
-    check_operands(code, c(labelled_operands(as.list(code)[-1L], facts), captured_operands(callee$code, flow)), flow)
+    check_operands(code, c(labelled_operands(arguments_of(code), facts), captured_operands(callee$code, flow)), flow)
   }
   forget(changed_names(callee$code, flow, "<<-"), flow)
 }
@@ -189,7 +189,7 @@ follow_turn <- function(code, loop, flow) {
 }
 
 follow_jump <- function(code, flow) {
-  for (argument in as.list(code)[-1L]) follow(argument, flow)
+  for (argument in arguments_of(code)) follow(argument, flow)
   head <- head_of(code)
   loop <- flow$loop
   if (!is.null(loop) && head %in% c("break", "next")) loop[[head]] <- join_states(loop[[head]], flow$state, "branch")
@@ -198,7 +198,7 @@ follow_jump <- function(code, flow) {
 
 follow_block <- function(code, flow) {
   value <- constant_fact(NULL)
-  for (statement in as.list(code)[-1L]) value <- follow(statement, flow)
+  for (statement in arguments_of(code)) value <- follow(statement, flow)
   value
 }
 

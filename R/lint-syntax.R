@@ -112,16 +112,8 @@ pipe_into <- function(left, right) {
   structure(as.call(parts), place = attr(right, "place"))
 }
 
-# The name of the function that `code` calls, or "".
-head_of <- function(code) {
-  if (is.call(code) && is.name(code[[1L]])) as.character(code[[1L]]) else ""
-}
-
-# The variable that an assignment to `target` changes.
-target_name <- function(target) {
-  while (is.call(target) && length(target) > 1L) target <- target[[2L]]
-  as.character(target)[1L]
-}
+# The variable that an assignment to `target` changes. Code that R could not run may have anything there.
+target_name <- function(target) c(root_of(target), "?")[[1L]]
 
 # The variables that `code` assigns with one of `operators`, once for each time.
 assigned_names <- function(code, operators = c("<-", "<<-", "for")) {

@@ -81,12 +81,6 @@ settle_locals <- function(run, on_device, locals = names(run$pending)) {
   }
 }
 
-# For code that has had its effects already: it prints and signals nothing, and leaves R's generator alone.
-once_more <- function(code) {
-  utils::capture.output(value <- keeping_generator(quietly(code)))
-  value
-}
-
 run_again <- function(run, job, turn, on_device) {
   results <- if (on_device) launch_turns(run, job, turn)
   if (on_device && is.null(results$fault) && is.null(results$replay)) return(results$values[[1L]])

@@ -1,6 +1,5 @@
 # Reading a loop's code.
 
-assigners <- c("<-", "=")
 subscripts <- c("[", "[[")
 removers <- c("rm", "remove")
 loopers <- c("for", "while", "repeat")
@@ -24,25 +23,9 @@ added_prefix <- ".gpuize_"
 
 added_name <- function(...) as.name(paste0(added_prefix, paste(..., sep = "_")))
 
-block <- function(...) as.call(c(as.name("{"), ...))
-
-assignment <- function(name, value) call("<-", if (is.character(name)) as.name(name) else name, value)
-
 # Both in turn, with the value of the first if that `is_used`.
 followed_by <- function(code, more, is_used) {
   if (is_used) block(assignment(quote(.gpuize_value), code), more, quote(.gpuize_value)) else block(code, more)
-}
-
-is_blank <- function(code) is.name(code) && !nzchar(as.character(code))
-
-mentions <- function(code, names) any(match(all.names(code), names, 0L) > 0L)
-
-arguments_of <- function(code) as.list(code)[-1L]
-
-# The variable at the heart of `names(x$a)[2]`, or NULL.
-root_of <- function(target) {
-  while (is.call(target) && length(target) > 1L) target <- target[[2L]]
-  if (is.name(target) || is.character(target)) as.character(target)
 }
 
 # The calls of `heads` within some code, but not within calls of `skipped`.
@@ -81,11 +64,9 @@ pushes_of_handlers <- function(code) {
   Filter(function(code) head_of(code) == "<<-", unlist(lapply(unname(handlers), function(f) statements_of(f[[3L]]))))
 }
 
-names2 <- function(x) if (is.null(names(x))) character(length(x)) else names(x)
-
 # Whether the code has a `next` or `break` that belongs to the loop around it.
 has_jump <- function(code, jumps = c("next", "break")) {
-  length(calls_in(code, jumps, c("for", "while", "repeat", "function"))) > 0L
+  length(calls_in(code, jumps, c(loopers, "function"))) > 0L
 }
 
 is_harmless <- function(code) {
@@ -100,8 +81,6 @@ called_names <- function(code) {
 }
 
 is_one_of <- function(code, candidates) any(vapply(candidates, identical, NA, code))
-
-statements_of <- function(code) if (head_of(code) == "{") arguments_of(code) else list(code)
 
 is_whole_number <- function(x) {
   is.numeric(x) && length(x) == 1L && is.null(attributes(x)) && isTRUE(x == trunc(x) && abs(x) < 2^50)

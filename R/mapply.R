@@ -71,8 +71,6 @@ cut_dots <- function(variables, sizes) {
   cut_by(function(items) Map(function(one, size) one[(utils::head(items, size) - 1) %% size + 1], dots, sizes))
 }
 
-only_item <- formals(function(i) NULL)
-
 mapply_labels <- function(first, items) {
   labels <- names(first)
   if (is.null(labels) && is.character(first)) labels <- as.character(first)

@@ -125,8 +125,6 @@ pack_dots <- function(frame, packing) {
   copy[["..."]] <- eval(as.call(c(frame_of_dots, arguments)), variables, emptyenv())[["..."]]
 }
 
-frame_of_dots <- function(...) environment()
-
 method_tables <- function() {
   lapply(c("base", "stats", "utils"), function(package) asNamespace(package)$.__S3MethodsTable__.)
 }

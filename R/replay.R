@@ -74,6 +74,15 @@ evaluate_items <- function(job, items, results, template) {
   values
 }
 
+# The same, for items whose job has been reported already.
+evaluate_again <- function(job, items, seed) evaluate_items(job, items, list2env(list(seed = seed, replayed = 0)), NULL)
+
+# For code that has had its effects already: it prints and signals nothing, and leaves R's generator alone.
+once_more <- function(code) {
+  utils::capture.output(value <- keeping_generator(quietly(code)))
+  value
+}
+
 # Leaves in `outcome` the `value` of `code`, whether it `failed`, and its `conditions`, each with its item.
 hold_conditions <- function(code, outcome, results) {
   outcome$conditions <- list()

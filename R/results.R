@@ -35,6 +35,18 @@ is_flat <- function(results) {
   !is.null(results$width) && (is.null(class) || identical(class, "Date"))
 }
 
+# Whether every item gave as many bare numbers.
+is_plain_table <- function(results) isTRUE(results$width > 0) && is.null(results$attributes[["class"]])
+
+item_value <- function(item, results) {
+  if (is.null(results$width)) return(results$values[[item]])
+  one <- list(
+    values = results$values[(item - 1) * results$width + seq_len(results$width)],
+    width = results$width, kinds = packed_kinds(item_kinds(results, item)), attributes = results$attributes
+  )
+  split_values(one, 1)[[1L]]
+}
+
 # `names()` of each item's regular value.
 item_names <- function(results) {
   attributes <- results$attributes

@@ -12,6 +12,7 @@
 #   generator   R's generator from before the seed was drawn from it, for a call in which no item `has_drawn`
 #   has_steps   whether R has yet to finish some values, as afterwards.R says
 #   seeds_itself  whether items may call set.seed() on the session's own generator
+#   effects     what items have left for R to print, by item
 #   items, seed, replayed, report, show_progress
 
 # `own` is the twin's `own_arguments()`. `item_call(i)` is the call that names an item in a condition. With a

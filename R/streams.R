@@ -107,25 +107,10 @@ give_back_unused_seed <- function(results) {
   if (!is.null(results$generator) && is.null(results$has_drawn)) restore_generator(results$generator)
 }
 
-draw_seed <- function() {
-  sample.int(.Machine$integer.max, 1L)
-}
-
-# What `draw_seed()` will give. Before the first draw of a session, that needs a state.
-coming_seed <- function() {
-  if (is.null(globalenv()$.Random.seed)) set.seed(NULL)
-  generator <- save_generator()
-  on.exit(restore_generator(generator))
-  draw_seed()
-}
-
-# A number may carry that state, where it is another package's.
+# The first item's state. A seed carries it, where another package has chosen it.
 first_state <- function(seed) {
   if (!is.null(attr(seed, "state"))) return(attr(seed, "state"))
-  generator <- save_generator()
-  on.exit(restore_generator(generator))
-  set.seed(seed, kind = "L'Ecuyer-CMRG")
-  globalenv()$.Random.seed
+  with_seed(seed, globalenv()$.Random.seed, kind = "L'Ecuyer-CMRG")
 }
 
 # A function that gives an item's `.Random.seed`.
@@ -133,26 +118,4 @@ item_streams <- function(seed) {
   if (is.list(seed)) return(function(item) seed[[item]])
   first <- first_state(seed)
   function(item) c(first[[1L]], .Call(C_item_state, first[-1L], item))
-}
-
-set_generator <- function(state) {
-  workspace <- globalenv()
-  workspace$.Random.seed <- state
-}
-
-# Before the first draw of a session there is no state, only the kinds.
-save_generator <- function() {
-  state <- globalenv()$.Random.seed
-  if (is.null(state)) RNGkind() else state
-}
-
-restore_generator <- function(saved) {
-  if (is.character(saved)) {
-    suppressWarnings(RNGkind(saved[[1L]], saved[[2L]], saved[[3L]]))
-    rm(".Random.seed", envir = globalenv())
-  } else {
-    set_generator(saved)
-    # R also keeps the kinds outside `.Random.seed`, and this reads them back.
-    RNGkind()
-  }
 }

@@ -21,12 +21,10 @@ gpuVerify <- function(call, n = 100) {
 # A first launch opens the device, and a driver may finish compiling in it, so a short one is timed again.
 first_launch_seconds <- 5
 
-quietly <- function(code) suppressMessages(suppressWarnings(code))
-
 seconds_for <- function(code) {
   start <- Sys.time()
   force(code)
-  as.double(Sys.time()) - as.double(start)
+  seconds_since(start)
 }
 
 # A sample this quick is timed a few times more, since the first includes compiling FUN to byte code.
@@ -37,9 +35,7 @@ least_share_of_work <- 0.1
 
 compared_with_r <- function(job, results, n, seconds, run) {
   items <- unique(round(seq(1, results$items, length.out = min(trunc(n), results$items))))
-  in_r <- function(job) {
-    quietly(evaluate_items(job, items, list2env(list(seed = results$seed, replayed = 0)), NULL))
-  }
+  in_r <- function(job) quietly(evaluate_again(job, items, results$seed))
   r_seconds <- seconds_for(wanted <- in_r(job))
   if (r_seconds < quick_seconds) r_seconds <- min(replicate(3L, seconds_for(in_r(job))))
   # Picking an item's arguments and stream is work that base R does far faster.
@@ -59,34 +55,6 @@ compared_with_r <- function(job, results, n, seconds, run) {
 without_work <- function(job) {
   environment(job) <- list2env(list(FUN = list), parent = environment(job))
   job
-}
-
-item_value <- function(item, results) {
-  if (is.null(results$width)) return(results$values[[item]])
-  one <- list(
-    values = results$values[(item - 1) * results$width + seq_len(results$width)],
-    width = results$width, kinds = packed_kinds(item_kinds(results, item)), attributes = results$attributes
-  )
-  split_values(one, 1)[[1L]]
-}
-
-# The largest absolute and relative differences. They are infinite where more differs than the digits of doubles.
-gaps_between <- function(got, wanted) {
-  if (identical(got, wanted)) return(c(0, 0))
-  if (!have_same_form(got, wanted)) return(c(Inf, Inf))
-  got <- unclass(got)
-  wanted <- unclass(wanted)
-  if (is.list(wanted)) return(do.call(pmax, c(list(c(0, 0)), unname(Map(gaps_between, got, wanted)))))
-  is_finite <- is.finite(wanted) & is.finite(got)
-  if (!identical(got[!is_finite], wanted[!is_finite])) return(c(Inf, Inf))
-  differs <- is_finite & got != wanted
-  gaps <- abs(got[differs] - wanted[differs])
-  c(max(gaps, 0), max(gaps / pmax(abs(got[differs]), abs(wanted[differs])), 0))
-}
-
-have_same_form <- function(got, wanted) {
-  typeof(got) == typeof(wanted) && typeof(got) %in% c("double", "list") &&
-    length(unclass(got)) == length(unclass(wanted)) && is.null(attr.all.equal(got, wanted))
 }
 
 print.gpuapply_verification <- function(x, ...) {

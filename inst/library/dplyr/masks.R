@@ -54,7 +54,7 @@ class_entry(grouped_df, pure_methods, of_package)
 .shared_home <- function(scope) if (.is_shared(scope)) scope else .shared_home(parent.env(scope))
 
 # dplyr has the words, and `text` is NULL where it is silent.
-.informs <- function(text) if (!is.null(text)) message(text, appendLF = "as rlang")
+.informs <- function(text) if (!is.null(text)) message(gpuapply.inform = text)
 
 .group_names <- function(x) {
   if (!inherits(x, "grouped_df")) return(character())

@@ -150,12 +150,6 @@ lm.wfit <- function(x, y, w, ..., tol = 1e-07) {
   .with_field_if(frame$omits, .with_class(fields, class), "na.action")
 }
 
-.check_model_arguments <- function(na.action, contrasts, keeps_matrix) {
-  .check_na_action(na.action)
-  if (!is.null(contrasts)) .unsupported("only treatment contrasts are supported")
-  if (.static(keeps_matrix)) .unsupported("a fit cannot keep its model matrix")
-}
-
 entry(lm, inexact, continuous, options(na.action, contrasts),
   example(coef(lm(y ~ x + g, d))),
   probe(numbers, lm(response ~ x * halves, weights = 1:8)$coefficients)

@@ -4,14 +4,14 @@
 outer_names <- function(code, own = "") {
   if (is.name(code)) return(setdiff(as.character(code), own))
   if (!is.call(code)) return(NULL)
-  parts <- as.list(code)[-1L]
+  parts <- arguments_of(code)
   of_each <- function(parts, own) unique(unlist(lapply(parts, outer_names, own), use.names = FALSE))
   inner <- switch(
     head_of(code),
     `function` = of_each(c(as.list(parts[[1L]]), parts[2L]), c(own, names(parts[[1L]]))),
     `for` = c(outer_names(parts[[2L]], own), outer_names(parts[[3L]], c(own, as.character(parts[[1L]])))),
     `{` = outer_names_in_turn(parts, own),
-    `<-` = , `=` = , `<<-` = c(target_names(code), of_each(if (is.null(set_by(code))) parts else parts[-1L], own)),
+    `<-` = , `=` = , `<<-` = c(replacers_of(code), of_each(if (is.null(set_by(code))) parts else parts[-1L], own)),
     `$` = , `@` = outer_names(parts[[1L]], own),
     of_each(parts, own)
   )
@@ -30,24 +30,13 @@ outer_names_in_turn <- function(statements, own) {
 surely_set_by <- function(code) {
   switch(
     head_of(code),
-    `{` = unlist(lapply(as.list(code)[-1L], surely_set_by)),
+    `{` = unlist(lapply(arguments_of(code), surely_set_by)),
     `if` = if (length(code) == 4L) intersect(surely_set_by(code[[3L]]), surely_set_by(code[[4L]])),
     set_by(code)
   )
 }
 
-# The local variable that a statement sets as a whole, or NULL.
-set_by <- function(code) {
-  if (head_of(code) %in% c("<-", "=") && is.name(code[[2L]])) as.character(code[[2L]])
-}
-
 # The replacement functions that an assignment calls, such as `names<-`.
-target_names <- function(code) {
-  if (is.call(code[[2L]])) c(paste0(head_of(code[[2L]]), "<-"), target_names(code[[2L]]))
-}
-
-# Those short enough to be names.
-strings_in <- function(code) {
-  if (is.call(code) || is.pairlist(code)) return(as.character(unlist(lapply(code, strings_in))))
-  if (is.character(code)) code[!is.na(code) & nzchar(code) & nchar(code, "bytes") < 256L] else character()
+replacers_of <- function(code) {
+  if (is.call(code[[2L]])) c(paste0(head_of(code[[2L]]), "<-"), replacers_of(code[[2L]]))
 }
