@@ -14,7 +14,7 @@ gpuDevices()
   \item{type}{\code{"gpu"}, \code{"cpu"} or \code{"other"}.}
   \item{compute_units, memory_bytes}{Its size.}
   \item{doubles}{Whether it has double precision.}
-  \item{default}{Whether \code{.device = NULL} chooses it.}
+  \item{default}{Whether a long call that names no device may go to it, and a \code{\link{gpuMatrix}} does.}
 }
 \examples{
 gpuDevices()

@@ -13,8 +13,8 @@ gpuLastRun()
   \item{device}{The name of each device used, or \code{NA} after a fallback or a call with no items.}
   \item{items}{The number of items.}
   \item{replayed}{How many of them R evaluated, for whatever reason.}
-  \item{r_steps}{The code that R evaluated once for each item, while the device did the rest: an \code{eigen} or
-    \code{svd} whose signs reach the result. Most often there is none.}
+  \item{r_steps}{The code that R evaluated once for each item, while the device did the rest: printing, making text
+    from doubles, or an \code{eigen} or \code{svd} whose signs reach the result. Most often there is none.}
   \item{cache}{\code{"memory"} or \code{"disk"}, where the compiled code was found, or else \code{"miss"}.}
   \item{compile_seconds}{The time spent compiling, and reading or writing the disk cache.}
   \item{transfer_seconds}{The time that the host spent moving data.}

@@ -50,6 +50,9 @@ gpuize(expr, ...,
   Errors and warnings still reach you as they would from the original: \code{mclapply} returns its errors, and
   \pkg{purrr} names the index.
 
+  Given \code{mean}, \code{max} or \code{median} by name, \code{rollapply} often has a method of its own with no loop.
+  Where that could give another answer, it is left to do so, and no item runs.
+
   As in R, \code{\%do\%} leaves the last task's variables behind. R works out those that the body sets when you first
   read one, by running that task again, which \code{\link{gpuLastRun}} then counts as replayed. If tasks read each
   other's variables, they run as a \code{for} loop.
@@ -79,9 +82,10 @@ gpuize(expr, ...,
   \code{.seed} it draws from R's current generator, and so gives the plain loop's very numbers. If it warns or fails, R
   runs the whole loop.
 
-  A loop is refused if its body uses \code{return}, \code{assign}, \code{eval}, \code{exists} or the like, or keeps whole
-  fitted models. A body may end with \code{gc()} and, if it has no \code{next} or \code{break}, with \code{rm} of its own
-  temporaries. A refused loop has changed nothing, and with \code{.fallback = TRUE} this process runs it.
+  A loop is refused if its body uses \code{return}, \code{assign}, \code{eval}, \code{exists} or the like, calls a
+  function that assigns in \code{parent.frame()}, or keeps whole fitted models. A body may end with \code{gc()} and, if it
+  has no \code{next} or \code{break}, with \code{rm} of its own temporaries.
+  A refused loop has changed nothing, and with \code{.fallback = TRUE} this process runs it.
 }
 \section{Random numbers}{
   Each item draws from a stream of its own, as described for \code{\link{gpuApply}}. So a result can be repeated with

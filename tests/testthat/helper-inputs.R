@@ -11,7 +11,7 @@ labelled_matrices <- lapply(list(1:12, c(4L, 9L, 2L, 2L, 7L, 1L, 8L, 0L, 3L, 5L,
 })
 awkward_matrices <- list(plain_matrices, labelled_matrices)
 
-# Files share processes in no fixed order, so one that draws must not inherit a state, or a kind of generator.
+# Files share a process, so one that draws must not inherit a state, or a kind of generator.
 local_usual_seed <- function(frame = parent.frame()) {
   withr::local_seed(1, frame, .rng_kind = "default", .rng_normal_kind = "default", .rng_sample_kind = "default")
 }

@@ -47,11 +47,6 @@ local_refusing_device <- function(frame = parent.frame()) {
   local_bridge(function(...) list(kind = "refused", diagnostics = list(diagnostic)), frame)
 }
 
-twin_of <- function(call) {
-  call[[1]] <- as.name(corpus$twins[[as.character(call[[1]])]])
-  call
-}
-
 # The twin's value, error and warnings must be identical to base R's, however the results arrive.
 expect_assembled <- function(call, env = parent.frame()) {
   call <- substitute(call)
@@ -60,7 +55,7 @@ expect_assembled <- function(call, env = parent.frame()) {
   for (form in list(list(TRUE), list(FALSE), list(TRUE, 1), list(TRUE, 2), list(FALSE, 2))) {
     got <- local({
       do.call(local_mock_device, c(form, frame = environment()))
-      corpus$outcome_of(twin_of(call), env)
+      corpus$outcome_of(corpus$twin_of(call), env)
     })
     if (!identical(got, want)) differences <- c(differences, paste(deparse1(form), "gives", deparse1(got)))
   }
