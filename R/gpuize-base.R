@@ -16,6 +16,7 @@ stats_rewrites <- function() list(aggregate = rewrite_aggregate, ave = rewrite_a
 # conditions as the original would have, and gives NULL or a replacement for the value of each.
 by_twin <- function(twin) {
   function(site) {
+    check_names_for_twin(site$call, twin)
     site$can_keep <- !site$batch$has_several
     if (!is.null(site$relay)) site$holds <- "all"
     run <- function(job, FUN, items, own, item_call, template, in_base, cut) {
@@ -29,6 +30,14 @@ by_twin <- function(twin) {
       results
     }
     call_as(site, call("::", quote(gpuapply), as.name(twin)), .device = as_intercept(run), .keep = site$batch$own$.keep)
+  }
+}
+
+# The original would pass such an argument to FUN.
+check_names_for_twin <- function(call, twin) {
+  taken <- intersect(names(call), grep("^[.][a-z]", names(formals(topenv()[[twin]])), value = TRUE))
+  if (length(taken) > 0L) {
+    stop_argument(sprintf("`%s` is one of gpuapply's own arguments. Give it to gpuize(), or rename it.", taken[[1L]]))
   }
 }
 
@@ -104,9 +113,9 @@ rewrite_aggregate <- function(site) {
   if (is.null(place)) return(passed_over(site))
   FUN <- function_given(site$call[[place]], site$env)
   original <- original_with(site, "FUN", site$call[-place], written = "subset")
-  record <- record_calls(original, stand_in = identity)
+  record <- record_calls(original, further_arguments(site), stand_in = identity)
   if (length(record$calls) == 0L) return(original(FUN))
-  results <- run_calls(site, FUN, record$calls)
+  results <- run_calls(site, FUN, record)
   value <- with_scalars_in_place(record$value, results)
   if (is.null(value)) fed(original, results) else value
 }
@@ -128,7 +137,8 @@ rewrite_ave <- function(site) {
     groups <- interaction(...)
     pieces <- split(x, groups)
     if (length(pieces) == 0L) return(x)
-    `split<-`(x, groups, value = take_list(run_over(site, match.fun(FUN), list(pieces))))
+    FUN <- function_given(FUN, asNamespace("stats"))
+    `split<-`(x, groups, value = take_list(run_over(site, FUN, list(pieces))))
   })
 }
 
@@ -154,7 +164,9 @@ rewrite_combn <- function(site) {
 can_pick <- function(x, m) (is.vector(x) || identical(class(x), "data.frame")) && is_count(m, 1) && m <= length(x)
 
 over_combinations <- function(results, simplify, original) {
-  if (isFALSE(simplify) && is.null(results$held)) return(take_list(results))
+  # A NULL shortens the original's list.
+  has_empty <- is.list(results$values) && min(lengths(results$values)) == 0L
+  if (isFALSE(simplify) && is.null(results$held) && !has_empty) return(take_list(results))
   if (!isTRUE(simplify) || !is_plain_table(results)) return(fed(original, results))
   # Two items show the shape that the original gives.
   first <- item_value(1, results)

@@ -11,10 +11,10 @@ rewrite_boot <- function(site) {
   if (!is.null(simulator)) call$ran.gen <- function(data, mle) data
   original <- original_with(site, "statistic", call[names(call) != "statistic"])
   if (!is.function(statistic)) return(passed_over(site, original(statistic)))
-  resample <- function() with_simulated_data(record_calls(original), simulator, site)
+  resample <- function() with_simulated_data(record_calls(original, further_arguments(site)), simulator, site)
   seed <- site$batch$own$.seed
   record <- if (is.numeric(seed)) with_seed(seed, resample()) else resample()
-  results <- run_calls(site, statistic, record$calls)
+  results <- run_calls(site, statistic, record)
   value <- record$value
   if (isTRUE(record$is_simulated_in_r) || value$sim == "model") note_step(site$batch, "ran.gen()")
   statistics <- if (has_plain_statistics(results, value)) statistics_in(results) else fed(original, results)

@@ -48,9 +48,14 @@ stage_of <- function(code, site) {
 step_given <- function(code, site, fun) {
   if (fun != ".f") return(function_given(code, site$env))
   given <- eval(code, site$env)
-  if (is.character(given) && length(given) == 1L) return(function(x) if (given %in% names(x)) x[[given]])
-  if (is_count(given, 1)) return(function(x) if (given <= length(x)) x[[given]])
-  purrr::as_mapper(given)
+  is_name <- is.character(given) && length(given) == 1L
+  if (is_name || is_count(given, 1)) plucker(given) else purrr::as_mapper(given)
+}
+
+# purrr's own ends in C.
+plucker <- function(index) {
+  has_index <- if (is.character(index)) function(x) index %in% names(x) else function(x) index <= length(x)
+  function(x, ..., .default = NULL) if (has_index(x) && !is.null(x[[index]])) x[[index]] else .default
 }
 
 # Its names show a refusal that this code is not the user's.

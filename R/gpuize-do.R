@@ -4,7 +4,7 @@
 run_tasks_in <- function(frame, site, tasks, body) {
   locals <- unique(roots_of(assignments_in(body)))
   snapshot <- snapshot_of(function_of(names(tasks$columns), body, frame))
-  is_shared <- mentions(body, c("<<-", "assign")) ||
+  is_shared <- may_write_unseen(body, snapshot$reached) ||
     any(vapply(snapshot$reached, may_read, NA, c(names(tasks$columns), locals), frame))
   if (!identical(frame, site$env) && !is_shared) return(run_tasks(site, tasks, body))
   removed <- removed_by(body, frame)
@@ -18,6 +18,12 @@ run_tasks_in <- function(frame, site, tasks, body) {
     eval(call("delayedAssign", name, as.call(list(local_value, name)), frame, frame))
   }
   results
+}
+
+# Whether the body, or a function that it has `reached`, may change variables other than by the body's own `<-`.
+may_write_unseen <- function(body, reached) {
+  mentions(body, c("<<-", "assign")) || (mentions(body, c("eval", "evalq")) && may_write_indirectly(body)) ||
+    any(vapply(reached, function(it) may_write_in_caller(it$code), NA))
 }
 
 # Whether a function that the snapshot has reached may look in `frame` for one of `names`. A call of R's own `sd()` is

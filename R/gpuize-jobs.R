@@ -76,12 +76,11 @@ advance_seed <- function(batch) {
 # Runs `FUN(varying[[1]][[i]], varying[[2]][[i]], <shared>, ...)`, where `...` is that of `frame`.
 run_over <- function(site, FUN, varying, shared = list(), frame = NULL) {
   sizes <- lengths(varying, use.names = FALSE)
-  job <- mapply_job(FUN, varying, sizes, list(), NULL)
+  job <- mapply_job(FUN, varying, sizes, shared)
   variables <- environment(job)
-  held <- structure(sprintf("more%d", seq_along(shared)), names = names(shared))
-  list2env(structure(shared, names = held), variables)
-  has_dots <- !is.null(frame) && eval(quote(...length()), frame) > 0L
-  if (has_dots) variables[["..."]] <- frame[["..."]]
-  body(job) <- as.call(c(as.list(body(job)), lapply(held, as.name), if (has_dots) quote(...)))
+  if (!is.null(frame) && eval(quote(...length()), frame) > 0L) {
+    variables[["..."]] <- frame[["..."]]
+    body(job) <- as.call(c(as.list(body(job)), quote(...)))
+  }
   run_site_job(site, job, FUN, max(sizes), element_call, cut = cut_dots(variables, sizes))
 }

@@ -63,9 +63,9 @@ rewrite_purrr <- function(site, name, family) {
   if (is.null(inputs$varying)) {
     to_list <- asNamespace("purrr")[[family]]
     in_family <- function(FUN) eval(as.call(c(to_list, inputs$given, FUN, quote(...))), inputs$frame)
-    calls <- tryCatch(record_calls(in_family)$calls, error = function(condition) NULL)
-    if (length(calls) == 0L) return(mapper$original(mapper$FUN))
-    results <- run_calls(site, mapper$FUN, calls)
+    record <- tryCatch(record_calls(in_family, further_arguments(site)), error = function(condition) NULL)
+    if (length(record$calls) == 0L) return(mapper$original(mapper$FUN))
+    results <- run_calls(site, mapper$FUN, record)
   } else {
     results <- run_over(site, mapper$FUN, inputs$varying, frame = inputs$frame)
   }

@@ -12,9 +12,9 @@ recorded <- function(name) {
 }
 
 record_and_feed <- function(site, FUN, original, ...) {
-  record <- record_calls(original, ...)
+  record <- record_calls(original, further_arguments(site), ...)
   if (length(record$calls) == 0L) return(original(FUN))
-  fed(original, run_calls(site, FUN, record$calls))
+  fed(original, run_calls(site, FUN, record))
 }
 
 # A function of FUN that calls the original. The other arguments are evaluated once, however often it is called. Those
@@ -34,21 +34,42 @@ original_with <- function(site, name, call, written = character()) {
 # Calls `f` with the arguments that original_with() holds.
 with_same_arguments <- function(original, f) eval(as.call(list(f, quote(...))), environment(original)$frame)
 
+# The code that the user has given for the original's `...`.
+further_arguments <- function(site) as.list(match.call(site$original, site$call, expand.dots = FALSE)$...)
+
 # The `calls` that `original` makes of its FUN, each a list of arguments, and its `value` when FUN gives
-# `stand_in(item)`.
-record_calls <- function(original, stand_in = function(item) NA) {
+# `stand_in(item)`. Those of the `further` arguments that it passes on stay unevaluated, as the `...` of `frame`, since
+# FUN may take them as code.
+record_calls <- function(original, further = list(), stand_in = function(item) NA) {
   calls <- list()
   count <- 0L
+  parted <- NULL
   value <- original(function(...) {
+    if (count == 0L) parted <<- parted_arguments(environment(), further)
     count <<- count + 1L
-    calls[[count]] <<- list(...)
+    calls[[count]] <<- if (is.null(parted)) list(...) else eval(parted$listing)
     stand_in(count)
   })
-  list(calls = calls, value = value)
+  list(calls = calls, value = value, frame = parted$frame)
+}
+
+# Where the `...` of `frame` ends in some of `further`: a `frame` with just those, and code for `listing` the others.
+parted_arguments <- function(frame, further) {
+  codes <- arguments_of(substitute(list(...), frame))
+  is_own <- !vapply(codes, is_one_of, NA, further)
+  own <- seq_len(max(which(is_own), length(codes) - length(further), 1L))
+  if (length(own) >= length(codes)) return(NULL)
+  labels <- names2(codes)[own]
+  parameters <- c(ifelse(nzchar(labels), labels, paste0(added_prefix, own)), "...")
+  list(
+    frame = eval(as.call(list(function_of(parameters, quote(environment()), baseenv()), quote(...))), frame),
+    listing = as.call(c(quote(list), structure(lapply(paste0("..", own), as.name), names = names(codes)[own])))
+  )
 }
 
 # An argument that is the same in all the calls goes to the device once.
-run_calls <- function(site, FUN, calls) {
+run_calls <- function(site, FUN, record) {
+  calls <- record$calls
   arguments <- lapply(seq_along(calls[[1L]]), function(k) lapply(calls, .subset2, k))
   names(arguments) <- names(calls[[1L]])
   is_shared <- vapply(arguments, function(values) identical(values, rep(values[1L], length(values)), FALSE), NA)
@@ -57,7 +78,7 @@ run_calls <- function(site, FUN, calls) {
   is_last <- seq_along(is_shared) > max(which(!is_shared))
   arguments[is_shared] <- lapply(arguments[is_shared], `[`, 1L)
   site$holds <- "first"
-  run_over(site, FUN, arguments[!is_last], lapply(arguments[is_last], `[[`, 1L))
+  run_over(site, FUN, arguments[!is_last], lapply(arguments[is_last], `[[`, 1L), record$frame)
 }
 
 # The original's value, when its FUN gives the results in turn. Whatever it draws, it has drawn once already.

@@ -13,9 +13,8 @@ rewrite_rolling <- function(site, usual_align) {
   original <- original_with(site, "FUN", site$call[-place])
   with_same_arguments(original, function(data, width, ..., by = 1, by.column = TRUE, fill = if (na.pad) NA,
                                          na.pad = FALSE, partial = FALSE, align = usual_align, coredata = TRUE) {
-    # Given these by name, the original may use no loop, and then gives doubles.
-    name <- deparse(site$written[[place]])[[1L]]
-    if (is.integer(data) && name %in% c("max", "median")) return(original(FUN, name))
+    shortcut <- value_without_loop(original, deparse(site$written[[place]])[[1L]], data)
+    if (!is.null(shortcut)) return(shortcut)
     how <- list(width = width, by = by, by.column = by.column, align = align)
     how$fill <- fill
     is_plain <- all(isFALSE(partial), isTRUE(coredata), isFALSE(na.pad), length(fill) <= 1L, !is.character(fill))
@@ -29,6 +28,15 @@ rewrite_rolling <- function(site, usual_align) {
                             element_call, cut = cut_by(function(items) list(starts = windows$starts[items])))
     over_windows(results, windows, trial, how, original)
   })
+}
+
+# Given some functions by `name`, the original may never call them, and then has other rounding, types or names. This is
+# its value in that case, or NULL.
+value_without_loop <- function(original, name, data) {
+  is_bare <- is.double(data) && is.null(c(names(unclass(data)), dimnames(data)[[1L]]))
+  if (name == "mean" || (name %in% c("max", "median") && !is_bare)) {
+    callCC(function(leave) original(function(...) leave(NULL), name))
+  }
 }
 
 has_plain_windows <- function(data, width, by) {

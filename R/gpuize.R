@@ -13,7 +13,8 @@ gpuize <- function(expr, ...,
   heads <- looping_heads(given$expr, given$env)
   if (length(heads) == 0L) stop_no_loop(given$expr)
   batch <- new_batch(own, has_several = length(heads) > 1L)
-  outcome <- withVisible(eval(rewritten(given$expr, given$env, batch), given$env))
+  # As a promise, so that return() and on.exit() act on the user's function.
+  outcome <- do.call(withVisible, list(rewritten(given$expr, given$env, batch)), envir = given$env)
   if (batch$has_passed_over && batch$jobs == 0L) stop_no_loop(given$expr)
   if (outcome$visible) outcome$value else invisible(outcome$value)
 }
@@ -105,18 +106,24 @@ rewritten <- function(expr, env, batch) {
   replacement <- replacement_for(expr[[1L]], env, batch)
   if (!is.null(replacement)) return(`[[<-`(expr, 1L, replacement))
   is_syntax <- is.primitive(function_called(expr[[1L]], env))
-  if (is_syntax || may_assign(expr)) return(with_rewritten_arguments(expr, env, batch))
+  if (is_syntax || needs_own_frame(expr)) return(with_rewritten_arguments(expr, env, batch))
   as.call(list(function() evaluate_masked(expr, heads, parent.frame(), batch)))
 }
 
-with_rewritten_arguments <- function(call, env, batch) {
-  for (k in seq_along(call)[-1L]) if (is.call(call[[k]])) call[[k]] <- rewritten(call[[k]], env, batch)
+# The calls that make up the target of an assignment must keep their names.
+with_rewritten_arguments <- function(call, env, batch, has_target = is_call_of(call, c(assigners, "<<-"))) {
+  for (k in setdiff(which(vapply(call, is.call, NA)), 1L)) {
+    part <- call[[k]]
+    call[[k]] <- if (k == 2L && has_target) with_rewritten_arguments(part, env, batch, TRUE) else
+      rewritten(part, env, batch)
+  }
   call
 }
 
-may_assign <- function(expr) {
-  is_call_of(expr, c(assigners, "<<-", "for", "assign", "list2env", "%<>%")) ||
-    (is_evaluated_call(expr) && any(vapply(arguments_of(expr), may_assign, NA)))
+# Under a mask, these would act on that.
+needs_own_frame <- function(expr) {
+  is_call_of(expr, c(assigners, "<<-", "for", "assign", "list2env", "%<>%", "return", "on.exit", removers)) ||
+    (is_evaluated_call(expr) && any(vapply(arguments_of(expr), needs_own_frame, NA)))
 }
 
 # What to call in the place of `head`, or NULL where that is no looping function.

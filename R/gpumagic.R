@@ -95,7 +95,7 @@ gpuMagic.setOptions <- function(...) {
   invisible()
 }
 
-# For use inside FUN. The compiler knows these by name, and inst/library/gpumagic.R has them again for it.
+# For use inside FUN, where R evaluates it. The compiler has its own, in inst/library/gpuapply/gpumagic.R.
 
 subRef <- function(variable, i, j) {
   if (nargs() == 2L && !missing(i)) variable[i] else variable[i, j, drop = FALSE]

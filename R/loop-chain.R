@@ -35,12 +35,13 @@ replay_chain <- function(loop, chain, results) {
 # as they were, or read.
 planned_chain <- function(loop) {
   inputs <- intersect(loop$changed, outer_names(block(loop$helpers, `[[<-`(loop$code, 3L, 0L))))
+  always <- if (!has_jump(loop$body)) unlist(lapply(statements_of(loop$body), set_by))
+  if (reads_by_string(loop)) inputs <- union(inputs, setdiff(loop$changed, c(always, names(loop$variables))))
   start <- values_in(inputs, loop$env, inherits = TRUE)
   # The call of `t(x)` needs no variable `t`.
   start <- start[!(vapply(start, is.function, NA) & !names(start) %in% names(loop$saved))]
   origins <- new.env(parent = emptyenv())
   returned <- setdiff(loop$changed, loop$removed)
-  always <- if (!has_jump(loop$body)) unlist(lapply(statements_of(loop$body), set_by))
   list(
     inputs = inputs, unsure = setdiff(loop$changed, c(inputs, always, names(loop$variables))), start = start,
     body = with_flags(loop$body, origins), origins = origins$pairs, returned = returned,

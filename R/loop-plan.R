@@ -43,7 +43,8 @@ plan_for <- function(loop, nest) {
   ranked <- ranked_variables(nest$body, assignments)
   choices <- lapply(structure(names, names = names), function(name) {
     if (name %in% c(names(nest$variables), pushed)) return("local")
-    if (name %in% ranked) "logged" else possible_roles(assignments[roots == name], name, start[[name]], nest$body)
+    if (name %in% ranked) return("logged")
+    possible_roles(assignments[roots == name], name, start[[name]], nest$body, loop)
   })
   repeat {
     plan <- list2env(parent = emptyenv(), c(nest, list(
@@ -58,15 +59,27 @@ plan_for <- function(loop, nest) {
   }
 }
 
-possible_roles <- function(assignments, name, start, body) {
+possible_roles <- function(assignments, name, start, body, loop) {
   is_partial <- vapply(assignments, function(code) is.call(code[[2L]]), NA)
   if (!all(vapply(assignments[!is_partial], is_update, NA))) return("local")
-  # Other variables may hold the same object, and would see it change.
-  if (is.environment(start) || inherits(start, "data.table")) turns_depend(name, assignments[[1L]])
+  if (may_be_aliased(start, assignments, loop)) turns_depend(name, assignments[[1L]])
   if (!all(is_partial)) return(c(if (is_counter(assignments, start, body)) "counter", "logged"))
   # A row that an inner loop fills comes back far sooner as a whole than as a log of cells.
   is_repeated <- name %in% roots_of(unlist(lapply(calls_in(body, loopers), assignments_in), recursive = FALSE))
-  c(if (is_repeated) c("sliced", "logged") else c("logged", "sliced"), if (is.list(start)) "record" else "buffer")
+  roles <- if (is_repeated) c("sliced", "logged") else c("logged", "sliced")
+  if (reads_by_string(loop)) roles else c(roles, if (is.list(start)) "record" else "buffer")
+}
+
+# Whether other variables may hold the object that the `assignments` write in, and would see it change.
+may_be_aliased <- function(start, assignments, loop) {
+  is_deep <- function(code) is.call(code[[2L]]) && is.call(code[[2L]][[2L]])
+  is.environment(start) || inherits(start, "data.table") ||
+    (any(vapply(assignments, is_deep, NA)) && holds_environment(start) &&
+       holds_environment(lapply(loop$watched, `[[`, "value")))
+}
+
+holds_environment <- function(x) {
+  is.environment(x) || (typeof(x) == "list" && any(vapply(Filter(is.recursive, unclass(x)), holds_environment, NA)))
 }
 
 having_role <- function(plan, roles) names(plan$roles)[plan$roles %in% roles]

@@ -143,10 +143,16 @@ rewrite_call <- function(code, plan, at) {
   at$is_used <- TRUE
   callee <- if (nzchar(head)) get0(head, plan$loop$env, mode = "function") else callee_of(code[[1L]])
   if (typeof(callee) == "builtin") return(rewrite_parts(code, parts, plan, at))
+  rewrite_lazy_parts(code, parts, callee, plan, at)
+}
+
+rewrite_lazy_parts <- function(code, parts, callee, plan, at) {
   at$is_direct <- FALSE
   is_quoted <- at$is_quoted | quoted_parts(code, callee)
+  written <- code
   for (k in parts) code <- perhaps(plan, rewrite_parts(code, k, plan, `[[<-`(at, "is_quoted", is_quoted[[k]])))
-  code
+  is_unnamed <- !nzchar(names2(code))
+  if (may_label_columns(callee) && !identical(code[is_unnamed], written[is_unnamed])) with_label_check(code) else code
 }
 
 callee_of <- function(code) if (head_of(code) == "::") tryCatch(eval(code), error = function(condition) NULL)
@@ -157,6 +163,19 @@ quoted_parts <- function(code, callee) {
   is_quoting <- endsWith(all.names(code[[1L]])[length(all.names(code[[1L]]))], ".test") ||
     (typeof(callee) == "closure" && mentions(body(callee), c("substitute", "match.call", "sys.call")))
   rep_len(isTRUE(is_quoting) && !identical(callee, tryCatch), length(code))
+}
+
+# Such a function may hand its `...` to data.frame() or the like, which names a column after its code.
+may_label_columns <- function(callee) {
+  if (typeof(callee) != "closure" || !"..." %in% names(formals(callee))) return(FALSE)
+  environmentName(environment(callee)) %in% c("tibble", "dplyr", "data.table") || identical(callee, cbind) ||
+    mentions(body(callee), c("data.frame", "cbind", "tibble", "data.table"))
+}
+
+with_label_check <- function(code) {
+  is_frame <- quote(!is.character(.gpuize_value) && is.data.frame(.gpuize_value))
+  has_added_name <- bquote(any(grepl(.(added_prefix), names(.gpuize_value), fixed = TRUE)))
+  followed_by(code, bquote(if (.(is_frame) && .(has_added_name)) .gpuize_stale), is_used = TRUE)
 }
 
 rewrite_elsewhere <- function(code, plan, at) {

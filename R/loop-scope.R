@@ -2,6 +2,9 @@
 #
 # The user's functions and formulas that do are `helpers`, which the job defines anew in its own frame. Any other reader
 # meets a tripwire, which stands in the variable's place while the job is compiled.
+#
+# `functions` has the code of all the user's functions in reach, and `called` the names that they or the loop call.
+# `watched` are the variables that they only read, and `shadowing` the changed ones that have a function's name.
 
 called_by_jobs <- c("c", "list", "length", "numeric", "attr", "attributes", "all", "min", "sum")
 
@@ -16,6 +19,7 @@ survey_scope <- function(loop) {
   loop$pushed <- pushed[pushed %in% assigned | vapply(as.character(pushed), exists, NA, env, inherits = FALSE)]
   loop$changed <- union(assigned, loop$pushed)
   loop$called <- found$called
+  loop$functions <- found$functions
   loop$saved <- values_in(loop$changed, env)
   loop$helpers <- readers_among(found$definitions, loop$changed)
   # R looks past such a variable for the function, which a tripwire would not let it do.
@@ -45,6 +49,7 @@ follow_names <- function(names, env, found, home) {
     code <- definition_of(value)
     if (is.null(code)) next
     if (identical(environment(value), home) && identical(env, home)) found$definitions[[name]] <- code
+    if (is.function(value)) found$functions <- c(found$functions, code)
     found$called <- union(found$called, called_names(code))
     follow_names(names_used_by(code), environment(value), found, home)
   }

@@ -26,7 +26,10 @@ run_turns <- function(plan) {
   on.exit(end_run(run))
   abandon <- function(condition) abandon_run(run, condition)
   tryCatch(gpuapply_dependence = abandon, gpuapply_loop_fault = abandon, {
-    while (run$done < plan$turns && !isTRUE(run$has_broken)) run_batch(run, next_batch(run))
+    while (run$done < plan$turns && !isTRUE(run$has_broken)) {
+      batch <- launch_batch(run, next_batch(run))
+      if (may_start_again(plan)) withholding_output(run, take_batch(run, batch)) else take_batch(run, batch)
+    }
     settle_locals(run, on_device = TRUE)
     for (name in plan$called_early) if (is.function(loop$env[[name]])) turns_depend(name)
   })
@@ -35,7 +38,7 @@ run_turns <- function(plan) {
 }
 
 abandon_run <- function(run, condition) {
-  run$pending <- run$has_drawn <- NULL
+  run$pending <- run$has_drawn <- run$output <- NULL
   run$plan$loop$items <- run$plan$loop$turns
   stop(condition)
 }
@@ -45,6 +48,7 @@ end_run <- function(run) {
   settle_locals(run, on_device = FALSE)
   give_back_unused_seed(run)
   run$plan$loop$replayed <- run$replayed
+  for (output in run$output) release_output(output)
 }
 
 next_batch <- function(run) {
@@ -95,12 +99,11 @@ launch_turns <- function(run, job, turns) {
   results
 }
 
-run_batch <- function(run, turns) {
+take_batch <- function(run, batch) {
   plan <- run$plan
-  batch <- launch_batch(run, turns)
   batch$breaking <- batch$turns[flagged_rows(plan, batch$columns, "break", length(batch$turns))][1L]
   batch$setters <- setters_of(plan, batch)
-  last <- min(batch$breaking, max(turns), na.rm = TRUE)
+  last <- min(batch$breaking, batch$offset + batch$results$items, na.rm = TRUE)
   check_buffers(run, batch, last)
   is_final <- last == plan$turns || !is.na(batch$breaking)
   # A last turn that calls set.seed() also leaves R's generator.

@@ -8,8 +8,8 @@
 #   changed, saved        the variables that it may change, and the values of those that `env` had before
 #   pushed                those that a function changes with `<<-`
 #   generator             R's generator as it was before
-#   helpers, called, watched, shadowing        see loop-scope.R
-#   items, replayed, launches, replay_seconds  for gpuLastRun()
+#   functions, helpers, called, watched, shadowing  see loop-scope.R
+#   items, replayed, launches, replay_seconds       for gpuLastRun()
 
 run_loop <- function(code, env, own) {
   check_flag(own$.fallback, ".fallback")
@@ -53,7 +53,7 @@ new_loop <- function(code, values, env, own) {
 }
 
 run_compiled <- function(loop) {
-  refuse_reflection(loop)
+  check_frame_use(loop)
   if (environmentIsLocked(loop$env) || any(vapply(names(loop$saved), is_special_binding, NA, loop$env))) {
     refuse_loop(loop, "it changes a variable that is locked, or is an active binding", "use an ordinary variable")
   }

@@ -22,7 +22,8 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
 }
 
 # Builds `function(i) FUN(a = dots1[[i]], dots2[[(i - 1L) %% n2 + 1L]], w = more1)`, with those variables around it.
-mapply_job <- function(FUN, dots, sizes, more, frame) {
+# Given gpuMapply()'s `frame`, it evaluates any code among `more`.
+mapply_job <- function(FUN, dots, sizes, more, frame = NULL) {
   variables <- new.env(hash = FALSE, parent = topenv())
   variables$FUN <- FUN
   variable <- function(stem, k, value) {
@@ -42,10 +43,13 @@ mapply_job <- function(FUN, dots, sizes, more, frame) {
   }
   for (k in seq_along(more)) {
     is_code <- is.name(more[[k]]) || (is.call(more[[k]]) && !inherits(more[[k]], "formula"))
-    more[[k]] <- if (is_code) {
+    more[[k]] <- if (is_code && !is.null(frame)) {
       as.call(list(variable("more", k, evaluator_of(more[[k]], frame))))
-    } else {
+    } else if (nzchar(names2(more)[[k]])) {
       variable("more", k, more[[k]])
+    } else {
+      # cbind() and its kin would take a bare variable's name as a label.
+      call("(", variable("more", k, more[[k]]))
     }
   }
   eval(call("function", only_item, as.call(c(quote(FUN), dots, more))), variables)

@@ -38,6 +38,7 @@ test_that("a chain of maps runs as one where its middle cannot leave a device", 
   cars <- split(mtcars, mtcars$cyl)
   expect_same_as_base(cars %>% map(~ function() mean(.x$wt)) %>% map(~ list(weight = .x())) %>% map_dbl("weight"))
   expect_identical(gpuLastRun()$items, 3)
+  expect_same_as_base(map_dbl(map(1:2, ~ list(f = function() 1)), "absent", .default = 0))
   expect_same_as_base(sapply(lapply(cars, function(d) lm(mpg ~ wt, d)), coef) + 0)
   expect_error(gpuize(map_dbl(map(1:2, ~ Sys.getpid()), sqrt)), "Sys.getpid", class = "gpuapply_unsupported")
 })
@@ -110,6 +111,9 @@ test_that("`%do%` leaves the last task's variables, and a task sees those of the
     total <- total + k
     total
   }, replay = TRUE)
+  increase <- function(x) eval.parent(substitute(x <- x + 1))
+  expect_refused(gpuize(foreach(k = 1:3) %do% increase(total)), "variables of its caller")
+  expect_refused(gpuize(foreach(k = 1:3) %do% eval(quote(total <- k))), "eval")
   doubled <- function() 2 * k
   expect_same_as_base(foreach(k = 1:4, .combine = c) %do% doubled(), replay = TRUE)
   expect_same_as_base(foreach(k = 1:4) %do% {
@@ -199,7 +203,9 @@ test_that("rollapply() keeps its alignment, padding and class", {
   expect_same_as_base(zoo::rollapply(series, 5, sd, fill = NA))
   expect_same_as_base(zoo::rollapplyr(series, 6, function(m) cor(m[, "a"], m[, "b"]), by.column = FALSE, by = 2))
   expect_same_as_base(zoo::rollapply(as.numeric(Nile), list(c(-2, 0, 1)), quantile, probs = 0.3, partial = TRUE))
-  expect_same_as_base(zoo::rollapply(Nile, 3, mean))
+  expect_same_as_base(zoo::rollapply(replace(Nile, 9, NA), 3, mean))
+  expect_identical(gpuize(zoo::rollapply(c(1, Inf, 1:6), 3, mean)), zoo::rollapply(c(1, Inf, 1:6), 3, mean))
+  expect_identical(gpuize(zoo::rollapply(precip, 3, max)), zoo::rollapply(precip, 3, max))
   expect_same_as_base(zoo::rollapply(Nile, 3, sd, fill = "extend"))
   expect_identical(gpuize(zoo::rollapply(1:9, 3, max)), zoo::rollapply(1:9, 3, max))
   expect_same_as_base(zoo::rollapply(series[, "a"], 4, function(x) c(top = max(x)), fill = NA))

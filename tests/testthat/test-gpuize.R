@@ -44,6 +44,32 @@ test_that("assignments, braces and visibility are those of the expression", {
   expect_identical(gpuLastRun()[c("items", "replayed")], list(items = 8, replayed = 0))
 })
 
+test_that("return(), on.exit() and the target of an assignment act as they would without gpuize()", {
+  early <- function() {
+    gpuize(suppressWarnings(if (sapply(1:3, sqrt)[[1L]] == 1) return("early")))
+    "late"
+  }
+  expect_identical(early(), "early")
+  tidy <- function() {
+    gpuize(on.exit(cat(sapply(1:2, abs))))
+    cat("first ")
+  }
+  expect_output(tidy(), "first 1 2")
+  parts <- list(a = 1, b = 2)
+  gpuize(levels(parts[[which.max(sapply(1:2, sqrt))]]) <- "top")
+  expect_identical(levels(parts$b), "top")
+})
+
+test_that("further arguments reach FUN as they would in the original", {
+  expect_same_as_base(Map(cbind, 1:2, MoreArgs = list(5)))
+  expect_error(gpuize(sapply(1:2, function(x, .seed) x, .seed = 5)), "`.seed` is one", class = "gpuapply_bad_argument")
+  y <- 0
+  mean_of <- function(d, column) mean(eval(substitute(column), d)) + 0 * Sys.getpid()
+  rows <- structure(plots, class = c("rows", "data.frame"))
+  got <- suppressMessages(gpuize(by(rows, rows$year, mean_of, y), .fallback = TRUE))
+  expect_identical(got, by(rows, rows$year, mean_of, y))
+})
+
 test_that("functions are known by what they are", {
   each <- lapply
   expect_same_as_base(each(1:3, sqrt))
@@ -133,6 +159,7 @@ test_that("combn() gives its shapes", {
   expect_same_as_base(combn(4, 2, function(i) diag(i)))
   expect_same_as_base(combn(c("y", "n", "x"), 2, function(v) cor(plots[[v[1]]], plots[[v[2]]]), simplify = FALSE))
   expect_same_as_base(combn(4, 2, function(i) list(sum(i))))
+  expect_same_as_base(combn(4, 2, function(i) if (sum(i) < 6) i, simplify = FALSE))
   expect_error(gpuize(combn(2, 3, sum)), "n < m")
   expect_same_as_base(sapply(combn(4, 2, simplify = FALSE), sum) + 0)
   expect_identical(combinations(7, 4), combn(7, 4))

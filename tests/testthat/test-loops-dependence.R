@@ -185,3 +185,58 @@ test_that("random loops leave what the plain loop does", {
   expect_no_program_differs(printed)
   expect_gte(as.double(sub("^same +([0-9]+) .*", "\\1", grep("as items$", printed, value = TRUE))), 50)
 })
+
+test_that("a loop that starts again as one item has printed nothing", {
+  d <- data.frame(p = 1:3)
+  expect_loop(for (i in 1:3) {
+    d$fresh[i] <- i
+    cat(i, ncol(d), "\n")
+  }, 1, prints = TRUE, r_steps = TRUE)
+  show <- function(condition) {
+    cat("<", conditionMessage(condition))
+    invokeRestart("muffleMessage")
+  }
+  said <- function(code) capture.output(withCallingHandlers(code, message = show))
+  loop <- quote(for (i in 1:9) {
+    cat(i, "")
+    message("after ", i)
+    if (i == 3) break
+  })
+  expect_identical(said(eval(call("gpuize", loop))), said(eval(loop)))
+})
+
+test_that("get() finds what earlier turns have left", {
+  level <- 0
+  shift <- 1
+  expect_loop(for (i in 1:3) {
+    level <- level / 2 + get("shift")
+    if (i == 2) shift <- 5
+  }, 1)
+  buffer <- c(0, 0)
+  out <- numeric(3)
+  expect_loop(for (i in 1:3) {
+    before <- sum(get("buffer"))
+    for (j in 1:2) buffer[j] <- i
+    out[i] <- before + sum(buffer)
+  }, 1)
+})
+
+test_that("a loop that changes or tests its variables unseen is refused", {
+  count <- 0
+  increase <- function(x) eval.parent(substitute(x <- x + 1))
+  put <- function(value, where = parent.frame()) where$count <- value
+  expect_refused(gpuize(for (i in 1:3) increase(count)), "variables of its caller")
+  expect_refused(gpuize(for (i in 1:3) put(i)), "variables of its caller")
+  expect_refused(gpuize(for (i in 1:3) base::assign("count", i)), "base::assign")
+  expect_refused(gpuize(for (i in 1:3) do.call("assign", list("count", i))), "do.call")
+  expect_refused(gpuize(for (i in 1:3) count <- count + get0("put", inherits = FALSE)), "get0")
+  has_run <- function() exists("last")
+  expect_refused(gpuize(for (i in 1:3) last <- has_run()), "changes `last`")
+  holder <- list(cell = list2env(list(n = 0)))
+  cell <- holder$cell
+  expect_refused(gpuize(for (i in 1:3) {
+    holder$cell$n <- i
+    count <- count + cell$n
+  }))
+  expect_identical(c(count, cell$n), c(0, 0))
+})

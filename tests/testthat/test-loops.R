@@ -311,3 +311,14 @@ test_that("a loop goes through lists, factors and nothing", {
   expect_null(i)
   expect_length(out, 5L)
 })
+
+test_that("a column is named after the user's own code", {
+  x <- c(1, 2)
+  parts <- as.list(1:9)
+  out <- list()
+  expect_loop(for (i in 1:2) out[[i]] <- cbind(data.frame(a = 1), parts[[i]]), 1)
+  expect_loop(for (i in 1:2) {
+    out[[i]] <- cbind(1, x[i])
+    x[i] <- 0
+  }, 2)
+})
