@@ -107,3 +107,17 @@ test_that("a list keeps the right attributes as it grows or shrinks", {
   ))
   expect_each_agrees(or_refuse = TRUE, expression(`[<-`(`names<-`(x, x), 5, 1), `class<-`(m, "array")))
 })
+
+test_that("arguments in a twin's `...` keep their code", {
+  mpg <- 1
+  w <- 5
+  frames <- list(mtcars[1:6, 1:3], mtcars[7:12, 1:3])
+  expect_same_as_base(lapply(frames, subset, mpg > 21, select = -cyl))
+  expect_same_as_base(lapply(frames, transform, z = mpg * 2))
+  expect_same_as_base(sapply(frames, with, mean(mpg)))
+  expect_same_as_base(lapply(1:2, cbind, w))
+  expect_same_as_base(lapply(1:2, function(i, ...) list(data.frame(i, ...), table(i, ...), cbind(...)), w))
+  passing_on <- function(...) function(d) with(d, ...)
+  expect_same_as_base(sapply(frames, passing_on(sum(disp))))
+  expect_refused(gpuLapply(frames, subset, cyl > i), "through `...`")
+})

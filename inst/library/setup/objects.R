@@ -83,6 +83,8 @@
 
 .collation_ranks <- function(strings, ...) {
   all <- unique(c(...))
+  # R cannot always compare what is no valid text.
+  stopifnot(validEnc(all))
   rank(all, na.last = "keep", ties.method = "min")[match(strings, all)]
 }
 

@@ -57,6 +57,9 @@ pub const BUILTINS: &[Builtin] = &[
     .takes(Takes::Anything)
     .probe("counts", "eval(quote(x + y), list(y = 1L))"),
     Builtin::lazy("evalq", &["expr", "envir", "enclos"], |cx, args| {
+        if cx.as_host_dot(&args["expr"]).is_some() {
+            return cx.unsupported("`evalq()` is given its code through `...`");
+        }
         let Value::Promise(it) = &args["expr"] else { return Ok(args["expr"].clone()) };
         let code = cx.import(cx.code_object(&it.expr, cx.state.frame(it.frame).code)?)?;
         let (place, enclosure) = (cx.force(&args["envir"])?, cx.force(&args["enclos"])?);
@@ -162,6 +165,7 @@ pub fn as_written(cx: &mut Profiler, value: &Value, home: Id) -> Eval<Option<Quo
     let shared = |code| Ok(Some(Quoted { code, holes: vec![] }));
     match value {
         Value::Missing => shared(cx.symbol_object(&"".into())),
+        _ if cx.as_host_dot(value).is_some() => Ok(None),
         Value::Promise(promise) => match (cx.state.frame(promise.frame).code, &promise.expr) {
             (Code::Library, Expr::Symbol(formal)) if own.code == Code::Library && !promise.is_default => {
                 as_written(cx, &cx.state.get(&cx.state.variable(promise.frame, formal)), promise.frame)

@@ -180,7 +180,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict(".left_to_r", &["what"], |cx, args| cx.leave_to_r(&*cx.static_string(&args["what"])?)),
     // The name of each argument, or else the variable that it was written as, or else "".
     Builtin::lazy(".labels", &["..."], |cx, args| {
-        Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or(arg.symbol()).unwrap_or_default())))
+        Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or_else(|| cx.label_of(arg)).unwrap_or_default())))
     }),
     // How each argument was written, for `.text_of()`.
     Builtin::lazy(".code_of", &["..."], |cx, args| {

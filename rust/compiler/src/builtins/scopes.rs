@@ -10,6 +10,8 @@ use crate::sites::Eval;
 use crate::syntax::{Expr, Name};
 use crate::value::{Arg, Closure, Code, Env, Id, Opaque, Value};
 
+const WITH_FORM: &str = "`with()` takes the data and then the expression";
+
 pub const BUILTINS: &[Builtin] = &[
     Builtin::syntax("local", |cx, call, frame| match call.arguments.as_slice() {
         [expr] => within_data(cx, &Value::Null, &expr.value, frame, Env::Frame(frame)),
@@ -23,9 +25,12 @@ pub const BUILTINS: &[Builtin] = &[
             if cx.user_method(&"with".into(), None, std::slice::from_ref(&data))?.is_some() {
                 return cx.unsupported("a device cannot call a method of `with()`");
             }
-            within_data(cx, &data, &expr.value, frame, Env::Frame(frame))
+            match &cx.delay_arguments(call, 1, frame)?[..] {
+                [only] if only.name.is_none() => promise_within(cx, &data, &only.value, None),
+                _ => cx.unsupported(WITH_FORM),
+            }
         }
-        _ => cx.unsupported("`with()` takes the data and then the expression"),
+        _ => cx.unsupported(WITH_FORM),
     })
     .in_order(&["data"])
     .probe("counts", "with(list(a = x), a)")
@@ -112,12 +117,17 @@ fn again(cx: &mut Profiler, argument: &Value, receiver: Option<Id>) -> Eval<Valu
         Expr::Symbol(name) if is_library(&promise.frame) => {
             again(cx, &cx.state.get(&Slot::Variable(promise.frame, name.clone())), Some(promise.frame))
         }
-        _ if giver != Some(promise.frame) => cx.force(argument),
+        _ if giver != Some(promise.frame) || cx.as_host_dot(argument).is_some() => cx.force(argument),
         _ => promise_within(cx, &Value::Null, argument, None),
     }
 }
 
 fn promise_within(cx: &mut Profiler, data: &Value, argument: &Value, scope: Option<Env>) -> Eval<Value> {
+    if let Some(dot) = cx.as_host_dot(argument).filter(|_| scope.is_none()) {
+        let getter = cx.getter_of(dot)?;
+        let frame = cx.enter_frame(&getter, vec![], None)?;
+        return within_data(cx, data, &getter.function.body, frame, Env::Frame(frame));
+    }
     let Value::Promise(promise) = argument else { return Ok(argument.clone()) };
     match &promise.expr {
         Expr::Symbol(name) if cx.state.frame(promise.frame).code == Code::Library => {

@@ -20,6 +20,7 @@ mod environments;
 mod expressions;
 mod flow;
 mod foreign_methods;
+mod host_dots;
 mod import;
 mod item;
 mod loops;

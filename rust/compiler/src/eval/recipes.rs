@@ -83,11 +83,12 @@ impl Profiler<'_> {
         let deparses = self.is(name, Trait::Deparses)
             || (self.is(name, Trait::DeparsesBesideFrames) && values.iter().any(is_frame))
             || args.iter().any(|arg| arg.name.as_deref() == Some("deparse.level"));
-        let is_code = |(arg, value): (&Arg, &Value)| arg.name.is_none() && arg.symbol().is_none() && !is_frame(value);
+        let is_code =
+            |(arg, value): (&Arg, &Value)| arg.name.is_none() && self.label_of(arg).is_none() && !is_frame(value);
         if deparses && args.iter().zip(values).any(is_code) {
             return None;
         }
-        let symbols = Literal::Character(args.iter().map(Arg::symbol).collect());
+        let symbols = Literal::Character(args.iter().map(|arg| self.label_of(arg)).collect());
         let head = [Query::Global(name.clone()), Query::Literal(symbols)].map(|query| (None, self.object(query)));
         Some(self.call_object(".call_with_symbols", head.into_iter().chain(arguments).collect()))
     }

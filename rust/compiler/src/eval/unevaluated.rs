@@ -24,7 +24,7 @@ impl Profiler<'_> {
     }
 
     fn force_unless_harmful(&mut self, function: &Name, arg: &Arg) -> Eval<Option<Value>> {
-        if self.is(function, Trait::TakesBareName) && arg.symbol().is_some() {
+        if self.is(function, Trait::TakesBareName) && self.label_of(arg).is_some() {
             return Ok(None);
         }
         let attempt = self.arm(|cx| cx.force_argument(&arg.value));
@@ -37,7 +37,7 @@ impl Profiler<'_> {
         let (mut values, mut symbols) = (Vec::new(), Vec::new());
         for arg in args {
             let value = self.force_unless_harmful(name, arg)?;
-            symbols.push(value.is_none().then(|| arg.symbol().unwrap_or("unused".into())));
+            symbols.push(value.is_none().then(|| self.label_of(arg).unwrap_or("unused".into())));
             values.push(value.unwrap_or(Value::Null));
         }
         let recipe = self.recipe(name, args, &values).filter(|&recipe| !self.is_resident(recipe));
