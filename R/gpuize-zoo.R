@@ -14,7 +14,7 @@ rewrite_rolling <- function(site, usual_align) {
   with_same_arguments(original, function(data, width, ..., by = 1, by.column = TRUE, fill = if (na.pad) NA,
                                          na.pad = FALSE, partial = FALSE, align = usual_align, coredata = TRUE) {
     shortcut <- value_without_loop(original, deparse(site$written[[place]])[[1L]], data)
-    if (!is.null(shortcut)) return(shortcut)
+    if (!is.null(shortcut)) return(without_items(shortcut))
     how <- list(width = width, by = by, by.column = by.column, align = align)
     how$fill <- fill
     is_plain <- all(isFALSE(partial), isTRUE(coredata), isFALSE(na.pad), length(fill) <= 1L, !is.character(fill))

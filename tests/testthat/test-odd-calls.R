@@ -21,7 +21,7 @@ expect_each_agrees <- function(codes, ...) {
 
 test_that("an index that is left out fails", {
   expect_each_agrees(raises = TRUE, expression(
-    `[[`(x), `[[`(l), `[[`(factor(1:3 * i)), x[[]], x[[exact = TRUE]], x[[1, 1]], m[[, 1]], `[[<-`(x, value = 1),
+    `[[`(x), `[[`(l), `[[`(gl(3, 1)[-i]), x[[]], x[[exact = TRUE]], x[[1, 1]], m[[, 1]], `[[<-`(x, value = 1),
     `[[<-`(l, value = 1), `[[<-`(x, 1), `[<-`(x), `[<-`(l), `$<-`(l, "a")
   ))
 })

@@ -198,7 +198,10 @@ fn is_argument(cx: &Scopes, name: &str) -> bool {
 }
 
 /// How the user wrote an argument: as a name, or as a call that only R reads. `NULL` if that is not known.
-fn code_of(cx: &Scopes, argument: &Value, is_forwarded: bool) -> Value {
+fn code_of(cx: &Profiler, argument: &Value, is_forwarded: bool) -> Value {
+    if cx.as_host_dot(argument).is_some() {
+        return cx.label_of(&Arg::plain(argument.clone())).map_or(Value::Null, |name| cx.strings([name]));
+    }
     let Value::Promise(promise) = argument else { return Value::Null };
     match (cx.state.frame(promise.frame).code, &promise.expr) {
         (Code::Library, Expr::Symbol(formal)) if is_forwarded => {
