@@ -47,14 +47,14 @@ impl Lowering<'_> {
         self.w.lt(0, broken.fold(self.flags.status.into(), |all, word| self.w.or(all, word.var)))
     }
 
-    /// Asks for the scratch memory that the item has left for. A void item's sizes mean nothing, so it asks for none.
-    fn report_shortage(&mut self) {
+    /// Asks for the scratch memory that the item has left for. The sizes of one that has failed in any lane mean
+    /// nothing, so it asks for none.
+    fn report_shortage(&self, status: Atom) {
         let w = self.w;
         for (element, word) in [(Scalar::Double, report::DOUBLES_NEEDED), (Scalar::Int, report::INTEGERS_NEEDED)] {
             let Some(&Arena { available, taken, .. }) = self.storage.arenas.get(&element) else { continue };
-            w.when(w.lt(available, taken), || {
-                let is_void = self.in_any_lane(self.is_void());
-                w.when(w.not(is_void), || _ = w.atomic(Atomic::Max, w.global(Port::Report, Scalar::Int), word, taken));
+            w.when(w.and(w.lt(available, taken), w.and(w.eq(status, 0), w.not(self.is_void()))), || {
+                w.atomic(Atomic::Max, w.global(Port::Report, Scalar::Int), word, taken);
             });
         }
     }
@@ -76,10 +76,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn end_item(&mut self) {
-        self.report_shortage();
         let (w, item) = (self.w, self.worker.item);
         let status = self.flags.status.into();
         let status = if self.flags.is_divided { self.across_lanes(Gather::Max, &[status])[0] } else { status };
+        self.report_shortage(status);
         let report = || w.global(Port::Report, Scalar::Int);
         if self.flags.can_fail {
             w.when(w.and(w.lt(0, status), self.is_writer()), || {
