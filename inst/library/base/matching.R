@@ -55,8 +55,13 @@ class_entry(rle, pure_methods)
   found
 }
 
+.seeks_most_of <- function(x, table) {
+  .is_shared(length(x)) && .static(length(table) > 10000L && 2L * length(x) > length(table))
+}
+
 .number_position <- function(x, table) {
-  if (.is_shared(table)) return(.position_by_sorting(x, table))
+  # R sorts a shared table once. Bins must be filled for each item, which pays only if it seeks very many values.
+  if (.is_shared(table) && !.seeks_most_of(x, table)) return(.position_by_sorting(x, table))
   if (.usually(length(x) <= 8L || length(table) <= 64L)) return(.position_by_search(x, table))
   range <- if (!is.double(x) && !is.double(table)) .dense_range(table)
   if (!is.null(range)) return(.unchecked(.position_by_bins(x, table, range)))

@@ -33,10 +33,11 @@
   if (!is.null(oldClass(first))) elements <- lapply(elements, unclass)
   sizes <- lengths(elements)
   is_even <- all(sizes == sizes[1L])
-  if (is.list(first) && is_even && sizes[1L] <= 64L) {
-    return(list(form = "record", fields = lapply(seq_len(sizes[1L]), function(k) .pack(lapply(elements, `[[`, k)))))
-  }
   values <- unlist(elements, recursive = FALSE, use.names = FALSE)
+  if (is.list(first) && is_even && sizes[1L] <= 64L) {
+    field <- function(k) .pack(values[seq.int(k, by = sizes[1L], length.out = length(elements))])
+    return(list(form = "record", fields = lapply(seq_len(sizes[1L]), field)))
+  }
   list(
     form = if (is.list(first)) "list" else "atomic", values = if (is.list(first)) .pack(values) else values,
     size = if (is_even) sizes[1L], sizes = if (!is_even) sizes, starts = if (!is_even) cumsum(sizes) - sizes
