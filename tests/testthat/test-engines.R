@@ -82,6 +82,27 @@ test_that("an item that is too long for one launch pauses and goes on", {
   expect_identical(gpuLastRun()$replayed, 0)
 })
 
+test_that("a long FUN is cut into functions, which draw, fail and pause as the whole would", {
+  local_pocl()
+  steps <- lapply(1:450, function(k) bquote(if (x > .(k)) x <- x / 2 else x <- sqrt(x + kept[.(k %% 7 + 1)])))
+  long <- as.function(c(formals(function(i) NULL), bquote(splice = TRUE, {
+    set.seed(i)
+    kept <- runif(7 + i)
+    x <- 0
+    for (k in 1:2000) x <- x / 2 + runif(1)
+    ..(steps)
+    if (i == 3) stop("the third")
+    x + sum(kept) + runif(1)
+  })))
+  local_testing(launch_seconds = 2e-5)
+  expect_match(gpuExplain(gpuSapply(1:2, long))$source, "if (items_b", fixed = TRUE)
+  for (device in c("built-in", "Portable")) {
+    expect_identical(gpuSapply(1:2, long, .device = device), sapply(1:2, long))
+    expect_identical(gpuLastRun()$replayed, 0)
+  }
+  expect_error(gpuSapply(1:3, long, .device = "built-in"), "the third")
+})
+
 # Only a GPU's schedules have barriers, and PoCL 3.1 never finishes building these.
 test_that("so does an item whose lanes work together", {
   skip_if(is.na(fuzz_driver$oclgrind_library()), "Oclgrind is not installed")

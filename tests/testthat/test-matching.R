@@ -13,6 +13,11 @@ test_that("matches, sets and runs agree with R", {
   }
 })
 
+test_that("very many values are found in a long table that all items share", {
+  table <- c(NaN, (1:12000 * 37) %% 9001 / 2, NA, -0)
+  expect_same_as_base(lapply(c(0, 0.5), function(shift) match(rev(table) + shift, table)))
+})
+
 test_that("filters and interpolation agree with R", {
   expect_same_as_base(lapply(list(c(3, 1, 4, 1, 5), c(2, NA, 7, 8, 0, 1)), function(x) {
     list(

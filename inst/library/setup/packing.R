@@ -28,10 +28,12 @@
   c(.pack_contents(elements), list(attributes = attributes, is_lazy = inherits(first, c("lm", "family"))))
 }
 
+# Elements that are alike have one class, and as lists the same names. Those need no further sweep.
 .pack_contents <- function(elements) {
   first <- elements[[1L]]
-  if (!is.null(oldClass(first))) elements <- lapply(elements, unclass)
-  sizes <- lengths(elements)
+  has_fields <- typeof(first) == "list" && !is.null(attr(first, "names", exact = TRUE)) && is.null(dim(unclass(first)))
+  if (!is.null(oldClass(first)) && !has_fields) elements <- lapply(elements, unclass)
+  sizes <- if (has_fields) length(unclass(first)) else lengths(elements)
   is_even <- all(sizes == sizes[1L])
   values <- unlist(elements, recursive = FALSE, use.names = FALSE)
   if (is.list(first) && is_even && sizes[1L] <= 64L) {
@@ -47,7 +49,8 @@
 .pack_attributes <- function(elements) {
   names <- as.character(names(attributes(elements[[1L]])))
   sapply(names[order(names != "dim")], simplify = FALSE, function(name) {
-    values <- .attribute_of_each(elements, name)
+    is_common <- name == "class" || (name == "names" && typeof(elements[[1L]]) == "list")
+    values <- .attribute_of_each(if (is_common) elements[1L] else elements, name)
     if (length(values) > 1L) return(.pack(values))
     list(form = if (name == "dim" && all(values[[1L]] <= 128L)) "extents" else "constant", value = values[[1L]])
   })

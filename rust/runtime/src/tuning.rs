@@ -47,10 +47,10 @@ pub const MIN_HEAP_DOUBLES: u64 = 1 << 16;
 /// An item stops at its first overflow, and may need more later.
 pub const GROWTH_FACTOR: u64 = 4;
 
-/// An overflow loses an item's work so far, and the host's memory is cheap until it is touched. So the built-in engine's
-/// arenas start with as much as could be cleared in a small part of an item's time.
+/// With few items, the built-in engine's arenas start with as much as can be cleared in a small part of one item's time.
+pub const FEW_ITEMS_PER_THREAD: u64 = 8;
 pub const SPARE_ELEMENTS_PER_SECOND: f64 = 2e7;
-pub const MOST_SPARE_ELEMENTS: u64 = 1 << 24;
+pub const MOST_SPARE_ELEMENTS: u64 = 1 << 22;
 
 // Grids and chunks.
 

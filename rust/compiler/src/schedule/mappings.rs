@@ -95,8 +95,7 @@ fn candidates(program: &Program, target: &Target, toolkit: Toolkit, may_widen: b
         has_shuffles: target.nvidia_capability.is_some_and(|capability| capability >= 70) && lanes.is_multiple_of(32),
         toolkit: if target.is_gpu && !(32..=MOST_WITH_ROUTINES).contains(&lanes) { Toolkit::None } else { toolkit },
         inward: 0,
-        longest_function: std::env::var("PIECE")
-            .map_or(LONGEST_FUNCTION[usize::from(target.is_built_in)], |it| it.parse().unwrap()),
+        longest_function: LONGEST_FUNCTION[usize::from(target.is_built_in)],
     };
     let width = if !may_widen {
         1

@@ -10,7 +10,10 @@ use crate::numbers::element_bytes;
 use crate::operands::Role;
 use crate::room::{Room, vector_for};
 use crate::steps::{self, Line};
-use crate::tuning::{CHUNK_SECONDS, GROWTH_FACTOR, MOST_SPARE_ELEMENTS, SPARE_ELEMENTS_PER_SECOND, THREAD_CHUNK_BYTES};
+use crate::tuning::{
+    CHUNK_SECONDS, FEW_ITEMS_PER_THREAD, GROWTH_FACTOR, MOST_SPARE_ELEMENTS, SPARE_ELEMENTS_PER_SECOND,
+    THREAD_CHUNK_BYTES,
+};
 use crate::{Allocation, Error, Heap, Result, Run};
 use compiler::launch::report::{ANY_STATUS, HEAP_USED, SITES};
 use compiler::launch::{Argument, BufferId, Grid, Kernel, Stage, Step};
@@ -86,6 +89,14 @@ impl<'a> Shared<'a> {
         self.threads.min(self.work.dispenser.count().div_ceil(self.multiple)).max(1) as usize
     }
 
+    /// An overflow loses an item's work so far, which counts where items are few and long.
+    fn spare_elements(&self) -> u64 {
+        let (items_each, recipe) = (self.work.dispenser.count().div_ceil(self.threads), self.work.recipe);
+        let arenas = recipe.kernels().map(Kernel::arenas_per_group).fold(1, u64::max);
+        let affordable = (recipe.seconds / items_each as f64 * SPARE_ELEMENTS_PER_SECOND) as u64;
+        if items_each > FEW_ITEMS_PER_THREAD { 0 } else { affordable.min(MOST_SPARE_ELEMENTS) / arenas }
+    }
+
     /// Also ends the kernels that are running.
     pub fn stop_all(&self) {
         self.stop.store(true, Relaxed);
@@ -122,8 +133,7 @@ impl<'a> Worker<'a> {
         let buffers = shared.places.iter().map(|_| empty()).collect::<Result<_>>()?;
         let (arenas, arena_capacity) = ([empty()?, empty()?], [0; 2]);
         let mut demand = Demand::new(recipe, &History::default());
-        let seconds_per_item = recipe.seconds * shared.threads as f64 / shared.work.dispenser.count() as f64;
-        demand.want_arenas_of(((seconds_per_item * SPARE_ELEMENTS_PER_SECOND) as u64).min(MOST_SPARE_ELEMENTS));
+        demand.want_arenas_of(shared.spare_elements());
         Ok(Worker {
             shared,
             rank: rank as u64,
