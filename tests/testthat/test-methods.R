@@ -100,3 +100,12 @@ test_that("the package Matrix keeps its function, and so does a program for gpuM
   expect_identical(printed, rep("TRUE", 5L))
   expect_refused(gpuLapply(1:2, function(i) Matrix(i, 3, 3)), "gpuMagic's Matrix")
 })
+
+test_that("ifelse() cuts an object by its own methods, and comes to no others", {
+  local_interpreter()
+  local_method("[", "doubling", function(x, i) 2 * unclass(x)[i])
+  local_method("as.data.frame", "doubling", function(x, ...) stop("converted"))
+  doubling <- function(x) structure(x, class = "doubling")
+  expect_same_as_base(sapply(1:3, function(i) c(ifelse(1:3 > i, doubling(i), 0), ifelse(i > 1, 0, doubling(i)))))
+  expect_same_as_base(lapply(1:3, function(i) ifelse(ts(c(1, NA, 3)) > i, factor(c("b", "a")), 0.5)))
+})

@@ -1,22 +1,25 @@
 # Functions that work element by element.
 
-entry(ifelse, pure, elementwise, patterned, generic_for_objects,
+entry(ifelse, pure, elementwise, patterned, generic_for_objects, calls_same_generics,
   example(ifelse(x > 3, x, y)),
   probe(gappy, ifelse(x > 0, x, 0L))
 )
 ifelse <- function(test, yes, no) {
   if (!is.null(oldClass(test)) && !.is_number(test)) .lacks("a `test` of this class")
   if (is.list(test)) .lacks("a list as `test`")
-  flags <- as.logical(test)
-  branch <- function(value) {
+  flags <- as.logical(.bare(test))
+  # An object is recycled and cut by its own methods, and then only its values count.
+  branch <- function(value, side) {
     if (is.null(value)) .left_to_r("a branch of ifelse() is NULL")
     if (is.list(value)) .lacks("a list in ifelse()")
-    .bare(value)
+    if (!is.object(value)) return(.bare(value))
+    is_taken <- !is.na(flags) & flags == side
+    .bare(rep(value, length.out = length(flags))[which(is_taken)])[pmax(cumsum(is_taken), 1L)]
   }
   if (.usually(length(flags) != 1L)) {
     # R evaluates a branch only if some element takes it, and only then does its type count.
-    a <- if (.usually(any(flags, na.rm = TRUE))) branch(yes) else NA
-    b <- if (.usually(!all(flags, na.rm = TRUE))) branch(no) else NA
+    a <- if (.usually(any(flags, na.rm = TRUE))) branch(yes, TRUE) else NA
+    b <- if (.usually(!all(flags, na.rm = TRUE))) branch(no, FALSE) else NA
     pick <- function(a, b) {
       .tabulate(length(flags), function(i) {
         flag <- .cycle(flags, i)
@@ -28,9 +31,14 @@ ifelse <- function(test, yes, no) {
     }
     values <- .by_form(a, function(a) .by_form(b, function(b) join(a, b)))
   } else {
-    values <- if (!.usually(!is.na(flags))) NA else if (flags) .cycle(branch(yes), 1L) else .cycle(branch(no), 1L)
+    only <- function(value) .cycle(branch(value, flags), 1L)
+    values <- if (!.usually(!is.na(flags))) NA else if (flags) only(yes) else only(no)
   }
-  .shaped_like(values, test)
+  if (!is.object(test)) return(.shaped_like(values, test))
+  result <- .shaped_like(flags, test)
+  sides <- list(which(.bare(result)), which(.bare(!result)))
+  for (places in sides) if (length(places) > 0L) result[places] <- values[places]
+  result
 }
 
 # The length to which `parts` are recycled together; as far as can be, that of one of them, so that loops fuse.

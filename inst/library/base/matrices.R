@@ -81,7 +81,7 @@ t <- function(x) {
   .with_dim(.shaped_like(cells, others), dim(cells), attr(x, "dimnames")[2:1])
 }
 
-entry(aperm, pure, probe(tables, aperm(x)))
+entry(aperm, pure, ignores_class, probe(tables, aperm(x)))
 aperm <- function(a, perm = NULL, resize = TRUE, ...) {
   extents <- dim(a)
   if (is.null(extents)) stop("invalid first argument, must be an array")

@@ -45,7 +45,8 @@
   c(head, unlist(lapply(parts[vapply(parts, is.recursive, NA)], .calls_in)), switch(
     if (head %in% .functionals) "functional" else head,
     UseMethod = named(parts[2L]),
-    `::` = , `:::` = , functional = named(parts[-1L]),
+    `::` = , `:::` = named(parts[3L]),
+    functional = named(parts[-1L]),
     `<-` = , `=` = , `<<-` = if (is.call(parts[[2L]])) paste0(all.names(parts[[2L]]), "<-")
   ))
 }
