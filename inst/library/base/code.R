@@ -66,3 +66,6 @@ requireNamespace <- function(package, ..., quietly = FALSE) {
 
 # The elements of a list that has a class, as lapply() takes them.
 .elements_by_method <- function(x) .named(lapply(seq_len(length(x)), function(k) x[[k]]), names(x))
+
+# Whether `.called_as()` can make this call.
+.is_for_set_up <- function(call, ...) !is.null(call) && .is_shared(list(...))

@@ -78,3 +78,10 @@
 
 # Whether this argument of a call may be among its `...`.
 .passes_on <- function(call, name) !name %in% names(call) && any(vapply(as.list(call), identical, NA, quote(...)))
+
+# One of R's functions on the values `...`, with the record of `call` that it would have made.
+.called_as <- function(call, name, ...) {
+  value <- .own_function(name)(...)
+  if (length(.generic_of(name)) > 0L) call[[1L]] <- as.name(paste0(name, ".default"))
+  if (is.list(value)) `$<-`(value, "call", call) else `attr<-`(value, "call", call)
+}

@@ -152,11 +152,14 @@ cov2cor <- function(V) {
   .shaped_like(.grid(nrow(V), ncol(V), function(i, j) .pick(i == j, 1, scales[i] * V[i, j] * scales[j])), V)
 }
 
-entry(dist, pure, continuous,
+# Functions that record their call are not `pure`: set-up would call them on values, and they would record those.
+entry(dist, continuous,
   example(as.vector(dist(x))),
   probe(numbers, c(dist(matrix(x, 4L))), c(dist(matrix(x, 4L), "manhattan")))
 )
 dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+  call <- .full_call(sys.call(), "stats::dist")
+  if (.is_for_set_up(call, x, method, diag, upper, p)) return(.called_as(call, "dist", x, method, diag, upper, p))
   method <- match.arg(method, c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski"))
   if (method == "minkowski" && (!is.finite(p) || p <= 0)) stop("distance(): invalid p")
   x <- as.matrix(x)
@@ -194,9 +197,11 @@ as.matrix.dist <- function(x, ...) {
   .with_dimnames(result, labels, labels)
 }
 
-entry(as.dist, pure, example(as.vector(as.dist(m))), probe(numbers, c(as.dist(outer(x, x)))))
+entry(as.dist, example(as.vector(as.dist(m))), probe(numbers, c(as.dist(outer(x, x)))))
 as.dist <- function(m, diag = FALSE, upper = FALSE) {
   if (!is.matrix(m) || nrow(m) != ncol(m)) .unsupported("as.dist() takes a square matrix")
+  call <- .full_call(sys.call(), "stats::as.dist")
+  if (.is_for_set_up(call, m, diag, upper)) return(.called_as(call, "as.dist", m, diag, upper))
   labels <- if (is.null(rownames(m))) colnames(m) else rownames(m)
   result <- structure(.bare(m)[lower.tri(m)], Labels = labels, Size = nrow(m))
   attr(result, "call") <- .later(function() .lacks("the call in a dist object; return as.vector() of it"))

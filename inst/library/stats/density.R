@@ -157,7 +157,7 @@ bw.SJ <- function(x, nb = 1000L, lower = 0.1 * hmax, upper = hmax, method = c("s
   as.double(weights)
 }
 
-entry(density, pure, inexact, continuous,
+entry(density, inexact, continuous,
   example(density(x, n = 8)$y),
   probe(numbers,
     density(x, n = 20)[1:4], density(x, 0.5, 2, "epanechnikov", response / 37, n = 9, from = 2, to = 5)[1:4]

@@ -83,11 +83,13 @@ class_entry(hclust, pure_methods)
   leaves
 }
 
-entry(hclust, pure,
+entry(hclust,
   example(hclust(dist(x))$height),
   probe(numbers, unclass(hclust(dist(x)))[1:5], hclust(dist(x), "ward.D2")$height, cutree(hclust(dist(x), "single"), 3))
 )
 hclust <- function(d, method = "complete", members = NULL) {
+  call <- .full_call(sys.call(), "stats::hclust")
+  if (.is_for_set_up(call, d, method, members)) return(.called_as(call, "hclust", d, method, members))
   if (.static(method == "ward")) .lacks("the old name \"ward\"")
   method <- match.arg(method, c("ward.D", "single", "complete", "average", "mcquitty", "median", "centroid", "ward.D2"))
   if (!inherits(d, "dist")) .left_to_r("the distances are not of class dist")

@@ -47,7 +47,7 @@ entry(logLik, pure, inexact, continuous,
 )
 logLik <- function(object, ...) .needs_a_model()
 
-entry(c(AIC, BIC), pure, inexact, continuous, probe(numbers, f(line(x)), f(curve(x))))
+entry(c(AIC, BIC), inexact, continuous, probe(numbers, f(line(x)), f(curve(x))))
 AIC <- function(object, ...) .needs_a_model()
 BIC <- function(object, ...) .needs_a_model()
 
