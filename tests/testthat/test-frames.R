@@ -26,3 +26,55 @@ test_that("operators and summaries go column by column", {
     unique(cbind(c(2, x, 2), 3)), duplicated(cbind(c(2, x), 3))
   )
 })
+
+test_that("matrices, tables and frames give data.frame() their columns", {
+  expect_each_as_base(list(2:3),
+    data.frame(matrix(x + 1:4, 2)), data.frame(k = cbind(1:2, b = x)), data.frame(k = cbind(b = x + 1:2)),
+    cbind(a, matrix(x, 3, 2)), data.frame(k = a * x), data.frame(k = list(p = x, q = 2)), data.frame(table(c(1, x, x))),
+    data.frame(k = I(list(p = x, q = 2))), as.data.frame(c(p = x, q = 2)), as.data.frame(cbind(x, 2))
+  )
+  expect_refused(gpuLapply(2:3, function(x) data.frame(rbind(p = c(x, 1), p = 2))), "repeated")
+})
+
+test_that("rows are added by their numbers and by rbind()", {
+  expect_each_as_base(list(2:3),
+    as.matrix(`[<-`(a, x + 1, , value = 1)), `[<-`(a, x + 2, "u", value = 1), `[<-`(a[0, ], x, , value = list(1L, x)),
+    rbind(a, c(v = x, u = 2)), rbind(a, list(v = x, u = 2L), NULL, a)
+  )
+})
+
+test_that("a matrix picks cells and is an operand, and no rows take no values", {
+  expect_each_as_base(list(2:3),
+    `[<-`(a, a > x, value = 0), `[<-`(a, a$u > x, "v", value = a$u[a$u > x]), a - matrix(x + 1:6, 3),
+    a - matrix(x + 1:3), sweep(a * x, 2, 1:2)
+  )
+})
+
+test_that("a list is a column", {
+  expect_each_as_base(list(2:3), `$<-`(a, "w", list(p = x, q = 1:2, r = NULL))[3:2, ], `[[<-`(a, "w", value = list(x)))
+  expect_same_as_base(sapply(2:3, function(x) {
+    models <- data.frame(size = 1:2)
+    models$fit <- list(lm(mpg ~ 1, mtcars[-x, ]), lm(mpg ~ wt, mtcars[-x, ]))
+    sapply(models$fit, AIC)
+  }))
+})
+
+test_that("grouped data lose their unused levels once nlme is loaded", {
+  skip_if_not_installed("nlme")
+  loadNamespace("nlme")
+  expect_each_as_base(list(2:3),
+    c(Orange[x * 1:5, ]), c(Orange[rep(x, 35), ]), Orange[x * 1:5, 2:3], c(subset(Orange, age > 400 * x & Tree != 1)),
+    coef(lm(weight ~ Time, ChickWeight[-x, ])), colMeans(Orange[-x, 2:3]), c(`$<-`(Orange[-x, ], "z", x))
+  )
+})
+
+test_that("a function that records its call or its argument's code does so on shared values too", {
+  v <- c(1, 2, 4)
+  counts <- table(c(1, 1, 2), c(1, 2, 2))
+  first <- lm(mpg ~ wt, mtcars)
+  second <- lm(mpg ~ hp, mtcars)
+  expect_each_as_base(list(2:3),
+    as.data.frame(v), as.data.frame(x = a$u), dist(v) * x, stats::dist(a, "manhattan"), as.dist(diag(3)),
+    hclust(dist(v), "single"), density(v)$data.name, addmargins(counts, FUN = mean, quiet = TRUE), AIC(first, second)
+  )
+})

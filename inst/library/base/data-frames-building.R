@@ -1,28 +1,49 @@
 # Making data frames, and binding them together.
 
-# The arguments of data.frame() as named columns. A data frame, a list or a matrix with no tag gives its own.
+# The arguments of data.frame() as named columns.
 .spread_columns <- function(parts, labels, codes) {
   columns <- list()
   for (k in seq_along(parts)) {
     part <- parts[[.static(k)]]
-    if (.is_late_text(part)) {
-      columns <- c(columns, .named(list(part), if (labels[k] != "") labels[k] else .text_of(codes[k])))
-    } else if (is.data.frame(part) || (is.matrix(part) && !is.null(colnames(part)) && is.null(oldClass(part)))) {
-      if (!is.null(names(parts)) && names(parts)[k] != "") .lacks("a named data frame or matrix as a column")
-      if (is.data.frame(part) && length(part) == 0L) .lacks("a data frame with no columns as a column")
-      columns <- c(columns, .plain_columns(if (is.matrix(part)) as.data.frame(part) else part))
-    } else if (is.list(part) && !is.object(part) && !is.null(names(part)) && !isTRUE(names(parts)[k] != "")) {
-      columns <- c(columns, lapply(.named(seq_along(names(part)), names(part)), function(j) part[[.static(j)]]))
-    } else {
+    tag <- if (is.null(names(parts))) "" else names(parts)[k]
+    own <- if (!.is_late_text(part)) .own_columns(part)
+    if (is.null(own)) {
       label <- if (labels[k] != "" || inherits(part, "AsIs")) labels[k] else .text_of(codes[k])
-      columns <- c(columns, .named(list(.as_new_column(part)), label))
+      own <- .named(list(if (.is_late_text(part)) part else .as_new_column(part)), label)
+    } else if (tag != "" && length(own) > 1L) {
+      names(own) <- paste(tag, .static(names(own)), sep = ".")
     }
+    columns <- c(columns, own)
   }
   .named(columns, .static(names(columns)))
 }
 
+# The named columns of a value that has several, or one with a name of its own. It is NULL for any other.
+.own_columns <- function(part) {
+  if (identical(oldClass(part), "table")) part <- as.data.frame(part)
+  if (is.data.frame(part)) {
+    return(if (length(part) == 0L) .lacks("a data frame with no columns as a column") else .plain_columns(part))
+  }
+  if (is.object(part)) return(NULL)
+  if (is.list(part)) {
+    if (is.null(names(part)) || !is.null(dim(part))) .lacks("a list with no names in a data frame; name its elements")
+    for (column in part) if (is.list(column)) .lacks("a list within a list in a data frame")
+    return(lapply(.named(seq_along(names(part)), names(part)), function(j) part[[.static(j)]]))
+  }
+  if (!is.matrix(part) || is.null(colnames(part)) && .static(ncol(part) == 1L)) return(NULL)
+  columns <- .columns_of_matrix(part)
+  if (is.null(colnames(part))) .with_names(columns, as.character(seq_along(columns))) else columns
+}
+
+.columns_of_matrix <- function(x) {
+  if (ncol(x) == 0L) .lacks("a data frame of a matrix with no columns")
+  labels <- .filled_labels(if (!is.null(colnames(x))) .shared_if_usual(colnames(x)), "V", ncol(x))
+  lapply(.named(seq_along(labels), labels), function(j) .bare(x[, .static(j)]))
+}
+
 # What data.frame() makes of a value that gives one column, such as one of tapply() or of scale().
 .as_new_column <- function(value) {
+  if (is.list(value) && !inherits(value, "AsIs")) .lacks("this list as a column; add it afterwards, with `$<-`")
   if (is.object(value) && !inherits(value, c("factor", "Date", "POSIXct", "difftime", "AsIs"))) {
     if (!inherits(value, c("ts", "logLik"))) .lacks("an object of this class as a column")
     if (inherits(value, "logLik")) return(as.vector(value))
@@ -63,8 +84,8 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
 }
 
 .own_row_names <- function(part) {
-  if (.is_late_text(part)) return(NULL)
-  if (is.list(part) && !is.data.frame(part)) {
+  if (.is_late_text(part) || inherits(part, "table")) return(NULL)
+  if (is.list(part) && !is.object(part)) {
     for (column in part) if (!is.null(.held_names(column))) .lacks("row names from a vector within a list")
     return(NULL)
   }
@@ -84,6 +105,7 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   .later(function() {
     for (part in parts) {
       own <- .now(.own_row_names(part))
+      if (is.matrix(part) && (anyNA(own) || anyDuplicated(own) > 0L)) .lacks("repeated or missing row names")
       if (is.null(own) || .is_numbered(own) || anyDuplicated(own) > 0L) next
       if (is.character(own) && all(own == "")) next
       if (length(own) != height) .lacks("row names from a short column")
@@ -93,18 +115,20 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   })
 }
 
-entry(as.data.frame, pure,
+entry(as.data.frame,
   example(as.data.frame(m)),
-  probe(picks, as.data.frame(cbind(x, b = 1)), as.data.frame(list(a = x)))
+  probe(picks, as.data.frame(cbind(x, b = 1)), as.data.frame(list(a = x)), as.data.frame(x))
 )
 as.data.frame <- function(x, ...) {
+  # A vector's column is named by its code, which set-up would not see.
+  is_vector <- !is.list(x) && length(dim(x)) < 2L
+  if (!is_vector && .is_shared(list(x, ...))) return(.frame_made_by_r(x, ...))
   if (...length() > 0L) .lacks("further arguments to as.data.frame()")
   if (is.object(x) && !inherits(x, c("list", "matrix", "ts"))) .lacks("as.data.frame() of an object that has no method")
   if (is.list(x)) return(do.call(data.frame, x))
-  if (!is.matrix(x)) .lacks("as.data.frame() of a vector")
-  labels <- .static(if (is.null(colnames(x))) paste0("V", seq_len(.static(ncol(x)))) else .shared_if_usual(colnames(x)))
-  if (any(labels == "") || ncol(x) == 0L) .lacks("a column without a name, or a matrix with no columns")
-  columns <- lapply(.named(seq_along(labels), labels), function(j) .bare(x[, .static(j)]))
+  if (is_vector && !is.null(x) && !is.object(x)) return(.with_names(data.frame(column = x), .text_of(.code_of(x))))
+  if (!is.matrix(x)) .lacks("as.data.frame() of this value; use data.frame(), with a name for each column")
+  columns <- .columns_of_matrix(x)
   if (is.null(.axis_labels(x, 1L))) return(.frame_of(columns, .numbered_rows(nrow(x))))
   .frame_of(columns, .later(function() {
     if (anyDuplicated(rownames(x)) > 0L || any(rownames(x) == "")) .lacks("repeated or empty row names")
@@ -126,7 +150,26 @@ entry(rbind.data.frame, method, probe(picks, rbind(frame, data.frame(u = x, v = 
 rbind.data.frame <- function(...) {
   frames <- list(...)
   if (any(c("make.row.names", "stringsAsFactors", "factor.exclude") %in% names(frames))) .lacks("options of rbind()")
-  .stacked_frames(if (length(frames) > 1L && length(..1) == 0L) frames[-1L] else frames)
+  if (length(frames) > 1L && .decided(length(..1) == 0L)) frames <- frames[-1L]
+  has_rows <- FALSE
+  for (part in frames) has_rows <- has_rows || !is.null(part) && !is.data.frame(part)
+  if (!.decided(has_rows) || !is.data.frame(frames[[1L]])) return(.stacked_frames(frames))
+  if (!is.null(names(frames))) .lacks("rbind() of a data frame and a row with a tag")
+  .stacked_frames(first = frames[[1L]], lapply(seq_along(frames), function(k) {
+    part <- frames[[.static(k)]]
+    if (is.null(part) || is.data.frame(part)) part else .row_as_frame(part, frames[[1L]])
+  }))
+}
+
+# A vector gives its elements by their places, and a list by their names if it has any.
+.row_as_frame <- function(row, model) {
+  .check_plain_frame(model)
+  if (nrow(model) == 0L) .lacks("rbind() of an empty frame and a vector; make the vector a data frame")
+  if (is.object(row) || !is.null(dim(row)) || length(row) != length(model)) .lacks("rbind() of a row of another shape")
+  labels <- .static(.shared_if_usual(names(if (is.list(row) && !is.null(names(row))) row else model)))
+  cells <- lapply(.named(seq_along(labels), labels), function(j) row[[.static(j)]])
+  for (cell in cells) if (length(cell) != 1L || !is.null(attributes(cell))) .lacks("rbind() of such a list")
+  .frame_of(cells, .numbered_rows(1L))
 }
 
 # Labels that an item has picked from a list are mostly the same for all, and are then all the strings of their pool.

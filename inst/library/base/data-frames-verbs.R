@@ -83,8 +83,11 @@ Ops.data.frame <- function(e1, e2) {
   .check_plain_frame(model)
   side <- function(e, j) {
     if (!is.data.frame(e)) {
-      if (is.list(e) || (length(e) != 1L && length(e) != nrow(model))) .lacks("this operand of a data frame")
-      return(unname(e))
+      if (is.matrix(e) && !is.object(e) && !is.list(e) && all(dim(e) == dim(model))) return(.bare(e[, j]))
+      if (is.list(e) || (length(e) != 1L && length(e) != nrow(model)) || is.array(e) && is.object(e)) {
+        .lacks("this operand of a data frame; take as.matrix() of the frame first")
+      }
+      return(if (is.array(e)) .bare(e) else unname(e))
     }
     if (any(dim(e) != dim(model))) stop("only defined for equally-sized data frames")
     if (!is.null(dim(e[[j]]))) .lacks("an operator on a data frame with a matrix as a column")

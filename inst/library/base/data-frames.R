@@ -40,7 +40,7 @@ class_entry(data.frame, pure_methods)
   if (length(class(x)) != 1L) .lacks("this use of a subclass of data.frame; convert it with as.data.frame()")
 }
 
-# A subclass with no methods, such as that of `ChickWeight`, is indexed as any data frame is.
+# A subclass with no methods is indexed as any data frame is.
 .check_frame_of_base <- function(x) if (inherits(x, c("tbl_df", "data.table"))) .check_plain_frame(x)
 
 # The columns of as.data.frame(x).
@@ -79,7 +79,7 @@ class_entry(data.frame, pure_methods)
 }
 
 .frame_cells <- function(x, i, j, drop) {
-  if (.has_tibble_methods(x)) return(x[i, j, drop = drop])
+  if (.has_tibble_methods(x) || .has_nlme_methods(x)) return(x[i, j, drop = drop])
   rows <- if (!missing(i)) .frame_row_numbers(x, i)
   cut <- function(column) if (is.null(rows)) column else .take_rows(column, rows)
   if (!missing(j) && !isFALSE(drop) && !is.logical(j) && length(j) == 1L && .usually(is.character(j) || j > 0)) {
@@ -138,11 +138,14 @@ entry(`[[.data.frame`, method, probe(picks, frame[x, ][["v"]]))
 `$.data.frame` <- function(x, name) do.call(`$`, list(.frame_columns(x), name))
 
 .as_column <- function(value, height) {
-  if (is.list(value)) .lacks("a list as a column")
+  if (is.list(value) && (!is.null(dim(value)) || is.object(value) && !identical(oldClass(value), "AsIs"))) {
+    .lacks("a data frame or a list with a class as a column")
+  }
   size <- NROW(unclass(value))
-  if (is.null(value) || .usually(size == height)) return(if (length(dim(value)) < 2L) unname(value) else value)
+  plain <- function(column) if (is.list(column) || length(dim(column)) > 1L) column else unname(column)
+  if (is.null(value) || .usually(size == height)) return(plain(value))
   if (size == 0L || size > height || height %% size != 0L || is.matrix(value)) stop("differing number of rows")
-  unname(.take_rows(value, .recycled_to(seq_len(size), height)))
+  plain(.take_rows(value, .recycled_to(seq_len(size), height)))
 }
 
 entry(`[[<-.data.frame`, method, probe(picks, `[[<-`(frame[x, ], "w", value = x)))
@@ -172,8 +175,9 @@ entry(`$<-.data.frame`, method,
 .with_cells <- function(x, rows, j, value) {
   if (is.null(rows)) return(`[[<-.data.frame`(x, j, value))
   column <- .frame_columns(x)[[j]]
-  if (is.null(column) || anyNA(rows) || is.matrix(column)) .lacks("assigning to cells outside a data frame")
-  if (length(value) > 0L && !.usually(length(rows) > 0L)) return(x)
+  if (is.null(column)) .lacks("assigning to some cells of a new column; make the whole column first")
+  if (anyNA(rows) || is.matrix(column)) .lacks("assigning to a missing row, or to a matrix, in a data frame")
+  if (!is.null(value) && !.usually(length(rows) > 0L)) return(x)
   if (length(value) == 0L || length(rows) %% length(value) != 0L) stop("replacement has the wrong number of rows")
   column[rows] <- if (is.factor(value) && !is.factor(column)) .lacks("putting a factor among numbers") else value
   `[[<-.data.frame`(x, j, column)
@@ -190,14 +194,45 @@ entry(`$<-.data.frame`, method,
   value[(k - 1L) * height + seq_len(height)]
 }
 
-entry(`[<-.data.frame`, method, probe(picks, `[<-`(frame, x, "v", value = 0)))
+# x with at least the rows that `i` numbers.
+.with_rows_up_to <- function(x, i) {
+  if (!is.numeric(i)) return(x)
+  is_within <- !any(i > nrow(x), na.rm = TRUE)
+  is_empty <- .is_shared(nrow(x)) && .static(nrow(x) == 0L)
+  if (if (is_empty) is_within else .usually(is_within)) return(x)
+  .check_plain_frame(x)
+  if (anyNA(i) || any(i < 1 | i != trunc(i))) .left_to_r("a new row has no proper number")
+  if (!identical(attr(x, "row.names"), seq_len(nrow(x)))) .lacks("adding rows to named ones; use rbind()")
+  rows <- seq_len(max(i))
+  .frame_with(x, lapply(.frame_columns(x), function(column) {
+    if (is.list(column) || !is.null(dim(column)) || !is.null(names(column))) .lacks("adding rows to such a column")
+    .check_no_further_attributes(column)
+    .take_rows(column, rows)
+  }), rows)
+}
+
+# As in `x[is.na(x)] <- 0`. A column with no such cell keeps its type.
+.with_marked_cells <- function(x, marks, value) {
+  is_simple <- is.logical(marks) && length(value) == 1L && is.atomic(value) && is.null(attributes(unname(value)))
+  if (!is_simple || any(dim(marks) != dim(x))) .lacks("this matrix as an index; assign to each column in turn")
+  for (j in seq_along(x)) x <- .with_cells(x, which(.bare(marks[, j])), .static(j), value)
+  x
+}
+
+entry(`[<-.data.frame`, method,
+  probe(picks, `[<-`(frame, x, "v", value = 0), `[<-`(frame, x + 3L, , value = 1L)),
+  probe(counts, `[<-`(frame, frame > x, value = 0))
+)
 `[<-.data.frame` <- function(x, ..., value) {
   replace_cells <- function(i, j) {
     if ((!missing(i) && is.factor(i)) || (!missing(j) && is.factor(j))) .left_to_r("an index is a factor")
-    rows <- if (!missing(i)) .frame_row_numbers(x, i)
-    if (!missing(j) && is.matrix(j)) .lacks("a matrix as an index in an assignment to a data frame")
+    if (!missing(j) && is.matrix(j)) {
+      return(if (...length() == 1L) .with_marked_cells(x, j, value) else .lacks("a matrix as the columns of a frame"))
+    }
     columns <- if (missing(j)) seq_along(x) else if (is.character(j)) j else seq_along(x)[j]
     count <- .static(length(columns))
+    if (!missing(i)) x <- .with_rows_up_to(x, i)
+    rows <- if (!missing(i)) .frame_row_numbers(x, i)
     if (is.null(value) && (count > 1L || !is.null(rows))) .lacks("taking several columns out at once")
     height <- if (is.null(rows)) nrow(x) else length(rows)
     for (k in seq_len(count)) x <- .with_cells(x, rows, columns[[.static(k)]], .column_share(value, k, count, height))

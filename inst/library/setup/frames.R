@@ -38,3 +38,10 @@
   is_sure <- is_sure[!duplicated(names(is_sure))]
   if (all(is_sure | names(is_sure) %in% columns)) rev(as.character(names(is_sure))) else NA
 }
+
+# The columns that nlme's grouped data need in order to stay so, with the groups' last.
+.grouping_columns <- function(formula, outer, inner) {
+  c(unlist(lapply(c(outer, inner), all.vars)), all.vars(formula), deparse1(formula[[3L]][[3L]]))
+}
+
+.frame_made_by_r <- function(x, ...) as.data.frame(x, ...)

@@ -7,7 +7,7 @@
 
 .is_plain_raw <- function(x) is.raw(x) && is.null(attributes(x))
 
-.is_tibble_loaded <- function(call) isNamespaceLoaded("tibble")
+.is_loaded <- function(package, call) isNamespaceLoaded(package)
 
 .is_option_at_least <- function(name, least) isTRUE(getOption(name) >= least)
 

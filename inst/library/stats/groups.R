@@ -87,6 +87,7 @@ aggregate.data.frame <- function(x, by, FUN, ..., simplify = TRUE, drop = TRUE) 
   if (inherits(by, "formula")) return(aggregate.formula(by, (x), FUN, ..., simplify = simplify, drop = drop))
   if (!is.list(by)) .lacks("a `by` that is not a list")
   keys <- .one_by_one(.frame_columns(by))
+  if (.has_nlme_methods(x) && !all(complete.cases(keys))) .lacks("missing keys for grouped data")
   names(keys) <- .filled_labels(names(keys), "Group.", length(keys))
   .aggregated(.one_by_one(.frame_columns(x)), keys, rep_len(TRUE, nrow(x)), FUN, simplify, drop, ...)
 }

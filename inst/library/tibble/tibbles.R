@@ -2,7 +2,7 @@
 
 class_entry(c(tbl_df, tbl), pure_methods, of_package)
 
-.has_tibble_methods <- function(x) inherits(x, "tbl_df") && .static(.is_tibble_loaded(.this_call()))
+.has_tibble_methods <- function(x) inherits(x, "tbl_df") && .static(.is_loaded("tibble", .this_call()))
 
 # R has the words for any other index, which is an error, or a warning and NULL.
 .tibble_places <- function(index, n, labels) {
