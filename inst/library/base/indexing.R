@@ -93,3 +93,12 @@
   dim(x) <- NULL
   .named(x, labels)
 }
+
+entry(c(.subset, .subset2), example(f(x, n)), probe(picks, f(frame[x, ], "v"), f(x, 2L)))
+.subset <- function(x, ...) .without_methods(x)[...]
+.subset2 <- function(x, ...) .without_methods(x)[[...]]
+
+.without_methods <- function(x) {
+  if (.stands_in(x) || is.object(x) && !is.list(x)) .lacks(".subset() of such an object")
+  if (is.object(x)) unclass(x) else x
+}

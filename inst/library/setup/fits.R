@@ -51,6 +51,20 @@
   match(if (is.character(scope)) scope else labels(stats::update(formula, scope)), labels(formula))
 }
 
+# The `formula` with every term in reach, the numbers of those in the `first` model, and which `may_leave`. It is NULL
+# unless each model on the way is some of that formula's columns, fitted by the same arguments.
+.terms_in_scope <- function(formula, lower, upper, call) {
+  labels <- function(formula) if (!is.null(formula)) attr(stats::terms(formula), "term.labels")
+  own <- labels(formula)
+  all <- union(own, labels(upper))
+  widest <- stats::update.formula(formula, stats::reformulate(c(".", setdiff(all, own)), "."))
+  usual <- c("formula", "data", "family", "weights", "subset", "offset", "na.action", "contrasts", "control")
+  is_plain <- identical(labels(widest), all) && all(attr(stats::terms(widest), "order") == 1L) &&
+    attr(stats::terms(formula), "intercept") == 1L && !is.null(call) && all(names(call)[-1L] %in% usual)
+  if (!is_plain || length(all) == 0L || !all(labels(lower) %in% own) || !all(own %in% labels(upper))) return(NULL)
+  list(formula = widest, first = seq_along(own), may_leave = !all %in% labels(lower))
+}
+
 .code_text <- function(code) {
   if (is.character(code)) code else deparse1(code, "\n", control = c("digits17", "keepInteger"))
 }

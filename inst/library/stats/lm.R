@@ -168,9 +168,8 @@ lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", 
 }
 
 .lm_of_frame <- function(frame, singular.ok, model, x, y) {
-  if (frame$response$drops_levels || .static(ncol(frame$response$values)) != 1L) {
-    .unsupported("lm() takes one numeric response")
-  }
+  if (frame$response$drops_levels) .unsupported("lm() takes a numeric response")
+  if (.static(ncol(frame$response$values) != 1L)) return(.lm_of_several_responses(frame, singular.ok, model, x || y))
   response <- as.double(frame$response$values) - frame$response$is_factor
   target <- if (is.null(frame$offset)) response else response - frame$offset
   weighted <- !is.null(frame$weights)
@@ -212,4 +211,17 @@ lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", 
     frame = .later(function() frame)
   )
   .fitted_model(fields, plain, "lm", frame)
+}
+
+# It has nothing `plain`, so that no method takes it for a fit to one response.
+.lm_of_several_responses <- function(frame, singular.ok, model, keeps_data) {
+  given <- frame$given[[1L]]
+  is_plain <- all(names(attributes(given)) %in% c("dim", "dimnames")) && is.null(frame$weights) && is.null(frame$offset)
+  if (!is_plain || frame$omits || keeps_data) .lacks("such a model of several responses; fit each response apart")
+  design <- .labelled_model_matrix(frame)
+  labels <- list(.axis_labels(design, 1L), colnames(given))
+  fields <- lm.fit(design, .with_dim(as.double(given), dim(given), labels), singular.ok = singular.ok)
+  fields$qr <- .refused_field("qr")
+  others <- c(if (frame$has_factors) "contrasts", if (frame$has_predictors) "xlevels", "call", "terms")
+  .with_class(c(fields, .frame_fields(frame, c(others, if (.static(model)) "model"))), c("mlm", "lm"))
 }

@@ -168,7 +168,11 @@ entry(aov, inexact, continuous, options(na.action, contrasts),
   probe(numbers, aov(x ~ halves)$residuals)
 )
 aov <- function(formula, data = NULL, ...) {
+  if (.is_shared(formula) && .static("Error" %in% all.names(formula))) {
+    .lacks("Error() in a formula; make the subjects a term, as in aov(y ~ subject + treatment)")
+  }
   fit <- lm(formula, data, ...)
+  if (inherits(fit, "mlm")) .lacks("aov() of several responses; fit each response apart")
   fit$call <- .refused_field("call")
   .with_class(fit, c("aov", "lm"))
 }

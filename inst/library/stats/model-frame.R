@@ -187,7 +187,7 @@ offset <- function(object) object
   if (.static(.has_dot(formula))) formula <- .expand_dot(formula, names(data))
   roles <- .formula_variables(formula)
   if (.static(roles$response) != 1L) .unsupported("a model needs a response")
-  given <- lapply(.one_by_one(roles$places), function(k) .variable(formula, .static(k), data))
+  given <- lapply(.one_by_one(roles$places), function(k) .variable_among(formula, .static(k), data))
   variables <- .with_contrasts(lapply(given, .model_variable), roles$labels, contrasts)
   if (keeps_levels) {
     for (k in seq_along(given)) if (is.factor(given[[k]])) variables[[k]]$drops_levels <- FALSE
@@ -236,7 +236,7 @@ offset <- function(object) object
     in_rows_kept = function(variable) if (is_whole) variable else .rows_of(variable, rows),
     row_labels = function() {
       if (is.numeric(subset) || !is.data.frame(data)) return(.now(.refused_field("row.names")))
-      if (is_whole) .held_row_names(data) else attr(data, "row.names")[rows]
+      if (is_whole) .now(.held_row_names(data)) else attr(data, "row.names")[rows]
     },
     data = .later(function() if (is.null(renaming)) data),
     omits = omits,

@@ -17,10 +17,25 @@ class_entry(c(terms, exclude), pure_methods)
   }
 }
 
+# A model frame has a column for each variable, such as `log(x)`, which is then not worked out again.
+.as_stored_variables <- function(data, formula) {
+  if (!.is_shared(formula) || .static(.has_dot(formula))) .lacks("this formula with a model frame; pass its terms")
+  if (!.static(all(.variable_titles(formula) %in% names(data)))) .left_to_r("a model frame lacks a variable")
+  if (!all(complete.cases(data))) .lacks("a model frame with missing values")
+  `attr<-`(data, "gpuapply.is_stored", TRUE)
+}
+
+# Variable k of a formula. A model frame lacks only the response that `.with_response()` has made up.
+.variable_among <- function(formula, k, data) {
+  if (is.null(attr(data, "gpuapply.is_stored"))) return(.variable(formula, k, data))
+  title <- .static(.variable_titles(formula)[[k]])
+  if (.static(title %in% names(data))) .frame_columns(data)[[title]] else numeric(nrow(data))
+}
+
 entry(model.matrix, options(na.action, contrasts), probe(numbers, model.matrix(~ x + halves)))
 model.matrix <- function(object, data = NULL, contrasts.arg = NULL, ...) {
   if (...length() > 0L || !inherits(object, "formula")) .unsupported("model.matrix() takes a formula and `data`")
-  if (!is.null(attr(data, "terms"))) .lacks("a model frame as `data`")
+  if (!is.null(.held_attribute(data, "terms"))) data <- .as_stored_variables(data, object)
   if (.is_shared(object)) object <- .with_response(object)
   .labelled_model_matrix(.model_frame(object, data, NULL, NULL, NULL, contrasts = contrasts.arg, keeps_levels = TRUE))
 }
@@ -93,7 +108,7 @@ model.matrix.lm <- function(object, ...) {
   })
   columns <- c(.with_names(columns, frame$labels), if (!is.null(frame$weights)) list("(weights)" = frame$weights))
   model <- .frame_of(columns, .later(frame$row_labels))
-  attr(model, "terms") <- .refused_field("terms")
+  attr(model, "terms") <- .later(function() .terms_field(frame))
   if (frame$omits) attr(model, "na.action") <- frame$na_action
   model
 }
@@ -135,6 +150,7 @@ model.matrix.lm <- function(object, ...) {
 }
 
 .plain_of_fields <- function(object) {
+  if (inherits(object, "mlm")) .lacks("this use of a fit with several responses; fit each response apart")
   fit <- unclass(object)
   if (!.static(class(object)[1L] %in% c("lm", "aov", "glm", "negbin")) || is.null(fit[["qr"]])) {
     .unsupported("this model, which was fitted outside FUN, cannot be used item by item")
@@ -181,7 +197,7 @@ model.matrix.lm <- function(object, ...) {
 
 entry(c(formula, terms), pure, example(all.vars(f(lm(y ~ x)))), probe(numbers, all.vars(f(line(x)))))
 formula <- function(x, ...) if (inherits(x, "formula")) x else .needs_a_model()
-terms <- function(x, ...) .needs_a_model()
+terms <- function(x, ...) if (is.data.frame(x) && !is.null(attr(x, "terms"))) attr(x, "terms") else .needs_a_model()
 
 entry(formula.lm, method, probe(numbers, all.vars(formula(line(x)))))
 formula.lm <- function(x, ...) {
@@ -193,11 +209,28 @@ formula.glm <- function(x, ...) formula.lm(x)
 
 terms.lm <- function(x, ...) unclass(x)$terms
 
-entry(model.frame, example(model.frame(lm(y ~ x))[[1L]]), probe(numbers, model.frame(line(x))$x))
+entry(model.frame, options(na.action), example(model.frame(lm(y ~ x))[[1L]]), probe(numbers, model.frame(line(x))$x))
 model.frame <- function(formula, data = NULL, ...) {
   if (...length() > 0L || !inherits(formula, "formula")) .unsupported("model.frame() takes a formula and `data`")
   if (.static(length(formula)) != 3L) .lacks("the model frame of a formula with no response")
   .model_field(.model_frame(formula, data, NULL, NULL, NULL, keeps_levels = TRUE))
+}
+
+# A fit keeps the class of its response, for the functions that read it.
+entry(model.response, dispatches_on(mean, median, na.omit, is.infinite),
+  example(model.response(model.frame(y ~ x, d))),
+  probe(picks, f(model.frame(factor(u) ~ v, frame[x, ])), f(model.frame(u ~ v, frame[x, ]), "numeric"))
+)
+model.response <- function(data, type = "any") {
+  if (.static(attr(attr(data, "terms"), "response")) == 0L) return(NULL)
+  response <- .frame_columns(data)[[1L]]
+  is_usual <- if (is.object(response)) is.factor(response) && type == "any" else type %in% c("any", "numeric", "double")
+  if (!is_usual) .lacks("a response of this class or `type`")
+  if (type != "any") storage.mode(response) <- "double"
+  rows <- .later(function() as.character(attr(data, "row.names")))
+  if (!is.matrix(response)) return(.with_names(response, rows))
+  if (.decided(ncol(response) == 1L) || !is.null(.axis_labels(response, 1L))) .lacks("such a matrix as a response")
+  .with_dim(response, dim(response), list(rows, colnames(response)))
 }
 
 entry(model.frame.lm, method, probe(numbers, model.frame(line(x))$x))

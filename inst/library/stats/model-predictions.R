@@ -14,6 +14,10 @@
 
 # The model matrix of a fit for other data, whose factors are coded by the fit's levels, and the offset there.
 .new_model_frame <- function(frame, data) {
+  if (!is.null(frame$selection)) {
+    new <- .new_model_frame(frame$selection$from, data)
+    return(list(x = new$x[, frame$selection$columns, drop = FALSE], offset = new$offset))
+  }
   roles <- .formula_variables(frame$formula)
   if (!all(frame$locals %in% names(data))) .unsupported("`newdata` lacks a variable of the model")
   if (!is.null(frame$renaming)) data <- frame$renaming$columns(data)

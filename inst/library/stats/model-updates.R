@@ -14,17 +14,20 @@ update.formula <- function(object, new, ...) .updated(object, new)
 
 update.lm <- function(object, formula., ..., evaluate = TRUE) {
   if (!.static(evaluate)) .unsupported("update() always fits the model")
+  .fitted_again(object, formula., substitute(list(...)), parent.frame())
+}
+
+# `changes` is a call of list(), with the arguments that are new.
+.fitted_again <- function(object, formula., changes, scope) {
   is_own <- !is.null(attr(object, "gpuapply.plain"))
   call <- if (is_own) .plain_fit(object)$frame$call else unclass(object)$call
-  changes <- substitute(list(...))
   if (is.null(call) || (is_own && inherits(object, "aov")) || !.is_shared(call) || !.is_shared(changes)) {
     .lacks("an update of this model")
   }
   call <- .updated_call(call, changes)
-  if (missing(formula.) && !.static(.holds_formula(call))) return(eval(call, parent.frame()))
+  if (missing(formula.) && !.static(.holds_formula(call))) return(eval(call, scope))
   # A formula that is a part of some code would lose its scope, so it is handed over in a variable.
   formula <- if (is_own) .shared_formula(.plain_fit(object)$frame) else formula(object)
   if (!missing(formula.)) formula <- .updated(formula, formula.)
-  scope <- list2env(list(.updated.formula = formula), parent = parent.frame())
-  eval(.with_formula_variable(call), scope)
+  eval(.with_formula_variable(call), list2env(list(.updated.formula = formula), parent = scope))
 }

@@ -1,0 +1,39 @@
+local_interpreter()
+
+# Each item has other noise in `z`, and so comes to another model.
+cars_of <- function(x) transform(mtcars[c("mpg", "wt", "hp", "carb")], g = gl(2, 16), z = sin(1:32 * x))
+
+test_that("step() comes to R's model, with its terms in R's order", {
+  expect_same_as_base(lapply(1:4, function(x) {
+    d <- cars_of(x)
+    fit <- step(lm(z ~ g + hp, d, weights = wt), list(lower = ~1, upper = ~ . + carb + log(mpg)), trace = 0, k = 0.3)
+    list(coef(fit), fit$assign, names(fit), predict(fit, d[1:2, ]))
+  }))
+})
+
+test_that("stepwise selection says what it cannot do", {
+  expect_refused(gpuSapply(1:2, function(x) coef(step(lm(z ~ hp, cars_of(x))))), "trace = 0")
+  expect_refused(gpuSapply(1:2, function(x) coef(step(lm(z ~ hp * wt, cars_of(x)), trace = 0))), "interactions")
+})
+
+test_that("cv.glm() draws R's folds, and warns of their number", {
+  skip_if_not_installed("boot")
+  local_usual_seed()
+  fit <- glm(dist ~ speed, data = cars[1:12, ])
+  expect_same_as_base(lapply(c(2, 3, 5), function(K) boot::cv.glm(cars[1:12, ], fit, K = K)[2:3]), random = TRUE)
+})
+
+test_that("a model frame gives its response, terms and matrix to a fitter of the user's", {
+  expect_same_as_base(lapply(1:2, function(x) {
+    frame <- model.frame(log(mpg) ~ log(wt) + g, cars_of(x))
+    list(model.response(frame), model.matrix(terms(frame), frame), model.matrix(~g, frame), model.weights(frame))
+  }))
+})
+
+test_that("lm() fits several responses", {
+  expect_same_as_base(lapply(1:2, function(x) {
+    fit <- lm(cbind(mpg, z) ~ wt + g, cars_of(x))
+    list(coef(fit), resid(fit), fitted(fit), names(fit))
+  }))
+  expect_refused(gpuSapply(1:2, function(x) hatvalues(lm(cbind(mpg, z) ~ wt, cars_of(x)))))
+})
