@@ -3,7 +3,7 @@ gpuExplain <- function(call) {
   caller <- parent.frame()
   callCC(function(leave) {
     intercept_job(call, caller, "gpuExplain", function(job, FUN, items, own, ...) {
-      explained <- checked(.Call(C_explain_job, job, FUN, items, job_settings(own)), call)
+      explained <- with_generator_of(own, checked(.Call(C_explain_job, job, FUN, items, job_settings(own)), call))
       explained$why <- reasons_for_device[[explained$why]]
       sections <- lapply(c(explained$plan, explained["steps"]), as.character)
       explanation <- c(explained[c("device", "why", "items")], sections)

@@ -126,7 +126,14 @@ ways_round_functions <- c(
   "plot$|^(lines|points|abline|legend|curve|image|par|pdf|png|dev[.]off)$" = "keep the numbers, and plot afterwards",
   "^(Sys[.]time|system[.]time|proc[.]time)$" = "time the whole call, or see gpuLastRun()",
   "^(Sys[.]sleep|browser|gc|flush[.]console)$" = "leave it out",
-  "^(strptime|as[.]POSIX[cl]t)$" = "convert all the times first, in one call"
+  "^(strptime|as[.]POSIX[cl]t)$" = "convert all the times first, in one call",
+  "^(nlm|nlminb)$" = "use optim(), or optimize() for one parameter",
+  "^(loess|supsmu|scatter[.]smooth)$" = "use lowess() or smooth.spline()",
+  "^line$" = "use MASS::rlm() or lm()",
+  "^polyroot$" = "use uniroot() for a real root",
+  "^add1$" = "fit each model with lm() or glm(), and compare them with anova()",
+  "^manova$" = "fit the matrix of responses with lm(), and work from crossprod(resid(fit))",
+  "^(spec[.]pgram|spectrum)$" = "take Mod(fft(x))^2"
 )
 
 # By a pattern for the reason.
@@ -134,6 +141,9 @@ ways_round_reasons <- c(
   "cannot (return|keep) a formula" = "a fitted model holds one, so keep just what you need, such as coef(fit)",
   "cannot (return|keep) (a function|an environment)" = "keep the numbers that it is made from, and make it afterwards",
   "^this string is built in" = "do not build names or code from an item's numbers, but index a list, as in x[[i]]",
+  "cannot take (a call|a name) apart$" = "an item's data cannot go into a stored call, so make that call yourself",
+  "makes is kept for later" = "assign a fit or a function to a variable before you pass it on",
+  "done by compiled code" = "write that part in R, or use a function of ?gpuapply-supported",
   "cannot print a trace$" = "leave `trace` out",
   "runs only on values that are the same" = "keep what you would pass to it, and call it afterwards",
   "must (share|be the same for all)|^the number of .* differs by item" = "make a call for each value that it takes"

@@ -72,13 +72,10 @@ new_results <- function(items) {
 
 # In this process, as against on the workers of a `future` plan.
 run_here <- function(job, FUN, own, results) {
-  # A probe is a job too, and runs while another is compiled.
-  around <- mget(c("generator", "has_asked_for_generator"), state, ifnotfound = list(NULL))
-  on.exit(list2env(around, state))
-  state$generator <- generator_in_force(own)
-  state$has_asked_for_generator <- FALSE
-  fault <- with_progress(results, run_on_device(job, FUN, results$items, job_settings(own), results))
-  if (state$has_asked_for_generator && is.null(own$.seed)) results$seeds_itself <- TRUE
+  with_generator_of(own, {
+    fault <- with_progress(results, run_on_device(job, FUN, results$items, job_settings(own), results))
+    if (state$has_asked_for_generator && is.null(own$.seed)) results$seeds_itself <- TRUE
+  })
   if (identical(results$report$why, "no_gpu") && is.null(state$has_looked_for_gpu)) notify_unregistered_gpu()
   fault
 }

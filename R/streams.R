@@ -57,6 +57,15 @@ generator_in_force <- function(own) {
   if (!is.null(own$generator)) own$generator else if (is.null(own$.seed)) RNGkind()[[1L]] else "L'Ecuyer-CMRG"
 }
 
+# The compiler asks for it while `code` runs. A probe is a job too, and runs while another is compiled.
+with_generator_of <- function(own, code) {
+  around <- mget(c("generator", "has_asked_for_generator"), state, ifnotfound = list(NULL))
+  on.exit(list2env(around, state))
+  state$generator <- generator_in_force(own)
+  state$has_asked_for_generator <- FALSE
+  code
+}
+
 # The routine that does what set.seed() would, or NA.
 seeded_generator <- function() {
   state$has_asked_for_generator <- TRUE

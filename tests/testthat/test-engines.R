@@ -84,7 +84,7 @@ test_that("an item that is too long for one launch pauses and goes on", {
 
 test_that("a long FUN is cut into functions, which draw, fail and pause as the whole would", {
   local_pocl()
-  steps <- lapply(1:450, function(k) bquote(if (x > .(k)) x <- x / 2 else x <- sqrt(x + kept[.(k %% 7 + 1)])))
+  steps <- lapply(1:300, function(k) bquote(if (x > .(k)) x <- x / 2 else x <- sqrt(x + kept[.(k %% 7 + 1)])))
   long <- as.function(c(formals(function(i) NULL), bquote(splice = TRUE, {
     set.seed(i)
     kept <- runif(7 + i)

@@ -121,3 +121,12 @@ test_that("arguments in a twin's `...` keep their code", {
   expect_same_as_base(sapply(frames, passing_on(sum(disp))))
   expect_refused(gpuLapply(frames, subset, cyl > i), "through `...`")
 })
+
+test_that("series that all items share are labelled by their code, or refused", {
+  one <- ts(c(1, 4, 9, 16))
+  both <- ts(cbind(a = 1:4, b = 5:8))
+  for (f in list(function(i) cbind(one, stats::lag(one)) * i, function(i) (both + one) * i)) {
+    got <- tryCatch(gpuLapply(1:2, f), gpuapply_unsupported = function(refusal) lapply(1:2, f))
+    expect_identical(got, lapply(1:2, f))
+  }
+})

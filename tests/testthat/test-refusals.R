@@ -16,6 +16,7 @@ expect_blames_user <- function(refused, path) {
   # The last place has a reason and a hint, and then comes the fallback.
   testthat::expect_identical(length(lines) - max(which(is_place)), 3L, label = label)
   testthat::expect_no_match(label, "[.]gpuize|FUN[(]|slice_of|This must be the same for all items")
+  testthat::expect_no_match(label, "(logical|integer|double|character|list)\\[")
 }
 
 test_that("each refusal of the corpus blames the user's code", {

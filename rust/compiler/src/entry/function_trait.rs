@@ -61,7 +61,7 @@ pub enum Trait {
     ReadsSymbols,
     /// The same, of any other code.
     Deparses,
-    /// The same, if one argument is a data frame.
+    /// The same, if one argument is a data frame or a time series.
     DeparsesBesideFrames,
     /// It makes a formula of a string, with the environment of its caller.
     MakesFormula,

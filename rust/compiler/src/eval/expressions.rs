@@ -53,10 +53,7 @@ impl Profiler<'_> {
         };
         (self.budget.steps, self.budget.nesting) = (self.budget.steps + 1, self.budget.nesting + 1);
         let outcome = if self.steps_so_far() > MOST_STEPS || self.budget.nesting > MOST_NESTING {
-            self.refuse(
-                "FUN is too large once the functions that it calls are put in place",
-                "split the work into smaller calls",
-            )
+            self.refuse("FUN is too large, with all the functions that it calls", "split the work into smaller calls")
         } else {
             body(self)
         };

@@ -159,7 +159,7 @@ impl Profiler<'_> {
     pub fn open(&mut self, value: &Value) -> Eval<Value> {
         let Value::Object(object) = value else { return Ok(value.clone()) };
         if !value.is_list() {
-            return self.unsupported(format!("a device has no value of type {}", object.type_name));
+            return self.unsupported(format!("a device cannot take {} apart", self.describe(value)));
         }
         let len = self.fixed_length(object.id);
         if len as i64 > LONGEST_OPENED_LIST {

@@ -20,8 +20,9 @@ impl Profiler<'_> {
         if is_native_primitive || !(self.is(name, Trait::Pure) || name.starts_with('.')) {
             return None;
         }
-        // R labels the columns of two such series by the code of the arguments.
-        if values.iter().filter(|value| self.inherits(value, "mts")).count() > 1 {
+        // R labels the columns of several series by the code of the arguments.
+        let count = |class| values.iter().filter(|value| self.inherits(value, class)).count();
+        if count("mts") > 0 && count("ts") > 1 {
             return None;
         }
         // R would look for the variables of the item's own formula in the wrong place.
@@ -80,8 +81,9 @@ impl Profiler<'_> {
         arguments: Vec<(Option<Name>, ObjectId)>,
     ) -> Option<ObjectId> {
         let is_frame = |value: &Value| self.inherits(value, "data.frame");
+        let has_columns = |value: &Value| is_frame(value) || self.inherits(value, "ts");
         let deparses = self.is(name, Trait::Deparses)
-            || (self.is(name, Trait::DeparsesBesideFrames) && values.iter().any(is_frame))
+            || (self.is(name, Trait::DeparsesBesideFrames) && values.iter().any(has_columns))
             || args.iter().any(|arg| arg.name.as_deref() == Some("deparse.level"));
         let is_code =
             |(arg, value): (&Arg, &Value)| arg.name.is_none() && self.label_of(arg).is_none() && !is_frame(value);
