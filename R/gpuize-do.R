@@ -13,7 +13,8 @@ run_tasks_in <- function(frame, site, tasks, body) {
   results <- run_tasks(site, tasks, body)
   list2env(lapply(tasks$columns, `[[`, tasks$count), frame)
   unbind(removed, frame)
-  local_value <- locals_of_tasks(tasks, body, environment(snapshot$value), frame, results$seed, site$batch)
+  before <- values_in(setdiff(locals, if (is.null(results$held)) set_at_once(body)), frame)
+  local_value <- locals_of_tasks(tasks, body, environment(snapshot$value), frame, results$seed, site$batch, before)
   for (name in setdiff(locals, removed)) {
     eval(call("delayedAssign", name, as.call(list(local_value, name)), frame, frame))
   }
@@ -62,10 +63,17 @@ always_assigned <- function(code) {
   )
 }
 
+# The variables that a task sets before it can return, and outside its loops.
+set_at_once <- function(body) {
+  statements <- statements_of(body)
+  unlist(lapply(statements[cumsum(vapply(statements, mentions, NA, "return")) == 0L], set_by))
+}
+
 # Hardly anyone reads these variables, and a device cannot return all that they may hold. So this gives a function of a
-# name, which has R run the last task again, on its stream and amid the variables as they were in `around`.
-locals_of_tasks <- function(tasks, body, around, frame, seed, batch) {
-  force(list(body, around, frame, seed, batch))
+# name, which has R run the last task again, on its stream and amid the variables as they were in `around`. One that no
+# task sets keeps its value from `before`, if it had any.
+locals_of_tasks <- function(tasks, body, around, frame, seed, batch, before) {
+  force(list(body, around, frame, seed, batch, before))
   found <- list()
   task <- tasks$count
   run <- function(item) {
@@ -80,14 +88,18 @@ locals_of_tasks <- function(tasks, body, around, frame, seed, batch) {
       note_late_replay(batch, seconds_since(start))
       task <<- task - 1L
     }
-    found[[name]]
+    known <- c(found, before)
+    if (name %in% names(known)) return(known[[name]])
+    unbind(name, frame)
+    get(name, frame)
   }
 }
 
 # `value`, with its functions and formulas moved from one environment to another.
 rehomed <- function(value, from, to) {
   if (is.environment(value)) return(if (identical(value, from)) to else value)
-  if (is.function(value) && identical(environment(value), from)) environment(value) <- to
+  is_users <- is.function(value) && !any(startsWith(all.names(body(value)), added_prefix))
+  if (is_users && identical(environment(value), from)) environment(value) <- to
   if (typeof(value) == "list") value <- `attributes<-`(lapply(unclass(value), rehomed, from, to), attributes_of(value))
   for (name in names(Filter(is.recursive, attributes(value)))) attr(value, name) <- rehomed(attr(value, name), from, to)
   value

@@ -9,7 +9,7 @@ indirect_writers <- c("assign", "delayedAssign", "list2env", "rm", "remove", "pa
 
 check_frame_use <- function(loop) {
   refuse_reflection(loop)
-  for (code in hidden_reflection(loop$body)) {
+  for (code in c(hidden_reflection(loop$body), uses_of_aliases(loop))) {
     reason <- "it works on the session around the loop, which a device cannot reach"
     refuse_loop(loop, reason, "name the variable in the loop's own code", code)
   }
@@ -22,6 +22,34 @@ check_frame_use <- function(loop) {
     sought <- if (mentions(code, "exists")) intersect(strings_in(code), setdiff(loop$changed, names(loop$saved)))
     if (length(sought) > 0L) refuse_hidden_reader(loop, sought[[1L]])
   }
+  for (name in Filter(function(name) has_hidden_reader(name, loop), loop$shadowing)) refuse_hidden_reader(loop, name)
+}
+
+# The names under which a list of `functions` holds one that refuse_reflection() knows only by its own.
+aliases_among <- function(functions) {
+  originals <- mget(c(names(reflective), "list2env"), baseenv())
+  names(Filter(function(f) is_one_of(f, originals), functions[!names(functions) %in% names(originals)]))
+}
+
+uses_of_aliases <- function(loop) {
+  others <- setdiff(names(reflective), loop$changed)
+  gives_alias <- function(code) {
+    given <- code[[3L]]
+    if (is_call_of(given, "::")) given <- given[[3L]]
+    is.name(given) && as.character(given) %in% others && is.function(get0(as.character(given), loop$env))
+  }
+  aliases <- setdiff(loop$aliases, loop$changed)
+  c(Filter(gives_alias, calls_in(loop$body, assigners)), calls_in(loop$body, aliases), lapply(aliases, as.name))
+}
+
+# A variable with a function's name has no tripwire. So this seeks its readers among the functions and formulas in
+# reach, other than those that the job defines anew.
+has_hidden_reader <- function(name, loop) {
+  is_helper <- function(seen) identical(seen$env, loop$env) && seen$name %in% names(loop$helpers)
+  contents <- c(lapply(Filter(Negate(is_helper), loop$watched), `[[`, "content"), unname(loop$saved))
+  closures <- rapply(Filter(Negate(is.data.frame), contents), list, c("function", "formula"))
+  any(vapply(snapshot_of(as.list(closures))$reached, may_read, NA, name, loop$env)) ||
+    (reads_by_string(loop) && name %in% strings_in(loop$body))
 }
 
 # The calls that refuse_reflection() cannot tell by their heads.

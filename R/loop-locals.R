@@ -84,7 +84,14 @@ settle_locals <- function(run, on_device, locals = names(run$pending)) {
 run_again <- function(run, job, turn, on_device) {
   results <- if (on_device) launch_turns(run, job, turn)
   if (on_device && is.null(results$fault) && is.null(results$replay)) return(results$values[[1L]])
-  timed_replay(run$plan$loop, in_turn(run, turn, function(turn) job(1L)))
+  timed_replay(run$plan$loop, in_turn(run, turn, function(turn) rehomed_value(job, run$plan$loop$env)))
+}
+
+# The value of a job of one turn, whose formulas and functions belong to `env` as if the turn had run there.
+rehomed_value <- function(job, env) {
+  FUN <- environment(job)$FUN
+  frame <- list2env(list(.gpuize_item = 1L, .gpuize_turns = environment(job)$turns), parent = environment(FUN))
+  rehomed(eval(body(FUN), frame), frame, env)
 }
 
 # While R runs a turn, a pending local is settled if the turn reads it, and dropped if the turn sets it.

@@ -17,6 +17,7 @@ withholding_output <- function(run, code) {
     close(printed)
   })
   withCallingHandlers(code, message = function(condition) {
+    if (length(messages) == 0L) check_message_handlers(run$plan$loop)
     messages[[length(messages) + 1L]] <<- condition
     before[[length(messages)]] <<- seek(printed)
     tryInvokeRestart("muffleMessage")
@@ -34,4 +35,35 @@ release_output <- function(output) {
 # rlang ends the line only as it prints.
 send_again <- function(condition) {
   if (inherits(condition, "rlang_message")) rlang::cnd_signal(condition) else message(condition)
+}
+
+sends_messages <- function(results) {
+  any(vapply(unlist(results$effects$steps, recursive = FALSE), `[[`, "", 1L) == "message")
+}
+
+# Messages are sent once later turns have been taken. That is too late for a handler which ends the loop, or which
+# looks at its variables.
+check_message_handlers <- function(loop) {
+  if (!awaits_messages(loop)) return()
+  reason <- "it sends messages, and a handler around it would end it at one, or read its variables at that moment"
+  refuse_loop(loop, reason, "handle the messages within the loop")
+}
+
+awaits_messages <- function(loop) {
+  for (frame in rev(seq_len(loop$depth))) {
+    caller <- sys.function(frame)
+    if (identical(caller, suppressMessages)) break
+    if (!is_one_of(caller, c(tryCatch, withCallingHandlers))) next
+    handlers <- eval(quote(list(...)), sys.frame(frame))
+    handlers <- handlers[names(handlers) %in% c("message", "simpleMessage", "rlang_message", "condition")]
+    if (any(identical(caller, tryCatch) | vapply(handlers, attends_to_loop, NA, loop))) return(TRUE)
+  }
+  FALSE
+}
+
+attends_to_loop <- function(handler, loop) {
+  code <- definition_of(handler)
+  if (is.primitive(handler) || is.null(code)) return(FALSE)
+  may_read(list(code = code, home = environment(handler)), loop$changed, loop$env) ||
+    (mentions(code, "stop") && identical(topenv(environment(handler)), topenv(loop$env)))
 }

@@ -5,6 +5,7 @@
 #
 # `functions` has the code of all the user's functions in reach, and `called` the names that they or the loop call.
 # `watched` are the variables that they only read, and `shadowing` the changed ones that have a function's name.
+# `late` are arguments that must not be read yet (loop-defaults.R), and `aliases` other names of assign() and its kin.
 
 called_by_jobs <- c("c", "list", "length", "numeric", "attr", "attributes", "all", "min", "sum")
 
@@ -13,13 +14,14 @@ survey_scope <- function(loop) {
   assigned <- unique(c(names(loop$variables), roots_of(assignments_in(loop$body))))
   found <- new.env(parent = emptyenv())
   found$called <- union(called_names(loop$body), called_by_jobs)
+  found$late_among <- function(names) late_defaults(names, loop, assigned)
+  found$late <- found$late_among(assigned)
   follow_names(setdiff(all.names(loop$body), assigned), env, found, env)
 
   pushed <- unlist(lapply(c(loop$body, found$definitions), superassigned_in))
   loop$pushed <- pushed[pushed %in% assigned | vapply(as.character(pushed), exists, NA, env, inherits = FALSE)]
-  loop$changed <- union(assigned, loop$pushed)
-  loop$called <- found$called
-  loop$functions <- found$functions
+  loop$changed <- setdiff(union(assigned, loop$pushed), found$late)
+  for (field in c("called", "functions", "late", "aliases")) loop[[field]] <- found[[field]]
   loop$saved <- values_in(loop$changed, env)
   loop$helpers <- readers_among(found$definitions, loop$changed)
   # R looks past such a variable for the function, which a tripwire would not let it do.
@@ -40,8 +42,11 @@ absent <- structure(list(), class = "gpuapply_absent")
 
 # Notes the variables that code may read, and goes on into the user's functions among them.
 follow_names <- function(names, env, found, home) {
-  values <- values_in(setdiff(names, c("...", "")), env, inherits = TRUE)
-  values <- values[!vapply(values, is_packages_function, NA)]
+  if (identical(env, home)) found$late <- union(found$late, found$late_among(names))
+  values <- values_in(setdiff(names, c("...", "", found$late)), env, inherits = TRUE)
+  is_packages <- vapply(values, is_packages_function, NA)
+  found$aliases <- c(found$aliases, aliases_among(values[is_packages]))
+  values <- values[!is_packages]
   for (name in names(values)) {
     value <- values[[name]]
     if (any(vapply(found$watched, function(seen) seen$name == name && identical(seen$env, env), NA))) next

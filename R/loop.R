@@ -2,13 +2,14 @@
 #
 # A `loop` is an environment that holds:
 #   code, env, own        the loop, where it stands, and gpuize()'s own arguments
+#   depth                 the number of frames around it
 #   variables             a list with the loop's variable, by name, and its value in each turn
 #   body, turns           the code of a turn, and their number
 #   removed               the variables that each turn ends by removing, which `body` leaves out (loop-tidying.R)
 #   changed, saved        the variables that it may change, and the values of those that `env` had before
 #   pushed                those that a function changes with `<<-`
 #   generator             R's generator as it was before
-#   functions, helpers, called, watched, shadowing  see loop-scope.R
+#   functions, helpers, called, watched, shadowing, late, aliases  see loop-scope.R
 #   items, replayed, launches, replay_seconds       for gpuLastRun()
 
 run_loop <- function(code, env, own) {
@@ -25,7 +26,8 @@ run_loop <- function(code, env, own) {
   if (is.null(fault)) return(NULL)
   undo_loop(loop)
   if (!(own$.fallback && fault$kind == "refused")) stop_fault(fault, users_call())
-  notify_fallback(fault, users_call())
+  # Such a handler would take the notice for a message of the loop's.
+  if (!awaits_messages(loop)) notify_fallback(fault, users_call())
   run_in_r(loop)
 }
 
@@ -46,13 +48,14 @@ new_loop <- function(code, values, env, own) {
   loop <- list2env(parent = emptyenv(), c(without_tidying(code[[4L]], env), list(
     code = code, env = env, own = own, turns = length(values), items = length(values),
     variables = structure(list(values), names = as.character(code[[2L]])), generator = save_generator(),
-    replayed = 0, replay_seconds = 0
+    depth = sys.nframe(), replayed = 0, replay_seconds = 0
   )))
   survey_scope(loop)
   loop
 }
 
 run_compiled <- function(loop) {
+  if (length(loop$late) > 0L) refuse_late_default(loop, loop$late[[1L]])
   check_frame_use(loop)
   if (environmentIsLocked(loop$env) || any(vapply(names(loop$saved), is_special_binding, NA, loop$env))) {
     refuse_loop(loop, "it changes a variable that is locked, or is an active binding", "use an ordinary variable")
@@ -120,6 +123,7 @@ launch_job <- function(loop, job, results, first = 1, origins = NULL) {
   })
   if (!is.null(results$report)) loop$launches <- c(loop$launches, results)
   if (is.null(results$fault) && isTRUE(results$has_steps) && is.null(results$effects)) finish_items(results)
+  if (is.null(results$fault) && sends_messages(results)) check_message_handlers(loop)
   results$stale <- tripped_variable(c(results$fault$diagnostics, results$replay$sites))
   if (identical(results$fault$kind, "refused")) {
     results$fault$diagnostics <- in_users_words(results$fault$diagnostics, origins, loop)

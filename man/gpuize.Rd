@@ -71,9 +71,9 @@ gpuize(expr, ...,
     \item overwrite a vector or a column that was made before the loop, and then read it.
   }
   Any of these may stand under an \code{if} or in an inner loop, and \code{next} and \code{break} work. The results are
-  put together in the loop's order, so a total has the plain loop's last digit. R runs each turn that warns or
-  fails. Most often it also runs the last turn again, for the temporaries that it leaves. \code{\link{gpuLastRun}} counts
-  all of these as replayed.
+  put together in the loop's order, so a total has the plain loop's last digit. R runs each turn that fails,
+  and at least the first that gives each warning. Most often it also runs the last turn again, for the temporaries that
+  it leaves. \code{\link{gpuLastRun}} counts all of these as replayed.
 
   With \code{.seed}, each turn of the outer loop is an item with its own stream, so put the longest loop outermost.
   Without it, nested loops with nothing between them share out the innermost turns.
@@ -84,7 +84,9 @@ gpuize(expr, ...,
 
   A loop is refused if its body uses \code{return}, \code{assign}, \code{eval}, \code{exists} or the like, calls a
   function that assigns in \code{parent.frame()}, or keeps whole fitted models. A body may end with \code{gc()} and, if it
-  has no \code{next} or \code{break}, with \code{rm} of its own temporaries.
+  has no \code{next} or \code{break}, with \code{rm} of its own temporaries. Messages are sent once their turns have run,
+  so a loop that sends any is refused within \code{tryCatch(message = )}. So is one that changes \code{x} before it first
+  reads an argument whose default is made of \code{x}.
   A refused loop has changed nothing, and with \code{.fallback = TRUE} this process runs it.
 }
 \section{Random numbers}{

@@ -240,3 +240,68 @@ test_that("a loop that changes or tests its variables unseen is refused", {
   }))
   expect_identical(c(count, cell$n), c(0, 0))
 })
+
+test_that("a default that is first read after the loop has changed its input is refused", {
+  centred <- function(x, middle = mean(x)) {
+    gpuize(for (i in seq_along(x)) if (x[i] > middle) x[i] <- x[i] - middle)
+    x
+  }
+  expect_identical(centred(c(6, 1, 5)), c(2, 1, 1))
+  sizes <- function(x, n = length(x), is_forced = FALSE, fallback = FALSE) {
+    if (is_forced) force(n)
+    out <- numeric(2)
+    gpuize(.fallback = fallback, for (i in 1:2) {
+      x <- c(x, i)
+      out[i] <- n
+    })
+    out
+  }
+  expect_refused(sizes(1), "default of `n`")
+  expect_identical(sizes(1, is_forced = TRUE), c(1, 1))
+  expect_identical(suppressMessages(sizes(1, fallback = TRUE)), c(2, 2))
+})
+
+test_that("a loop is refused if a handler of its messages would see later turns", {
+  out <- numeric(3)
+  fill <- function(fallback = FALSE) {
+    gpuize(.fallback = fallback, for (i in 1:3) {
+      out[i] <- i
+      message("turn")
+    })
+    out
+  }
+  expect_refused(tryCatch(fill(), message = identity), "sends messages")
+  expect_identical(tryCatch(fill(fallback = TRUE), message = conditionMessage), "turn\n")
+  expect_identical(tryCatch(suppressMessages(fill()), message = identity), c(1, 2, 3))
+  note <- function(condition) out[i] <<- 0
+  expect_refused(withCallingHandlers(gpuize(for (i in 1:3) message(i)), message = note), "sends messages")
+})
+
+test_that("another name for assign(), and a hidden reader of `t`, are refused", {
+  z <- 0
+  put <- assign
+  expect_refused(gpuize(for (i in 1:3) put("z", i)), "put")
+  expect_refused(gpuize(for (i in 1:3) {
+    set <- assign
+    set("z", i)
+  }), "set <- assign")
+  t <- 5
+  tools <- list(reads = function() is.function(t))
+  expect_refused(gpuize(for (i in 1:3) {
+    t <- t(i)
+    z[i] <- tools$reads()
+  }), "changes `t`")
+  tools <- list(calls = function(x) t(x))
+  expect_loop(for (i in 1:3) {
+    t <- t(i)
+    z[i] <- tools$calls(t)
+  }, 3)
+})
+
+test_that("a formula from an earlier turn belongs to the loop's frame", {
+  gpuize(for (i in 1:3) {
+    if (i == 1) model <- y ~ x
+    if (i == 2) a <- b <- 1
+  })
+  expect_identical(environment(model), environment())
+})
