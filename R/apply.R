@@ -11,6 +11,7 @@ gpuApply <- function(X, MARGIN, FUN, ..., simplify = TRUE,
   items <- prod(dim(X)[MARGIN])
   if (items == 0) return(without_items(apply(X, MARGIN, function(slice) FUN(slice, ...), simplify = simplify)))
   job <- function(i) FUN(slice_of(X, MARGIN, i), ...)
+  environment(job)$in_r <- function(i) apply_to_slice(slice_of(X, MARGIN, i), environment(job))
   results <- run_job(job, FUN, items, own_arguments(), function(i) slice_call(dim(X), MARGIN, i),
                      cut = cut_margins(X, MARGIN))
   kept(over_margins(results, X, MARGIN, isTRUE(simplify), is_one_margin), .keep, results)
@@ -36,6 +37,13 @@ slice_of <- function(X, MARGIN, i) {
   attributes(slice) <- NULL
   if (length(shape_names) == 1L) names(slice) <- shape_names[[1L]]
   slice
+}
+
+# Calls FUN in the words of `apply()`. It and the `...` are those `around`.
+apply_to_slice <- function(slice, around) {
+  newX <- matrix(slice, ncol = 1L, dimnames = list(names(slice), NULL))
+  frame <- list2env(list(newX = newX, i = 1L, d.call = dim(slice), dn.call = dimnames(slice)), parent = around)
+  eval(if (is.array(slice)) quote(FUN(array(newX[, i], d.call, dn.call), ...)) else quote(FUN(newX[, i], ...)), frame)
 }
 
 # An index for each margin, and an empty argument for each other dimension.

@@ -63,7 +63,8 @@ rewrite_tapply <- function(site) {
   call_as(site, function(X, INDEX, FUN, ..., default = NA, simplify = TRUE) {
     cells <- tapply(X, INDEX, identity, simplify = FALSE)
     frame <- environment()
-    over_cells(cells, function(groups) run_over(site, FUN, list(groups), frame = frame), default, simplify)
+    run <- function(groups) run_over(site, FUN, list(groups), frame = frame, words = words_of_lapply)
+    over_cells(cells, run, default, simplify)
   })
 }
 
@@ -91,6 +92,7 @@ rewrite_by <- function(site) {
     if (!is.list(INDICES)) INDICES <- structure(list(INDICES), names = deparse(matched$INDICES)[[1L]])
     run <- function(rows) {
       job <- function(i) FUN(data[rows[[i]], , drop = FALSE], ...)
+      environment(job)$in_r <- function(i) (function(x) FUN(data[x, , drop = FALSE], ...))(rows[[i]])
       run_site_job(site, job, FUN, length(rows), element_call, cut = cut_by(function(items) list(rows = rows[items])))
     }
     cells <- tapply(seq_len(nrow(data)), INDICES, identity, simplify = FALSE)
@@ -126,6 +128,7 @@ with_scalars_in_place <- function(numbered, results) {
   has_scalars <- is_plain_table(results) && results$width == 1 && is.null(c(results$kinds, results$attributes$dim))
   if (!has_scalars || !identical(class(numbered), "data.frame")) return(NULL)
   columns <- utils::tail(seq_along(numbered), results$items %/% nrow(numbered))
+  if (any(vapply(numbered[columns], is.list, NA))) return(NULL)
   if (!identical(unlist(numbered[columns], use.names = FALSE), seq_len(results$items))) return(NULL)
   for (column in columns) numbered[[column]] <- results$values[numbered[[column]]]
   numbered
@@ -133,12 +136,15 @@ with_scalars_in_place <- function(numbered, results) {
 
 rewrite_ave <- function(site) {
   call_as(site, function(x, ..., FUN = mean) {
-    if (...length() == 0L) return(record_and_feed(site, FUN, function(FUN) stats::ave(x, FUN = FUN)))
+    FUN <- function_given(FUN, asNamespace("stats"))
+    if (...length() == 0L) {
+      x[] <- take_list(run_over(site, FUN, list(list(x))))[[1L]]
+      return(x)
+    }
     groups <- interaction(...)
     pieces <- split(x, groups)
     if (length(pieces) == 0L) return(x)
-    FUN <- function_given(FUN, asNamespace("stats"))
-    `split<-`(x, groups, value = take_list(run_over(site, FUN, list(pieces))))
+    `split<-`(x, groups, value = take_list(run_over(site, FUN, list(pieces), words = words_of_lapply)))
   })
 }
 
@@ -152,10 +158,12 @@ rewrite_combn <- function(site) {
   if (!is.function(FUN)) return(passed_over(site, original(FUN)))
   with_same_arguments(original, function(x, m, simplify = TRUE, ...) {
     if (is_count(x, 1)) x <- seq_len(x)
-    if (!can_pick(x, m)) return(record_and_feed(site, FUN, original))
+    if (!can_pick(x, m)) return(record_and_feed(site, FUN, original, stand_in = identity))
     picks <- combinations(length(x), m)
+    job <- function(i) FUN(x[picks[, i]], ...)
+    environment(job)$in_r <- function(i) (function(a) FUN(x[a], ...))(picks[, i])
     site$holds <- "first"
-    results <- run_site_job(site, function(i) FUN(x[picks[, i]], ...), FUN, ncol(picks), element_call,
+    results <- run_site_job(site, job, FUN, ncol(picks), element_call,
                             cut = cut_by(function(items) list(picks = picks[, items, drop = FALSE])))
     over_combinations(results, simplify, original)
   })

@@ -60,7 +60,7 @@ value_on_current_generator <- function(job, FUN, batch) {
 
 # boot()'s first item is the data as they are. tsboot() need not have that one.
 has_plain_statistics <- function(results, value) {
-  is_plain_table(results) && is.null(results$kinds) && results$items == nrow(value$t) + 1L
+  is_plain_table(results) && is.null(results$kinds) && results$items == max(nrow(value$t), 1L) + 1L
 }
 
 statistics_in <- function(results) {

@@ -1,7 +1,7 @@
 # The items' conditions, held back for an original that deals with them in its own way.
 
-# The job as R replays it: an item that raises conditions gives them as its value. With `holds = "first"`, the items
-# after a failure are skipped.
+# The job as R replays it: an item that warns or fails gives those conditions as its value. With `holds = "first"`,
+# a failure is the last item, and those after it are skipped.
 holding <- function(job, holds) {
   if (is.null(holds)) return(job)
   force(job)
@@ -9,11 +9,12 @@ holding <- function(job, holds) {
   function(i) {
     if (is_over) return(structure(list(), class = c("gpuapply_skipped", "gpuapply_held")))
     outcome <- new.env(parent = emptyenv())
-    hold_conditions(job(i), outcome, NULL)
+    hold_conditions(job(i), outcome, NULL, with_messages = FALSE)
     if (length(outcome$conditions) == 0L) return(outcome$value)
     is_over <<- outcome$failed && holds == "first"
     conditions <- lapply(outcome$conditions, `[[`, "condition")
-    structure(list(value = if (!outcome$failed) outcome$value, conditions = conditions), class = "gpuapply_held")
+    held <- list(value = if (!outcome$failed) outcome$value, conditions = conditions)
+    structure(held, class = c(if (is_over) "gpuapply_last", "gpuapply_held"))
   }
 }
 
@@ -36,9 +37,9 @@ has_failed <- function(results) any(vapply(unlist(results$held, recursive = FALS
 signaller <- function(held) {
   signal <- function(item, call = sys.call()) {
     for (condition in held[[item]]) {
-      if (is.call(condition$call) && identical(condition$call[[1L]], quote(FUN))) condition$call <- call
-      if (inherits(condition, "error")) stop(condition)
-      if (inherits(condition, "warning")) warning(condition) else message(condition)
+      head <- if (is.call(condition$call)) condition$call[[1L]]
+      if (identical(head, quote(FUN)) || identical(head, quote(.f))) condition$call <- call
+      if (inherits(condition, "error")) stop(condition) else warning(condition)
     }
   }
   `environment<-`(signal, list2env(list(held = held), parent = baseenv()))

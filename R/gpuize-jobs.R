@@ -73,14 +73,33 @@ advance_seed <- function(batch) {
   if (is.numeric(batch$own$.seed)) batch$own$.seed <- with_seed(batch$own$.seed, draw_seed())
 }
 
-# Runs `FUN(varying[[1]][[i]], varying[[2]][[i]], <shared>, ...)`, where `...` is that of `frame`.
-run_over <- function(site, FUN, varying, shared = list(), frame = NULL) {
+words_of_lapply <- quote(FUN(X[[i]]))
+
+# Runs `FUN(varying[[1]][[i]], varying[[2]][[i]], <shared>, ...)`, where `...` is that of `frame`. `words` is that call
+# as the original writes it, such as `.f(.x[[i]], .y[[i]])`.
+run_over <- function(site, FUN, varying, shared = list(), frame = NULL, words = NULL) {
   sizes <- lengths(varying, use.names = FALSE)
-  job <- mapply_job(FUN, varying, sizes, shared)
-  variables <- environment(job)
-  if (!is.null(frame) && eval(quote(...length()), frame) > 0L) {
-    variables[["..."]] <- frame[["..."]]
-    body(job) <- as.call(c(as.list(body(job)), quote(...)))
+  # The compiler knows these words.
+  if (identical(words, words_of_lapply)) {
+    job <- with_dots(job_in_words(words, FUN, varying), frame)
+    return(run_site_job(site, job, FUN, sizes, element_call, cut = cut_elements(varying[[1L]])))
   }
-  run_site_job(site, job, FUN, max(sizes), element_call, cut = cut_dots(variables, sizes))
+  job <- with_dots(mapply_job(FUN, varying, sizes, shared), frame)
+  if (!is.null(words)) delayedAssign("in_r", with_dots(job_in_words(words, FUN, varying), frame), , environment(job))
+  run_site_job(site, job, FUN, max(sizes), element_call, cut = cut_dots(environment(job), sizes))
+}
+
+job_in_words <- function(words, FUN, varying) {
+  items <- max(lengths(varying))
+  varying <- lapply(varying, function(x) if (length(x) < items) rep(x, length.out = items) else x)
+  roots <- vapply(arguments_of(words), root_of, "")
+  variables <- if (is.call(words[[2L]][[2L]])) list(.l = varying) else structure(varying, names = roots)
+  variables[[head_of(words)]] <- FUN
+  function_of("i", words, list2env(variables, parent = topenv()))
+}
+
+with_dots <- function(job, frame) {
+  if (is.null(frame) || eval(quote(...length()), frame) == 0L) return(job)
+  environment(job)[["..."]] <- frame[["..."]]
+  `body<-`(job, value = as.call(c(as.list(body(job)), quote(...))))
 }

@@ -67,11 +67,18 @@ rewrite_purrr <- function(site, name, family) {
     if (length(record$calls) == 0L) return(mapper$original(mapper$FUN))
     results <- run_calls(site, mapper$FUN, record)
   } else {
-    results <- run_over(site, mapper$FUN, inputs$varying, frame = inputs$frame)
+    results <- run_over(site, mapper$FUN, inputs$varying, frame = inputs$frame,
+                        words = words_of_purrr(family, inputs$varying))
   }
   if (!is.null(site$relay) && has_failed(results)) site$relay(signaller(results$held), results$items)
   value <- if (!is.null(inputs$varying)) mapped(results, sub(family, "", name, fixed = TRUE), inputs$varying[[1L]])
   if (is.null(value)) fed(mapper$original, results) else value
+}
+
+words_of_purrr <- function(family, varying) {
+  if (family != "pmap") return(if (family == "map") quote(.f(.x[[i]])) else quote(.f(.x[[i]], .y[[i]])))
+  arguments <- lapply(seq_along(varying), function(k) bquote(.l[[.(k)]][[i]]))
+  as.call(c(quote(.f), structure(arguments, names = names(varying))))
 }
 
 # A function with the original's arguments but `.f`. It gives its `frame`, the names of those that are `given` as

@@ -22,7 +22,7 @@ record_and_feed <- function(site, FUN, original, ...) {
 original_with <- function(site, name, call, written = character()) {
   is_written <- seq_along(call) %in% which(names(call) %in% written)
   label <- if (is.name(call[[1L]])) call[[1L]] else if (is.call(call[[1L]])) call[[1L]][[3L]] else quote(original)
-  frame <- eval(as.call(c(frame_of_dots, as.list(call[!is_written])[-1L])), site$env)
+  frame <- call_with(frame_of_dots, arguments_of(call[!is_written]), site)
   parent.env(frame) <- site$env
   frame[[as.character(label)]] <- site$original
   function(FUN, alias = ".FUN") {
@@ -35,7 +35,10 @@ original_with <- function(site, name, call, written = character()) {
 with_same_arguments <- function(original, f) eval(as.call(list(f, quote(...))), environment(original)$frame)
 
 # The code that the user has given for the original's `...`.
-further_arguments <- function(site) as.list(match.call(site$original, site$call, expand.dots = FALSE)$...)
+further_arguments <- function(site) {
+  further <- as.list(match.call(site$original, site$call, expand.dots = FALSE)$...)
+  call_with(function(...) arguments_of(substitute(list(...))), further, site)
+}
 
 # The `calls` that `original` makes of its FUN, each a list of arguments, and its `value` when FUN gives
 # `stand_in(item)`. Those of the `further` arguments that it passes on stay unevaluated, as the `...` of `frame`, since
@@ -43,14 +46,18 @@ further_arguments <- function(site) as.list(match.call(site$original, site$call,
 record_calls <- function(original, further = list(), stand_in = function(item) NA) {
   calls <- list()
   count <- 0L
-  parted <- NULL
+  parted <- words <- NULL
   value <- original(function(...) {
-    if (count == 0L) parted <<- parted_arguments(environment(), further)
+    if (count == 0L) {
+      parted <<- parted_arguments(environment(), further)
+      words <<- sys.call()[1:2]
+    }
     count <<- count + 1L
     calls[[count]] <<- if (is.null(parted)) list(...) else eval(parted$listing)
     stand_in(count)
   })
-  list(calls = calls, value = value, frame = parted$frame)
+  is_known <- count > 0L && length(calls[[1L]]) == 1L && is_one_of(words, c(words_of_lapply, words_of_purrr("map")))
+  list(calls = calls, value = value, frame = parted$frame, words = if (is_known) words)
 }
 
 # Where the `...` of `frame` ends in some of `further`: a `frame` with just those, and code for `listing` the others.
@@ -59,10 +66,8 @@ parted_arguments <- function(frame, further) {
   is_own <- !vapply(codes, is_one_of, NA, further)
   own <- seq_len(max(which(is_own), length(codes) - length(further), 1L))
   if (length(own) >= length(codes)) return(NULL)
-  labels <- names2(codes)[own]
-  parameters <- c(ifelse(nzchar(labels), labels, paste0(added_prefix, own)), "...")
   list(
-    frame = eval(as.call(list(function_of(parameters, quote(environment()), baseenv()), quote(...))), frame),
+    frame = dots_after(names2(codes)[own], frame),
     listing = as.call(c(quote(list), structure(lapply(paste0("..", own), as.name), names = names(codes)[own])))
   )
 }
@@ -78,7 +83,7 @@ run_calls <- function(site, FUN, record) {
   is_last <- seq_along(is_shared) > max(which(!is_shared))
   arguments[is_shared] <- lapply(arguments[is_shared], `[`, 1L)
   site$holds <- "first"
-  run_over(site, FUN, arguments[!is_last], lapply(arguments[is_last], `[[`, 1L), record$frame)
+  run_over(site, FUN, arguments[!is_last], lapply(arguments[is_last], `[[`, 1L), record$frame, record$words)
 }
 
 # The original's value, when its FUN gives the results in turn. Whatever it draws, it has drawn once already.

@@ -3,11 +3,45 @@
 #   written   the call as the user wrote it
 #   call      the same, with the loops among its arguments rewritten
 #   env       where it is evaluated
+#   dots      what stands in both calls for a `...` of the user's: `..1` and so on, or constants
 #   batch     what the jobs of one gpuize() share (gpuize-jobs.R)
 
 # Evaluates the site's call with `f` as its function. Further arguments are added to it.
 call_as <- function(site, f, ...) {
-  eval(as.call(c(list(f), arguments_of(site$call), list(...))), site$env)
+  call_with(f, c(arguments_of(site$call), list(...)), site)
+}
+
+# FUN may take an argument as code, which `..1` would hide. So the user's `...` is passed on as such, or else what is
+# left of it once the original has taken some for itself: the first few, and any by name.
+call_with <- function(f, arguments, site) {
+  if (length(site$dots) == 0L) return(eval(as.call(c(list(f), arguments)), site$env))
+  dots <- site$dots[order(names2(site$dots) %in% c("", names(arguments)))]
+  run <- Find(Negate(is.null), lapply(seq_along(dots), run_of_dots, arguments, dots))
+  if (is.null(run)) return(call_with(f, arguments, site["env"]))
+  taken <- utils::head(dots, -length(run))
+  env <- site$env
+  if (length(taken) > 0L) {
+    env <- new.env(parent = site$env)
+    env[["..."]] <- dots_after(names2(taken), site$env)[["..."]]
+    reads_dots <- vapply(arguments, function(code) any(startsWith(all.names(code), "..")), NA)
+    arguments[reads_dots] <- lapply(arguments[reads_dots], function(code) call("evalq", code, site$env))
+  }
+  eval(as.call(c(list(f), append(arguments[-run], quote(...), run[[1L]] - 1L))), env)
+}
+
+# The places among `arguments` of the `dots` from the `first` on, or NULL.
+run_of_dots <- function(first, arguments, dots) {
+  rest <- dots[first:length(dots)]
+  if (!any(vapply(rest, is.name, NA))) return(NULL)
+  runs <- lapply(seq_len(max(length(arguments) - length(rest) + 1L, 0L)) - 1L, `+`, seq_along(rest))
+  is_rest <- function(part) identical(unname(part), unname(rest)) && identical(names2(part), names2(rest))
+  Find(function(run) is_rest(arguments[run]), runs)
+}
+
+# A frame with the `...` of `frame`, less those with these `labels`. Each empty one stands for the first without a name.
+dots_after <- function(labels, frame) {
+  parameters <- c(ifelse(nzchar(labels), labels, paste0(added_prefix, seq_along(labels))), "...")
+  eval(as.call(list(function_of(parameters, quote(environment()), baseenv()), quote(...))), frame)
 }
 
 renamed <- function(call, new_names) {

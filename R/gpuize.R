@@ -133,12 +133,15 @@ replacement_for <- function(head, env, batch) {
   function(...) {
     env <- parent.frame()
     written <- match.call(function(...) NULL, `[[<-`(sys.call(), 1L, head), envir = env)
+    passes_dots <- is_one_of(quote(...), arguments_of(sys.call()))
+    dots <- if (passes_dots) arguments_of(match.call(function(...) NULL, quote(f(...)), envir = env))
     while (any(vapply(batch$masks, identical, NA, env))) env <- parent.env(env)
     # The expression itself may have given the name to another function since.
     if (!identical(unmasked(batch, function_called(head, env)), found$original)) return(eval(written, env))
     call <- if (is.null(attr(found$rewrite, "takes_code"))) with_rewritten_arguments(written, env, batch) else written
     on.exit(state$last_run <- batch$last_run)
-    found$rewrite(list(original = found$original, written = written, call = call, env = env, batch = batch))
+    site <- list(original = found$original, written = written, call = call, env = env, batch = batch, dots = dots)
+    found$rewrite(site)
   }
 }
 

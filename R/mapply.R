@@ -9,11 +9,14 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
     return(without_items(mapply(FUN, ..., MoreArgs = MoreArgs, SIMPLIFY = SIMPLIFY, USE.NAMES = USE.NAMES)))
   }
   items <- max(sizes)
-  item_call <- function(i) {
-    arguments <- Map(function(k, at) bquote(dots[[.(k + 0)]][[.(at)]]), seq_along(dots), (i - 1) %% sizes + 1)
+  call_at <- function(places, i) {
+    arguments <- Map(function(k, at) call("[[", call("[[", quote(dots), k), at), places, (i - 1L) %% sizes + 1L)
     as.call(c(quote(FUN), structure(arguments, names = names(dots))))
   }
-  job <- mapply_job(FUN, dots, sizes, as.list(MoreArgs), environment())
+  item_call <- function(i) call_at(seq_along(dots) + 0, i + 0)
+  scope <- scope_of_mapply(environment())
+  job <- mapply_job(FUN, dots, sizes, as.list(MoreArgs), scope)
+  environment(job)$in_r <- function(i) eval(as.call(c(as.list(call_at(seq_along(dots), i)), MoreArgs)), scope)
   results <- run_job(job, FUN, items, own_arguments(), item_call, cut = cut_dots(environment(job), sizes))
   for (size in sizes[items %% sizes != 0]) {
     warning(gettext("longer argument not a multiple of length of shorter", domain = "R"), domain = NA)
@@ -21,10 +24,12 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
   kept(simplified(results, if (USE.NAMES) mapply_labels(dots[[1L]], items), SIMPLIFY), .keep, results)
 }
 
-# Builds `function(i) FUN(a = dots1[[i]], dots2[[(i - 1L) %% n2 + 1L]], w = more1)`, with those variables around it.
-# Given gpuMapply()'s `frame`, it evaluates any code among `more`.
-mapply_job <- function(FUN, dots, sizes, more, frame = NULL) {
-  variables <- new.env(hash = FALSE, parent = topenv())
+# Builds `function(i) FUN(a = dots1[[i]], dots2[[(i - 1L) %% .size2 + 1L]], w = more1)`, amid those variables.
+# Given the `scope` of mapply(), any code among `more` is passed as code, and finds that.
+mapply_job <- function(FUN, dots, sizes, more, scope = NULL) {
+  is_code <- !is.null(scope) & vapply(more, is_bare_code, NA)
+  item <- if (any(is_code)) quote(.item) else quote(i)
+  variables <- new.env(hash = FALSE, parent = if (any(is_code)) scope else topenv())
   variables$FUN <- FUN
   variable <- function(stem, k, value) {
     name <- paste0(stem, k)
@@ -33,34 +38,30 @@ mapply_job <- function(FUN, dots, sizes, more, frame = NULL) {
   }
   for (k in seq_along(dots)) {
     index <- if (sizes[[k]] == max(sizes)) {
-      quote(i)
+      item
     } else if (sizes[[k]] == 1L) {
       1L
     } else {
-      call("+", call("%%", quote((i - 1L)), variable("n", k, sizes[[k]])), 1L)
+      bquote((.(item) - 1L) %% .(variable(".size", k, sizes[[k]])) + 1L)
     }
     dots[[k]] <- call("[[", variable("dots", k, as_elements(dots[[k]])), index)
   }
-  for (k in seq_along(more)) {
-    is_code <- is.name(more[[k]]) || (is.call(more[[k]]) && !inherits(more[[k]], "formula"))
-    more[[k]] <- if (is_code && !is.null(frame)) {
-      as.call(list(variable("more", k, evaluator_of(more[[k]], frame))))
-    } else if (nzchar(names2(more)[[k]])) {
-      variable("more", k, more[[k]])
-    } else {
-      # cbind() and its kin would take a bare variable's name as a label.
-      call("(", variable("more", k, more[[k]]))
-    }
+  for (k in which(!is_code)) {
+    name <- variable("more", k, more[[k]])
+    # cbind() and its kin would take a bare variable's name as a label.
+    more[[k]] <- if (nzchar(names2(more)[[k]])) name else call("(", name)
   }
-  eval(call("function", only_item, as.call(c(quote(FUN), dots, more))), variables)
+  function_of(as.character(item), as.call(c(quote(FUN), dots, more)), variables)
 }
+
+is_bare_code <- function(x) is.name(x) || (is.call(x) && !inherits(x, "formula"))
 
 # Base R evaluates the code that it finds in MoreArgs among the variables of mapply(), which `frame` has too, and then
 # those of base and of the workspace.
-evaluator_of <- function(code, frame) {
-  in_base <- mget(intersect(all.names(code), names(baseenv())), baseenv())
-  own <- mget(c("FUN", "dots", "MoreArgs", "SIMPLIFY", "USE.NAMES"), frame)
-  as.function(list(code), list2env(c(in_base, own), parent = globalenv()))
+scope_of_mapply <- function(frame) {
+  named <- unlist(lapply(Filter(is.language, frame$MoreArgs), all.names))
+  in_base <- if (length(named) > 0L) mget(intersect(named, names(baseenv())), baseenv())
+  list2env(c(in_base, mget(c("FUN", "dots", "MoreArgs", "SIMPLIFY", "USE.NAMES"), frame)), parent = globalenv())
 }
 
 # Something whose plain `[[` gives what that of x does.

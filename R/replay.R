@@ -69,6 +69,7 @@ evaluate_items <- function(job, items, results, template) {
     results$replayed <- results$replayed + 1
     value <- run(results$item)
     values[length(values) + 1L] <- list(value)
+    if (inherits(value, "gpuapply_last")) results$effects <- NULL
     if (!is.null(template) && !fits_template(value, template)) break
   }
   values
@@ -84,7 +85,7 @@ once_more <- function(code) {
 }
 
 # Leaves in `outcome` the `value` of `code`, whether it `failed`, and its `conditions`, each with its item.
-hold_conditions <- function(code, outcome, results) {
+hold_conditions <- function(code, outcome, results, with_messages = TRUE) {
   outcome$conditions <- list()
   hold <- function(condition) {
     outcome$conditions[[length(outcome$conditions) + 1L]] <- list(condition = condition, item = results$item)
@@ -101,6 +102,7 @@ hold_conditions <- function(code, outcome, results) {
         tryInvokeRestart("muffleWarning")
       },
       message = function(condition) {
+        if (!with_messages) return()
         hold(condition)
         tryInvokeRestart("muffleMessage")
       }

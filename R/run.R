@@ -40,12 +40,19 @@ run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = 
   }
   if (isTRUE(results$has_steps)) finish_items(results)
   if (!is.null(results$replay)) {
-    return(finish_in_r(results, replay(holding(job, own$holds), results, item_call, template, call)))
+    job <- job_for_r(job, own)
+    return(finish_in_r(results, replay(job, results, item_call, template, call)))
   }
   # vapply() stops at the first value that does not fit.
   take_effects_to(results, if (is.null(template)) Inf else first_misfit(results, template))
   state$last_run <- list(items = items, replayed = 0, report = results$report)
   results
+}
+
+# FUN may keep the text of its arguments, as t.test() and data.frame() do. So beside a job there may be `in_r`, which
+# does the same in the original's words.
+job_for_r <- function(job, own) {
+  holding(get0("in_r", environment(job), inherits = FALSE, ifnotfound = job), own$holds)
 }
 
 # `work` evaluates items in R. It is reported however it ends.
@@ -61,7 +68,7 @@ finish_in_r <- function(results, work) {
 
 fall_back_anywhere <- function(job, FUN, own, results, template, in_base, cut) {
   is_done <- own$.future && is.null(in_base) && fall_back_on_workers(job, FUN, own, results, template, cut)
-  if (!is_done) fall_back(holding(job, own$holds), results, template, in_base)
+  if (!is_done) fall_back(job_for_r(job, own), results, template, in_base)
 }
 
 new_results <- function(items) {

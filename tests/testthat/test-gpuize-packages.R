@@ -212,3 +212,22 @@ test_that("rollapply() keeps its alignment, padding and class", {
   expect_same_as_base(zoo::rollapply(series, 4, range, align = "left"))
   expect_same_as_base(zoo::rollapplyr(c(1, 2, 4, 5, 6), 1, checked_root))
 })
+
+test_that("`%do%` leaves alone a variable that no task sets", {
+  skip_if_not_installed("foreach")
+  withr::local_package("foreach")
+  kept <- 5
+  gpuize(foreach(k = 1:3) %do% {
+    if (k > 0) return(0)
+    kept <- never_set <- k
+  })
+  expect_identical(kept, 5)
+  expect_error(never_set, "never_set")
+})
+
+test_that("a fallback passes purrr's arguments in purrr's words", {
+  skip_if_not_installed("purrr")
+  samples <- list(c(1, 4, 2), c(5, 9, 3))
+  tests <- suppressMessages(gpuize(purrr::map2(samples, list(1:3), t.test), .fallback = TRUE))
+  expect_identical(tests, purrr::map2(samples, list(1:3), t.test))
+})

@@ -164,3 +164,37 @@ test_that("combn() gives its shapes", {
   expect_same_as_base(sapply(combn(4, 2, simplify = FALSE), sum) + 0)
   expect_identical(combinations(7, 4), combn(7, 4))
 })
+
+test_that("code reaches FUN through MoreArgs, and through the `...` of the user's function", {
+  state <- y <- 0
+  parts <- list(data.frame(i = 1:4, state = 4:1))
+  expect_same_as_base(mapply(subset, parts, MoreArgs = alist(i > state), SIMPLIFY = FALSE))
+  each <- function(...) gpuize(lapply(parts, subset, ...))
+  expect_identical(each(state > 2), lapply(parts, subset, state > 2))
+  by_year <- function(...) c(gpuize(by(plots, plots$year, ...)))
+  expect_identical(by_year(with, max(y)), c(by(plots, plots$year, with, max(y))))
+  expect_identical(by_year(max(y), FUN = with), by_year(with, max(y)))
+})
+
+test_that("an item that R evaluates has the original's words for its arguments", {
+  tied <- matrix(c(1, 2, 2, 3, 2, 9), 2)
+  expect_identical(suppressWarnings(gpuize(apply(tied, 1, wilcox.test))), suppressWarnings(apply(tied, 1, wilcox.test)))
+  expect_identical(gpuize(tapply(plots$y, plots$year, t.test))[[1L]]$data.name, "X[[i]]")
+  calls <- expression(Map(cbind, list(cars, cars), 1:2), combn(3, 2, data.frame, FALSE))
+  for (call in calls) expect_identical(suppressMessages(eval(call("gpuize", call, .fallback = TRUE))), eval(call))
+})
+
+test_that("aggregate(), combn() and ave() keep the type of their values", {
+  expect_same_as_base(aggregate(plots$n, plots["year"], max, simplify = FALSE))
+  expect_same_as_base(combn(factor(c("u", "v", "w")), 2, rev))
+  expect_same_as_base(ave(cars, FUN = identity))
+})
+
+test_that("messages keep their order, and nothing is said after a failure", {
+  noisy <- function(i) {
+    message(i)
+    checked_root(i) > 0
+  }
+  said <- capture_messages(suppressWarnings(try(gpuize(Filter(noisy, c(1, 2, 5, 3, 4))), silent = TRUE)))
+  expect_identical(said, paste0(c(1, 2, 5, 3), "\n"))
+})
