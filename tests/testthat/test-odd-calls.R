@@ -119,6 +119,11 @@ test_that("arguments in a twin's `...` keep their code", {
   expect_same_as_base(lapply(1:2, function(i, ...) list(data.frame(i, ...), table(i, ...), cbind(...)), w))
   passing_on <- function(...) function(d) with(d, ...)
   expect_same_as_base(sapply(frames, passing_on(sum(disp))))
+  leaving_out <- function(absent) gpuSapply(1:2, function(i, given) i * missing(given), absent)
+  expect_identical(c(leaving_out(), leaving_out(1)), c(1:2, 0L, 0L))
+  expect_same_as_base(lapply(1:2, `{`, 3), raises = TRUE)
+  cube <- array(sin(1:24), 2:4)
+  expect_refused(gpuApply(cube, 1, t.test), "text of an argument")
   expect_refused(gpuLapply(frames, subset, cyl > i), "through `...`")
 })
 

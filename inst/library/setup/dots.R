@@ -4,6 +4,10 @@
 
 .dot_label <- function(f, k) if (is.name(.dot_code(f, k))) as.character(.dot_code(f, k)) else NA_character_
 
+.dot_is_missing <- function(f, k) {
+  eval(as.call(list(function(...) eval(call("missing", as.name(paste0("..", k)))), quote(...))), environment(f))
+}
+
 .dot_getter <- function(f, k) as.function(list(.dot_code(f, k)), new.env(parent = .BaseNamespaceEnv))
 
 # A function that evaluates such code in its caller's frame finds that of lapply(), and not the user's.

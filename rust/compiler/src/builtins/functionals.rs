@@ -53,8 +53,9 @@ pub const BUILTINS: &[Builtin] = &[
             }
             cx.state.set(slot.clone(), held.clone());
             // A default counts as missing here, but not in a function that it is passed on to.
-            let is_missing =
-                matches!(held, Value::Promise(it) if it.is_default) || cx.is_missing_argument(&name, frame);
+            let is_missing = matches!(held, Value::Promise(it) if it.is_default)
+                || cx.is_missing_argument(&name, frame)
+                || cx.is_missing_host_dot(held);
             Ok(cx.boolean(is_missing))
         })
     })

@@ -3,7 +3,7 @@
 use super::builtin::Builtin;
 use crate::entry::Takes;
 use crate::eval::{Args, Profiler};
-use crate::host::{Kind, Query};
+use crate::host::{Description, Kind, Query};
 use crate::ir::{Gather, MAX_LENGTH, Prim, Scalar, SortGoal};
 use crate::scope::{Scopes, Slot};
 use crate::sites::Eval;
@@ -210,7 +210,7 @@ fn code_of(cx: &Profiler, argument: &Value, is_forwarded: bool) -> Value {
         (Code::Library, _) => Value::Null,
         // A job passes an item as lapply() does, or else in words of its own.
         (Code::User { closure, .. }, expr) if closure == cx.job => match expr {
-            Expr::Call(call) if call.is("slice_of") => cx.strings(["newX[, i]"]),
+            Expr::Call(call) if call.is("slice_of") && !has_many_margins(cx) => cx.strings(["newX[, i]"]),
             Expr::Call(call)
                 if call.is("[[")
                     && call.arguments.iter().map(|it| it.value.as_name()).eq(["X", "i"].map(|it| Some(it.into()))) =>
@@ -225,6 +225,12 @@ fn code_of(cx: &Profiler, argument: &Value, is_forwarded: bool) -> Value {
         }
         _ => Value::Null,
     }
+}
+
+/// apply() has other words for a slice that is itself an array.
+fn has_many_margins(cx: &Profiler) -> bool {
+    let whole = cx.object(Query::Variable { closure: cx.job, name: "X".into(), callable: false });
+    matches!(cx.ask(whole).description, Description::Atomic { outline, .. } | Description::List { outline } if outline.rank > 2)
 }
 
 fn common_length(cx: &mut Profiler, args: &Args) -> Eval<Value> {

@@ -75,6 +75,7 @@ impl Profiler<'_> {
         let frame = match env {
             Env::Frame(frame) => frame,
             Env::Library => return self.lookup_global(name, callable),
+            Env::Host(_) if &**name == "..." => return self.fail("`...` is used as a value"),
             Env::Host(closure) => {
                 let variable = self.object(Query::Variable { closure, name: name.clone(), callable });
                 return match self.ask(variable).description {

@@ -34,6 +34,18 @@ impl Profiler<'_> {
         }
     }
 
+    /// Whether an argument goes back to one that R's `missing()` is true of.
+    pub fn is_missing_host_dot(&self, argument: &Value) -> bool {
+        match (self.as_host_dot(argument), argument) {
+            (Some(dot), _) => self.holds(".dot_is_missing", [dot.closure, dot.place]),
+            (None, Value::Promise(it)) if matches!(it.expr, Expr::Symbol(_)) && !it.is_default => {
+                let passed = it.expr.as_name().map(|name| self.state.get(&self.state.variable(it.frame, &name)));
+                passed.is_some_and(|passed| self.is_missing_host_dot(&passed))
+            }
+            _ => false,
+        }
+    }
+
     /// A function whose body is the argument's code, and whose scope is that of the call which passes it on.
     pub fn getter_of(&mut self, dot: HostDot) -> Eval<Closure> {
         let is_job = dot.closure == self.job;
