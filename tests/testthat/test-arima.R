@@ -88,3 +88,11 @@ test_that("predict() looks for `xreg` again, as R's does", {
   fit_to <- function(y, regressor) arima(y, c(1, 0, 0), xreg = regressor)
   expect_same_as_base(raises = TRUE, sapply(1:2, function(k) predict(fit_to(lh * k, seq_along(lh)), 1L, 49)$pred[1L]))
 })
+
+test_that("conditional squares end as R's do where the moving average is not invertible", {
+  series <- replicate(data_sets, as.vector(arima.sim(list(ar = runif(1, 0, 0.98)), 40)), simplify = FALSE)
+  expect_same_as_base(replay = TRUE, rel = 1e-3, abs = 1e-3, lapply(series, function(y) {
+    tryCatch(coef(arima(y, c(1, 0, 2), method = "CSS")), warning = function(condition) NULL)
+  }))
+  expect_gt(gpuLastRun()$replayed, 0)
+})

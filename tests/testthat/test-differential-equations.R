@@ -38,6 +38,12 @@ test_that("events, further arguments and roots are taken", {
   }))
 })
 
+test_that("rk() solves, and data.frame() spreads a solution", {
+  expect_same_as_base(rel = 1e-4, lapply(c(0.8, 1.2), function(growth) {
+    data.frame(deSolve::rk(start, 0:4, cycles, c(growth = growth)), growth)
+  }))
+})
+
 test_that("a stiff problem is solved", {
   reactions <- function(t, y, k) {
     flows <- c(k * y[1], 3e7 * y[2]^2, 1e4 * y[2] * y[3])

@@ -67,6 +67,17 @@ test_that("rlm() takes MASS's steps with each psi", {
   }), rel = 1e-7)
 })
 
+test_that("a dot in a formula goes with weights and subsets, and is no error to catch", {
+  skip_if_not_installed("MASS")
+  expect_same_as_base(rel = 1e-7, sapply(1:2, function(i) {
+    d <- stackloss[-i, ]
+    tryCatch(
+      c(MASS::rlm(stack.loss ~ ., d, maxit = 99)$s, sigma(lm(stack.loss ~ ., d, Air.Flow > 50, Acid.Conc.))),
+      error = function(condition) c(NA, NA)
+    )
+  }))
+})
+
 test_that("sandwich covariances and lmtest's tests agree with the packages", {
   skip_if_not_installed("sandwich")
   skip_if_not_installed("lmtest")
@@ -90,4 +101,12 @@ test_that("sandwich covariances and lmtest's tests agree with the packages", {
 test_that("a table of coeftest() makes no data frame, as in R", {
   skip_if_not_installed("lmtest")
   expect_same_as_base(or_refuse = TRUE, lapply(counts, function(y) as.data.frame(lmtest::coeftest(lm(y ~ x, trial)))))
+})
+
+test_that("responses are drawn from a linear fit as in R, whether it was made within FUN or outside", {
+  outside <- lm(z ~ x, trial[-3L, ])
+  expect_same_as_base(random = TRUE, replicate(2L, simplify = FALSE, {
+    y <- simulate(outside)$sim_1
+    as.matrix(simulate(lm(y ~ x, trial[-3L, ]), 2L))
+  }))
 })

@@ -106,6 +106,21 @@ test_that("the parts of a fit of lme() with slopes are R's", {
   }), rel = 1e-3, abs = 1e-4)
 })
 
+test_that("lme() takes a form of covariance that is written in its call", {
+  expect_same_as_base(apply(responses, 2L, function(y) {
+    getVarCov(lme(y ~ x, with_response(y), list(g = pdDiag(~x))))[, ]
+  }), rel = 1e-3, abs = 1e-4)
+})
+
+test_that("responses are drawn from a fit of lmer() as in R, whether it was made within FUN or outside", {
+  outside <- lmer(y ~ x + (x || g), with_response(responses[, 1L]))
+  expect_same_as_base(replicate(3L, simplify = FALSE, {
+    y <- simulate(outside)[[1L]]
+    fit <- lmer(y ~ x + (1 | g), visits)
+    list(as.matrix(simulate(fit, 2L)), model.matrix(fit) %*% fixef(fit))
+  }), random = TRUE, rel = 1e-5, abs = 1e-5)
+})
+
 test_that("data that lmer() objects to end as they do in R", {
   hard <- list(
     collinear = transform(with_response(responses[, 1L]), w = 2 * x),

@@ -29,19 +29,22 @@ test_that("weights, subsets, missing values, named starts and vectors of paramet
   }))
   expect_same_as_base(rel = 1e-5, lapply(decays[-2L], function(d) {
     apart <- nls(y ~ a[g] * exp(-k * x) + floor, d, list(a = c(8, 8), k = 0.2, floor = 0))
-    list(coef(apart), anova(nls(decay, d, guess), apart)[2L, "Pr(>F)"])
+    together <- nls(decay, d, guess)
+    list(coef(apart), anova(together, apart)[2L, "Pr(>F)"], AIC(together, apart))
   }))
 })
 
-test_that("bounds hold under the algorithm \"port\"", {
-  expect_same_as_base(rel = 1e-4, lapply(decays, function(d) {
-    summary(nls(decay, d, guess, algorithm = "port", lower = 0, upper = c(20, 1, 0.9)))$coefficients[, 1:2]
+test_that("a fit is updated, whether it was made within FUN or outside", {
+  outside <- nls(decay, decays[[1L]], guess)
+  expect_same_as_base(rel = 1e-5, lapply(decays, function(d) {
+    c(coef(update(outside, data = d)), coef(update(nls(decay, d, guess), subset = x > 1)))
   }))
 })
 
 test_that("what rests on more than the fit is refused", {
   expect_same_as_base(or_refuse = TRUE, lapply(decays, function(d) nls(decay, d, guess)$m$gradient()))
   expect_same_as_base(or_refuse = TRUE, lapply(decays, function(d) confint(nls(decay, d, guess))))
+  expect_same_as_base(or_refuse = TRUE, lapply(decays, function(d) coef(nls(decay, d, guess, algorithm = "port"))))
 })
 
 # Estimates may differ by a small share of their standard errors, which follow them in each column. A failure is NA.
@@ -66,6 +69,16 @@ test_that("fits of drawn data agree with R's, and fail where R's do", {
   fit <- estimates_or_na(quote(nls(y ~ a * exp(-k * x) + floor, start = guess)), 3L)
   expect_same_fits(draw(function() runif(1, 0.15, 0.6), 0.3), fit, 0.01)
   expect_same_fits(c(draw(function() rlnorm(1, -1, 1.5), 2), list(0 * x, x + NA, x + 0)), fit, 0.1)
+  # R fails on some of these by the noise of its differences, as the floor is all but 0.
+  misses <- residuals(nls(decay, decays[[1L]], guess))
+  floors <- lapply(10^seq(-5, -1, length.out = 20L), function(floor) 10 * exp(-0.3 * x) + floor + as.vector(misses))
+  expect_same_fits(floors, fit, 1)
+  # R fails on these at a step that it would not have taken.
+  overshot <- list(
+    c(3.5, 1.3, 0.1, -2.4, 0.9, 3.6, 1.1, -0.5, 0.1, 0.7, -0.2, 3.2),
+    c(8.6, 10.8, 5.5, 5.8, 8.7, 9.1, 8, 6.6, 5.4, 6.2, 7.9, 10.1), decays[[1L]]$y
+  )
+  expect_same_fits(overshot, fit, 0)
 })
 
 test_that("self-starting models agree with R's, and fail where R's do", {
@@ -89,4 +102,14 @@ test_that("self-starting models agree with R's, and fail where R's do", {
 
 test_that("the forecast of a self-starting model has its gradient", {
   expect_same_as_base(rel = 1e-4, lapply(decays, function(d) predict(nls(y ~ SSasymp(x, a, b, c), d), list(x = 3:4))))
+})
+
+test_that("a compartment model starts where R's does", {
+  time <- c(0, 0.25, 0.5, 1, 2, 4, 5, 7, 9, 12, 24)
+  draw <- function() list(time = time, dose = rep(4, 11), y = c(SSfol(4, time, -2.5, 0.4, -3.2)) + rnorm(11, sd = 0.3))
+  sets <- replicate(data_sets, draw(), simplify = FALSE)
+  expect_same_as_base(rel = 1e-4, abs = 1e-5, replay = TRUE, lapply(sets, function(d) {
+    getInitial(y ~ SSfol(dose, time, lKe, lKa, lCl), d)
+  }))
+  expect_lte(gpuLastRun()$replayed, data_sets / 100)
 })

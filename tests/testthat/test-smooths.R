@@ -41,6 +41,19 @@ test_that("smooth.spline() finds R's smoothness within R's tolerance", {
   expect_same_as_base(lapply(sets, function(d) smooth.spline(d, cv = TRUE)$y), replay = TRUE, abs = 2e-3)
 })
 
+test_that("smooth.spline() pools points at the least of them, and cross-validates a few", {
+  expect_same_as_base(lapply(c(1e-9, -1e-9), function(gap) {
+    smooth.spline(c(0.3 + gap, 0.3, 1:8 / 7), sin(1:10), spar = 0.5)$x
+  }), rel = 1e-14)
+  set.seed(7)
+  sets <- scatters(21:49)
+  chosen <- function(d) suppressWarnings(smooth.spline(d, cv = TRUE))$y
+  utils::capture.output(type = "message", expect_same_as_base(lapply(sets, chosen), replay = TRUE, abs = 5e-3))
+  expect_lt(gpuLastRun()$replayed, length(sets) / 4)
+  rough <- function(spar) smooth.spline(1:13, sin(1:13 * 5), spar = spar, cv = TRUE)$cv.crit
+  expect_same_as_base(sapply(c(0.5, -0.8), rough), replay = TRUE, rel = 1e-5)
+})
+
 test_that("smooth.spline() refuses the fields that it lacks, and fails as R does", {
   expect_same_as_base(sapply(1:2, function(k) smooth.spline(sin(1:9 * k))$iparms), or_refuse = TRUE)
   expect_same_as_base(sapply(3:4, function(k) smooth.spline(1:9 %% k, 1:9, spar = 0.5)$df), raises = TRUE)

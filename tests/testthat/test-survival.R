@@ -55,6 +55,25 @@ test_that("survival curves agree on easy and hard data", {
   }))
 })
 
+test_that("survival curves take late entry, and have robust errors under weights that are not whole", {
+  read <- function(curves) {
+    at <- summary(curves, times = c(0.2, 1), extend = TRUE)
+    list(names(curves), curves$std.err, curves$std.chaz, curves$lower, at$table, at$std.err, at$n.risk)
+  }
+  sets <- survival_sets()
+  expect_same_as_base(lapply(sets, function(d) read(survfit(Surv(time, status) ~ arm, d, site / 1.3))), abs = 1e-9)
+  expect_same_as_base(lapply(sets, function(d) read(survfit(Surv(time * site / 4, time, status) ~ arm, d))))
+})
+
+test_that("a Cox model takes `id` and splines, is updated, and drops terms", {
+  expect_same_as_base(replicate(3L, simplify = FALSE, {
+    d <- trial()
+    fit <- coxph(Surv(time, status) ~ arm + splines::ns(age, 2), d)
+    recurring <- update(fit, . ~ arm, id = rep(1:20, 3L))
+    list(drop1(fit, test = "Chisq"), names(recurring), vcov(recurring), concordance(recurring)$var)
+  }), random = TRUE, rel = 1e-6)
+})
+
 test_that("a weighted and stratified Cox model has a robust summary", {
   expect_same_as_base(replicate(4L, simplify = FALSE, {
     d <- trial()
@@ -85,7 +104,8 @@ test_that("a Cox model takes intervals of time, and data that are drawn in the c
 
 test_that("each item may name its own covariate", {
   expect_same_as_base(sapply(c("age", "sex", "wt.loss"), function(name) {
-    coef(summary(coxph(as.formula(paste("Surv(time, status) ~", name)), lung)))[1L, ]
+    fit <- coxph(as.formula(paste("Surv(time, status) ~", name)), lung)
+    c(coef(summary(fit))[1L, ], cox.zph(fit)$table[1L, ])
   }), rel = 1e-6)
 })
 

@@ -24,6 +24,7 @@
   if (is.data.frame(part)) {
     return(if (length(part) == 0L) .lacks("a data frame with no columns as a column") else .plain_columns(part))
   }
+  if (inherits(part, "deSolve")) part <- .solution_matrix(part)
   if (is.object(part)) return(NULL)
   if (is.list(part)) {
     if (is.null(names(part)) || !is.null(dim(part))) .lacks("a list with no names in a data frame; name its elements")

@@ -156,6 +156,16 @@ entry(`deSolve::lsode`, inexact,
   .adaptive_solution(y = y, times = times, func = func, parms = parms, ..., rtol = rtol, atol = atol, .type = "lsode")
 }
 
+entry(`deSolve::rk`, inexact,
+  probe(counts, round(f(1, 0:2, function(t, y, p) list(-p * y), x / 8)[, 2L], 3))
+)
+`deSolve::rk` <- function(y, times, func, parms, rtol = 1e-6, atol = 1e-6, ..., method = "ode45") {
+  if (...length() > sum(nzchar(...names()))) .lacks("further arguments with no names")
+  if (!is.character(method) || !.static(method %in% c("ode23", "ode45", "rk4", "euler"))) .lacks("this `method`")
+  solve <- function(...) deSolve::ode(y = y, times = times, func = func, parms = parms, method = method, ...)
+  if (startsWith(method, "ode")) solve(..., rtol = rtol, atol = atol) else solve(...)
+}
+
 entry(`deSolve::rk4`, inexact,
   probe(counts, deSolve::rk4(1, 0:2, function(t, y, p) list(t - p * y, z = t), x / 8)[, 2:3])
 )

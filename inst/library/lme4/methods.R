@@ -236,6 +236,18 @@ summary.merMod <- function(object, correlation = NULL, ...) {
 coef.summary.merMod <- function(object, ...) unclass(object)$coefficients
 coefficients.summary.merMod <- function(object, ...) unclass(object)$coefficients
 
+entry(model.matrix.merMod, method, probe(clusters, colSums(model.matrix(by_lmer(x)))))
+model.matrix.merMod <- function(object, ...) {
+  .check_no_more(...length(), "model.matrix")
+  .lmer_model_matrix(.lmer_model(object))
+}
+
+.lmer_model_matrix <- function(model) {
+  x <- .labelled_model_matrix(model$design$frame)
+  attr(x, "msgScaleX") <- .refused_field("msgScaleX")
+  x
+}
+
 entry(`lme4::getME`, pure, inexact, continuous, probe(clusters, round(f(by_lmer(x), "theta"), 3L)))
 `lme4::getME` <- function(object, name, ...) .needs_a_mixed_model()
 
@@ -249,6 +261,7 @@ getME.merMod <- function(object, name, ...) {
     beta = model$beta,
     fixef = .fixed_effects(model),
     sigma = model$sigma,
+    X = .lmer_model_matrix(model),
     y = design$y,
     mu = .fitted_by_level(model, TRUE),
     lower = ifelse(products$rows == products$columns, 0, -Inf),

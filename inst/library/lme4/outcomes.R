@@ -71,15 +71,13 @@
   theta
 }
 
-# The gradient that lme4 holds against 0.002.
+# The gradient that lme4 holds against 0.002. It is NA if lme4 may find the model nearly unidentifiable.
 .steepest_gradient <- function(local) {
   root <- .cholesky_root(local$hessian)
   inverse <- .upper_inverse(root)
   # The two traces bound the extreme eigenvalues.
   traces <- c(sum(.diagonal_of(local$hessian, FALSE)), sum(inverse^2))
-  if (!.is_whole_root(root) || !(max(traces[1L], 100 * traces[2L], traces[1L] * traces[2L]) < 9e5)) {
-    .left_to_r("lme4 may find the model nearly unidentifiable")
-  }
+  if (!.is_whole_root(root) || !(max(traces[1L], 100 * traces[2L], traces[1L] * traces[2L]) < 9e5)) return(NA_real_)
   max(pmin(abs(local$gradient), abs(.applied_to(inverse, local$gradient))))
 }
 
@@ -149,7 +147,7 @@
   is_steady <- max(ends$drift[own]) < 1e-5 && (by_minqa || ends$drift[n + 3L] < 3e-4)
   if (!isTRUE(is_steady)) .left_to_r("rounding errors rule lme4's search")
   if (max(spread / pmax(abs(theta), 1)) > 2e-3) .left_to_r("lme4's search may end elsewhere")
-  has_converged <- ends$high[n + 2L] < 0.00198
+  has_converged <- isTRUE(ends$high[n + 2L] < 0.00198)
   if (!has_converged) .may_warn(ends$high[n + 2L])
   list(
     theta = theta, error = max(spread / (abs(theta) + 0.1 * products$units)),

@@ -2,7 +2,20 @@
 
 class_entry(c(lme, summary.lme), pure_methods, of_package)
 
-entry(c(`nlme::lmeControl`, `nlme::pdDiag`, `nlme::pdLogChol`, `nlme::pdSymm`), pure)
+entry(`nlme::lmeControl`, pure)
+
+class_entry(c(pdMat, pdDiag, pdLogChol, pdSymm), pure_methods, of_package)
+
+# One that has no values yet.
+.covariance_form <- function(value, class) {
+  if (!inherits(value, "formula")) .unsupported("a form of covariance takes a formula")
+  structure(numeric(), class = c(class, "pdMat"), formula = value, Dimnames = list(NULL, NULL))
+}
+
+entry(c(`nlme::pdDiag`, `nlme::pdLogChol`, `nlme::pdSymm`), probe(counts, class(f(~ visit)), length(f(~ visit))))
+`nlme::pdDiag` <- function(value) .covariance_form(value, "pdDiag")
+`nlme::pdLogChol` <- function(value) .covariance_form(value, c("pdLogChol", "pdSymm"))
+`nlme::pdSymm` <- function(value) .covariance_form(value, "pdSymm")
 
 .lme_model <- function(object) {
   model <- attr(object, "gpuapply.plain")
@@ -105,6 +118,15 @@ entry(c(`nlme::lmeControl`, `nlme::pdDiag`, `nlme::pdLogChol`, `nlme::pdSymm`), 
   }
 }
 
+# The `formula` of the random effects, the `form` of their covariance, and the `group` that names them in a list.
+.lme_effects <- function(random) {
+  is_listed <- is.list(random) && !is.object(random) && length(random) == 1L && !is.null(names(random))
+  given <- if (is_listed) random[[1L]] else random
+  formula <- if (inherits(given, "pdMat")) attr(given, "formula") else given
+  if (!.is_shared(formula)) .unsupported("all items must share the argument `random` of lme()")
+  list(formula = formula, form = .static(class(given)[[1L]]), group = if (is_listed) .static(names(random)))
+}
+
 entry(`nlme::lme`, inexact, solver, forces_first_late, options(na.action, contrasts),
   probe(clusters, round(f(x ~ visit, data.frame(x, visit, cluster), ~ 1 | cluster, method = "ML")$sigma, 3L))
 )
@@ -115,13 +137,14 @@ entry(`nlme::lme`, inexact, solver, forces_first_late, options(na.action, contra
     .unsupported("lme() takes none of `correlation`, `weights` and `contrasts`")
   }
   if (is.character(fixed)) stop("no applicable method for 'lme'")
-  if (missing(random) || !.is_shared(random)) .unsupported("all items must share the argument `random` of lme()")
+  if (missing(random)) .lacks("lme() with no `random`")
+  effects <- .lme_effects(random)
   unknown <- .static(.unknown_lme_setting(control))
   if (unknown != "") .unsupported(.static(paste0("lme() cannot follow `", unknown, "`")))
   method <- match.arg(method)
   subset <- if (!missing(subset)) .within(data, subset, fixed)
   design <- .by_shared_formula(fixed, data, function(fixed, data, renaming) {
-    parts <- .lme_parts(fixed, random)
+    parts <- .lme_parts(fixed, effects$formula, effects$group, effects$form)
     if (is.null(parts)) .unsupported("lme() takes one variable for its groups, and no offset")
     .check_lme_variables(parts, data, .static(.is_written_in_fun(fixed)))
     .mixed_design(parts, data, NULL, NULL, subset, na.action, NULL, renaming)

@@ -40,14 +40,10 @@
   .mixed_parts(.with_right_side(formula, if (is.null(side)) 1 else side), bars)
 }
 
-.lme_parts <- function(fixed, random) {
-  is_diagonal <- FALSE
-  if (is.list(random) && length(random) == 1L && !is.null(names(random))) {
-    effects <- random[[1L]]
-    if (!class(effects)[[1L]] %in% c("formula", "pdDiag", "pdLogChol", "pdSymm")) return(NULL)
-    is_diagonal <- inherits(effects, "pdDiag")
-    random <- call("~", call("|", stats::formula(effects)[[2L]], as.name(names(random))))
-  }
+.lme_parts <- function(fixed, random, group, form) {
+  if (!inherits(random, "formula") || !form %in% c("formula", "pdDiag", "pdLogChol", "pdSymm")) return(NULL)
+  if (!is.null(group)) random <- call("~", call("|", random[[2L]], as.name(group)))
+  is_diagonal <- form == "pdDiag"
   is_plain <- inherits(fixed, "formula") && length(fixed) == 3L && is.call(random) && length(random) == 2L &&
     .is_call_of(random[[2L]], "|") && !any(c("|", "offset") %in% c(all.names(random[[2L]][[2L]]), all.names(fixed)))
   parts <- if (is_plain) .mixed_parts(fixed, list(random[[2L]]))
@@ -155,4 +151,17 @@
 .computes_its_data <- function(call) {
   written <- call[!vapply(call, identical, NA, quote(...))]
   is.call(match.call(lme4::lmer, written)$data)
+}
+
+.is_fit_of_lmer <- function(object) identical(c(class(object)), "lmerMod")
+
+# What simulate() needs of a fit of lme4's, or NULL. `root` turns standard normal effects into those of the rows.
+.population_of_lmer <- function(fit) {
+  part <- function(name) lme4::getME(fit, name)
+  is_plain <- all(stats::weights(fit) == 1 & part("offset") == 0) && is.null(stats::na.action(fit@frame))
+  if (!is_plain || prod(dim(part("Z"))) > 1e7) return(NULL)
+  list(
+    means = as.vector(part("X") %*% part("beta")), sigma = part("sigma"), labels = rownames(fit@frame),
+    root = unname(as.matrix(Matrix::crossprod(part("Zt"), part("Lambda"))))
+  )
 }

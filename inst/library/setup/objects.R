@@ -70,7 +70,7 @@
 
 # A function of no arguments whose body is a variable of the formula.
 .variable_getter <- function(formula, k) {
-  as.function(list(attr(terms(formula), "variables")[[k + 1L]]), environment(formula))
+  as.function(list(attr(terms(formula, allowDotAsName = TRUE), "variables")[[k + 1L]]), environment(formula))
 }
 
 .read_quietly <- function(strings, mode) suppressWarnings(as.vector(strings, mode))

@@ -58,6 +58,16 @@
 
 .curves_keep_start <- function() "t0" %in% names(survival::survfit(survival::Surv(1:2) ~ 1))
 
+.weighted_curve <- function(type = "log") {
+  survival::survfit(survival::Surv(1:2) ~ 1, weights = c(1.5, 1), conf.type = type)
+}
+
+.weighted_curves_keep_counts <- function() "counts" %in% names(.weighted_curve())
+
+.robust_limit_at_zero <- function(type) .weighted_curve(type)$lower[[2L]]
+
+.cox_counts_subjects <- function() "n.id" %in% names(survival::coxph(survival::Surv(1:4) ~ c(1, 3, 0, 2), id = 1:4))
+
 .sample_cox_curves <- function() {
   fit <- survival::coxph(survival::Surv(time) ~ x, data.frame(time = 1:4, x = c(1, 3, 0, 2)), model = TRUE)
   survival::survfit(fit, data.frame(x = 1:2))

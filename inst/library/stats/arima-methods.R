@@ -130,8 +130,10 @@ logLik.Arima <- function(object, ...) {
   structure(fit$loglik, df = sum(fit$mask) + 1, nobs = fit$nobs, class = "logLik")
 }
 
-AIC.Arima <- function(object, ..., k = 2) .criterion_from_likelihood(object, function(n) k, ...length())
-BIC.Arima <- function(object, ...) .criterion_from_likelihood(object, log, ...length())
+AIC.Arima <- function(object, ..., k = 2) {
+  .information_criterion(list(object, ...), "AIC", function(n) k, .code_of(object, ...))
+}
+BIC.Arima <- function(object, ...) .information_criterion(list(object, ...), "BIC", log, .code_of(object, ...))
 
 confint.Arima <- function(object, parm, level = 0.95, ...) {
   if (!all(unclass(object)$mask)) .lacks("intervals of a fit with fixed coefficients")

@@ -87,10 +87,17 @@
   .is_stationary(.arima_block(at, form, kinds[1L])) && .is_stationary(.arima_block(at, form, kinds[2L]))
 }
 
+# Beyond invertibility the squares have narrow valleys, in which rounding errors end the search.
+.conditional_estimates <- function(start, problem, plan) {
+  at <- .last_search(start, problem, plan, FALSE)$at
+  if (!.has_stationary_blocks(-at, problem$form, c(2L, 4L))) .left_to_r("a moving average is not invertible")
+  at
+}
+
 # R starts the exact search where the conditional one converges, and otherwise from `start`. Where the moving average is
 # not invertible, rounding errors decide which, so both must lead to the same fit.
 .arima_estimates <- function(start, problem, plan, method) {
-  if (method == "CSS") return(.last_search(start, problem, plan, FALSE)$at)
+  if (method == "CSS") return(.conditional_estimates(start, problem, plan))
   if (method == "ML") return(.exact_estimates(start, problem, plan)$at)
   rough <- .quiet_search(start, problem, plan, FALSE)
   is_chancy <- !.has_stationary_blocks(-rough$at, problem$form, c(2L, 4L)) || rough$is_long && rough$has_converged

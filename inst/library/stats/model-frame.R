@@ -268,10 +268,15 @@ offset <- function(object) object
   if (.decided(NCOL(column) == 1L)) !is.na(as.vector(column)) else rowSums(is.na(column)) == 0
 }
 
+# One that all items share, in the place of one that may differ by item.
+.formula_of_its_scope <- function(formula) {
+  home <- attr(formula, "gpuapply.candidates")$home
+  if (is.null(home)) formula else eval(quote(~ value), home)
+}
+
 # R looks for `weights` and `offset` among the columns of `data`, and then where the formula was written.
 .model_argument <- function(value, data, formula) {
-  home <- attr(formula, "gpuapply.candidates")$home
-  value <- .within(data, value, if (is.null(home)) formula else eval(quote(~ value), home))
+  value <- .within(data, value, .formula_of_its_scope(formula))
   if (!is.null(value) && !is.numeric(value)) stop("must be a numeric vector")
   value
 }

@@ -31,3 +31,15 @@ update.lm <- function(object, formula., ..., evaluate = TRUE) {
   if (!missing(formula.)) formula <- .updated(formula, formula.)
   eval(.with_formula_variable(call), list2env(list(.updated.formula = formula), parent = scope))
 }
+
+# For a fit whose `origin` has its `call` and its `formula`. As in R, the formula is evaluated again unless it is `new`.
+.fit_again <- function(origin, new, changes, evaluate, scope) {
+  call <- origin$call
+  if (!.static(evaluate) || is.null(call) || !.is_shared(call) || !.is_shared(changes)) {
+    .lacks("an update of this model")
+  }
+  call <- .updated_call(call, changes)
+  if (is.null(new) && !.static(.holds_formula(call))) return(eval(call, scope))
+  formula <- if (is.null(new)) origin$formula else .updated(origin$formula, new)
+  eval(.with_formula_variable(call), list2env(list(.updated.formula = formula), parent = scope))
+}

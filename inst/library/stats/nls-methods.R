@@ -89,15 +89,10 @@ logLik.nls <- function(object, REML = FALSE, ...) {
   value
 }
 
-# Of a fit whose class has a method of logLik().
-.criterion_from_likelihood <- function(object, penalty, other_models) {
-  if (other_models > 0L) .unsupported("an information criterion is given for one model at a time")
-  likelihood <- logLik(object)
-  -2 * as.vector(unclass(likelihood)) + penalty(attr(likelihood, "nobs")) * attr(likelihood, "df")
+AIC.nls <- function(object, ..., k = 2) {
+  .information_criterion(list(object, ...), "AIC", function(n) k, .code_of(object, ...))
 }
-
-AIC.nls <- function(object, ..., k = 2) .criterion_from_likelihood(object, function(n) k, ...length())
-BIC.nls <- function(object, ...) .criterion_from_likelihood(object, log, ...length())
+BIC.nls <- function(object, ...) .information_criterion(list(object, ...), "BIC", log, .code_of(object, ...))
 
 entry(anova.nls, method, probe(numbers, signif(anova(nls(response ~ a * x, start = c(a = 1)), power_law(x))$Df, 3)))
 anova.nls <- function(object, ...) {
@@ -128,3 +123,9 @@ anova.nls <- function(object, ...) {
 }
 
 confint.default.nls <- function(object, parm, level = 0.95, ...) .normal_intervals(object, parm, level)
+
+update.nls <- function(object, formula., ..., evaluate = TRUE) {
+  if (!missing(formula.)) .lacks("an update of the formula of a nonlinear model")
+  call <- if (.is_shared(object)) unclass(object)$call else .plain_fit(object)$call
+  .fit_again(list(call = call), NULL, substitute(list(...)), evaluate, parent.frame())
+}

@@ -2,22 +2,28 @@
 # `model` gives a plain vector for a plain vector of parameters, and is to come near `target`.
 # Differences have half of the digits, so the normal equations lose nothing that a QR decomposition would keep.
 
-# Forward differences, or backward ones at an upper bound.
-.model_slopes <- function(model, at, here, upper = Inf) {
-  moves <- .tabulate(length(at), function(j) {
-    move <- 2^-26 * .pick(at[j] == 0, 1, abs(at[j]))
-    .pick(at[j] < .cycle(upper, j), move, -move)
-  })
+# Forward differences.
+.model_slopes <- function(model, at, here) {
+  moves <- .tabulate(length(at), function(j) 2^-26 * .pick(at[j] == 0, 1, abs(at[j])))
   slopes <- matrix(0, length(here), length(at))
   for (j in seq_along(at)) slopes[, j] <- (model(at + moves[j] * (seq_along(at) == j)) - here) / moves[j]
   slopes
 }
 
+# The rounding error of those differences, as a share of what sets each column apart from the others. It is large for a
+# parameter near 0, whose move is short.
+.noise_of_slopes <- function(at, here, unscaled) {
+  shares <- .running_total(length(at), function(j) unscaled[j, j] / .pick(at[j] == 0, 1, at[j]^2))
+  2^-26 * sqrt(abs(shares) * .dot(here, here) / length(here))
+}
+
 # How a search ends. R is sure to fail in the next three ways, and `unsure` is for an end that rests on rounding errors.
 .search_end <- function(name) match(name, c("converged", "not finite", "singular", "too long", "unsure")) - 1L
 
-# Gauss-Newton steps, halved until the squares fall, up to the test of relative offset. Each turn tries one point.
-.gauss_newton <- function(model, target, start, control) {
+# Gauss-Newton steps, halved until the squares fall, up to the test of relative offset. Each turn tries one point, and
+# R fails if the slopes there are singular, whether or not the point is better. It takes differences too, unless the
+# model `has_gradient`.
+.gauss_newton <- function(model, target, start, control, has_gradient = FALSE) {
   at <- trial <- start
   increment <- 0 * start
   unscaled <- .grid(length(at), length(at), function(i, j) 0)
@@ -36,19 +42,20 @@
       if (least_independence > 1e-8 && !all(is.finite(fitted))) end <- .search_end("not finite")
       break
     }
+    slopes <- .model_slopes(model, trial, fitted)
+    products <- .normal_matrix(slopes)
+    if (!is.finite(.dot(products, products))) break
+    swept <- .swept_inverse(products)
+    noise <- .noise_of_slopes(trial, fitted, swept$inverse)
+    if (!(swept$independence >= 1e-12 && noise < 0.1)) {
+      if (steps < 0L && any(diag(products) == 0)) end <- .search_end("singular")
+      break
+    }
     if (reached <= squares) {
       steps <- steps + 1L
       at <- trial
       squares <- reached
       factor <- .pick(factor < 1, 2 * factor, 1)
-      slopes <- .model_slopes(model, at, fitted)
-      products <- .normal_matrix(slopes)
-      if (!is.finite(.dot(products, products))) break
-      swept <- .swept_inverse(products)
-      if (swept$independence < 1e-12) {
-        if (steps == 0L && any(diag(products) == 0)) end <- .search_end("singular")
-        break
-      }
       least_independence <- .pick(swept$independence < least_independence, swept$independence, least_independence)
       unscaled <- swept$inverse
       side <- .normal_side(slopes, residuals)
@@ -61,8 +68,9 @@
       if (squares + floor <= rounding) break
       offset <- sqrt(explained / (floor + abs(squares - explained)))
       if (isTRUE(offset <= control$tol)) {
-        # Where columns are nearly dependent, the noise of the differences is as large as the test.
-        if (swept$independence < 1e-8 || offset > 0.9 * control$tol && steps + 1L >= control$maxiter) break
+        # Where the noise is as large as the test, R meets it by luck.
+        if (swept$independence < 1e-8 || !has_gradient && noise > control$tol) break
+        if (offset > 0.9 * control$tol && steps + 1L >= control$maxiter) break
         end <- .search_end("converged")
         break
       }
@@ -73,51 +81,6 @@
     trial <- at + factor * increment
   }
   list(at = at, unscaled = unscaled, squares = squares, steps = steps, offset = offset, end = end)
-}
-
-# Marquardt's steps (1963) within bounds, to the limit of what the differences can tell. A parameter that presses on
-# its bound is held there.
-.bounded_marquardt <- function(model, target, start, lower, upper, most_steps) {
-  p <- length(start)
-  at <- trial <- start
-  side <- 0 * start
-  products <- .grid(p, p, function(i, j) 0)
-  squares <- Inf
-  damping <- 0.01
-  steps <- -1L
-  end <- .search_end("unsure")
-  increment_for <- function(damping) {
-    is_free <- !(at <= lower & side < 0 | at >= upper & side > 0)
-    system <- .grid(p, p, function(i, j) products[i, j] * .pick(i == j, 1 + damping, is_free[i] & is_free[j]))
-    .small_product(.swept_inverse(system)$inverse, side * is_free)
-  }
-  repeat {
-    fitted <- model(trial)
-    residuals <- target - fitted
-    reached <- .dot(residuals, residuals)
-    if (!is.finite(reached) || steps >= most_steps || damping > 1e8) break
-    if (reached < squares) {
-      steps <- steps + 1L
-      at <- trial
-      squares <- reached
-      damping <- damping / 10
-      slopes <- .model_slopes(model, at, fitted, upper)
-      products <- .normal_matrix(slopes)
-      side <- .normal_side(slopes, residuals)
-      explained <- .dot(increment_for(0), side)
-      if (!is.finite(explained)) break
-      if (explained < 1e-12 * squares) {
-        end <- .search_end("converged")
-        break
-      }
-    } else {
-      damping <- .pick(damping < 1e-4, 1e-3, 10 * damping)
-    }
-    trial <- .clamp(at + increment_for(damping), lower, upper)
-  }
-  swept <- .swept_inverse(products)
-  if (swept$independence < 1e-8 || squares <= 1e-14 * .dot(target, target)) end <- .search_end("unsure")
-  list(at = at, unscaled = swept$inverse, squares = squares, end = end)
 }
 
 # Variable projection (Golub and Pereyra, 1973), for a model that is linear in the `columns` of its other parameters.

@@ -61,21 +61,14 @@ entry(nls.control, pure)
   start
 }
 
-.nls_search <- function(model, frame, start, control, bounds) {
+.nls_search <- function(model, frame, start, control, has_gradient) {
   n <- length(frame$response)
   if (sum(if (is.null(frame$weights)) n else frame$weights > 0) <= length(start) || !all(is.finite(frame$response))) {
     .left_to_r("a nonlinear model has too few rows, or an infinite response")
   }
   roots <- if (!is.null(frame$weights)) sqrt(as.double(frame$weights))
   weighted <- function(values) if (is.null(roots)) values else roots * values
-  target <- weighted(frame$response)
-  weighted_model <- function(at) weighted(model(at))
-  found <- if (is.null(bounds)) {
-    .gauss_newton(weighted_model, target, start, control)
-  } else {
-    if (!isTRUE(all(start >= bounds$lower & start <= bounds$upper))) .left_to_r("the start is out of bounds")
-    .bounded_marquardt(weighted_model, target, start, bounds$lower, bounds$upper, min(control$maxiter, 50) * 0.6)
-  }
+  found <- .gauss_newton(function(at) weighted(model(at)), weighted(frame$response), start, control, has_gradient)
   if (found$end != .search_end("converged")) {
     if (found$end == .search_end("unsure")) .left_to_r("a nonlinear fit does not converge")
     if (found$end == .search_end("too long") && control$warnOnly) .left_to_r("a nonlinear fit does not converge")
@@ -86,21 +79,19 @@ entry(nls.control, pure)
   found
 }
 
-.nls_control <- function(control, is_port) {
+.nls_control <- function(control) {
   if (!.is_shared(control) && length(control) > 0L) .unsupported("all items must share nls()'s `control`")
   settings <- .nls_settings(if (length(control) > 0L) as.list(control))
   if (.static(length(settings) != length(nls.control()))) .lacks("these entries of `control`")
   if (.static(settings$printEval || settings$nDcentral)) .lacks("`printEval` or `nDcentral`")
-  if (!is_port && .static(settings$tol < 1e-7)) .unsupported("whether nls() meets a `tol` below 1e-7 rests on rounding")
+  if (.static(settings$tol < 1e-7)) .unsupported("whether nls() meets a `tol` below 1e-7 rests on rounding")
   settings
 }
 
-.nls_convergence <- function(found, is_port) {
-  if (is_port) {
-    return(c(list(isConv = TRUE), .refused_fields(c("finIter", "finTol", "nEval", "stopCode", "stopMessage"))))
-  }
+.nls_convergence <- function(found, is_self_started) {
   list(
-    isConv = TRUE, finIter = found$steps, finTol = .refused_field("finTol"), stopCode = 0L, stopMessage = "converged"
+    isConv = TRUE, finIter = if (is_self_started) .refused_field("finIter") else found$steps,
+    finTol = .refused_field("finTol"), stopCode = 0L, stopMessage = "converged"
   )
 }
 
@@ -111,15 +102,18 @@ entry(nls, inexact, solver, options(na.action),
 nls <- function(formula, data = NULL, start, control = list(), algorithm = c("default", "plinear", "port"),
                 trace = FALSE, subset, weights, na.action, model = FALSE, lower = -Inf, upper = Inf, ...) {
   algorithm <- match.arg(algorithm)
-  is_port <- algorithm == "port"
+  # It reports "false convergence" on sound data, from starts that nothing but its own steps can tell apart.
+  if (algorithm == "port") {
+    .unsupported("only R can tell where the algorithm \"port\" fails; keep bounds by a transform, such as exp(log_k)")
+  }
   if (algorithm == "plinear") .lacks("the algorithm \"plinear\"")
   if (.static(trace) || ...length() > 0L) .unsupported("nls() cannot print a trace, and takes no further arguments")
   if (!.is_shared(formula) || !inherits(formula, "formula")) .unsupported("all items must share one formula")
   if (!is.null(data) && !is.list(data)) .unsupported("`data` must be a list or a data frame")
   if (missing(na.action)) .check_na_omit_is_default()
   .check_na_action(na.action)
-  if (!is_port && (any(lower != -Inf) || any(upper != Inf))) warning("upper and lower bounds ignored unless port")
-  control <- .nls_control(control, is_port)
+  if (any(lower != -Inf) || any(upper != Inf)) warning("upper and lower bounds ignored unless port")
+  control <- .nls_control(control)
   starter <- .self_start_of(formula)
   if (missing(start) && .static(starter$name == "")) .unsupported("nls() needs `start`, or R's self-starting models")
   if (!missing(start)) start <- .given_start(start)
@@ -130,11 +124,11 @@ nls <- function(formula, data = NULL, start, control = list(), algorithm = c("de
   )
   .nls_fit(
     formula, frame, if (missing(start)) .unhandled(.self_start(formula, starter, frame)) else start, control,
-    if (is_port) list(lower = lower, upper = upper), missing(start), .static(model)
+    missing(start), .static(model), .full_call(sys.call(), "stats::nls")
   )
 }
 
-.nls_fit <- function(formula, frame, start, control, bounds, is_self_started, keeps_frame) {
+.nls_fit <- function(formula, frame, start, control, is_self_started, keeps_frame, call) {
   has_inner_names <- .static(any(unlist(lapply(start, function(part) !is.null(.held_names(part))))))
   if (has_inner_names && !.static(.nls_keeps_inner_names())) start <- lapply(start, as.vector)
   labels <- .static(names(unlist(start)))
@@ -147,24 +141,17 @@ nls <- function(formula, data = NULL, start, control = list(), algorithm = c("de
     if (!is.numeric(values) || length(values) != n) .left_to_r("a model does not give a number for each row")
     .tabulate(n, function(i) as.double(.cycle(values, i)))
   }
-  each_parameter <- function(values) {
-    values <- as.double(unlist(values))
-    .tabulate(p, function(j) .cycle(values, j))
-  }
-  is_port <- !is.null(bounds)
-  found <- .nls_search(model, frame, each_parameter(start), control, if (is_port) lapply(bounds, each_parameter))
-  convergence <- .nls_convergence(found, is_port)
-  if (is_self_started) convergence$finIter <- .refused_field("finIter")
+  first <- as.double(unlist(start))
+  has_gradient <- .static(.self_start_of(formula)$name != "")
+  found <- .nls_search(model, frame, .tabulate(p, function(j) .cycle(first, j)), control, has_gradient)
   plain <- list(
     coefficients = .with_names(found$at, labels), squares = found$squares, response = frame$response,
     unscaled = .with_dim(found$unscaled, c(p, p), list(labels, labels)), fitted = .later(function() model(found$at)),
-    formula = formula, scope = .later(function() c(as_list(found$at), frame$variables))
+    formula = formula, scope = .later(function() c(as_list(found$at), frame$variables)), call = .later(function() call)
   )
   fields <- c(
-    list(m = .later(function() .nls_model_field(plain))),
-    if (!is_port) list(convInfo = convergence), .refused_fields(c("data", "call")),
-    if (is_port) c(list(convInfo = convergence, convergence = 0L), .refused_fields("message")),
-    .refused_fields(c("na.action", "dataClasses", if (keeps_frame) "model")),
+    list(m = .later(function() .nls_model_field(plain)), convInfo = .nls_convergence(found, is_self_started)),
+    .refused_fields(c("data", "call", "na.action", "dataClasses", if (keeps_frame) "model")),
     if (!is.null(frame$weights)) list(weights = frame$weights), list(control = control)
   )
   .fitted_model(fields, plain, "nls", frame)

@@ -28,6 +28,29 @@
   .with_names(lapply(seq_along(labels), function(j) start[j]), labels)
 }
 
+entry(getInitial, inexact, solver, options(na.action, contrasts, OutDec),
+  example(getInitial(y ~ SSmicmen(x, a, b), list(x = x, y = x / (2 + x) + y / 500))),
+  probe(numbers, signif(f(y ~ SSmicmen(x, a, b), data.frame(x, y = x / (2 + x) + response / 100)), 3L))
+)
+getInitial <- function(object, data, ...) .unsupported("getInitial() takes a formula")
+
+entry(getInitial.formula, method, inexact, solver,
+  probe(numbers, signif(getInitial(y ~ SSasymp(x, a, b, c), list(x = x, y = response / 100 - exp(-x / 3))), 2L))
+)
+getInitial.formula <- function(object, data, ...) {
+  if (!.is_shared(object) || !is.list(data) || ...length() > 0L) {
+    .unsupported("getInitial() takes a formula that all items share, and a list or a data frame")
+  }
+  starter <- .self_start_of(object)
+  if (!.static(starter$name != "" && all(setdiff(all.vars(object), starter$parameters) %in% names(data)))) {
+    .unsupported("getInitial() takes one of R's self-starting models, with all its variables in `data`")
+  }
+  frame <- .nonlinear_frame(object, data, .static(starter$parameters), NULL, NULL)
+  if (frame$omits) .left_to_r("a self-starting model has missing values")
+  start <- unlist(.unhandled(.self_start(object, starter, frame)))
+  .off_by(start, 1e-5 * abs(start))
+}
+
 .mean_responses <- function(x, y) {
   inputs <- sort(unique(x))
   places <- match(x, inputs)
@@ -123,29 +146,24 @@
   c(fit$linear, fit$nonlinear)
 }
 
-# The line through the logarithms of the later half, and how many points come before that.
-.terminal_phase <- function(x, y) {
-  early <- length(x) - as.integer(max(3, round(length(x) / 2)))
-  late <- (early + 1L):length(x)
-  list(line = .straight_line(x[late], .start_logarithm(y[late])), early = early)
-}
-
+# The slow phase is the line through the logarithms of the later half.
 .biexponential_start <- function(x, y) {
-  slow <- .terminal_phase(x, y)
-  early <- seq_len(slow$early)
-  peeled <- y[early] - exp(slow$line[1L] - abs(slow$line[2L]) * x[early])
+  early <- seq_len(length(x) - as.integer(max(3, round(length(x) / 2))))
+  late <- (length(early) + 1L):length(x)
+  slow <- .straight_line(x[late], .start_logarithm(y[late]))
+  peeled <- y[early] - exp(slow[1L] - abs(slow[2L]) * x[early])
   fast <- .straight_line(x[early], .start_logarithm(abs(peeled)))
   columns <- function(at) .as_columns(exp(-exp(at[1L]) * x), exp(-exp(at[2L]) * x))
-  fit <- .separable_fit(columns, y, .start_logarithm(abs(c(fast[2L], slow$line[2L]))))
+  fit <- .separable_fit(columns, y, .start_logarithm(abs(c(fast[2L], slow[2L]))))
   c(fit$linear[1L], fit$nonlinear[1L], fit$linear[2L], fit$nonlinear[2L])
 }
 
+# The rate of elimination is that from the peak to the last point, and the other two parameters are fitted.
 .compartment_start <- function(x, y, dose) {
   if (any(dose != dose[1L])) .left_to_r("the doses of a compartment model differ")
-  log_out <- .start_logarithm(abs(.terminal_phase(x, y)$line[2L]))
-  columns <- function(at) .as_columns(dose[1L] * .absorbed_share(x, exp(at[1L]), exp(at[2L])))
-  fit <- .separable_fit(columns, y, log_out + 0:1)
-  # The two rates can change places, and leave the curve as it is.
-  if (fit$nonlinear[1L] >= fit$nonlinear[2L]) .left_to_r("the rates of a compartment model have crossed")
-  c(fit$nonlinear, sum(fit$nonlinear) - .start_logarithm(fit$linear))
+  ends <- c(which.max(y), length(y))
+  log_out <- .start_logarithm(-.straight_line(x[ends], .start_logarithm(y[ends]))[2L])
+  columns <- function(log_in) .as_columns(dose[1L] * .absorbed_share(x, exp(log_out), exp(log_in)))
+  fit <- .separable_fit(columns, y, log_out + 1)
+  c(log_out, fit$nonlinear, log_out + fit$nonlinear - .start_logarithm(fit$linear))
 }

@@ -4,10 +4,10 @@
 class_entry(smooth.spline, pure_methods)
 class_entry(smooth.spline.fit, pure_methods)
 
-# One point for each bin of width `tol`, at the first x that fell in it, with the weighted mean of its y.
+# One point for each bin of width `tol`, at its least x, with the weighted mean of its y.
 .pooled_points <- function(x, y, w, tol) {
   keys <- round((x - mean(x)) / tol)
-  positions <- .order(keys)
+  positions <- .order(x)
   at <- weight <- total <- numeric(length(x))
   pool <- integer(length(x))
   count <- 0L
@@ -86,25 +86,45 @@ class_entry(smooth.spline.fit, pure_methods)
 }
 
 # Where two scores differ by less than their errors, R's search may go the other way. If the two fits differ too, R
-# takes the item. Otherwise only `spar` itself is in doubt, as happens where the spline is all but a line.
-.least_spar <- function(score, control) {
+# takes the item. Otherwise only `spar` itself is in doubt, as happens where the spline is all but a line. The first
+# score is moved by `lean` times its error, and `starts_rough` says that this error could steer the search.
+.search_for_spar <- function(score, control, lean) {
+  .in_order(score, control, lean)
   best <- c(spar = 0, value = Inf, error = 0, freedom = 0)
   is_sure <- TRUE
+  starts_rough <- FALSE
   watched <- function(spar) {
     now <- score(spar)
     if (!is.finite(now$value)) .left_to_r("the criterion is not finite")
-    if (now$interpolates && now$error > 1e-5 * now$value && now$value < 1.1 * best[[2L]]) {
+    value <- now$value
+    if (best[[2L]] == Inf) {
+      starts_rough <<- now$is_rough
+      value <- value + lean * now$error
+    } else if (now$is_rough && value - 10 * now$error < 1.1 * best[[2L]]) {
       .left_to_r("rounding errors steer the search for a spline that nearly interpolates")
     }
-    if (abs(now$value - best[[2L]]) <= now$error + best[[3L]] && abs(spar - best[[1L]]) > 10 * control$tol) {
+    if (abs(value - best[[2L]]) <= now$error + best[[3L]] && abs(spar - best[[1L]]) > 10 * control$tol) {
       if (abs(now$freedom - best[[4L]]) > 1e-3) .left_to_r("rounding errors decide how smooth the spline is")
       is_sure <<- FALSE
     }
-    if (now$value <= best[[2L]]) best <<- c(spar = spar, value = now$value, error = now$error, freedom = now$freedom)
-    now$value
+    if (value <= best[[2L]]) best <<- c(spar = spar, value = value, error = now$error, freedom = now$freedom)
+    value
   }
   found <- .brent_minimum(watched, control$low, control$high, control$tol, eps = control$eps, most = control$maxit)
-  c(found, list(is_sure = is_sure))
+  c(found, list(is_sure = is_sure, starts_rough = starts_rough))
+}
+
+# On few points the first spline tried all but interpolates. The search must end alike at both bounds of its score.
+.least_spar <- function(score, control) {
+  .in_order(score, control)
+  lean <- 0
+  repeat {
+    found <- .search_for_spar(score, control, lean)
+    if (lean == 0) first <- found
+    if (abs(found$at - first$at) > 2 * control$tol) .left_to_r("rounding errors decide how smooth the spline is")
+    if (!found$starts_rough || lean < 0) return(first)
+    lean <- 1 - 2 * lean
+  }
 }
 
 .spar_control <- function(given) {
@@ -168,10 +188,10 @@ class_entry(smooth.spline.fit, pure_methods)
       (points$scatter + squares) / total / (1 - (aim$offset + aim$penalty * fit$freedom) / total)^2
     change <- if (aim$cv) strain / length(points$y) else value / max(total - fit$freedom, 1e-300)
   }
-  list(
-    value = value, error = 2 * change * fit$doubt + 2^-52 * value, freedom = fit$freedom,
-    interpolates = is.null(aim$df) && fit$freedom > length(points$y) - 1L
-  )
+  interpolates <- is.null(aim$df) && fit$freedom > length(points$y) - 1L
+  # R's leverages are off by about 1e-9, which shows where they are all but 1.
+  error <- 2 * change * (fit$doubt + 1e-8 * interpolates) + 2^-52 * value
+  list(value = value, error = error, freedom = fit$freedom, is_rough = interpolates && error > 1e-5 * value)
 }
 
 entry(smooth.spline, inexact, solver, options(verbose),
@@ -220,7 +240,13 @@ smooth.spline <- function(x, y = NULL, w = NULL, df, spar = NULL, lambda = NULL,
   leverages <- function() {
     points$w * .tabulate(distinct, function(i) .spline_influence(problem$equations, fit$inverse, i))
   }
+  firm_score <- function() {
+    score <- score_of(fit)
+    if (score$is_rough) .left_to_r("rounding errors rule the score of a spline that nearly interpolates")
+    score$value
+  }
   validation <- function() {
+    if (!searches) firm_score()
     shrunk <- if (cv) (leverages() / (points$w + (points$w == 0)))[points$pool] * weights else
       (df.offset + penalty * fit$freedom) / n
     sum(weights * ((y - fitted[points$pool]) / (1 - shrunk))^2) / (if (is.null(w)) n else sum(weights))
@@ -238,7 +264,7 @@ smooth.spline <- function(x, y = NULL, w = NULL, df, spar = NULL, lambda = NULL,
     data = if (.static(keep.data)) list(x = x, y = y, w = weights), no.weights = is.null(w), n = n,
     lev = if_scored(leverages), cv = cv, cv.crit = if_scored(validation),
     pen.crit = .later(function() sum(points$w * (points$y - fitted)^2)),
-    crit = if (searches) found$value else if (is.na(cv)) 0 else .later(function() score_of(fit)$value),
+    crit = if (searches) found$value else if (is.na(cv)) 0 else .later(firm_score),
     df = if_scored(function() .off_by(fit$freedom, fit$doubt)),
     spar = if (searches) if_sure(found$at) else if (is.null(lambda)) as.double(spar) else NA,
     ratio = if (is.null(lambda)) problem$ratio else NA, lambda = if_sure(smoothness),

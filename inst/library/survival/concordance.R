@@ -127,6 +127,8 @@ concordance.coxph <- function(object, ..., newdata = NULL) {
   plain <- .survival_parts(object)
   if (!is.null(plain$strata) || !is.null(plain$clusters)) plain <- .cox_parts(object)
   if (unclass(object)$nevent == 0) .left_to_r("a Cox model has no events")
+  # Unlike the fit's own field, this takes no account of `id`.
+  if (!is.null(plain$clusters$are_subjects)) plain["clusters"] <- list(NULL)
   fields <- if (is.null(newdata)) {
     .concordance_fields(.cox_pairs(plain), unclass(object)$n, plain$strata)
   } else {

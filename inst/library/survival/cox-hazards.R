@@ -132,7 +132,7 @@ entry(`survival::cox.zph`, inexact, continuous, probe(numbers, signif(f(hazards(
   assign <- if (.static(terms)) plain$assign else seq_along(score)
   labels <- if (.static(terms)) plain$frame$renamed(.formula_variables(roles$covariates)$terms) else plain$names
   if (.static(global)) labels <- c(labels, "GLOBAL")
-  table <- matrix(0, length(labels), 3L, dimnames = list(labels, c("chisq", "df", "p")))
+  table <- .with_dimnames(matrix(0, length(labels), 3L), labels, c("chisq", "df", "p"))
   for (k in seq_along(labels)) {
     used <- assign == k | k > max(assign)
     statistic <- .inverse_form(variance, score, used)

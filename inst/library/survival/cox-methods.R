@@ -116,7 +116,14 @@ summary.coxph <- function(object, conf.int = 0.95, scale = 1, ...) {
   .anova_table(list(loglik = loglik, Chisq = c(NA, gains), Df = c(NA, df), "Pr(>|Chi|)" = c(NA, p)), labels)
 }
 
-# Each term's gain in likelihood after the terms before it. Columns of zeros stand for the later ones.
+# The likelihood of the model that has only the columns `kept`. Columns of zeros stand for the others.
+.cox_loglik_of <- function(plain, kept, control) {
+  model <- plain$model
+  model$x <- .grid(nrow(model$x), ncol(model$x), function(i, j) plain$model$x[i, j] * kept[j])
+  .cox_fit(model, 0 * plain$beta, plain$scales, control)$loglik[2L]
+}
+
+# Each term's gain in likelihood after the terms before it.
 .cox_sequential_anova <- function(object) {
   plain <- .cox_parts(object)
   roles <- plain$frame$roles
@@ -127,11 +134,7 @@ summary.coxph <- function(object, conf.int = 0.95, scale = 1, ...) {
   labels <- .formula_variables(roles$covariates)$terms
   count <- .static(length(labels))
   loglik <- c(unclass(object)$loglik[1L], rep(unclass(object)$loglik[2L], count))
-  for (k in seq_len(count - 1L)) {
-    model <- plain$model
-    model$x <- .grid(nrow(model$x), ncol(model$x), function(i, j) plain$model$x[i, j] * (plain$assign[j] <= k))
-    loglik[k + 1L] <- .cox_fit(model, 0 * plain$beta, plain$scales, survival::coxph.control())$loglik[2L]
-  }
+  for (k in seq_len(count - 1L)) loglik[k + 1L] <- .cox_loglik_of(plain, plain$assign <= k, survival::coxph.control())
   df <- as.double(tabulate(plain$assign, count))
   .cox_anova_table(loglik, 2 * diff(loglik), df, c("NULL", plain$frame$renamed(labels)))
 }
@@ -152,6 +155,41 @@ anova.coxph <- function(object, ..., test = "Chisq") {
   loglik <- unname(unlist(lapply(fits, .cox_loglik)))
   df <- abs(diff(unname(unlist(lapply(fits, .cox_df)))))
   .cox_anova_table(loglik, abs(2 * diff(loglik)), df, as.character(seq_along(fits)))
+}
+
+drop1.coxph <- function(object, scope = NULL, ..., test = c("none", "Chisq"), k = 2) {
+  plain <- .cox_parts(object)
+  frame <- plain$frame
+  is_plain <- .static(length(c(frame$roles$strata, frame$roles$cluster)) == 0L) && !inherits(object, "coxph.null")
+  if (...length() > 0L || !.is_shared(scope) || !is_plain || frame$varies) .lacks("these deletions from a Cox model")
+  if (is.null(plain$frame_now) || plain$has_init) .lacks("deletions from a Cox model with `model` or `init`")
+  if (any(plain$aliased) || frame$omits) .left_to_r("a Cox model is singular, or its deletions may differ in rows")
+  terms <- .terms_to_drop(frame$formula, scope)
+  if (anyNA(terms)) stop("scope is not a subset of term labels")
+  df <- c(NA, as.double(tabulate(plain$assign, length(frame$parts$terms))[terms]))
+  loglik <- rep(.cox_loglik(object), length(df))
+  for (j in seq_len(.rolled(length(terms)))) {
+    loglik[j + 1L] <- .cox_loglik_of(plain, plain$assign != terms[j], plain$control)
+  }
+  ratios <- c(NA, 2 * (loglik[1L] - loglik[-1L]))
+  columns <- c(
+    list(Df = df, AIC = k * (length(plain$beta) - c(0, df[-1L])) - 2 * loglik),
+    if (.static(match.arg(test)) == "Chisq") list(LRT = ratios, "Pr(>Chi)" = pchisq(ratios, df, lower.tail = FALSE))
+  )
+  heading <- function() c("Single term deletions", "\nModel:", .text_of_formula(object))
+  .anova_table(columns, c("<none>", frame$parts$terms[terms]), heading = heading)
+}
+
+# coxph() moves a term of cluster() from its formula to its call.
+update.coxph <- function(object, formula. = NULL, ..., evaluate = TRUE) {
+  origin <- if (.is_shared(object)) {
+    list(call = unclass(object)$call, formula = formula(unclass(object)$terms))
+  } else {
+    plain <- .survival_parts(object)
+    if (plain$frame$varies || .static(length(plain$frame$roles$cluster) > 0L)) .lacks("an update of this model")
+    list(call = plain$call, formula = plain$frame$formula)
+  }
+  .fit_again(origin, formula., substitute(list(...)), evaluate, parent.frame())
 }
 
 .cox_by_row <- function(plain, values) .with_names(values, .held_element(plain$row_names, 1L))

@@ -26,7 +26,7 @@ entry(`survival::coxph.control`, pure, probe(counts, f(iter.max = x)))
 # Unlike lm(), coxph() keeps a column for a level that no row has.
 .cox_variable <- function(x, is_aside) {
   if (is_aside) return(.model_variable(0))
-  if (!is.factor(x) && !is.null(oldClass(x)) && !inherits(x, c("AsIs", "poly"))) .lacks("a covariate of this class")
+  if (is.object(x) && !inherits(x, c("factor", "AsIs", "poly", "basis"))) .lacks("a covariate of this class")
   variable <- .model_variable(if (is.character(x) && !.is_shared(x)) .factor_of_pool(x) else x)
   if (is.factor(x)) variable$drops_levels <- FALSE
   variable
@@ -85,11 +85,20 @@ entry(`survival::coxph.control`, pure, probe(counts, f(iter.max = x)))
   )
 }
 
-.cox_clusters <- function(frame) {
+.cox_clusters <- function(frame, robust) {
   places <- .static(frame$roles$cluster)
   given <- c(frame$variables[places], if (!is.null(frame$extras$cluster)) frame$extras["cluster"])
   if (length(given) > 1L) .unsupported("a model takes one cluster")
-  if (length(given) == 1L) .survival_grouping(given[[1L]])[c("codes", "count")]
+  if (length(given) == 1L) return(.survival_grouping(given[[1L]])[c("codes", "count")])
+  if (!is.null(frame$extras$id)) .cox_subjects(frame, robust)
+}
+
+# `id` gives the clusters of a robust variance. Unless told, that is wanted if a subject has two events.
+.cox_subjects <- function(frame, robust) {
+  subjects <- .survival_grouping(frame$extras$id)[c("codes", "count")]
+  recurs <- function() any(tabulate(subjects$codes[frame$status == 1], subjects$count) > 1L)
+  is_robust <- .cox_is_robust(robust, NULL, frame$extras$weights) || is.null(robust) && .usually(recurs())
+  if (is_robust) c(subjects, list(are_subjects = TRUE))
 }
 
 # Unless told, the variance is robust if there are clusters or weights that are not whole.
@@ -160,7 +169,7 @@ entry(`survival::coxph.control`, pure, probe(counts, f(iter.max = x)))
 }
 
 # `anew` holds the frame as the methods will find it, and `extras` names the parts of the data that R's fit keeps.
-.cox_of_frame <- function(frame, init, method, control, robust, singular.ok, nocenter, anew, extras) {
+.cox_of_frame <- function(frame, init, method, control, robust, singular.ok, nocenter, anew, extras, call) {
   design <- .cox_design(frame)
   strata <- .frame_groups(frame, frame$roles$strata, FALSE)
   sets <- .with_events(.risk_sets(frame, strata, control$timefix), method == "efron")
@@ -169,7 +178,7 @@ entry(`survival::coxph.control`, pure, probe(counts, f(iter.max = x)))
   is_null <- .static(length(.formula_variables(frame$roles$covariates)$terms) == 0L)
   start <- if (is.null(init)) numeric(size) else as.double(init)
   if (length(start) != size) stop("wrong length for init argument")
-  clusters <- .cox_clusters(frame)
+  clusters <- .cox_clusters(frame, robust)
   is_robust <- .cox_is_robust(robust, clusters, frame$extras$weights)
   has_events <- .usually(length(sets$events) > 0L)
   if (!has_events && (is_null || is_robust)) .left_to_r("a Cox model has no events")
@@ -180,12 +189,13 @@ entry(`survival::coxph.control`, pure, probe(counts, f(iter.max = x)))
   plain <- c(centred, list(
     beta = fit$beta, naive = fit$variance, aliased = fit$aliased, names = design$names, assign = design$assign,
     clusters = clusters, strata = strata[c("codes", "count")], control = control, is_robust = is_robust,
-    row_names = frame["by_row"], frame = .later(function() frame),
-    frame_now = .held_element(anew, 1L)
+    has_init = !is.null(init), row_names = frame["by_row"], frame = .later(function() frame),
+    frame_now = .held_element(anew, 1L), call = call
   ))
   rows <- .cox_row_fields(plain, has_events)
   common <- c(
-    list(method = method, n = frame$n, nevent = as.double(length(sets$events))), .refused_fields(c("terms", "assign"))
+    list(method = method, n = frame$n, nevent = as.double(length(sets$events))),
+    .refused_fields(c(if (!is.null(frame$extras$id) && .static(.cox_counts_subjects())) "n.id", "terms", "assign"))
   )
   rest <- c(
     list(na.action = .later(function() frame$na_action)),
@@ -212,20 +222,19 @@ entry(`survival::coxph`, inexact, solver, options(na.action, contrasts),
                               x = FALSE, y = TRUE, tt, method = ties, id, cluster, istate, statedata,
                               nocenter = c(-1, 0, 1), ...) {
   .check_na_action(na.action)
-  if (!missing(tt) || !missing(id) || !missing(istate) || !missing(statedata)) {
-    .lacks("`tt`, `id`, `istate` or `statedata` in coxph()")
-  }
+  if (!missing(tt) || !missing(istate) || !missing(statedata)) .lacks("`tt`, `istate` or `statedata` in coxph()")
   method <- .static(match.arg(method, c("efron", "breslow", "exact")))
   if (method == "exact") .lacks("the exact rule for ties")
   if (!missing(control) && ...length() > 0L) .unsupported("coxph() takes `control` or its parts, and not both")
   control <- if (missing(control)) survival::coxph.control(...) else do.call(survival::coxph.control, control)
   if (control$toler.chol != 2^-39) .lacks("`toler.chol`")
   if (!.static(y)) .unsupported("coxph() always keeps its response")
-  frame <- .survival_frame(formula, .second_value(data), subset, weights, cluster)
-  anew <- list(if (!.static(model)) .frame_anew(formula, data, subset, weights, cluster))
+  frame <- .survival_frame(formula, .second_value(data), subset, weights, cluster, id)
+  anew <- list(if (!.static(model)) .frame_anew(formula, data, subset, weights, cluster, id))
   extras <- c(if (.static(model)) "model", if (.static(x)) c("x", "strata"), "y")
   start <- if (!missing(init)) init
+  call <- .full_call(sys.call(), "survival::coxph")
   .by_form(frame, function(frame) {
-    .cox_of_frame(frame, start, method, control, robust, singular.ok, nocenter, anew, extras)
+    .cox_of_frame(frame, start, method, control, robust, singular.ok, nocenter, anew, extras, call)
   })
 }

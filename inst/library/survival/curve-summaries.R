@@ -67,7 +67,8 @@ class_entry(summary.survfit, pure_methods, of_package)
     last <- spans$last[k]
     medians <- unlist(lapply(curves, .curve_median, fit$time, before, last))
     table[k, ] <- c(
-      fit$n[k], rep(fit$n.risk[before + 1L], 2L), .running_total(last - before, function(i) fit$n.event[before + i]),
+      fit$n[k], max(fit$n.risk[before + seq_len(last - before)]), fit$n.risk[before + 1L],
+      .running_total(last - before, function(i) fit$n.event[before + i]),
       c(if (!is.null(ends)) .restricted_mean(fit, before, last, ends[k]), medians) / scale
     )
   }
@@ -138,7 +139,8 @@ summary.survfit <- function(object, times, censored = FALSE, scale = 1, extend =
       .tabulate(count, function(r) if (rows$from[r] <= spans$last[rows$curves[r]]) fit$n.risk[rows$from[r]] else 0)
     }),
     n.event = since_last_row(fit$n.event), n.censor = since_last_row(fit$n.censor),
-    surv = at_rows(function() fit$surv, 1), std.err = at_rows(function() fit$std.err * fit$surv, 0),
+    surv = at_rows(function() fit$surv, 1),
+    std.err = at_rows(function() if (fit$logse) fit$std.err * fit$surv else fit$std.err, 0),
     cumhaz = at_rows(function() fit$cumhaz, 0), std.chaz = at_rows(function() fit$std.chaz, 0),
     lower = at_rows(function() fit$lower, 1), upper = at_rows(function() fit$upper, 1),
     strata = .later(function() .factor_of(rows$curves, .held_names(fit$strata)))
@@ -184,6 +186,7 @@ quantile.survfit <- function(x, probs = c(0.25, 0.5, 0.75), conf.int = TRUE, sca
     .with_dim(values, dim(values), list(.held_names(fit$strata), labels))
   }
   if (!.static(conf.int) || !.has_field(fit, "lower")) return(quantiles(fit$surv))
+  if (any(fit$lower > 0 & fit$lower < 1e-14, na.rm = TRUE)) .left_to_r("R may find the lowest limits tied, and warn")
   list(
     quantile = quantiles(fit$surv), lower = .later(function() quantiles(fit$lower)),
     upper = .later(function() quantiles(fit$upper))

@@ -115,8 +115,8 @@ entry(`survival::cluster`, probe(numbers, f(x)))
 
 # The frame that the arguments give at the time when this is read.
 .frame_anew <- function(...) {
-  frame <- function(formula, data, subset, weights, cluster) {
-    .survival_frame(formula, .within(NULL, data, formula), subset, weights, cluster)
+  frame <- function(formula, data, subset, weights, cluster, id) {
+    .survival_frame(formula, .within(NULL, data, .formula_of_its_scope(formula)), subset, weights, cluster, id)
   }
   .later(function() frame(...))
 }
@@ -127,7 +127,7 @@ entry(`survival::cluster`, probe(numbers, f(x)))
   .factor_of(structure(.bare(x)[rows], gpuapply.level_count = nlevels(x)), .held_attribute(x, "levels"))
 }
 
-# The formula's `variables`, and the weights and clusters as `extras`, in the rows that are chosen and complete.
+# The formula's `variables`, and the weights, clusters and `id` as `extras`, in the rows that are chosen and complete.
 # Where the formula differs by item, each of its shapes has a frame of its own form.
 .survival_frame <- function(formula, data, ...) {
   force(data)
@@ -142,7 +142,7 @@ entry(`survival::cluster`, probe(numbers, f(x)))
   })
 }
 
-.survival_variables <- function(formula, data, subset, weights, cluster) {
+.survival_variables <- function(formula, data, subset, weights, cluster, id) {
   if (!.static(.has_default_model_options(formula))) .unsupported("the option `na.action` is changed")
   if (.static(.has_dot(formula))) formula <- .expand_dot(formula, names(data))
   parts <- .formula_variables(formula)
@@ -154,7 +154,8 @@ entry(`survival::cluster`, probe(numbers, f(x)))
   y <- unclass(given[[1L]])
   extras <- list(
     weights = if (!missing(weights)) .model_argument(weights, data, formula),
-    cluster = if (!missing(cluster)) .within(data, cluster, formula)
+    cluster = if (!missing(cluster)) .within(data, cluster, formula),
+    id = if (!missing(id)) .within(data, id, formula)
   )
   chosen <- if (!missing(subset)) .within(data, subset, formula)
   complete <- Reduce(`&`, lapply(c(given, extras), function(column) .complete_rows(unclass(column), nrow(y))))
