@@ -3,22 +3,6 @@
 local_usual_seed()
 local_no_jit()
 
-# Each item has these. Its function is not given `absent`.
-item_variables <- alist(
-  x = c(1.5, 2.5, 3.5) * i, v = c(a = 1, b = 2) * i, m = matrix(1:4 * i, 2), l = list(a = i, name = 2 * i), name = "a",
-  line = array(1:3 * i, 3, list(c("p", "q", "r"))), cells = matrix(list(i, 2, 3, 4), 2),
-  failed = try(if (i > 0) stop("no"), silent = TRUE)
-)
-
-expect_each_agrees <- function(codes, ...) {
-  for (code in codes) {
-    used <- item_variables[intersect(names(item_variables), all.names(code))]
-    takes <- lapply(names(used), function(name) call("<-", as.name(name), used[[name]]))
-    call <- bquote(lapply(1:3, function(i, absent) .(as.call(c(quote(`{`), takes, code)))))
-    expect_agreement(call, new.env(parent = globalenv()), corpus_case(...), paste(deparse(code), collapse = " "))
-  }
-}
-
 test_that("an index that is left out fails", {
   expect_each_agrees(raises = TRUE, expression(
     `[[`(x), `[[`(l), `[[`(gl(3, 1)[-i]), x[[]], x[[exact = TRUE]], x[[1, 1]], m[[, 1]], `[[<-`(x, value = 1),

@@ -94,7 +94,22 @@ rbind <- function(..., deparse.level = 1) {
   .turned(.bind(parts, .bind_labels(.static(deparse.level), ...), parts))
 }
 
-.bind_columns <- function(parts) if (.usually(length(parts) > 0L)) .bind(unname(parts), names(parts), list(parts[[1L]]))
+# Whether `model` has the extents and the kinds of labels that `part` would give the result.
+.can_stand_for <- function(model, part, is_tagged) {
+  names_rows <- function(x) !is.null(if (is.matrix(x)) .axis_labels(x, 1L) else .held_names(x))
+  names_columns <- function(x) if (is.matrix(x)) !is.null(.axis_labels(x, 2L)) else is_tagged
+  is.null(part) || !is.list(part) && is.matrix(part) <= is.matrix(model) &&
+    names_rows(part) <= names_rows(model) && names_columns(part) <= names_columns(model)
+}
+
+.bind_columns <- function(parts) {
+  if (!.usually(length(parts) > 0L)) return(NULL)
+  first <- .first_given(parts)
+  for (part in parts) {
+    if (!.can_stand_for(first, part, !is.null(names(parts)))) .lacks("binding many parts that are unlike the first")
+  }
+  .bind(unname(parts), names(parts), list(first))
+}
 
 .bind_rows <- function(parts) {
   if (!.usually(length(parts) > 0L)) return(NULL)

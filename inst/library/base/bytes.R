@@ -166,7 +166,7 @@ nchar..bytes <- function(x, type = "chars") {
 entry(strrep, pure, takes_text, example(strrep(s, n)), probe(counts, strrep(words[x], x * 3L)))
 strrep <- function(x, times) {
   if (length(x) != 1L || length(times) != 1L || !isTRUE(times >= 0)) .lacks("strrep() of several strings or counts")
-  .pasted_bytes(list(.picked_bytes(.as_bytes(x), rep(1L, times))), "", "")
+  .named(.pasted_bytes(list(.picked_bytes(.as_bytes(x), rep(1L, times))), "", ""), if (is.character(x)) names(x))
 }
 
 # `change` is R's own function, which set-up applies to each letter of the alphabet.

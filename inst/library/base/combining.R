@@ -25,11 +25,20 @@
   if (is.null(labels) && n == 1L) tag else joined[match(tag, tags), ][columns]
 }
 
+# Whether R numbers a lone element with no name depends on how deep the names of the others lie.
+.unlist_under_tag <- function(part) {
+  values <- unlist(part)
+  if (is.list(part) && length(values) > 1L && sum(names(values) == "", na.rm = TRUE) == 1L) {
+    .lacks("unlist() of a nested list with one empty name; name that element too")
+  }
+  values
+}
+
 # unlist() of parts with names of their own, or under `tags`.
 .unlist_named <- function(parts, tags) {
   tags <- .now(tags)
   labels <- lapply(seq_along(parts), function(k) {
-    part <- unlist(parts[[k]])
+    part <- if (is.null(tags)) unlist(parts[[k]]) else .unlist_under_tag(parts[[k]])
     if (!is.null(tags)) .tagged_names(tags[[k]], names(part), length(part))
     else if (is.null(names(part))) .tagged_names("", NULL, length(part))
     else names(part)

@@ -61,6 +61,7 @@ entry(data.frame, pure, reads_symbols, deparses,
 data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = TRUE, fix.empty.names = TRUE,
                        stringsAsFactors = FALSE) {
   given <- list(...)
+  if (stringsAsFactors) for (part in given) .check_no_strings_in_frame(part)
   spread <- .spread_columns(given, .labels(...), .code_of(...))
   columns <- lapply(spread, function(column) if (.is_late_text(column)) character(length(column)) else column)
   labels <- names(columns)
@@ -82,6 +83,12 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
     .lacks("`row.names` that are not strings, or that name a column")
   }
   `rownames<-.data.frame`(.frame_of(built, .numbered_rows(height)), row.names)
+}
+
+# R leaves them as they are.
+.check_no_strings_in_frame <- function(part) {
+  if (!is.data.frame(part)) return(NULL)
+  for (column in .frame_columns(part)) if (is.character(column)) .lacks("`stringsAsFactors` beside a frame's strings")
 }
 
 .own_row_names <- function(part) {
@@ -106,8 +113,9 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   .later(function() {
     for (part in parts) {
       own <- .now(.own_row_names(part))
-      if (is.matrix(part) && (anyNA(own) || anyDuplicated(own) > 0L)) .lacks("repeated or missing row names")
-      if (is.null(own) || .is_numbered(own) || anyDuplicated(own) > 0L) next
+      if (is.null(own) || .is_numbered(own)) next
+      if (anyNA(own) || is.matrix(part) && anyDuplicated(own) > 0L) .lacks("missing or repeated row names")
+      if (anyDuplicated(own) > 0L) next
       if (is.character(own) && all(own == "")) next
       if (length(own) != height) .lacks("row names from a short column")
       return(own)
@@ -235,7 +243,7 @@ rbind.data.frame <- function(...) {
   }
   if (is.factor(model)) attr(model, "levels") <- .shared_if_usual(levels(model))
   if (is.factor(model)) model <- .recoded(integer(), model)
-  if (.usually(is_alike)) return(.shaped_like(.flattened(lapply(parts, .bare)), model))
+  if (.usually(is_alike)) return(.shaped_like(.stacked_values(model, parts), model))
   for (part in parts) {
     if (!is.factor(model) || !identical(class(part), "factor") || length(part) == 0L) {
       .lacks("rbind() of unlike columns")
@@ -243,6 +251,15 @@ rbind.data.frame <- function(...) {
   }
   known <- unique(.flattened(lapply(parts, levels)))
   .factor_of(match(.flattened(lapply(parts, as.character)), known), known)
+}
+
+# The type of a frame with no rows does not count.
+.stacked_values <- function(model, parts) {
+  is_one_type <- TRUE
+  for (part in parts) is_one_type <- is_one_type && (is.null(part) || typeof(part) == typeof(model))
+  if (is_one_type) return(.flattened(lapply(parts, .bare)))
+  if (all(lengths(parts) == 0L)) .left_to_r("frames of unlike types have no rows")
+  .flattened(lapply(parts, function(part) if (.usually(length(part) > 0L)) .bare(part)))
 }
 
 entry(as.data.frame.table, method, probe(numbers, as.data.frame(table(halves, x > 2))))

@@ -64,9 +64,10 @@
   Reduce(.paired_codes, coded)
 }
 
+# A code that no row has gets the last row.
 .first_rows <- function(coded) {
-  if (.is_shared(coded$codes) && .is_shared(coded$count)) return(match(seq_len(coded$count), coded$codes))
   n <- length(coded$codes)
+  if (.is_shared(coded$codes) && .is_shared(coded$count)) return(match(seq_len(coded$count), coded$codes, n))
   .binned_minima(rep_len(n, coded$count), coded$codes, seq_len(n))
 }
 

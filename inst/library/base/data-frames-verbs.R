@@ -66,7 +66,7 @@ within.data.frame <- function(data, expr, ...) {
   if (anyNA(made)) .lacks("a variable that within() makes in a branch or a loop")
   scope <- list2env(.frame_columns(data), parent = parent.frame())
   eval(substitute(expr), scope)
-  for (name in made) data[[name]] <- get(name, envir = scope)
+  for (name in made) data[[name]] <- if (exists(name, envir = scope, inherits = FALSE)) get(name, envir = scope)
   data
 }
 
@@ -97,7 +97,6 @@ Ops.data.frame <- function(e1, e2) {
   columns <- lapply(.named(seq_along(model), names(model)), function(j) {
     do.call(operator, list(side(e1, .static(j)), side(e2, j)))
   })
-  if (is.data.frame(e1) && is.data.frame(e2) && .is_numbered(.held_row_names(e1))) model <- e2
   result <- .frame_like(columns, model)
   if (.is_comparison(operator) || operator %in% c("&", "|")) as.matrix.data.frame(result) else result
 }

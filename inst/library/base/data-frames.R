@@ -144,7 +144,7 @@ entry(`[[.data.frame`, method, probe(picks, frame[x, ][["v"]]))
   size <- NROW(unclass(value))
   plain <- function(column) if (is.list(column) || length(dim(column)) > 1L) column else unname(column)
   if (is.null(value) || .usually(size == height)) return(plain(value))
-  if (size == 0L || size > height || height %% size != 0L || is.matrix(value)) stop("differing number of rows")
+  if (size == 0L || size > height || height %% size != 0L || is.array(value)) stop("differing number of rows")
   plain(.take_rows(value, .recycled_to(seq_len(size), height)))
 }
 
@@ -186,7 +186,7 @@ entry(`$<-.data.frame`, method,
 # The part of `value` that goes to the k-th of `count` columns.
 .column_share <- function(value, k, count, height) {
   if (is.list(value) && (length(value) == count || length(value) == 1L)) return(value[[min(k, length(value))]])
-  if (!is.list(value) && count == 1L && is.null(dim(value))) return(value)
+  if (!is.list(value) && count == 1L && NCOL(value) == 1L) return(value)
   if (!is.list(value) && .usually(length(value) == 1L)) return(value)
   if (is.list(value) || length(value) != count * height || (is.matrix(value) && ncol(value) != count)) {
     .lacks("a replacement of another size than the cells")

@@ -45,7 +45,7 @@ Ops.Date <- function(e1, e2) {
 }
 
 entry(`[.Date`, method, probe(picks, days[x]))
-`[.Date` <- function(x, ..., drop = TRUE) .dated_like(unclass(x)[...], x)
+`[.Date` <- function(x, ..., drop = TRUE) .dated_like(unclass(x)[..., drop = drop], x)
 
 entry(`[[.Date`, method, probe(picks, days[[x[[1L]]]]))
 `[[.Date` <- function(x, ..., drop = TRUE) .dated_like(unclass(x)[[...]], x)

@@ -106,7 +106,7 @@ entry(is.finite, pure, elementwise, internal_generic,
 )
 is.finite <- function(x) {
   if (is.list(x)) stop("default method not implemented for type 'list'")
-  if (is.double(x)) !is.na(x) & abs(unclass(x)) != Inf else !is.na(x) & !is.character(x)
+  if (is.double(x)) !is.na(x) & abs(.bare(x)) != Inf else !is.na(x) & !is.character(x)
 }
 
 entry(is.infinite, pure, elementwise, internal_generic,
@@ -114,7 +114,7 @@ entry(is.infinite, pure, elementwise, internal_generic,
 )
 is.infinite <- function(x) {
   if (is.list(x)) stop("default method not implemented for type 'list'")
-  if (is.double(x)) !is.na(x) & abs(unclass(x)) == Inf else is.na(x) & FALSE
+  if (is.double(x)) !is.na(x) & abs(.bare(x)) == Inf else is.na(x) & FALSE
 }
 
 .clamp <- function(x, low, high) pmin(pmax(x, low), high)

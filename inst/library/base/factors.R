@@ -58,6 +58,20 @@ entry(`levels<-.factor`, method, probe(picks, `levels<-`(sizes[x], letters[1:4])
   .factor_of(.named(coded$codes, names(x)), format.Date(.as_date(coded$values)), ordered)
 }
 
+# R matches values with levels by their text, which has 15 digits of a double and depends on the type.
+.places_among_levels <- function(x, known) {
+  if (!.is_number(x) || !.is_number(known)) return(match(x, known))
+  if (is.logical(x) != is.logical(known)) return(match(x, NULL))
+  if (typeof(x) != typeof(known) && any(known != 0L & known %% 100000L == 0L, na.rm = TRUE)) {
+    .lacks("round levels of 1e5 or more, of another type than the values")
+  }
+  places <- match(x, known)
+  are_whole <- function(values) !is.double(values) || all(values == trunc(values), na.rm = TRUE)
+  if (.usually(are_whole(known) && are_whole(x) || !anyNA(places))) return(places)
+  both <- .with_ties_merged(c(known, .bare(x)))
+  match(both[length(known) + seq_along(x)], both[seq_along(known)])
+}
+
 entry(factor, pure, example(factor(n, 1:4)), probe(picks, factor(x, 1:6), factor(days[x])))
 factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
   if (!missing(exclude)) .lacks("`exclude`")
@@ -73,7 +87,7 @@ factor <- function(x = character(), levels, labels = levels, exclude = NA, order
   } else {
     known <- if (missing(levels)) attr(x, "levels")[tabulate(.codes(x), nlevels(x)) > 0L] else .match_values(levels)
     known <- known[!is.na(known) | is.nan(known)]
-    codes <- match(x, known)
+    codes <- .places_among_levels(x, known)
   }
   codes <- .named(codes, names(unclass(x)))
   if (missing(labels)) {

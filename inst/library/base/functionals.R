@@ -151,10 +151,11 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   size <- .common_length(parts)
   if (!simplify || is.list(parts[[1L]]) || !.usually(!is.na(size))) return(per_slice(parts))
   values <- .flattened(parts)
-  if (!.usually(size != 1L)) return(per_slice(values))
+  if (!.usually(size != 1L)) return(per_slice(if (length(MARGIN) == 1L) values else as.vector(values)))
   if (!.usually(size > 0L)) return(values)
   value_labels <- .value_dimnames(parts, dimnames(X)[-axes])
   all_labels <- c(value_labels, if (is.null(labels)) vector("list", length(axes)) else labels)
+  if (is.factor(values)) values <- as.character(values)
   .with_dim(values, c(size, extents), if (!is.null(names(all_labels)) || .any_given(all_labels)) all_labels)
 }
 

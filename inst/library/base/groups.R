@@ -92,27 +92,35 @@ table <- function(..., exclude, useNA = "no", dnn, deparse.level = 1) {
   .named(lapply(seq_len(groups$count), function(k) take(members(k))), groups$labels())
 }
 
+.as_divided <- function(x) if (length(dim(x)) == 1L && !is.object(x)) c(x) else x
+
 entry(split, pure, example(split(d, g)), probe(numbers, split(x, halves)))
 split <- function(x, f, drop = FALSE, ...) {
   if (...length() > 0L) .lacks("extra arguments to split()")
-  if (length(dim(x)) == 1L && !is.object(x)) x <- c(x)
+  x <- .as_divided(x)
   .split_by(length(x), f, drop, function(positions) x[positions])
 }
 
 entry(tapply, forces_first_late, functional, example(tapply(x, g, sum)), probe(numbers, tapply(x, halves, mean)))
 tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   force(FUN)
+  if (is.data.frame(X)) .lacks("tapply() of a data frame; use by()")
   cells <- .crossed(if (is.list(INDEX)) .frame_columns(INDEX) else list(INDEX))
   if (length(cells$codes) != length(X)) stop("arguments must have same length")
   if (is.null(FUN)) return(cells$codes)
   FUN <- match.fun(FUN)
   members <- .members(cells$codes, cells$count)
   filled <- which(tabulate(cells$codes, cells$count) > 0L)
+  X <- .as_divided(X)
   parts <- lapply(filled, function(k) FUN(X[members(k)], ...))
   size <- .common_length(parts)
   if (simplify && (!.usually(length(parts) > 0L) || .usually(!is.na(size) && size == 1L))) {
-    values <- rep_len(default, cells$count)
-    if (.usually(length(parts) > 0L)) values[filled] <- .flattened(parts)
+    if (!.usually(length(parts) > 0L)) return(.with_dim(rep_len(default, cells$count), cells$extents, cells$dimnames()))
+    found <- .flattened(parts)
+    values <- rep_len(if (is.logical(default) || !.decided(isTRUE(is.na(default)))) default else NA, cells$count)
+    values[filled] <- found
+    # R puts a list into an array of NA, which then loses its extents.
+    if (is.list(found)) return(.named(values, if (length(cells$extents) == 1L) cells$dimnames()[[1L]]))
   } else {
     values <- lapply(match(seq_len(cells$count), filled), function(k) if (.usually(!is.na(k))) parts[[k]])
   }

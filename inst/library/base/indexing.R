@@ -46,7 +46,9 @@
   cells
 }
 
-.later_labels <- function(labels, index) .later(function() .now(labels)[index])
+.later_labels <- function(labels, index) {
+  .later(function() .now(labels)[if (is.character(index)) .places_of_names(index, labels) else index])
+}
 
 # The dimnames of the axes that stay, or the names of a single cell: those of its only labelled axis.
 .kept_labels <- function(labels, axes) {

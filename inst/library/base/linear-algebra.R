@@ -121,7 +121,7 @@ forwardsolve <- function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE
 entry(chol2inv, pure, inexact, continuous, takes_numbers, probe(squares, chol2inv(chol(x))))
 chol2inv <- function(x, size = NCOL(x), ...) {
   n <- .as_extent(size)
-  tcrossprod(backsolve(x, .grid(n, n, function(i, j) .pick(i == j, 1, 0)), n))
+  tcrossprod(backsolve(x, .identity_columns(n, n), n))
 }
 
 entry(norm, pure, inexact, continuous, probe(squares, norm(x), norm(x, "F"), norm(x, "2")))

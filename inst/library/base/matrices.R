@@ -13,6 +13,8 @@ class_entry(c(matrix, array), pure_methods)
   x
 }
 
+.without_layout <- function(x) `attr<-`(`attr<-`(x, "dim", NULL), "names", NULL)
+
 # A vector or matrix as a matrix of doubles with no other attributes.
 .double_matrix <- function(x) .with_dim(as.double(x), if (is.matrix(x)) dim(x) else c(length(x), 1L))
 
@@ -70,7 +72,7 @@ as.matrix <- function(x, ...) {
 entry(t, pure, view, probe(tables, t(x)))
 t <- function(x) {
   if (is.null(x) || length(dim(x)) > 2L) stop("argument is not a matrix")
-  others <- `attr<-`(`attr<-`(x, "dim", NULL), "names", NULL)
+  others <- .without_layout(x)
   if (!is.matrix(x)) {
     labels <- if (!is.null(dimnames(x))) c(list(NULL), dimnames(x)) else if (!is.null(names(x))) list(NULL, names(x))
     return(.with_dim(others, c(1L, length(x)), labels))
@@ -109,16 +111,15 @@ aperm <- function(a, perm = NULL, resize = TRUE, ...) {
 
 entry(drop, pure, structural, probe(tables, drop(x[1L, , drop = FALSE])))
 drop <- function(x) {
-  extents <- dim(x)
+  extents <- attr(x, "dim")
   if (is.null(extents)) return(x)
   kept <- integer(0L)
   for (k in seq_along(extents)) if (.usually(extents[[k]] != 1L)) kept <- c(kept, k)
   if (length(kept) == length(extents)) return(x)
   labels <- dimnames(x)
-  if (length(kept) == 1L) return(.named(.bare(x), labels[[kept]]))
-  if (length(kept) > 1L) return(.with_dim(.bare(x), extents[kept], if (.any_given(labels[kept])) labels[kept]))
-  given <- Filter(Negate(is.null), labels)
-  .named(.bare(x), if (length(given) == 1L) given[[1L]])
+  x <- .without_layout(x)
+  if (length(kept) > 1L) return(.with_dim(x, extents[kept], .kept_labels(labels, kept)))
+  .named(x, if (length(kept) == 1L) labels[[kept]] else .kept_labels(labels, kept))
 }
 
 .diagonal_of <- function(x, named) {

@@ -44,7 +44,7 @@ entry(range, pure, continuous, internal_generic, in_summary, flattens,
 )
 range <- function(..., na.rm = FALSE, finite = FALSE) {
   values <- unlist(list(...), use.names = FALSE)
-  if (finite) values <- values[is.finite(values)]
+  if (finite) values <- values[if (is.character(values)) !is.na(values) else is.finite(values)]
   c(min(values, na.rm = na.rm), max(values, na.rm = na.rm))
 }
 

@@ -89,6 +89,9 @@ all.equal <- function(target, current, tolerance = sqrt(.Machine$double.eps), ..
     if (!check.names || !is.null(dim(target))) .lacks("all.equal() of values whose attributes differ")
     return(.text_of_r())
   }
+  if (is.array(target) != is.array(current) || !identical(oldClass(target), oldClass(current))) {
+    .lacks("all.equal() of values of different classes")
+  }
   if (length(target) != length(current) || any(is.na(target) != is.na(current))) return(.text_of_r())
   differing <- which(.bare(target) != .bare(current))
   if (length(differing) == 0L) return(TRUE)
@@ -100,10 +103,10 @@ all.equal <- function(target, current, tolerance = sqrt(.Machine$double.eps), ..
 
 entry(isSymmetric, pure, probe(squares, isSymmetric(x), isSymmetric(x + 1:9)))
 isSymmetric <- function(object, tol = 100 * .Machine$double.eps, ..., check.attributes = TRUE) {
-  if (!is.matrix(object)) stop("no applicable method for 'isSymmetric'")
+  if (!is.matrix(object) || .hides_dim(object)) stop("no applicable method for 'isSymmetric'")
   if (...length() > 0L || !is.numeric(object)) .unsupported("isSymmetric() takes a numeric matrix and `tol`")
   if (nrow(object) != ncol(object)) return(FALSE)
-  if (check.attributes && !identical(rownames(object), colnames(object))) return(FALSE)
+  if (check.attributes && !identical(dimnames(object), dimnames(object)[2:1])) return(FALSE)
   cells <- .double_matrix(object)
   n <- nrow(cells)
   is_close <- function(a, b, tolerance) isTRUE(all.equal(a, b, tolerance))
@@ -121,11 +124,12 @@ mode <- function(x) if (is.double(x) || is.integer(x)) "numeric" else storage.mo
 entry(`storage.mode<-`, pure, example(`storage.mode<-`(x, "integer")), probe(gappy, `storage.mode<-`(x, "logical")))
 `storage.mode<-` <- function(x, value) {
   if (!is.character(value)) stop("'value' must be a character string")
-  .shaped_like(as.vector(x, value), x)
+  if (is.factor(x) && value != "integer") stop("invalid to change the storage mode of a factor")
+  .shaped_like(as.vector(unclass(x), value), x)
 }
 
 entry(`mode<-`, pure, example(`mode<-`(x, "logical")), probe(gappy, `mode<-`(x, "logical")))
-`mode<-` <- function(x, value) if (mode(x) == value) x else `storage.mode<-`(x, value)
+`mode<-` <- function(x, value) if (storage.mode(x) == value) x else `storage.mode<-`(x, value)
 
 entry(`is.na<-`, pure, example(`is.na<-`(x, n)), probe(gappy, `is.na<-`(x, 1L)))
 `is.na<-` <- function(x, value) replace(x, value, NA)

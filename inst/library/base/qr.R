@@ -220,6 +220,5 @@ entry(solve.qr, method, probe(squares, solve(qr(x), 1:3)))
 solve.qr <- function(a, b, ...) {
   packed <- .qr_parts(a)
   if (packed$rank != min(dim(packed$qr))) stop("singular matrix 'a' in 'solve'")
-  if (!missing(b)) return(qr.solve(a, b))
-  .with_dimnames(qr.solve(a), colnames(packed$qr)[.order(packed$pivot)], rownames(packed$qr))
+  if (missing(b)) qr.solve(a) else qr.solve(a, b)
 }

@@ -26,6 +26,9 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   count <- length(keys)
   if (count > 1L) for (key in keys) if (is.null(key)) .left_to_r("a key is NULL")
   if (anyNA(decreasing) || (length(decreasing) != 1L && length(decreasing) != count)) stop("invalid 'decreasing'")
+  if (length(decreasing) > 1L && match.arg(method) != "radix") {
+    for (key in list(...)) if (is.character(key) || match.arg(method) == "shell") stop("only for method = \"radix\"")
+  }
   for (key in keys) if (length(key) != length(keys[[1L]])) stop("argument lengths differ")
   # Stable passes from the last key to the first leave ties in the order of the later keys.
   result <- .order_by(keys[[count]], .cycle(decreasing, count), !isFALSE(na.last))
@@ -37,7 +40,10 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
 }
 
 entry(sort.list, pure, probe(gappy, sort.list(x)))
-sort.list <- function(x, decreasing = FALSE, na.last = TRUE) order(x, na.last = na.last, decreasing = decreasing)
+sort.list <- function(x, partial = NULL, na.last = TRUE, decreasing = FALSE) {
+  if (!is.null(partial) || is.na(na.last)) .lacks("`partial` or `na.last = NA`; use order()")
+  order(x, na.last = na.last, decreasing = decreasing)
+}
 
 entry(sort, pure,
   example(sort(x), sort(g[n:6])),
@@ -65,10 +71,10 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
   if (method == "quick" && (index.return || !is.null(names(x)))) .lacks("the order of ties under quicksort")
   if (index.return) {
     if (anyNA(x)) .lacks("`index.return` with missing values")
-    positions <- order(x, decreasing = decreasing)
+    positions <- order(.sort_key(x, method), decreasing = decreasing)
     return(list(x = x[positions], ix = positions))
   }
-  keeps_form <- length(dim(x)) == 1L || inherits(x, "AsIs")
+  keeps_form <- length(dim(x)) == 1L || inherits(x, c("AsIs", "factor"))
   if (is.character(x) || !is.null(names(x)) || !is.na(na.last) || keeps_form || .has_negative_zero(x)) {
     if (method[1L] %in% c("shell", "quick") && .has_both_zeros(x)) .left_to_r("0 and -0 are sorted unstably")
     positions <- order(.sort_key(x, method), na.last = na.last, decreasing = decreasing)
@@ -206,6 +212,7 @@ rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", 
   if (.usually_complete(!anyNA(key))) return(.named(.ranks(key, ties), names(x)))
   absent <- is.na(key)
   ranks <- .ranks(key[!absent], ties)
+  if (is.character(na.last) && na.last != "keep") stop("invalid 'na.last'")
   if (is.na(na.last)) return(.named(ranks, names(x)[!absent]))
   absent_so_far <- cumsum(absent)
   shift <- if (isFALSE(na.last)) sum(absent) else 0L

@@ -210,7 +210,8 @@ strtoi <- function(x, base = 0L) {
 entry(nzchar, pure, example(nzchar(s)), probe(counts, nzchar(words[x])))
 nzchar <- function(x, keepNA = FALSE) {
   .check_shared(keepNA)
-  .shaped_like(.via_pool(x, function(v) nzchar(v, keepNA)), x)
+  if (is.factor(x)) stop("'nzchar()' requires a character vector")
+  .via_pool(x, function(v) nzchar(v, keepNA))
 }
 
 entry(trimws, pure, example(trimws(s)), probe(counts, trimws(words[x])))

@@ -170,7 +170,7 @@ entry(`length<-`, pure, internal_generic, example(`length<-`(x, n)), probe(gappy
 entry(lengths, pure, internal_generic, dispatches_on(length, `[[`), probe(gappy, lengths(list(a = x, 1))))
 lengths <- function(x, use.names = TRUE) {
   counts <- c(integer(0L), unlist(lapply(x, length), use.names = FALSE))
-  if (is.null(dim(x))) return(.named(counts, if (use.names) names(x)))
+  if (!is.array(x)) return(.named(counts, if (use.names) names(x)))
   .with_dim(counts, dim(x), if (use.names) dimnames(x))
 }
 
@@ -194,6 +194,7 @@ structure <- function(.Data, ...) {
   for (k in seq_along(values)) {
     name <- names(values)[k]
     name <- switch(name, .Dim = "dim", .Dimnames = "dimnames", .Names = "names", .Label = "levels", name)
+    if (name == "class" && is.double(.Data) && "factor" %in% values[[k]]) storage.mode(.Data) <- "integer"
     attr(.Data, name) <- values[[k]]
   }
   .Data
@@ -207,6 +208,8 @@ replace <- function(x, list, values) {
 
 entry(append, pure, example(append(x, y, n)), probe(gappy, append(x, 7, 1L)))
 append <- function(x, values, after = length(x)) {
+  # The first argument of c() gives the class.
+  if ((is.object(x) || is.object(values)) && .decided(after == 0)) return(c(values, x))
   if (missing(after)) return(c(x, values))
   if (after < 0 || after != trunc(after)) .lacks("a negative or fractional `after`")
   kept <- min(as.integer(after), length(x))

@@ -22,12 +22,13 @@
 
 .is_na_pass <- function(na.action) identical(na.action, stats::na.pass) || identical(na.action, "na.pass")
 
-# The variables that code assigns, in that order, each with whether it is sure to.
+# The variables that code assigns, in that order, each with whether it is sure to, or with NA where it is removed.
 .assigned_in <- function(code, is_sure = TRUE) {
   head <- .head_name(code)
   if (head %in% c("", "function", "~", "local")) return(logical())
   inner <- unlist(lapply(unname(.arguments_in(code)), .assigned_in, is_sure && head %in% c("{", "<-", "=")))
-  if (head %in% c("assign", "eval")) return(c(inner, `?` = FALSE))
+  if (head == "rm" && is.null(names(code))) return(vapply(as.character(code[-1L]), function(name) NA, NA))
+  if (head %in% c("assign", "eval", "rm")) return(c(inner, `?` = FALSE))
   if (!head %in% c("<-", "=", "for")) return(inner)
   c(inner, setNames(is_sure && head != "for", c(all.vars(code[[2L]]), code[[2L]])[[1L]]))
 }
@@ -35,8 +36,9 @@
 # Those that within() makes or changes, last first, or NA if only running the code shows which they are.
 .made_within <- function(code, columns) {
   is_sure <- .assigned_in(code)
+  if (any(is.na(is_sure) & duplicated(names(is_sure), fromLast = TRUE))) return(NA)
   is_sure <- is_sure[!duplicated(names(is_sure))]
-  if (all(is_sure | names(is_sure) %in% columns)) rev(as.character(names(is_sure))) else NA
+  if (isTRUE(all(is_sure | names(is_sure) %in% columns))) rev(as.character(names(is_sure))) else NA
 }
 
 # The columns that nlme's grouped data need in order to stay so, with the groups' last.

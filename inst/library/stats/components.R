@@ -8,7 +8,7 @@ entry(prcomp, inexact, continuous, takes_numbers,
 )
 prcomp <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, ...) {
   if (...length() > 0L) .unsupported("prcomp() takes `retx`, `center` and `scale.`")
-  x <- scale(if (is.data.frame(x)) as.matrix.data.frame(x) else as.matrix(x), center, scale.)
+  x <- scale(x, center, scale.)
   given <- function(name) if (is.null(attr(x, name))) FALSE else attr(x, name)
   if (!isFALSE(scale.) && any(given("scaled:scale") == 0)) stop("cannot rescale a constant/zero column")
   parts <- svd(x, nu = 0L)

@@ -92,9 +92,8 @@ class_entry(dist, pure_methods)
   alone <- is.null(y)
   x <- .observations(x)
   y <- if (alone) x else .observations(y)
-  columns <- function(v) if (is.matrix(v)) .double_matrix(v) else .with_dim(as.double(v), c(length(v), 1L))
-  a <- columns(x)
-  b <- columns(y)
+  a <- .double_matrix(x)
+  b <- .double_matrix(y)
   if (nrow(a) != nrow(b)) stop("incompatible dimensions")
   if (use == "all.obs" && (anyNA(a) || anyNA(b))) stop("missing observations in cov/cor")
   if (use == "complete.obs" || use == "na.or.complete") {
@@ -178,7 +177,7 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   })
   result <- structure(
     distances[lower.tri(distances)],
-    Size = n, Labels = rownames(x), Diag = diag, Upper = upper, method = method
+    Size = n, Labels = rownames(x), Diag = diag, Upper = upper, method = method, p = if (method == "minkowski") p
   )
   attr(result, "call") <- .later(function() .lacks("the call in a dist object; return as.vector() of it"))
   class(result) <- "dist"
@@ -213,7 +212,7 @@ entry(mahalanobis, pure, inexact, continuous, takes_numbers,
   probe(squares, mahalanobis(1:3, 0:2, x))
 )
 mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
-  points <- if (is.data.frame(x)) as.matrix.data.frame(x) else if (is.matrix(x)) x else matrix(x, 1L)
+  points <- if (is.vector(x)) matrix(x, 1L) else as.matrix(x)
   if (!isFALSE(center)) points <- sweep(points, 2L, center)
   precision <- if (inverted) cov else solve(cov, ...)
   .named(.bare(rowSums(points %*% precision * points)), rownames(points))

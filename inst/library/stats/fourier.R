@@ -7,7 +7,7 @@
   turns <- 2 * (seq_len(length(re)) - 1) / length(re)
   parts <- .fourier_parts(re, im, cospi(turns), sinpi(turns) * (if (inverse) 1 else -1))
   error <- .unchecked(.backward_error(re) + .backward_error(im))
-  part <- function(k) .named(.off_by(parts[[k]], error), names(Re(z)))
+  part <- function(k) .shaped_like(.off_by(parts[[k]], error), Re(z))
   .complex(part(1L), part(2L))
 }
 

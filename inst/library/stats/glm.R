@@ -139,6 +139,7 @@ class_entry(glm, pure_methods)
 
 .glm_of_frame <- function(frame, family, start, control, singular.ok) {
   kind <- .family_kind(family)
+  if (frame$response$is_text) .unsupported("a response cannot be strings; make it a factor")
   response <- frame$response[c("values", "is_factor", "drops_levels")]
   given <- list(x = .double_matrix(frame$x), response = response, weights = frame$weights, offset = frame$offset)
   found <- .outlined(.observed_and_fitted, given, start, .bare_kind(kind), .bare_limits(control))

@@ -18,7 +18,7 @@ ave <- function(x, ..., FUN = mean) {
     return(x)
   }
   cells <- .crossed(list(...))
-  if (length(cells$codes) != length(x)) .lacks("groups of another length than `x`")
+  if (is.data.frame(x) || length(cells$codes) != length(x)) .lacks("a data frame, or groups of another length than `x`")
   members <- .members(cells$codes, cells$count)
   result <- x
   for (k in seq_len(cells$count)) result[members(k)] <- FUN(x[members(k)])

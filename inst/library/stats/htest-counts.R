@@ -137,6 +137,7 @@ chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), lengt
     if (crossed) stop("'x' and 'y' must have at least 2 levels")
     .unsupported("chisq.test() takes a vector, not a matrix with one row or column")
   }
+  if (length(dim(counts)) > 2L) stop("invalid 'x'")
   .check_counts(counts)
   if (sum(counts) == 0) stop("at least one entry of 'x' must be positive")
   model <- if (is.matrix(counts)) {
@@ -237,14 +238,15 @@ fisher.test <- function(x, y = NULL, workspace = 200000, hybrid = FALSE,
   if (.static(hybrid)) .unsupported("fisher.test() has no `hybrid` method")
   counts <- .fisher_counts(x, y)
   codes <- if (is.matrix(x)) .code_of(x) else .code_of(x, y)
-  alternative <- match.arg(alternative, c("two.sided", "less", "greater"))
   if (!.usually(length(counts) == 4L)) {
+    if (all(counts == 0)) .left_to_r("a table is empty")
     if (.static(simulate.p.value)) .unsupported("fisher.test() cannot simulate a p-value; use its usual one")
     return(.with_class(list(
       p.value = min(.exact_table_p_value(counts), 1), alternative = alternative,
       method = "Fisher's Exact Test for Count Data", data.name = .later_text(codes)
     ), "htest"))
   }
+  alternative <- match.arg(alternative, c("two.sided", "less", "greater"))
   .check_confidence(conf.level)
   .check_test_number(or)
   if (or < 0) stop("'or' must be a single number between 0 and Inf")

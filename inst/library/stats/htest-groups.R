@@ -19,12 +19,14 @@
   if (!is.list(x)) return(.observed_groups(x, g))
   if (!missing(g) || any(lengths(x) == 0L)) .lacks("a list of samples with `g`, or with an empty one")
   values <- unlist(x, use.names = FALSE)
-  if (anyNA(values)) .lacks("a list of samples with missing values")
+  for (sample in x) if (!is.numeric(sample)) .lacks("a list of samples that are not numbers")
+  if (!all(is.finite(values))) .lacks("a list of samples with missing or infinite values")
   .observed_groups(values, rep(seq_along(x), lengths(x)))
 }
 
-.groups_of_formula <- function(...) {
+.groups_of_formula <- function(..., takes_factor = FALSE) {
   variables <- .response_and_group(...)
+  if (is.factor(variables$response) && !takes_factor) .left_to_r("a response is a factor")
   .observed_groups(unclass(variables$response), variables$group)
 }
 
@@ -50,7 +52,8 @@ kruskal.test <- function(x, g, ...) {
 
 entry(kruskal.test.formula, method, probe(distinct, figures(kruskal.test(x ~ halves))))
 kruskal.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
-  .test_of_formula(.kruskal_wallis(.groups_of_formula(formula, data, subset, na.action), NULL), formula, " by ")
+  groups <- .groups_of_formula(formula, data, subset, na.action, takes_factor = TRUE)
+  .test_of_formula(.kruskal_wallis(groups, NULL), formula, " by ")
 }
 
 .by_block_and_group <- function(y, groups, blocks) {

@@ -132,7 +132,7 @@ wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "great
   if (!is.numeric(x) || !is.null(y) && !is.numeric(y)) stop("'x' and 'y' must be numeric")
   if (.static(paired)) {
     if (is.null(y) || length(x) != length(y)) stop("'x' and 'y' must have the same length")
-    x <- x - y
+    x <- .bare(x) - .bare(y)
   }
   x <- .rows_kept(x, !is.na(x)) - mu
   if (length(x) < 1L) stop("not enough (non-missing) 'x' observations")

@@ -51,7 +51,7 @@ class_entry(htest, pure_methods)
   variables <- list(.variable(formula, 1L, data), .variable(formula, 2L, data))
   if (length(unclass(variables[[1L]])) != length(unclass(variables[[2L]]))) stop("variable lengths differ")
   if (is.matrix(variables[[1L]])) .unsupported("a test's response must be a vector")
-  if (missing(na.action)) .check_default_na_action(formula, data, variables)
+  if (missing(na.action)) .check_default_na_action(data, variables)
   if (missing(subset)) return(variables)
   rows <- .within(data, subset, formula)
   if (is.null(rows) || is.character(rows)) .unsupported("`subset` must be a condition, or the numbers of rows")
@@ -59,7 +59,7 @@ class_entry(htest, pure_methods)
 }
 
 # A test leaves out the rows with NA. Under another of R's rules for those, R takes the items that have some.
-.check_default_na_action <- function(formula, data, variables) {
+.check_default_na_action <- function(data, variables) {
   action <- .static(.default_na_action(.this_call()))
   if (is.na(action) || is.character(attr(data, "na.action")) || is.function(attr(data, "na.action"))) {
     .unsupported("the default `na.action` must be one of R's own")

@@ -122,7 +122,7 @@ lm.wfit <- function(x, y, w, ..., tol = 1e-07) {
   if (length(w) != nrow(x) || length(y) != nrow(x) || anyNA(w) || any(w < 0)) stop("invalid weights or response")
   if (!any(w > 0)) .unsupported("a model needs a row with some weight")
   fit <- .weighted_least_squares(.double_matrix(x), y, .bare(w), tol)
-  fitted <- function() .with_names(.linear_predictor(x, fit$coefficients), names(y))
+  fitted <- function() .with_names(.linear_predictor(x, fit$coefficients), names(y) %||% names(w))
   c(
     list(
       coefficients = .with_names(as.vector(fit$coefficients), .column_labels(x)),

@@ -25,6 +25,7 @@ complete.cases <- function(...) {
 entry(na.omit, pure, example(na.omit(d)), probe(gappy, na.omit(x)))
 na.omit <- function(object, ...) {
   if (is.list(object) || length(dim(object)) > 2L || .usually_complete(!anyNA(object))) return(object)
+  if (length(dim(object)) == 1L) stop("incorrect number of dimensions")
   if (!is.matrix(object)) return(.with_omitted(object[!is.na(object)], which(is.na(object))))
   # R lists the rows in the order in which it meets their missing cells.
   omitted <- unique((which(is.na(.bare(object))) - 1) %% nrow(object) + 1)

@@ -186,7 +186,9 @@ summary.aov <- function(object, ...) {
   columns <- .sequential_anova(object)
   columns$Df <- as.double(columns$Df)
   padded <- format(c(if (.plain_fit(object)$intercept) "(Intercept)" else "", .anova_rows(object)))[-1L]
-  .with_class(list(.anova_table(columns, padded, has_heading = FALSE)), c("summary.aov", "listof"))
+  tables <- .with_class(list(.anova_table(columns, padded, has_heading = FALSE)), c("summary.aov", "listof"))
+  if (.static("na.action" %in% names(unclass(object)))) attr(tables, "na.action") <- .later(function() object$na.action)
+  tables
 }
 
 # Rows keep the heading, and columns do not.

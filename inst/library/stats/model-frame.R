@@ -29,6 +29,7 @@ offset <- function(object) object
   list(
     values = matrix(coded$codes, ncol = width),
     is_factor = is_factor,
+    is_text = is.character(x),
     has_levels = is_factor && !is.logical(x),
     drops_levels = is_factor && !is.logical(x),
     recurrence = attr(x, "coefs"),

@@ -6,7 +6,7 @@ entry(weighted.mean, pure, continuous, takes_numbers,
 )
 weighted.mean <- function(x, w, ..., na.rm = FALSE) {
   values <- as.double(x)
-  if (missing(w)) return(mean(values, na.rm = na.rm))
+  if (missing(w)) return(sum(values, na.rm = na.rm) / if (na.rm) sum(!is.na(values)) else length(values))
   if (length(w) != length(x)) stop("'x' and 'w' must have the same length")
   if (!.is_number(w)) .lacks("weights other than numbers")
   weights <- as.double(w)

@@ -33,6 +33,7 @@ poly <- function(x, ..., degree = 1, coefs = NULL, raw = FALSE) {
   } else {
     if (is.null(coefs) && (anyNA(x) || degree >= length(unique(x)))) stop("'degree' must be less than the points")
     columns <- .orthogonal_polynomials(as.double(x), degree, coefs)
+    if (is.null(coefs)) rownames(columns) <- names(x)
   }
   structure(columns, degree = seq_len(degree), class = c("poly", "matrix"))
 }

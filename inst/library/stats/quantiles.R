@@ -106,7 +106,10 @@ quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, ty
     between <- place$weight > 0 & place$weight < 1 & neighbours[c(TRUE, FALSE)] != neighbours[c(FALSE, TRUE)]
     if (type == 1L || type == 3L || isFALSE(any(between))) result <- .like(result, values)
   }
+  is_table <- inherits(x, "table") && length(dim(x)) == 1L && type == 7L
+  if (is_table && !names) .lacks("`names = FALSE` for a table; take as.vector() of it")
   if (!names) return(result)
+  if (is_table && .decided(count > 1L && n > 1L)) result <- .with_class(.with_dim(result, count), "table")
   if (!.is_shared(probs)) return(.with_names(result, .later(function() .percentages(probs, digits))))
   .named(result, attr(quantile(0, probs, digits = digits), "names"))
 }

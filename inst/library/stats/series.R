@@ -43,7 +43,7 @@ filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2L
   } else {
     values <- .autoregressed(as.double(x), weights, if (is.null(init)) numeric(length(weights)) else as.double(init))
   }
-  structure(values, tsp = if (is.null(attr(x, "tsp"))) c(1, length(x), 1) else attr(x, "tsp"), class = "ts")
+  structure(values, tsp = .times_of_series(x), class = "ts")
 }
 
 # The complete points, sorted by x, with one y for each x.

@@ -16,7 +16,7 @@
 
 .check_bracket <- function(lower, upper, tol) {
   if (!is.finite(lower) || !is.finite(upper) || lower >= upper) stop("lower < upper is not fulfilled")
-  if (!is.finite(tol)) stop("invalid 'tol' value")
+  if (!is.finite(tol) || tol <= 0) stop("invalid 'tol' value")
 }
 
 .at_least <- function(move, least) .pick(abs(move) >= least, move, .pick(move > 0, least, -least))

@@ -66,6 +66,7 @@ entry(`[<-.ts`, method, probe(numbers, `[<-`(series(x), 1L, value = 0)))
 
 entry(Ops.ts, method, example(ts(x) + ts(y)), probe(numbers, series(x) * series(x), series(x) - lag(series(x), -2)))
 Ops.ts <- function(e1, e2) {
+  if (missing(e2) && .Generic == "!" && !is.logical(e1)) return(!.untimed(e1))
   if (missing(e2)) return(.timed_like(do.call(.Generic, list(.untimed(e1))), e1))
   series <- if (inherits(e1, "ts")) e1 else e2
   if (inherits(e1, "ts") && inherits(e2, "ts")) {
@@ -145,9 +146,7 @@ acf <- function(x, lag.max = NULL, type = c("correlation", "covariance", "partia
   lags <- as.integer(min(if (is.null(lag.max)) floor(10 * log10(n)) else lag.max, n - 1L))
   if (lags < 0L) stop("'lag.max' must be at least 0")
   values <- if (demean) as.double(x) - .plain_mean(as.double(x)) else as.double(x)
-  sums <- .tabulate(lags + 1L, function(k) {
-    .running_total(n - k + 1L, function(i) values[i + k - 1L] * values[i]) / n
-  })
+  sums <- .lagged_covariances(values, lags + 1L)
   if (type == "correlation") sums <- if (n == 1L) 1 else .clamp(sums / sqrt(sums[1L])^2, -1, 1)
   as_cube <- function(v) .with_dim(v, c(lags + 1L, 1L, 1L))
   .with_class(list(

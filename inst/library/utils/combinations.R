@@ -27,6 +27,8 @@ combn <- function(x, m, FUN = NULL, simplify = TRUE, ...) {
   parts <- lapply(seq_len(ncol(places)), function(k) f(x[places[, k]], ...))
   if (!simplify) return(parts)
   first <- parts[[1L]]
-  if (is.list(first) || !isTRUE(.common_length(parts) > 0L)) .lacks("values of FUN that do not make an array")
+  if (is.list(first) || is.factor(first) || !isTRUE(.common_length(parts) > 0L)) {
+    .lacks("values of FUN that do not make an array")
+  }
   .with_dim(.flattened(parts), c(if (.usually(length(first) == 1L)) dim(first) else .extents_of(first), ncol(places)))
 }

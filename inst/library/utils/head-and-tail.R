@@ -18,7 +18,10 @@ head <- function(x, n = 6L, ...) {
 entry(tail, pure, probe(gappy, tail(x, 2L), tail(matrix(x), 2L, keepnums = FALSE)))
 tail <- function(x, n = 6L, keepnums = TRUE, ...) .last_part(x, n, keepnums)
 
-tail.table <- function(x, n = 6L, keepnums = FALSE, ...) .last_part(x, n, keepnums)
+tail.table <- function(x, n = 6L, keepnums = FALSE, ...) {
+  if (!is.array(x)) .lacks("tail() of a table with no extents, such as a summary")
+  .last_part(x, n, keepnums)
+}
 
 .last_part <- function(x, n, keepnums) {
   if (length(dim(x)) > 2L) .lacks("tail() of an array")

@@ -154,13 +154,13 @@ fn attribute_names(x: &Value) -> Vec<Name> {
     match (x, x.attributes()) {
         (Value::Object(object), _) => object.outline.attributes.clone(),
         (Value::Opaque(Opaque::TryError), _) => vec!["class".into(), "condition".into()],
-        (_, Some(it)) => it
-            .dim
-            .first()
-            .map(|_| "dim".into())
-            .into_iter()
-            .chain(it.others.iter().map(|(name, _)| name.clone()).filter(|name| !name.starts_with(LIBRARY_PREFIX)))
-            .collect(),
+        (_, Some(it)) => {
+            let others = it.others.iter().map(|(name, _)| name.clone()).filter(|it| !it.starts_with(LIBRARY_PREFIX));
+            let mut names: Vec<Name> = it.dim.first().map(|_| "dim".into()).into_iter().chain(others).collect();
+            // R gives `names` first, and promises no order for the rest.
+            names.sort_by_key(|name| &**name != "names");
+            names
+        }
         _ => vec![],
     }
 }

@@ -105,7 +105,10 @@ fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_name
             }
             text if cx.stands_for_text(&text) => text,
             list if list.is_list() && is_recursive => {
-                parts[at].value = cx.call_named("unlist", &[list, cx.boolean(true), cx.boolean(uses_names)])?;
+                parts[at].value = match uses_names && parts[at].name.is_some() {
+                    true => cx.call_named(".unlist_under_tag", &[list])?,
+                    false => cx.call_named("unlist", &[list, cx.boolean(true), cx.boolean(uses_names)])?,
+                };
                 return combine(cx, parts, is_recursive, uses_names);
             }
             list if list.is_list() => cx.open(&list)?,

@@ -1,0 +1,74 @@
+# R's functions on operands with a class, a layout or labels that their usual ones lack.
+
+local_usual_seed()
+local_no_jit()
+
+test_that("parts are bound and flattened with R's names", {
+  expect_each_agrees(expression(
+    do.call(cbind, lapply(seq_len(i + 1), function(k) if (k > 1) x * k)), unlist(list(top = list(a = i, 2, 3))),
+    append(day, 1, 0), append(f, f, 0), strrep(c(first = "ab"), i)
+  ))
+  expect_each_agrees(or_refuse = TRUE, expression(
+    unlist(list(top = list(a = i, 2))), c(top = list(a = v, 2), recursive = TRUE), combn(3, 2, function(k) factor(k * i))
+  ))
+})
+
+test_that("frames keep R's types, rows and columns", {
+  expect_each_agrees(expression(
+    rbind(data.frame(a = numeric()), data.frame(a = i)), rbind(data.frame(a = i), data.frame(a = numeric())),
+    aggregate(y, list(factor(c(1, 1, 1, 3, 3, 3), 1:3)), sum), within(d, rm(a)), `[<-`(d, , "z", value = cbind(x)),
+    d + `rownames<-`(d, c("p", "q", "r")), as.matrix(d[i:3, ])["3", ], drop(d[1, ]), lengths(d),
+    names(attributes(d[1:2, ]))[[1L]],
+    within(d, {
+      z <- a + b
+      w <- z * 2
+      rm(z)
+    })
+  ))
+  expect_each_agrees(or_refuse = TRUE, expression(
+    data.frame(data.frame(s = c("p", "q")), n = i, stringsAsFactors = TRUE), tapply(d, c(1, 2), length), ave(d, 1:2),
+    data.frame(a = setNames(x, c("p", NA, "q"))), data.frame(`rownames<-`(m, c("r", "r")))
+  ))
+})
+
+test_that("attributes are kept or dropped as in R", {
+  expect_each_agrees(expression(
+    `dim<-`(day + 0:3, c(2, 2))[1, , drop = FALSE], is.finite(structure(x, unit = "m")), is.infinite(v),
+    drop(structure(m[1, , drop = FALSE], unit = "m")), drop(table(g, rep(i, 6))), `storage.mode<-`(day, "integer"),
+    drop(matrix(i, dimnames = list("a", NULL))), `mode<-`(1:2 * i, "numeric"), !ts(x), !ts(x > 2), sort.int(f),
+    nzchar(structure(c("a", "")[c(1, i)], unit = "m")), quantile(table(y > 2)), quantile(table(y > 2), 0.5),
+    isSymmetric(matrix(i, 2, 2, dimnames = list(a = 1:2, b = 1:2))), attr(dist(m, "minkowski", p = 3), "p"),
+    solve(qr(`dimnames<-`(m, list(c("a", "b"), c("c", "d"))))), rownames(poly(c(v, c = 7), 2)),
+    lm.wfit(cbind(1, 1:3), x^2, c(a = 1, b = 2, c = 3))$fitted.values, fitted(lm(y ~ g))["3"],
+    attr(summary(aov(c(NA, y[-1]) ~ g)), "na.action")
+  ))
+  expect_each_agrees(or_refuse = TRUE, expression(all.equal(m, c(m)), tail(summary(y), 2)))
+})
+
+test_that("values meet levels by their text, and groups give R's cells", {
+  expect_each_agrees(expression(
+    factor(c(0.1 + 0.2, 1) * (i > 0), c(0.3, 1)), factor(x > 2, 0:1), factor(100000L * (i > 0), c(1, 1e5)),
+    structure(c(1, 2) * (i > 0), levels = c("a", "b"), class = "factor"), tapply(y, list(g, g), list),
+    tapply(line, c(1, 2, 1), function(part) length(dim(part))), tapply(y, g, list),
+    tapply(y > 3, factor(g, 1:3), any, default = NA_real_), tapply(y, factor(g, 1:3), length, default = 0)
+  ))
+})
+
+test_that("statistics take their operands as R's do", {
+  expect_each_agrees(expression(
+    sort.list(c(x, NA), NULL, FALSE), weighted.mean(c(x, NA) / 7, na.rm = TRUE), mahalanobis(line, 0, diag(1)),
+    fisher.test(matrix(1:6 * i, 2), alternative = "any")$p.value, kruskal.test(factor(y) ~ g)$p.value,
+    wilcox.test(ts(y), ts(y^2 / 7, 2), paired = TRUE)$p.value
+  ))
+  expect_each_agrees(or_refuse = TRUE, expression(
+    coef(glm(c("a", "b", "a", "b", "b", "a") ~ y, binomial)), kruskal.test(list(x, f))$p.value
+  ))
+})
+
+test_that("an operand that R rejects fails", {
+  expect_each_agrees(raises = TRUE, expression(
+    isSymmetric(d), `storage.mode<-`(f, "double"), order(x, x, decreasing = c(TRUE, FALSE), method = "shell"),
+    nzchar(f), chisq.test(array(1:8 * i + 9, c(2, 2, 2)))$p.value, na.omit(array(c(x, NA))),
+    optimize(function(p) (p - i)^2, c(0, 5), tol = 0), uniroot(function(p) p - i, c(0, 5), tol = 0)
+  ))
+})
