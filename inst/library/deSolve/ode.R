@@ -33,9 +33,15 @@
       if (any(events$times == t)) .adaptive_start(model$slope, t, events$apply(t, state$y), limits) else state
     }
   }
+  if (is.null(rootfunc) && .type %in% c("ode23", "ode45")) {
+    if (!missing(hini)) .lacks("`hini` with this method; leave it out")
+    if (any(gaps <= 0) || !is.null(hmax) && (hmax == 0 || hmax > max(gaps))) .lacks("these times or this `hmax`")
+    path <- .embedded_path(.type, model, c(limits, list(is_given_hmax = !is.null(hmax))), jump)
+    return(.ode_result(model, path, .outputs_along(model, path), "rk"))
+  }
   if (is.null(rootfunc)) {
     path <- .solved_path(model, state, limits, jump)
-    return(.ode_result(model, path, .outputs_along(model, path), .type, .type != "rk"))
+    return(.ode_result(model, path, .outputs_along(model, path), .type, TRUE))
   }
   if (!is.null(events) || .type != "lsoda") .lacks("`rootfunc` with `events`, or with another method than \"lsoda\"")
   .solution_up_to_root(model, state, limits, function(t, y) as.double(rootfunc(t, .named(y, model$labels), parms, ...)))
@@ -119,7 +125,9 @@ entry(.solved_path, solver)
 }
 
 entry(`deSolve::ode`, inexact,
-  probe(counts, round(deSolve::ode(c(a = 1), 0:2, function(t, y, p) list(-p * y), x / 8)[, "a"], 3))
+  probe(counts, round(deSolve::ode(c(a = 1), 0:2, function(t, y, p) list(-p * y), x / 8)[, "a"], 3)),
+  probe(counts, round(f(1, 0:2, function(t, y, p) list(abs(t - 0.7) - p * y), x / 8, "ode45")[, 2L], 5)),
+  probe(counts, round(f(1, 0:2, function(t, y, p) list(abs(t - 0.7) - p * y), x / 8, "ode23")[, 2L], 5))
 )
 `deSolve::ode` <- function(y, times, func, parms, method = "lsoda", ...) {
   if (is.null(method)) method <- "lsoda"
@@ -135,7 +143,7 @@ entry(`deSolve::ode`, inexact,
     lsodar = adaptive(if ("rootfunc" %in% ...names()) "lsoda" else .lacks("\"lsodar\" with no `rootfunc`")),
     bdf = , adams = , impAdams = adaptive("lsode"),
     radau = adaptive("radau5"),
-    ode23 = , ode45 = adaptive("rk"),
+    ode23 = , ode45 = adaptive(method),
     .lacks("this `method`")
   )
 }
@@ -157,7 +165,7 @@ entry(`deSolve::lsode`, inexact,
 }
 
 entry(`deSolve::rk`, inexact,
-  probe(counts, round(f(1, 0:2, function(t, y, p) list(-p * y), x / 8)[, 2L], 3))
+  probe(counts, round(f(1, 0:2, function(t, y, p) list(abs(t - 0.7) - p * y), x / 8)[, 2L], 5))
 )
 `deSolve::rk` <- function(y, times, func, parms, rtol = 1e-6, atol = 1e-6, ..., method = "ode45") {
   if (...length() > sum(nzchar(...names()))) .lacks("further arguments with no names")

@@ -28,7 +28,8 @@
 
 .weighted_square <- function(x, weights) .dot(x * weights, x * weights)
 
-# The pair of orders 5 and 4 by Dormand and Prince (1980). `stiffness` is the square of h times the largest eigenvalue.
+# The pair of orders 5 and 4 by Dormand and Prince (1980). `stiffness` is the square of h times the largest eigenvalue,
+# and `bend` is the last term of its dense output.
 .dormand_prince_step <- function(slope, t, y, k1, h, weights) {
   k2 <- slope(t + 0.2 * h, y + h * 0.2 * k1)
   k3 <- slope(t + 0.3 * h, y + h * (3 / 40 * k1 + 9 / 40 * k2))
@@ -40,7 +41,9 @@
   k7 <- slope(t + h, ahead)
   error <- 71 / 57600 * k1 - 71 / 16695 * k3 + 71 / 1920 * k4 - 17253 / 339200 * k5 + 22 / 525 * k6 - 1 / 40 * k7
   stiffness <- h^2 * .weighted_square(k7 - k6, weights) / .weighted_square(ahead - near, weights)
-  list(y = ahead, slope = k7, error = h * error, stiffness = stiffness)
+  bend <- -12715105075 / 11282082432 * k1 + 87487479700 / 32700410799 * k3 - 10690763975 / 1880347072 * k4 +
+    701980252875 / 199316789632 * k5 - 1453857185 / 822651844 * k6 + 69997945 / 29380423 * k7
+  list(y = ahead, slope = k7, error = h * error, stiffness = stiffness, bend = h * bend)
 }
 
 # Forward differences of the slope: a column for each state, and a last one for time.
@@ -82,7 +85,7 @@
   u6 <- solved(slope(t + h, near + u5) + (bend - 6.058818238834054 * u5) / h)
   ahead <- near + u5 + u6
   # The last stage is the error of the lower order, which on stiff problems is far above that of the step.
-  list(y = ahead, slope = slope(t + h, ahead), error = u6 / 30, stiffness = 0)
+  list(y = ahead, slope = slope(t + h, ahead), error = u6 / 30, stiffness = 0, bend = 0 * y)
 }
 
 .smaller_step <- function(a, b) .pick(a < b, a, b)
