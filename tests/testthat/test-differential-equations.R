@@ -44,18 +44,25 @@ test_that("rk() solves, and data.frame() spreads a solution", {
   }))
 })
 
-test_that("ode45 and ode23 make deSolve's own errors on a model with kinks", {
-  inflow <- approxfun(0:10, sin(0:10)^2, rule = 2)
-  tank <- function(t, y, k) list(c(inflow(t) - k * y[[1L]], y[[1L]] * (t > 1.2) - y[[2L]]), total = sum(y))
+test_that("ode45 and ode23 take deSolve's steps", {
+  tank <- function(t, y, k) list(c(sin(t)^2 - k * y[[1L]], y[[1L]] - y[[2L]]), total = sum(y))
   doubling <- list(func = function(t, y, k) 2 * y, time = 4)
   for (method in c("ode45", "ode23")) {
     solved <- function(k, ...) deSolve::ode(c(a = 1, b = 20), c(0:8, 10), tank, k, method, ...)[, ]
-    expect_same_as_base(rel = 1e-5, lapply(1:4 / 4, function(k) {
+    expect_same_as_base(lapply(1:4 / 4, function(k) {
       list(solved(k), solved(k, rtol = 1e-3, atol = c(1e-5, 1e-4)), solved(k, events = doubling))
     }))
   }
-  expect_same_as_base(rel = 1e-5, lapply(1:4, function(k) deSolve::ode(1:2, 0:9, tank, k, "ode45", hmax = 0.3)[, ]))
+  expect_same_as_base(lapply(1:4, function(k) deSolve::ode(1:2, 0:9, tank, k, "ode45", hmax = 0.3)[, ]))
   expect_same_as_base(or_refuse = TRUE, lapply(1:2, function(k) deSolve::rk(1:2, 2:0, tank, k)[, ]))
+})
+
+test_that("a model with kinks gets deSolve's numbers, however far they are from the solution", {
+  inflow <- approxfun(0:10, sin(0:10)^2, rule = 2)
+  expect_same_as_base(replay = TRUE, rel = 1e-5, abs = 1e-5, lapply(seq_len(data_sets) / data_sets, function(k) {
+    level <- function(method) deSolve::ode(1, 0:10, function(t, y, k) list(inflow(t) - k * y), k, method)[, 2L]
+    if (k > 0.5) level("ode23") else level("ode45")
+  }))
 })
 
 test_that("a stiff problem is solved", {

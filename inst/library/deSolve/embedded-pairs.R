@@ -1,5 +1,5 @@
-# The methods "ode45" and "ode23", step for step. On a model with kinks their errors are a thousand times their
-# tolerances, so no other steps would give their numbers. The control of steps is that of Press et al. (2007), 17.2.
+# The methods "ode45" and "ode23", step for step. Their errors can be a thousand times their tolerances, so no other
+# steps would give their numbers. The control of steps is that of Press et al. (2007), section 17.2.
 
 # The pair of orders 3 and 2 by Bogacki and Shampine (1989).
 .bogacki_shampine_step <- function(slope, t, y, k1, h) {
@@ -56,12 +56,9 @@
 }
 
 # "ode45" steps over the times and interpolates, unless there are events. Otherwise each time makes a fresh start.
-entry(.embedded_path, solver)
-.embedded_path <- function(method, model, limits, jump) {
+.path_of_pair <- function(method, model, limits, jump) {
   slope <- model$slope
   end <- max(model$times)
-  if (.static(limits$is_given_hmax) && (method != "ode45" || !is.null(jump))) .lacks("`hmax` with this method or events")
-  if (.static(.rk_exchanges_tolerances())) limits[c("rtol", "atol")] <- list(limits$atol, limits$rtol)
   advance <- function(state, from, to) {
     if (method != "ode45" || !is.null(jump)) {
       return(.embedded_steps(method, slope, .embedded_start(slope, from, state$y, to - from), to, to, limits))
@@ -71,5 +68,21 @@ entry(.embedded_path, solver)
     state
   }
   restart <- if (!is.null(jump)) function(state, k) replace(state, "y", list(jump(state, k)$y))
-  .stated_path(.ode_path(model, .embedded_start(slope, model$times[1L], model$start, limits$hmax), advance, restart))
+  .ode_path(model, .embedded_start(slope, model$times[1L], model$start, limits$hmax), advance, restart)
+}
+
+# At a kink the choice of steps can magnify rounding errors. A second run, with a nudge far above those, shows that.
+entry(.embedded_path, solver)
+.embedded_path <- function(method, model, limits, jump) {
+  if (.static(limits$is_given_hmax) && (method != "ode45" || !is.null(jump))) .lacks("`hmax` with this method or events")
+  tolerances <- if (.static(.rk_exchanges_tolerances())) list(limits$atol, limits$rtol) else limits[c("rtol", "atol")]
+  path <- nudged <- matrix(0, length(model$times), length(model$start))
+  for (nudge in c(1e-7, 0)) {
+    nudged <- path
+    limits[c("rtol", "atol")] <- lapply(tolerances, function(tolerance) tolerance * (1 + nudge))
+    path <- .path_of_pair(method, model, limits, jump)
+  }
+  allowed <- limits$atol[col(path)] + limits$rtol[col(path)] * abs(path)
+  if (any(abs(path - nudged) > 3 * allowed)) .left_to_r("the steps of a differential equation rest on rounding errors")
+  .stated_path(path)
 }
