@@ -8,13 +8,16 @@ gpuApply <- function(X, MARGIN, FUN, ..., simplify = TRUE,
   }
   is_one_margin <- length(MARGIN) == 1L
   MARGIN <- as_margins(X, MARGIN)
+  given <- X
+  # A device refuses extents with names, which do not reach slices that are vectors.
+  if (!is.null(names(dim(X))) && length(dim(X)[-MARGIN]) < 2L) X <- array(X, unname(dim(X)), dimnames(X))
   items <- prod(dim(X)[MARGIN])
   if (items == 0) return(without_items(apply(X, MARGIN, function(slice) FUN(slice, ...), simplify = simplify)))
   job <- function(i) FUN(slice_of(X, MARGIN, i), ...)
   environment(job)$in_r <- function(i) apply_to_slice(slice_of(X, MARGIN, i), environment(job))
   results <- run_job(job, FUN, items, own_arguments(), function(i) slice_call(dim(X), MARGIN, i),
                      cut = cut_margins(X, MARGIN))
-  kept(over_margins(results, X, MARGIN, isTRUE(simplify), is_one_margin), .keep, results)
+  kept(over_margins(results, given, MARGIN, isTRUE(simplify), is_one_margin), .keep, results)
 }
 
 # MARGIN as distinct positive integers.

@@ -141,7 +141,7 @@ ways_round_reasons <- c(
   "cannot (return|keep) a formula" = "a fitted model holds one, so keep just what you need, such as coef(fit)",
   "cannot (return|keep) (a function|an environment)" = "keep the numbers that it is made from, and make it afterwards",
   "^this string is built in" = "do not build names or code from an item's numbers, but index a list, as in x[[i]]",
-  "cannot take (a call|a name) apart$" = "an item's data cannot go into a stored call, so make that call yourself",
+  "cannot take (a call|a name) apart$" = "change its parts one by one, as in call$x <- x",
   "makes is kept for later" = "assign a fit or a function to a variable before you pass it on",
   "done by compiled code" = "write that part in R, or use a function of ?gpuapply-supported",
   "cannot print a trace$" = "leave `trace` out",

@@ -45,6 +45,13 @@ test_that("attributes are kept or dropped as in R", {
   expect_each_agrees(or_refuse = TRUE, expression(all.equal(m, c(m)), tail(summary(y), 2)))
 })
 
+test_that("the names of extents are never lost", {
+  labelled <- array(1:6, c(rows = 2, columns = 3))
+  expect_same_as_base(apply(labelled, 1, function(row) 2 * row))
+  expect_same_as_base(or_refuse = TRUE, lapply(1:2, function(k) k * labelled))
+  expect_same_as_base(or_refuse = TRUE, lapply(1:2, function(k) array(k, c(rows = 2, columns = 3))))
+})
+
 test_that("values meet levels by their text, and groups give R's cells", {
   expect_each_agrees(expression(
     factor(c(0.1 + 0.2, 1) * (i > 0), c(0.3, 1)), factor(x > 2, 0:1), factor(100000L * (i > 0), c(1, 1e5)),

@@ -161,3 +161,68 @@ test_that("a formula that is made of a string finds the item's variables", {
     coef(lm(as.formula("y ~ seq_len(4)")))
   }))
 })
+
+test_that("a call takes an item's values as arguments, and is then read, changed and evaluated", {
+  expect_same_as_base(sapply(1:4, function(k) {
+    call <- quote(mean(x = x, trim = 0.1))
+    call$x <- c(k, 2, 7)
+    call[[1L]] <- if (k > 2) quote(median) else quote(max)
+    call$trim <- NULL
+    c(eval(call), length(call), call$x, call[[2L]], nchar(names(call)), is.null(call$trim))
+  }))
+  expect_same_as_base(lapply(1:4, function(k) {
+    call <- quote(list(a = 1))
+    call$a <- k
+    call[["a"]] <- 3
+    call
+  }))
+  fit <- lm(mpg ~ wt, mtcars)
+  expect_same_as_base(sapply(1:4, function(k) coef(eval(`$<-`(fit$call, "data", mtcars[-k, ])))))
+  skip_if_not_installed("MASS")
+  expect_same_as_base(rel = 1e-4, sapply(1:3, function(k) {
+    fit <- MASS::fitdistr(precip[-k], "logistic")
+    c(fit$estimate, fit$sd)
+  }))
+})
+
+test_that("a function hands its formula, data, subset and weights to model.frame()", {
+  ridge <- function(formula, data, subset, weights, lambda = 1) {
+    call <- match.call()
+    call <- call[c(1L, match(c("formula", "data", "subset", "weights"), names(call), 0L))]
+    call$drop.unused.levels <- TRUE
+    call[[1L]] <- quote(stats::model.frame)
+    frame <- eval(call, parent.frame())
+    x <- model.matrix(attr(frame, "terms"), frame)
+    w <- if (is.null(model.weights(frame))) 1 else model.weights(frame)
+    solve(crossprod(x, w * x) + lambda * diag(ncol(x)), crossprod(x, w * model.response(frame)))
+  }
+  expect_same_as_base(lapply(1:4, function(k) ridge(mpg ~ wt + hp, mtcars[-k, ], lambda = k)))
+  expect_same_as_base(lapply(1:4, function(k) ridge(mpg ~ wt + factor(cyl), mtcars[-k, ], hp > 60 + k, qsec)))
+  predictors <- delete.response(terms(Sepal.Length ~ Sepal.Width + Species))
+  expect_same_as_base(lapply(1:4, function(k) {
+    frame <- model.frame(predictors, iris[k, ], na.action = na.pass, xlev = list(Species = levels(iris$Species)))
+    list(frame$Species, names(frame), model.matrix(predictors, frame)[1L, ])
+  }))
+  expect_same_as_base(lapply(1:4, function(k) as.matrix(model.frame(~ ., airquality[k + 0:5, 1:2]))))
+})
+
+test_that("a refusal within code that a package evaluates quotes the user's call", {
+  skip_if_not_installed("lme4")
+  expect_refused(gpuLapply(1:2, function(k) lme4::glmer(am ~ wt + (1 | cyl), mtcars[-k, ], binomial)), "lme4::glmer")
+})
+
+test_that("a part of some code that differs by item is evaluated in its place", {
+  expect_same_as_base(lapply(c("k", "pi"), function(name) {
+    k <- 2L
+    part <- as.name(name)
+    list(
+      eval(call("is.numeric", part)), eval(bquote(class(.(part)))), eval(as.call(list(sqrt, part))),
+      eval(substitute(is.integer(z), list(z = part))), do.call(is.numeric, list(part)), do.call(class, list(part), TRUE)
+    )
+  }))
+  expect_same_as_base(lapply(list(quote(k), quote(-k), 3), function(part) {
+    k <- 2L
+    eval(bquote(c(.(part), .(k))))
+  }))
+  expect_same_as_base(lapply(c("wt", "hp"), function(name) coef(eval(bquote(lm(mpg ~ .(as.name(name)), mtcars))))))
+})

@@ -1,5 +1,5 @@
-# The eigenvectors of a symmetric matrix that is too large for Jacobi's rotations: implicit QR steps with Wilkinson's shift
-# on its three diagonals (Golub and Van Loan, Matrix Computations, section 8.3). No cell is above 1.
+# The eigenvectors of a symmetric matrix that is too large for Jacobi's rotations: implicit QR steps with Wilkinson's
+# shift on its three diagonals (Golub and Van Loan, Matrix Computations, section 8.3). No cell is above 1.
 
 # The product of the reflections that made the three diagonals.
 .basis_of <- function(parts, n) {

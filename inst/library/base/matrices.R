@@ -57,7 +57,8 @@ entry(array, pure, patterned, probe(tables, array(x, c(1L, 2L, 3L))))
 array <- function(data = NA, dim = length(data), dimnames = NULL) {
   if (is.null(data) || length(dim) == 0L || anyNA(dim) || any(dim < 0)) stop("invalid 'data' or 'dim'")
   if (is.factor(data)) data <- as.character(data)
-  extents <- .named(as.integer(dim), names(dim))
+  if (!is.null(names(dim))) .lacks("extents that have names; pass them through unname()")
+  extents <- as.integer(dim)
   .with_dim(.recycled_to(data, .cell_count(extents)), extents, dimnames)
 }
 

@@ -10,8 +10,8 @@
   list(v = v, weight = if (square > 2^-600) 1 / (size * v[[1L]]) else 0, first = -size, square = square)
 }
 
-# The diagonal, the cells before it with their squares, and the reflections. Sizes come from `n`, so that the storage has
-# a bound.
+# The diagonal, the cells before it with their squares, and the reflections. Sizes come from `n`, so that the storage
+# has a bound.
 .three_diagonals <- function(a, n) {
   diagonal <- before <- squares <- weights <- numeric(n)
   reflections <- matrix(0, n, n)

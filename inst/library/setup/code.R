@@ -10,11 +10,19 @@
 
 .expression_of <- function(tags, ...) as.expression(.list_of(tags, ...))
 
+.edited_code <- function(name, code, ...) {
+  if (name == "$") code[[..1, exact = FALSE]] else get(sub("$", "[[", name, fixed = TRUE), baseenv())(code, ...)
+}
+
+.symbols_of_code <- function(code) if (is.language(code)) all.names(code, unique = TRUE) else character()
+
 .function_from <- function(code) eval(code, baseenv())
 
 .function_of_code <- function(code) {
   eval(call("function", NULL, if (is.expression(code)) as.call(c(quote(`{`), as.list(code))) else code), baseenv())
 }
+
+.is_function_of_code <- function(f) identical(environment(f), baseenv())
 
 # A copy that the compiler does not know by name, or NULL.
 .source_of <- function(f) {

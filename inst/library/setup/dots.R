@@ -1,12 +1,12 @@
 # The code of argument k in the `...` that the closure `f` finds around it.
 
-.dot_code <- function(f, k) eval(as.call(list(function(...) substitute(list(...)), quote(...))), environment(f))[[k + 1L]]
+.on_dots_of <- function(f, reader) eval(as.call(list(reader, quote(...))), environment(f))
+
+.dot_code <- function(f, k) .on_dots_of(f, function(...) substitute(list(...)))[[k + 1L]]
 
 .dot_label <- function(f, k) if (is.name(.dot_code(f, k))) as.character(.dot_code(f, k)) else NA_character_
 
-.dot_is_missing <- function(f, k) {
-  eval(as.call(list(function(...) eval(call("missing", as.name(paste0("..", k)))), quote(...))), environment(f))
-}
+.dot_is_missing <- function(f, k) .on_dots_of(f, function(...) eval(call("missing", as.name(paste0("..", k)))))
 
 .dot_getter <- function(f, k) as.function(list(.dot_code(f, k)), new.env(parent = .BaseNamespaceEnv))
 

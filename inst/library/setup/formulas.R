@@ -109,6 +109,11 @@
   stats::as.formula(call("~", bquote(base::numeric(base::NROW(.(first)))), formula[[2L]]), environment(formula))
 }
 
+# Whether R would evaluate other code than the variables', such as poly() with the coefficients of an earlier fit.
+.has_adapted_variables <- function(formula) {
+  !is.null(attr(formula, "predvars")) && !identical(attr(formula, "predvars"), attr(formula, "variables"))
+}
+
 .variable_names <- function(formula, sep) .deparsed(as.list(attr(stats::terms(formula), "variables"))[-1L], sep)
 
 .has_two_terms_alone <- function(formula) {

@@ -65,12 +65,14 @@ model.matrix.lm <- function(object, ...) {
   })
 }
 
-.terms_field <- function(frame) {
+# With a `one_sided` formula, the frame's response has been made up.
+.terms_field <- function(frame, one_sided = NULL) {
   classes <- c(
     unlist(lapply(frame$given, .class_in_model)), if (!is.null(frame$weights)) c("(weights)" = "numeric"),
     if (frame$has_offset_argument) c("(offset)" = "numeric")
   )
-  terms <- .terms_with_classes(.shared_formula(frame), .static(classes))
+  if (!is.null(one_sided)) classes <- classes[-1L]
+  terms <- .terms_with_classes(one_sided %||% .shared_formula(frame), .static(classes))
   if (is.null(terms)) .lacks("the terms of a model whose variables may adapt to the data")
   terms
 }
@@ -100,15 +102,21 @@ model.matrix.lm <- function(object, ...) {
   .variable(formula, 1L, data)
 }
 
-.model_field <- function(frame) {
+.model_field <- function(frame, one_sided = NULL, keeps_levels = FALSE) {
   if (frame$has_offset_argument) .lacks("the model frame of a fit with an argument `offset`")
   columns <- lapply(frame$given, function(variable) {
-    if (is.factor(variable) && any(tabulate(variable, nlevels(variable)) == 0L)) .lacks("a level that no row has")
+    loses_level <- !keeps_levels && is.factor(variable) && any(tabulate(variable, nlevels(variable)) == 0L)
+    if (loses_level) .lacks("a level that no row has")
     if (is.matrix(variable)) variable else .with_names(variable, NULL)
   })
-  columns <- c(.with_names(columns, frame$labels), if (!is.null(frame$weights)) list("(weights)" = frame$weights))
-  model <- .frame_of(columns, .later(frame$row_labels))
-  attr(model, "terms") <- .later(function() .terms_field(frame))
+  labels <- c(frame$labels, if (!is.null(frame$weights)) "(weights)")
+  columns <- c(columns, if (!is.null(frame$weights)) list(frame$weights))
+  if (!is.null(one_sided)) {
+    columns[[1L]] <- NULL
+    labels <- .static(labels)[-1L]
+  }
+  model <- .frame_of(.with_names(columns, labels), .later(frame$row_labels))
+  attr(model, "terms") <- .later(function() .terms_field(frame, one_sided))
   if (frame$omits) attr(model, "na.action") <- frame$na_action
   model
 }
@@ -208,39 +216,6 @@ entry(formula.glm, method, probe(numbers, all.vars(formula(curve(x)))))
 formula.glm <- function(x, ...) formula.lm(x)
 
 terms.lm <- function(x, ...) unclass(x)$terms
-
-entry(model.frame, options(na.action), example(model.frame(lm(y ~ x))[[1L]]), probe(numbers, model.frame(line(x))$x))
-model.frame <- function(formula, data = NULL, ...) {
-  if (...length() > 0L || !inherits(formula, "formula")) .unsupported("model.frame() takes a formula and `data`")
-  if (.static(length(formula)) != 3L) .lacks("the model frame of a formula with no response")
-  .model_field(.model_frame(formula, data, NULL, NULL, NULL, keeps_levels = TRUE))
-}
-
-# A fit keeps the class of its response, for the functions that read it.
-entry(model.response, dispatches_on(mean, median, na.omit, is.infinite),
-  example(model.response(model.frame(y ~ x, d))),
-  probe(picks, f(model.frame(factor(u) ~ v, frame[x, ])), f(model.frame(u ~ v, frame[x, ]), "numeric"))
-)
-model.response <- function(data, type = "any") {
-  if (.static(attr(attr(data, "terms"), "response")) == 0L) return(NULL)
-  response <- .frame_columns(data)[[1L]]
-  is_usual <- if (is.object(response)) is.factor(response) && type == "any" else type %in% c("any", "numeric", "double")
-  if (!is_usual) .lacks("a response of this class or `type`")
-  if (type != "any") storage.mode(response) <- "double"
-  rows <- .later(function() as.character(attr(data, "row.names")))
-  if (!is.matrix(response)) return(.with_names(response, rows))
-  if (.decided(ncol(response) == 1L) || !is.null(.axis_labels(response, 1L))) .lacks("such a matrix as a response")
-  .with_dim(response, dim(response), list(rows, colnames(response)))
-}
-
-entry(model.frame.lm, method, probe(numbers, model.frame(line(x))$x))
-model.frame.lm <- function(formula, ...) {
-  if (...length() > 0L || is.null(unclass(formula)[["model"]])) .unsupported("the fit must keep its model frame")
-  unclass(formula)$model
-}
-
-entry(model.frame.glm, method, probe(numbers, model.frame(curve(x))$x))
-model.frame.glm <- function(formula, ...) model.frame.lm(formula, ...)
 
 entry(c(weights, family), pure, example(f(glm(y ~ x))[[1L]]), probe(numbers, f(curve(x))[[1L]]))
 weights <- function(object, ...) object$weights

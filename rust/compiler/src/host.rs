@@ -144,6 +144,8 @@ pub struct Outline {
     pub attributes: Vec<Name>,
     /// The length of `dim`, or 0.
     pub rank: u32,
+    /// Whether `dim` has attributes of its own, such as names.
+    pub has_labelled_dim: bool,
     pub class: Vec<Name>,
 }
 

@@ -69,7 +69,9 @@ fn outline(object: &Object) -> Outline {
     if attributes.is_empty() {
         return Outline::default();
     }
-    Outline { attributes, rank: object.attribute("dim").len() as u32, class: class(object) }
+    let dim = object.attribute("dim");
+    let has_labelled_dim = !dim.attribute_names().is_empty();
+    Outline { attributes, rank: dim.len() as u32, has_labelled_dim, class: class(object) }
 }
 
 fn other(object: &Object) -> Description {

@@ -6,6 +6,7 @@ use super::scopes::frame_of_fields;
 use crate::entry::Takes;
 use crate::entry::Trait::*;
 use crate::eval::{Profiler, Quoted};
+use crate::parameter::ObjectId;
 use crate::scope::Invoked;
 use crate::sites::Eval;
 use crate::syntax::{Call, Expr, Name};
@@ -52,7 +53,7 @@ pub const BUILTINS: &[Builtin] = &[
     .is(&[InternalGeneric])
     .probe("counts", "eval(as.call(list(max, x, 2.5)))"),
     Builtin::strict("eval", &["expr", "envir", "enclos"], |cx, args| {
-        cx.each(&args["expr"], &mut |cx, code| eval(cx, code, &args["envir"], &args["enclos"]))
+        cx.each_code(&args["expr"], &mut |cx, code| eval(cx, code, &args["envir"], &args["enclos"]))
     })
     .takes(Takes::Anything)
     .probe("counts", "eval(quote(x + y), list(y = 1L))"),
@@ -110,8 +111,14 @@ fn quoted_arguments(cx: &mut Profiler, maker: &str, call: &Call, frame: Id) -> E
 }
 
 fn call_of(cx: &mut Profiler, parts: &[Arg]) -> Eval<Value> {
-    let quoted = parts.iter().map(|part| cx.embedded(&part.value)).collect::<Eval<_>>()?;
-    cx.assembled(".call_of", &[cx.tags_object(parts.iter().map(|it| &it.name))], quoted)
+    assembled_of(cx, ".call_of", cx.tags_object(parts.iter().map(|it| &it.name)), parts)
+}
+
+fn assembled_of(cx: &mut Profiler, maker: &str, head: ObjectId, parts: &[Arg]) -> Eval<Value> {
+    cx.each_of_parts(parts, &mut |cx, parts| {
+        let quoted = parts.iter().map(|part| cx.embedded(&part.value)).collect::<Eval<_>>()?;
+        cx.assembled(maker, &[head], quoted)
+    })
 }
 
 fn bquote(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
@@ -119,9 +126,9 @@ fn bquote(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
     let (code, mut parts) = (cx.code_object(&template.value, cx.state.frame(frame).code)?, Vec::new());
     for unquoted in template.value.calls_of(".") {
         let value = unquoted.arguments.first().map_or(Ok(Value::Null), |it| cx.eval(&it.value, frame))?;
-        parts.push(cx.embedded(&value)?);
+        parts.push(Arg::plain(value));
     }
-    let filled = cx.arm(|cx| cx.assembled(".unquoted", &[code], parts));
+    let filled = cx.arm(|cx| assembled_of(cx, ".unquoted", code, &parts));
     if filled.outcome.is_ok() { cx.accept(filled) } else { cx.unsupported("`bquote()` has `.()` within a function") }
 }
 
@@ -134,7 +141,7 @@ fn substitute(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
             &Value::Environment(home) => cx.state.home(home),
             list => frame_of_fields(cx, list, &template.value.names(), frame, Env::Library)?,
         };
-        let (mut symbols, mut tags, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut symbols, mut parts) = (Vec::new(), Vec::new());
         for name in template.value.names() {
             let slot = cx.state.variable(home, &name);
             let given = match cx.read(slot.clone()) {
@@ -146,17 +153,33 @@ fn substitute(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
                 Value::Dots(dots) => dots.to_vec(),
                 value => vec![Arg::plain(value)],
             };
-            for Arg { name: tag, value } in given {
-                let Some(part) = as_written(cx, &value, home)? else { return Ok(Value::Opaque(Opaque::Code)) };
+            for part in given {
+                if is_passed_unseen(cx, &part.value, home) {
+                    return Ok(Value::Opaque(Opaque::Code));
+                }
                 symbols.push(Some(name.clone()));
-                tags.push(tag);
                 parts.push(part);
             }
         }
         let has_dots = matches!(cx.state.get(&cx.state.variable(home, &"...".into())), Value::Dots(_));
         let has_dots = cx.origin_of(&cx.boolean(has_dots)).expect("it is a constant");
-        cx.assembled(".substituted", &[code, has_dots, cx.tags_object(&symbols), cx.tags_object(&tags)], parts)
+        let head = [code, has_dots, cx.tags_object(&symbols), cx.tags_object(parts.iter().map(|it| &it.name))];
+        cx.each_of_parts(&parts, &mut |cx, parts| {
+            let written = parts.iter().map(|part| as_written(cx, &part.value, home)).collect::<Eval<Option<_>>>()?;
+            written.map_or(Ok(Value::Opaque(Opaque::Code)), |written| cx.assembled(".substituted", &head, written))
+        })
     })
+}
+
+/// Whether one of R's own functions passed this value to `home`, in code of its own.
+fn is_passed_unseen(cx: &Profiler, value: &Value, home: Id) -> bool {
+    let own = cx.state.frame(home);
+    let is_own_value = own.invoked == Invoked::WithValues
+        || (own.invoked == Invoked::Directly && own.dispatch.is_none())
+        || own.code == Code::Library;
+    !is_own_value
+        && !matches!(value, Value::Missing | Value::Promise(_))
+        && own.args.iter().any(|it| it.value == *value)
 }
 
 /// What `substitute()` makes of a variable of `home`, or `None` if that is the code of one of R's own functions.
@@ -174,12 +197,7 @@ pub fn as_written(cx: &mut Profiler, value: &Value, home: Id) -> Eval<Option<Quo
             (Code::User { closure, .. }, _) if closure == cx.job => Ok(None),
             (code, expr) => shared(cx.code_object(expr, code)?),
         },
-        _ if own.args.iter().any(|arg| arg.value == *value) => {
-            let is_own_value = own.invoked == Invoked::WithValues
-                || (own.invoked == Invoked::Directly && own.dispatch.is_none())
-                || own.code == Code::Library;
-            is_own_value.then(|| cx.embedded(value)).transpose()
-        }
+        _ if is_passed_unseen(cx, value, home) => Ok(None),
         Value::Opaque(_) => Ok(None),
         _ => cx.embedded(value).map(Some),
     }

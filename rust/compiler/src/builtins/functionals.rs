@@ -200,21 +200,34 @@ fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         }
         _ => {
             let list = cx.as_short_list(list)?;
-            let (mut given, env) = (cx.as_arguments(&list)?, environment_or_callers(cx, &args["envir"])?);
-            let is_quoted = cx.static_flag(&args["quote"], false)?;
-            for arg in given.iter_mut().filter(|_| !is_quoted) {
-                if arg.value.is_code() || cx.has_holes(&arg.value) {
-                    arg.value = cx.promise_of_code(&arg.value, env)?;
-                } else if arg.value == Value::Opaque(Opaque::Code) {
-                    return cx.unsupported("R would evaluate the code that is among these arguments");
-                }
+            let (given, env) = (cx.as_arguments(&list)?, environment_or_callers(cx, &args["envir"])?);
+            if cx.static_flag(&args["quote"], false)? {
+                return call_with_values(cx, &function, given, env);
             }
-            match env {
-                Env::Frame(frame) if cx.is_in_library_code(frame) => cx.call_from(&function, given, Some(frame)),
-                Env::Frame(frame) => cx.invoke(Invoked::WithValues, &function, given, Some(frame)),
-                _ => cx.invoke(Invoked::FromOutside, &function, given, cx.caller),
-            }
+            cx.each_of_parts(&given, &mut |cx, given| {
+                let given = given.iter().map(|arg| as_evaluated(cx, arg, env)).collect::<Eval<_>>()?;
+                call_with_values(cx, &function, given, env)
+            })
         }
+    }
+}
+
+/// `do.call()` evaluates an argument that is code.
+fn as_evaluated(cx: &mut Profiler, arg: &Arg, env: Env) -> Eval<Arg> {
+    if arg.value.is_code() || cx.has_holes(&arg.value) {
+        Ok(Arg { name: arg.name.clone(), value: cx.promise_of_code(&arg.value, env)? })
+    } else if arg.value.alternatives().contains(&Value::Opaque(Opaque::Code)) {
+        cx.unsupported("R would evaluate the code that is among these arguments")
+    } else {
+        Ok(arg.clone())
+    }
+}
+
+fn call_with_values(cx: &mut Profiler, function: &Value, given: Vec<Arg>, env: Env) -> Eval<Value> {
+    match env {
+        Env::Frame(frame) if cx.is_in_library_code(frame) => cx.call_from(function, given, Some(frame)),
+        Env::Frame(frame) => cx.invoke(Invoked::WithValues, function, given, Some(frame)),
+        _ => cx.invoke(Invoked::FromOutside, function, given, cx.caller),
     }
 }
 

@@ -10,9 +10,20 @@ impl Profiler<'_> {
     pub fn blamed(&self, rare: &Rare) -> Position {
         let callers = self.state.callers(rare.caller);
         let places = [rare.position].into_iter().chain(callers.map(|frame| self.state.frame(frame).position));
-        let is_own =
-            |place: &Position| place.user.is_some_and(|(closure, _)| closure != self.job && self.is_users(closure));
-        places.into_iter().find(is_own).unwrap_or(rare.position)
+        // Code that `eval()` runs is by whoever evaluates it.
+        let mut evaluated = None;
+        for place in places {
+            match place.user {
+                Some((closure, _)) if closure == self.job => {}
+                Some((closure, _)) if self.holds(".is_function_of_code", [closure]) => {
+                    evaluated = evaluated.or(Some(place))
+                }
+                Some((closure, _)) if self.is_users(closure) => return evaluated.unwrap_or(place),
+                Some(_) => evaluated = None,
+                None => {}
+            }
+        }
+        evaluated.unwrap_or(rare.position)
     }
 
     /// Whether a function lies in no package, or in the one that FUN does.

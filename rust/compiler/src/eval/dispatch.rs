@@ -131,6 +131,11 @@ impl Profiler<'_> {
             });
         }
 
+        if args.iter().all(|arg| matches!(arg.name.as_deref(), None | Some("value")))
+            && let Some(value) = self.edit_code(name, &values)?
+        {
+            return Ok(value);
+        }
         let makes_text = self.is(name, Trait::TextOfFirst) || self.is(name, Trait::TextOfUnnamed);
         if values.contains(&Value::Opaque(Opaque::Code)) && makes_text {
             return Ok(Value::Opaque(Opaque::Code));

@@ -126,6 +126,12 @@ impl Profiler<'_> {
         len: ValueId,
         dim: Vec<ValueId>,
     ) -> Eval<Attributes> {
+        if outline.has_labelled_dim {
+            return self.unsupported_with_hint(
+                "the extents of an array have names, which a device would lose",
+                "remove them first, with dim(x) <- as.vector(dim(x)), and set its dimnames again",
+            );
+        }
         let mut others = Vec::new();
         for name in outline.attributes.iter().filter(|name| &***name != "dim") {
             let attribute = self.attribute_object(object, name);

@@ -15,6 +15,7 @@ mod census;
 mod context;
 mod deferred;
 mod dispatch;
+mod editing;
 mod enumeration;
 mod environments;
 mod expressions;

@@ -70,17 +70,53 @@ impl Profiler<'_> {
         self.has_first_class(value, WITH_HOLES)
     }
 
+    /// `each`, which also tells apart the calls with holes that several branches made.
+    pub fn each_code(&mut self, value: &Value, f: &mut dyn FnMut(&mut Self, &Value) -> Eval<Value>) -> Eval<Value> {
+        self.each(value, &mut |cx, value| match value {
+            Value::List(parts) if cx.has_holes(value) => cx.each(&parts.elements[0], &mut |cx, code| {
+                f(
+                    cx,
+                    &Value::list(vec![code.clone(), parts.elements[1].clone()])
+                        .with_attributes(parts.attributes.clone()),
+                )
+            }),
+            _ => f(cx, value),
+        })
+    }
+
     pub(super) fn is_hole(&self, name: &Name, frame: Id) -> bool {
         name.starts_with(HOLE) && self.frame_with(name, Env::Frame(frame), false).is_some()
     }
 
+    /// Whether it is code for some items, and not the same for all. A hole would hide that from evaluation.
+    pub fn is_varying_code(&self, value: &Value) -> bool {
+        match value {
+            Value::Choice(it) => it.alternatives.iter().any(|it| it.is_code() || self.has_holes(it)),
+            Value::List(parts) => self.has_holes(value) && matches!(parts.elements[0], Value::Choice(_)),
+            _ => false,
+        }
+    }
+
+    /// `f` of these parts of some code, in a branch for each form of those that are code themselves.
+    pub fn each_of_parts(&mut self, parts: &[Arg], f: &mut dyn FnMut(&mut Self, &[Arg]) -> Eval<Value>) -> Eval<Value> {
+        let Some(at) = parts.iter().position(|part| self.is_varying_code(&part.value)) else { return f(self, parts) };
+        self.each_code(&parts[at].value, &mut |cx, form| {
+            let mut parts = parts.to_vec();
+            parts[at].value = form.clone();
+            cx.each_of_parts(&parts, f)
+        })
+    }
+
     /// A value as a part of some code.
     pub fn embedded(&mut self, value: &Value) -> Eval<Quoted> {
-        if let (Value::List(parts), true) = (value, self.has_holes(value)) {
-            let code = self.origin_of(&parts.elements[0]).expect("code is shared");
-            return Ok(Quoted { code, holes: self.as_lazy_arguments(&parts.elements[1])? });
-        }
         match value {
+            _ if self.is_varying_code(value) => {
+                self.unsupported("a part of some code differs by item; make the whole call within each branch")
+            }
+            Value::List(parts) if self.has_holes(value) => {
+                let code = self.origin_of(&parts.elements[0]).expect("code that does not vary is shared");
+                Ok(Quoted { code, holes: self.as_lazy_arguments(&parts.elements[1])? })
+            }
             Value::Opaque(_) => self.unsupported("code is made of something that only R has"),
             _ => Ok(self.origin_of(value).map_or_else(|| self.hole_for(value), |code| Quoted { code, holes: vec![] })),
         }
@@ -95,14 +131,27 @@ impl Profiler<'_> {
     pub fn assembled(&mut self, function: &str, head: &[ObjectId], parts: Vec<Quoted>) -> Eval<Value> {
         let objects = head.iter().copied().chain(parts.iter().map(|it| it.code));
         let code = self.import(self.call_on(function, objects))?;
-        let (names, values): (Vec<_>, Vec<_>) =
-            parts.into_iter().flat_map(|it| it.holes).filter_map(|it| Some((it.name?, it.value))).unzip();
+        Ok(self.with_holes(code, parts.into_iter().flat_map(|it| it.holes).collect()))
+    }
+
+    /// What is left of some code that had these holes. A hole by itself is its value.
+    pub(super) fn with_remaining_holes(&mut self, code: ObjectId, mut holes: Vec<Arg>) -> Eval<Value> {
+        let symbols = self.strings_of(self.call_on(".symbols_of_code", [code]));
+        holes.retain(|hole| hole.name.as_ref().is_some_and(|name| symbols.contains(name)));
+        let code = self.import(code)?;
+        match holes.first() {
+            Some(hole) if code.is_shared("symbol") => Ok(hole.value.clone()),
+            _ => Ok(self.with_holes(code, holes)),
+        }
+    }
+
+    fn with_holes(&self, code: Value, holes: Vec<Arg>) -> Value {
+        let (names, values): (Vec<_>, Vec<_>) = holes.into_iter().filter_map(|it| Some((it.name?, it.value))).unzip();
         if values.is_empty() {
-            return Ok(code);
+            return code;
         }
         let holes = Value::list(values).with_attributes(Attributes::default().with("names", self.strings(names)));
-        Ok(Value::list(vec![code, holes])
-            .with_attributes(Attributes::default().with("class", self.strings([WITH_HOLES]))))
+        Value::list(vec![code, holes]).with_attributes(Attributes::default().with("class", self.strings([WITH_HOLES])))
     }
 
     /// A frame in which some code runs as it would in `env`, and that code. `env` gets its holes.

@@ -49,7 +49,7 @@ impl Setup<'_> {
         !self.strings_of(self.object(Query::ForeignMethodsFor(classes.into()))).is_empty()
     }
 
-    fn strings_of(&self, object: ObjectId) -> Vec<Name> {
+    pub fn strings_of(&self, object: ObjectId) -> Vec<Name> {
         match matches!(self.ask(object).description, Description::Atomic { .. }).then(|| self.pin(object)) {
             Some(Literal::Character(strings)) => strings.into_iter().flatten().collect(),
             _ => vec![],
