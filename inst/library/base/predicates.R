@@ -119,7 +119,10 @@ oldClass <- function(x) attr(x, "class")
 
 entry(c(storage.mode, mode), pure, probe(gappy, each_form))
 storage.mode <- function(x) if (is.function(x)) "function" else typeof(x)
-mode <- function(x) if (is.double(x) || is.integer(x)) "numeric" else storage.mode(x)
+mode <- function(x) {
+  if (is.call(x)) .lacks("mode() of a call; use class()")
+  if (is.double(x) || is.integer(x)) "numeric" else if (is.symbol(x)) "name" else storage.mode(x)
+}
 
 entry(`storage.mode<-`, pure, example(`storage.mode<-`(x, "integer")), probe(gappy, `storage.mode<-`(x, "logical")))
 `storage.mode<-` <- function(x, value) {

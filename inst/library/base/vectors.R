@@ -229,7 +229,7 @@ entry(as.vector, pure, structural, internal_generic,
 as.vector <- function(x, mode = "any") {
   if (is.list(x) && (mode == "any" || mode == "list")) return(x)
   switch(mode,
-    any = .bare(x),
+    any = if (is.atomic(x) || is.null(x)) .bare(x) else .lacks("as.vector() of what is no vector"),
     numeric = ,
     double = as.double(x),
     integer = as.integer(x),

@@ -14,7 +14,11 @@
   if (name == "$") code[[..1, exact = FALSE]] else get(sub("$", "[[", name, fixed = TRUE), baseenv())(code, ...)
 }
 
-.symbols_of_code <- function(code) if (is.language(code)) all.names(code, unique = TRUE) else character()
+# Unlike all.names(), it looks among the defaults of functions too.
+.symbols_of_code <- function(code) {
+  if (is.symbol(code)) return(as.character(code))
+  if (is.language(code) || is.pairlist(code)) unique(unlist(lapply(as.list(code), .symbols_of_code)))
+}
 
 .function_from <- function(code) eval(code, baseenv())
 

@@ -38,9 +38,12 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("length", &["x"], |cx, args| cx.length(&args["x"]).map(|len| cx.scalar(Kind::Integer, len)))
         .is(&[Pure, Structural, InternalGeneric, SetUpOnAnyClass, ReadsAllAtOnce])
         .probe("gappy", "each_form"),
-    Builtin::strict("names", &["x"], |cx, args| cx.attribute(&args["x"], "names").and_then(|names| cx.demand(&names)))
-        .is(&[Pure, Structural, InternalGeneric])
-        .probe("gappy", "each_form"),
+    Builtin::strict("names", &["x"], |cx, args| match &args["x"] {
+        Value::Environment(_) => cx.unsupported("a device cannot list the variables of an environment"),
+        x => cx.attribute(x, "names").and_then(|names| cx.demand(&names)),
+    })
+    .is(&[Pure, Structural, InternalGeneric])
+    .probe("gappy", "each_form"),
     Builtin::strict("dim", &["x"], |cx, args| cx.attribute(&args["x"], "dim"))
         .is(&[Pure, Structural, InternalGeneric])
         .probe("gappy", "each_form"),

@@ -189,6 +189,9 @@ fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         _ => false,
     };
     match name {
+        _ if is_long && holds(cx, list, |it| it.is_code() || cx.has_holes(it)) => {
+            cx.unsupported("R would evaluate the code that is among these arguments")
+        }
         "rbind" if is_long => cx.call_named(".bind_rows", std::slice::from_ref(list)),
         "cbind" if is_long => cx.call_named(".bind_columns", std::slice::from_ref(list)),
         _ if is_long && cx.is(name, Flattens) => {

@@ -22,9 +22,7 @@ impl Profiler<'_> {
             let mut parts = vec![cx.embedded(code)?];
             parts.extend(indices.iter().map(|&code| Quoted { code, holes: vec![] }));
             parts.extend(new_part.map(|part| cx.embedded(part)).transpose()?);
-            let objects = [cx.string_object(function)].into_iter().chain(parts.iter().map(|it| it.code));
-            let code = cx.call_on(".edited_code", objects);
-            cx.with_remaining_holes(code, parts.into_iter().flat_map(|it| it.holes).collect())
+            cx.assembled(".edited_code", &[cx.string_object(function)], parts)
         };
         let value = self.each_code(code, &mut |cx, code| match new_part {
             // `NULL` takes an argument out, so it cannot lie in a hole.

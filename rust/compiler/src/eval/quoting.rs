@@ -127,17 +127,15 @@ impl Profiler<'_> {
         Quoted { code: self.symbol_object(&name), holes: vec![Arg::named(&name, value.clone())] }
     }
 
-    /// The code that a set-up function makes of these parts.
+    /// The code that a set-up function makes of these parts. A hole by itself is its value.
     pub fn assembled(&mut self, function: &str, head: &[ObjectId], parts: Vec<Quoted>) -> Eval<Value> {
         let objects = head.iter().copied().chain(parts.iter().map(|it| it.code));
-        let code = self.import(self.call_on(function, objects))?;
-        Ok(self.with_holes(code, parts.into_iter().flat_map(|it| it.holes).collect()))
-    }
-
-    /// What is left of some code that had these holes. A hole by itself is its value.
-    pub(super) fn with_remaining_holes(&mut self, code: ObjectId, mut holes: Vec<Arg>) -> Eval<Value> {
-        let symbols = self.strings_of(self.call_on(".symbols_of_code", [code]));
-        holes.retain(|hole| hole.name.as_ref().is_some_and(|name| symbols.contains(name)));
+        let code = self.call_on(function, objects);
+        let mut holes: Vec<_> = parts.into_iter().flat_map(|it| it.holes).collect();
+        if !holes.is_empty() {
+            let symbols = self.strings_of(self.call_on(".symbols_of_code", [code]));
+            holes.retain(|hole| hole.name.as_ref().is_some_and(|name| symbols.contains(name)));
+        }
         let code = self.import(code)?;
         match holes.first() {
             Some(hole) if code.is_shared("symbol") => Ok(hole.value.clone()),
