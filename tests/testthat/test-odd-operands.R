@@ -72,10 +72,32 @@ test_that("statistics take their operands as R's do", {
   ))
 })
 
+test_that("a further argument does what it does in R", {
+  expect_each_agrees(expression(
+    which(v > 1, useNames = FALSE), which(m > 2, TRUE, FALSE), diag(i + 1, names = FALSE), pchisq(x[0L], 2, ncp = 1)
+  ))
+})
+
 test_that("an operand that R rejects fails", {
+  expect_each_agrees(raises = TRUE, expression(
+    upper.tri(m, NA), findInterval(x, 1:3, NA), rowsum(y, g, na.rm = NA), paste(i, collapse = 2), IQR(x, type = 3.5)
+  ))
   expect_each_agrees(raises = TRUE, expression(
     isSymmetric(d), `storage.mode<-`(f, "double"), order(x, x, decreasing = c(TRUE, FALSE), method = "shell"),
     nzchar(f), chisq.test(array(1:8 * i + 9, c(2, 2, 2)))$p.value, na.omit(array(c(x, NA))),
     optimize(function(p) (p - i)^2, c(0, 5), tol = 0), uniroot(function(p) p - i, c(0, 5), tol = 0)
   ))
+})
+
+test_that("a factor is no integer, and code is no vector", {
+  expect_each_agrees(expression(
+    c(is.integer(f), is.atomic(f), is.integer(unclass(f))), mode(f), sapply(data.frame(f, n = 1:3 * i), is.integer),
+    vapply(1:2, function(k) f[k], 0), mode(if (i > 1) quote(x) else 2), is.na(cells), pmin.int(m),
+    eval(substitute(q, list(q = if (i > 1) expression(1) else expression(1, 2))))
+  ))
+  expect_each_agrees(or_refuse = TRUE, expression(
+    names(list2env(l)), as.vector(list2env(l)), do.call(c, rep(list(if (i > 0) quote(x) else quote(-x)), i)),
+    droplevels(f, "u"), factor(x, day + 0:1), diff(array(y, 1:3)), sapply(.POSIXct(c(0, 1), "UTC"), round)[[i]]
+  ))
+  expect_each_agrees(raises = TRUE, expression(order(if (i > 1) x), split(if (i > 1) x, 1), cor(array(y, 1:3))))
 })

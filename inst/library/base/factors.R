@@ -75,6 +75,7 @@ entry(`levels<-.factor`, method, probe(picks, `levels<-`(sizes[x], letters[1:4])
 entry(factor, pure, example(factor(n, 1:4)), probe(picks, factor(x, 1:6), factor(days[x])))
 factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
   if (!missing(exclude)) .lacks("`exclude`")
+  if (!missing(levels)) .check_no_times(levels)
   if (inherits(x, "Date")) {
     if (!missing(levels) || !missing(labels)) .lacks("`levels` or `labels` for dates")
     return(.factor_of_dates(x, ordered))
@@ -108,8 +109,9 @@ as.factor <- function(x) if (is.factor(x)) x else factor(x)
 
 entry(droplevels.factor, method, probe(picks, as.integer(droplevels(sizes[x]))))
 droplevels.factor <- function(x, ...) {
+  if (...length() > 0L) .lacks("`exclude`")
   .check_no_missing_level(x)
-  factor(x, ...)
+  factor(x)
 }
 
 entry(`[.factor`, method, probe(picks, sizes[x]))

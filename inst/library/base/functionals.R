@@ -20,8 +20,9 @@ simplify2array <- function(x, higher = TRUE, except = c(0L, 1L)) {
   if (!.usually(length(x) > 0L)) return(x)
   size <- .common_length(x)
   if (!.usually(!is.na(size) && size > 0L)) return(x)
-  if (!.usually(size != 1L)) return(unlist(x, recursive = FALSE))
   first <- x[[1L]]
+  if (inherits(first, "POSIXlt")) .lacks("simplifying times of class POSIXlt; convert them with as.POSIXct()")
+  if (!.usually(size != 1L)) return(unlist(x, recursive = FALSE))
   cells <- function() if (is.factor(first)) as.vector(.flattened(x)) else .flattened(x)
   if (higher && !is.null(dim(first)) && .usually(all(unlist(lapply(x, function(e) identical(dim(e), dim(first))))))) {
     labels <- if (!is.null(dimnames(first)) || !is.null(names(x))) c(.dimnames_of(first), list(names(x)))
@@ -55,7 +56,7 @@ vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
   size <- length(FUN.VALUE)
   parts <- lapply(X, function(element) {
     value <- FUN((element), ...)
-    widens <- (is.logical(value) && is.numeric(FUN.VALUE)) || (is.integer(value) && is.double(FUN.VALUE))
+    widens <- (is.logical(value) && is.numeric(FUN.VALUE)) || (is.integer(unclass(value)) && is.double(FUN.VALUE))
     if (length(value) != size || !(widens || typeof(value) == typeof(FUN.VALUE))) stop("values must match FUN.VALUE")
     unclass(value)
   })

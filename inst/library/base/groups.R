@@ -97,6 +97,7 @@ table <- function(..., exclude, useNA = "no", dnn, deparse.level = 1) {
 entry(split, pure, example(split(d, g)), probe(numbers, split(x, halves)))
 split <- function(x, f, drop = FALSE, ...) {
   if (...length() > 0L) .lacks("extra arguments to split()")
+  if (is.null(x)) stop("first argument must be a vector")
   x <- .as_divided(x)
   .split_by(length(x), f, drop, function(positions) x[positions])
 }
@@ -129,6 +130,7 @@ tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
 
 entry(rowsum, pure, example(rowsum(x, g)), probe(numbers, rowsum(x, halves)))
 rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
+  .check_flags(na.rm)
   if (!reorder || anyNA(unclass(group))) .lacks("`reorder = FALSE` or a missing group")
   if (!is.numeric(x) || length(unclass(group)) != NROW(x)) stop("'x' must be numeric, with a row for each of 'group'")
   groups <- .grouping(if (is.factor(group)) factor(group) else group, merges_ties = FALSE)
@@ -174,7 +176,7 @@ unsplit <- function(value, f, drop = FALSE) {
 entry(as.table, pure, probe(numbers, as.table(matrix(x, 2L))))
 as.table <- function(x, ...) {
   if (inherits(x, "table")) return(x)
-  if (!is.numeric(x) || length(x) == 0L || ...length() > 0L) .unsupported("as.table() takes numbers")
+  if (!is.numeric(x) || is.object(x) || length(x) == 0L || ...length() > 0L) .unsupported("as.table() takes numbers")
   extents <- .extents_of(x)
   if (any(extents > 26L)) .lacks("as.table() of more than 26 rows or columns")
   given <- .dimnames_of(x)

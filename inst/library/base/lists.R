@@ -72,7 +72,8 @@
 
 .missing_elements <- function(x) {
   is_missing <- function(element) !is.list(element) && length(element) == 1L && is.na(element[[1L]])
-  .named(c(logical(), unlist(lapply(unname(x), is_missing))), names(x))
+  flags <- c(logical(), unlist(lapply(unname(x), is_missing)))
+  if (is.array(x)) .with_dim(flags, dim(x), dimnames(x)) else .named(flags, names(x))
 }
 
 .scalars_of_list <- function(x) {

@@ -211,6 +211,7 @@ entry(findInterval, pure, forces_first_late,
 )
 findInterval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE,
                          checkSorted = TRUE, checkNA = TRUE) {
+  .check_flags(rightmost.closed, all.inside)
   if (!isFALSE(is.unsorted(vec)) || anyNA(vec)) {
     if (!checkSorted) .left_to_r("`vec` is not sorted")
     stop("'vec' must be sorted non-decreasingly and not contain NAs")

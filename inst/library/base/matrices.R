@@ -57,7 +57,8 @@ entry(array, pure, patterned, probe(tables, array(x, c(1L, 2L, 3L))))
 array <- function(data = NA, dim = length(data), dimnames = NULL) {
   if (is.null(data) || length(dim) == 0L || anyNA(dim) || any(dim < 0)) stop("invalid 'data' or 'dim'")
   if (is.factor(data)) data <- as.character(data)
-  if (!is.null(names(dim))) .lacks("extents that have names; pass them through unname()")
+  if (!is.null(attributes(dim))) .lacks("extents that have names or other attributes; pass them through as.vector()")
+  if (is.list(data) && is.object(data)) .lacks("an array of a list with a class")
   extents <- as.integer(dim)
   .with_dim(.recycled_to(data, .cell_count(extents)), extents, dimnames)
 }
@@ -67,6 +68,7 @@ as.matrix <- function(x, ...) {
   if (is.data.frame(x)) return(as.matrix.data.frame(x, ...))
   if (is.matrix(x)) return(x)
   if (is.null(x)) stop("'data' must be of a vector type")
+  if (is.list(x) && is.object(x)) .lacks("a matrix of a list with a class")
   .with_dimnames(.with_dim(if (is.factor(x)) as.character(x) else .bare(x), c(length(x), 1L)), names(x), NULL)
 }
 
@@ -141,7 +143,7 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
     return(.diagonal_of(x, names))
   }
   if (length(dim(x)) > 2L) stop("'x' is an array, but not one-dimensional")
-  if (!sized && !.usually(length(x) != 1L)) {
+  if (!sized && missing(names) && !.usually(length(x) != 1L)) {
     n <- .as_extent(x)
     return(.grid(n, n, function(i, j) .pick(i == j, 1, 0)))
   }
@@ -207,8 +209,13 @@ entry(`colnames<-`, pure, example(`colnames<-`(m, 1:2)), probe(tables, `colnames
 entry(c(row, col, lower.tri, upper.tri), pure, probe(tables, f(x)))
 row <- function(x, as.factor = FALSE) .index_grid(x, as.factor, function(i, j) i)
 col <- function(x, as.factor = FALSE) .index_grid(x, as.factor, function(i, j) j)
-lower.tri <- function(x, diag = FALSE) .index_grid(as.matrix(x), FALSE, function(i, j) i > j | (diag & i == j))
-upper.tri <- function(x, diag = FALSE) .index_grid(as.matrix(x), FALSE, function(i, j) i < j | (diag & i == j))
+lower.tri <- function(x, diag = FALSE) .triangle(x, diag, `>`)
+upper.tri <- function(x, diag = FALSE) .triangle(x, diag, `<`)
+
+.triangle <- function(x, diag, is_within) {
+  .check_flags(diag)
+  .index_grid(as.matrix(x), FALSE, function(i, j) is_within(i, j) | (diag & i == j))
+}
 
 entry(arrayInd, pure, takes_numbers, example(arrayInd(n, dim(m))), probe(tables, arrayInd(x[[1L]] %/% 7L, dim(x))))
 arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {

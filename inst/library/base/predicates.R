@@ -31,12 +31,13 @@ is.data.frame <- function(x) inherits(x, "data.frame")
 entry(is.atomic, pure, takes_any_class, calls_same_generics, probe(gappy, each_form))
 is.atomic <- function(x) {
   if (is.null(x)) return(is.atomic(NULL))
-  if (is.logical(x) || is.integer(x) || is.double(x) || is.character(x)) return(TRUE)
+  if (is.logical(x) || is.integer(x) || is.double(x) || is.character(x) || is.factor(x)) return(TRUE)
   !is.list(x) && !is.function(x) && (typeof(x) == "complex" || typeof(x) == "raw")
 }
 
 entry(is.vector, pure, structural, takes_any_class, calls_same_generics, probe(gappy, each_form))
 is.vector <- function(x, mode = "any") {
+  if (!is.character(mode)) stop("invalid 'mode' argument")
   if (is.null(x) || is.function(x) || any(names(attributes(x)) != "names")) return(FALSE)
   if (mode == "any") return(is.list(x) || is.atomic(x) || typeof(x) == "expression")
   switch(mode, numeric = is.numeric(x), typeof(x) == mode)
@@ -121,7 +122,7 @@ entry(c(storage.mode, mode), pure, probe(gappy, each_form))
 storage.mode <- function(x) if (is.function(x)) "function" else typeof(x)
 mode <- function(x) {
   if (is.call(x)) .lacks("mode() of a call; use class()")
-  if (is.double(x) || is.integer(x)) "numeric" else if (is.symbol(x)) "name" else storage.mode(x)
+  if (is.double(x) || is.integer(x) || is.factor(x)) "numeric" else if (is.symbol(x)) "name" else storage.mode(x)
 }
 
 entry(`storage.mode<-`, pure, example(`storage.mode<-`(x, "integer")), probe(gappy, `storage.mode<-`(x, "logical")))

@@ -24,7 +24,7 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   if (...length() == 0L) return(integer(0L))
   keys <- lapply(list(...), .sort_key, match.arg(method))
   count <- length(keys)
-  if (count > 1L) for (key in keys) if (is.null(key)) .left_to_r("a key is NULL")
+  for (key in keys) if (is.null(key)) .left_to_r("a key is NULL")
   if (anyNA(decreasing) || (length(decreasing) != 1L && length(decreasing) != count)) stop("invalid 'decreasing'")
   if (length(decreasing) > 1L && match.arg(method) != "radix") {
     for (key in list(...)) if (is.character(key) || match.arg(method) == "shell") stop("only for method = \"radix\"")

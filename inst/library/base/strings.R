@@ -161,6 +161,7 @@ entry(paste, pure, text_of_unnamed, takes_text, dispatches_on(as.character), opt
 )
 paste <- function(..., sep = " ", collapse = NULL, recycle0 = FALSE) {
   if (recycle0 || !.is_shared(sep) || !.is_shared(collapse)) .lacks("`recycle0`, or a `sep` that differs by item")
+  if (!is.null(collapse) && !is.character(collapse)) stop("invalid 'collapse' argument")
   parts <- unname(list(...))
   for (k in seq_along(parts)) if (.is_layout(parts[[.static(k)]])) parts[[k]] <- .bare(parts[[k]])
   own <- .only_own_part(parts)

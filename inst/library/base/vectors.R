@@ -24,6 +24,8 @@ class_entry(AsIs, pure_methods)
   x
 }
 
+.check_flags <- function(...) for (flag in list(...)) if (length(flag) != 1L || is.na(flag)) stop("invalid argument")
+
 .named <- function(x, labels) {
   if (!is.null(labels)) names(x) <- labels
   x
@@ -148,6 +150,7 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
   if (length(lag) != 1L || length(differences) != 1L || lag < 1L || differences < 1L) {
     stop("'lag' and 'differences' must be integers >= 1")
   }
+  if (length(dim(x)) > 2L) .lacks("the differences of an array")
   if (lag != trunc(lag) || is.factor(x)) .lacks("a fractional `lag`, or the differences of a factor")
   is_cut_off <- !.static(.short_differences_keep_form()) && (is.logical(x) || !is.null(dim(x)))
   if (is_cut_off && !.usually(lag * differences < NROW(x))) return(unclass(x)[0L])

@@ -48,7 +48,7 @@
     fits <- if (is.character(model) || is.character(value)) {
       is.character(model) && (is.character(value) || is.logical(value) && is.na(value))
     } else {
-      is.double(model) || is.logical(value) || is.integer(model) && is.integer(value) ||
+      is.double(model) || is.logical(value) || is.integer(model) && is.integer(unclass(value)) ||
         isTRUE(value == trunc(value) && (if (is.logical(model)) value == 0 || value == 1 else abs(value) < 2^31))
     }
     if (!fits) .left_to_r("a result has another type")

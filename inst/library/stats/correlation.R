@@ -130,7 +130,7 @@ class_entry(dist, pure_methods)
 
 entry(cov, pure, continuous, forces_first_late, probe(numbers, cov(matrix(x, 4L))))
 cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-  if (is.null(y) && is.null(dim(x)) && !is.data.frame(x)) stop("supply both 'x' and 'y' or a matrix-like 'x'")
+  if (is.null(y) && !is.matrix(x) && !is.data.frame(x)) stop("supply both 'x' and 'y' or a matrix-like 'x'")
   .associations(x, y, use, match.arg(method), FALSE)
 }
 
@@ -139,7 +139,7 @@ entry(cor, pure, continuous, forces_first_late,
   probe(numbers, cor(x, response), cor(x, response, method = "spearman"), cor(x, response, method = "kendall"))
 )
 cor <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-  if (is.null(y) && is.null(dim(x)) && !is.data.frame(x)) stop("supply both 'x' and 'y' or a matrix-like 'x'")
+  if (is.null(y) && !is.matrix(x) && !is.data.frame(x)) stop("supply both 'x' and 'y' or a matrix-like 'x'")
   .associations(x, y, use, match.arg(method), TRUE)
 }
 

@@ -85,6 +85,7 @@ bw.SJ <- function(x, nb = 1000L, lower = 0.1 * hmax, upper = hmax, method = c("s
   hmax <- 1.144 * scale * n^-0.2
   factor <- 1.357 * (of_curvature(1.24 * scale * n^(-1 / 7)) / of_third)^(1 / 7)
   excess <- function(h) best_given(factor * h^(5 / 7)) - h
+  if (lower >= upper) .left_to_r("the range of bandwidths is empty")
   ends <- c(lower, upper)
   tries <- 0L
   repeat {

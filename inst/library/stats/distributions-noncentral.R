@@ -9,7 +9,7 @@
     tail(at[1L], at[2L], at[3L], at[4L])
   })
   if (log.p && any(values < 1e-3 | values > 1 - 1e-3)) .left_to_r("it takes the logarithm of a far tail")
-  .shaped_like(if (log.p) log(values) else values, model)
+  .shaped_like(as.double(if (log.p) log(values) else values), model)
 }
 
 .tail_down_to <- function(p, least) if (p < least) .left_to_r("a non-central tail is far out") else min(p, 1)

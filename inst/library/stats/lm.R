@@ -217,7 +217,9 @@ lm <- function(formula, data = NULL, subset, weights, na.action, method = "qr", 
 .lm_of_several_responses <- function(frame, singular.ok, model, keeps_data) {
   given <- frame$given[[1L]]
   is_plain <- all(names(attributes(given)) %in% c("dim", "dimnames")) && is.null(frame$weights) && is.null(frame$offset)
-  if (!is_plain || frame$omits || keeps_data) .lacks("such a model of several responses; fit each response apart")
+  if (!is_plain || !is.null(names(dimnames(given))) || frame$omits || keeps_data) {
+    .lacks("such a model of several responses; fit each response apart")
+  }
   design <- .labelled_model_matrix(frame)
   labels <- list(.axis_labels(design, 1L), colnames(given))
   fields <- lm.fit(design, .with_dim(as.double(given), dim(given), labels), singular.ok = singular.ok)

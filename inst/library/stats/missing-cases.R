@@ -7,7 +7,7 @@ complete.cases <- function(...) {
   complete <- NULL
   for (part in list(...)) {
     for (column in if (is.list(part)) unclass(part) else list(part)) {
-      if (is.list(column)) .lacks("missing cases in a column that is a list")
+      if (is.null(column) || is.list(column)) .lacks("missing cases in NULL, or in a column that is a list")
       known <- if (is.matrix(column)) rowSums(is.na(column)) == 0 else !is.na(unclass(column))
       if (!is.null(complete) && length(known) != length(complete)) stop("not all arguments have the same length")
       complete <- if (is.null(complete)) .bare(known) else complete & .bare(known)

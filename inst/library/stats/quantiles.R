@@ -20,7 +20,7 @@ median <- function(x, na.rm = FALSE, ...) {
 
 entry(mad, pure, continuous, probe(gappy, mad(x[-3L], na.rm = TRUE)), probe(numbers, mad(x, high = TRUE)))
 mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
-  .check_no_times(x)
+  .check_no_times(x, if (!missing(center)) center)
   if (na.rm) x <- .without_na(.bare(x))
   deviations <- as.double(abs(x - center))
   n <- length(deviations)
@@ -82,6 +82,7 @@ entry(quantile, pure, continuous, options(OutDec),
 quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, digits = 7,
                      fuzz = if (type == 7L) 0 else 4 * 2^-52, ...) {
   if (!is.null(x) && !.is_number(x) || inherits(x, "AsIs")) .lacks("quantiles of other than plain numbers")
+  if (type != trunc(type)) .left_to_r("a `type` is fractional")
   type <- .decided(as.integer(type))
   if (type < 1L || type > 9L) .lacks("a `type` outside 1 to 9")
   values <- if (is.null(x)) numeric(0L) else .bare(x)

@@ -24,6 +24,7 @@ ts <- function(data = NA, start = 1, end, frequency = 1, ...) {
   if (frequency > 1 && gap > 0 && gap < .static(.tolerance_of_times(.this_call()))) {
     .lacks("a `frequency` that is nearly whole")
   }
+  if (anyNA(start) || is.factor(start)) .left_to_r("a series has no start")
   as_time <- function(given) as.double(if (length(given) > 1L) given[1L] + (given[2L] - 1) / frequency else given)
   span <- (length(data) - 1L) / frequency
   first <- if (missing(start) && !missing(end)) as_time(end) - span else as_time(start)

@@ -216,9 +216,8 @@ fn which(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let uses_names = if args["useNames"].is_missing() { ir.of(true) } else { cx.option(&args["useNames"])? };
     cx.branch(ir.and(by_axis, ir.of(!x.attributes.dim.is_empty())), |cx, by_axis| match by_axis {
         true => cx.call_named(".places_by_axis", &[places.clone().into(), args["x"].clone(), cx.boolean(uses_names)]),
-        false => cx.branch(uses_names, |cx, uses_names| {
-            if uses_names { named_places(cx, &args["x"], places.clone()) } else { Ok(places.clone().into()) }
-        }),
+        // `useNames` is only for the places by axis.
+        false => named_places(cx, &args["x"], places.clone()),
     })
 }
 

@@ -17,7 +17,10 @@ const fn question(name: &'static str, lower: Lower) -> Builtin {
 pub const BUILTINS: &[Builtin] = &[
     question("is.null", |cx, args| Ok(cx.boolean(cx.is_null(&args["x"])))).takes(Takes::Anything).is(&[ReadsAllAtOnce]),
     question("is.logical", |cx, args| is_of_kind(cx, &args["x"], Kind::Logical)),
-    question("is.integer", |cx, args| is_of_kind(cx, &args["x"], Kind::Integer)),
+    question("is.integer", |cx, args| match cx.inherits(&args["x"], "factor") {
+        true => Ok(cx.boolean(false)),
+        false => is_of_kind(cx, &args["x"], Kind::Integer),
+    }),
     question("is.double", |cx, args| is_of_kind(cx, &args["x"], Kind::Double)),
     question("is.character", |cx, args| is_of_kind(cx, &args["x"], Kind::Character)),
     question("is.list", |cx, args| cx.dim(&args["x"]).map(|_| cx.boolean(args["x"].is_list()))),
