@@ -78,6 +78,16 @@ test_that("a further argument does what it does in R", {
   ))
 })
 
+test_that("operands of two kinds meet as in R", {
+  expect_each_agrees(expression(
+    cbind(v, `rownames<-`(m, c("p", "q"))), rbind(1, v, `colnames<-`(m, c("p", "q"))), `[[<-`(NULL, 2, if (i > 1) i)
+  ))
+  expect_each_agrees(or_refuse = TRUE, expression(
+    f == ts(x), day + ts(x), f + ordered(f), d + I(x), `[<-`(ts(x), 1, value = l),
+    sapply(1:2, function(k) if (k > 1) complex(real = v, imaginary = 1) else v)
+  ))
+})
+
 test_that("an operand that R rejects fails", {
   expect_each_agrees(raises = TRUE, expression(
     upper.tri(m, NA), findInterval(x, 1:3, NA), rowsum(y, g, na.rm = NA), paste(i, collapse = 2), IQR(x, type = 3.5)

@@ -7,8 +7,8 @@
 }
 
 .bound_row_names <- function(parts, models, height) {
-  for (model in models) if (is.matrix(model) && !is.null(rownames(model))) return(rownames(model))
   for (k in seq_along(models)) {
+    if (is.matrix(models[[k]]) && !is.null(rownames(models[[k]]))) return(rownames(models[[k]]))
     if (!is.matrix(models[[k]]) && !is.null(names(models[[k]]))) {
       if (.usually(length(models[[k]]) == height)) return(names(models[[k]]))
       if (length(models) != length(parts)) .lacks("binding many named vectors of unequal lengths")

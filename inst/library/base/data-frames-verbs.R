@@ -84,7 +84,8 @@ Ops.data.frame <- function(e1, e2) {
   side <- function(e, j) {
     if (!is.data.frame(e)) {
       if (is.matrix(e) && !is.object(e) && !is.list(e) && all(dim(e) == dim(model))) return(.bare(e[, j]))
-      if (is.list(e) || (length(e) != 1L && length(e) != nrow(model)) || is.array(e) && is.object(e)) {
+      is_odd <- is.list(e) || inherits(e, "AsIs") || is.array(e) && is.object(e)
+      if (is_odd || length(e) != 1L && length(e) != nrow(model)) {
         .lacks("this operand of a data frame; take as.matrix() of the frame first")
       }
       return(if (is.array(e)) .bare(e) else unname(e))

@@ -150,7 +150,7 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
   if (length(lag) != 1L || length(differences) != 1L || lag < 1L || differences < 1L) {
     stop("'lag' and 'differences' must be integers >= 1")
   }
-  if (length(dim(x)) > 2L) .lacks("the differences of an array")
+  if (length(dim(x)) > 2L || is.list(x)) .lacks("the differences of an array or a list")
   if (lag != trunc(lag) || is.factor(x)) .lacks("a fractional `lag`, or the differences of a factor")
   is_cut_off <- !.static(.short_differences_keep_form()) && (is.logical(x) || !is.null(dim(x)))
   if (is_cut_off && !.usually(lag * differences < NROW(x))) return(unclass(x)[0L])

@@ -47,6 +47,7 @@ entry(`[.ts`, method, probe(numbers, series(x)[2:3]))
 
 entry(`[<-.ts`, method, probe(numbers, `[<-`(series(x), 1L, value = 0)))
 `[<-.ts` <- function(x, ..., value) {
+  if (is.list(value)) .lacks("a list within a time series")
   values <- .untimed(x)
   values[...] <- .untimed(value)
   if (length(values) != length(x)) stop("only replacement of elements is allowed")

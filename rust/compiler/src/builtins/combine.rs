@@ -50,6 +50,9 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         list if holds(cx, &list, |it| cx.stands_for_text(it)) => {
             cx.call_named(".unlisted_text", &[list, cx.boolean(uses_names)])
         }
+        list if holds(cx, &list, |it| cx.stand_in(it).is_some()) => {
+            cx.unsupported("a device can flatten only lists of numbers, strings and other lists")
+        }
         list if holds(cx, &list, |it| cx.inherits(it, "factor")) => {
             cx.call_named(".unlist_factors", &[list, cx.boolean(uses_names)])
         }

@@ -48,6 +48,10 @@ pub const BUILTINS: &[Builtin] = &[
             set_field(cx, list, name, &args["value"])
         }
         (Value::Null, _) if args["value"] == Value::Null => Ok(Value::Null),
+        (Value::Null, indices) if matches!(args["value"], Value::Choice(_)) => cx
+            .each(&args["value"], &mut |cx, value| {
+                cx.call_named("[[<-", &[&[Value::Null], indices, std::slice::from_ref(value)].concat())
+            }),
         (list, indices) => {
             let list = if *list == Value::Null { Value::list(vec![]) } else { cx.open(list)? };
             let position = single_position(cx, &list, indices)?;

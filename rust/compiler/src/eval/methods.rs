@@ -134,8 +134,14 @@ impl Profiler<'_> {
         let sides = found.iter().map(Option::is_some).collect();
         let mut methods = found.into_iter().flatten();
         let Some((function, dispatch)) = methods.next() else { return Ok(None) };
+        // R has no method for the values that a class of the library's stands for, such as `.complex`.
+        let is_of_r = |it: &Value| !matches!(it, Value::Known(name) if name.contains(".."));
         let is_the_librarys = |it: &Value| matches!(it, Value::Known(name) if self.library(name).is_some());
-        if methods.any(|other| other.0 != function && !(is_the_librarys(&function) && is_the_librarys(&other.0))) {
+        let agree = |other: &Value| {
+            *other == function
+                || (is_the_librarys(&function) && is_the_librarys(other) && !(is_of_r(&function) && is_of_r(other)))
+        };
+        if methods.any(|other| !agree(&other.0)) {
             return self.unsupported(format!("the operands of `{name}` have different methods"));
         }
         Ok(Some((function, Dispatch { sides, ..dispatch })))
