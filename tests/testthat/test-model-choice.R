@@ -37,3 +37,22 @@ test_that("lm() fits several responses", {
   }))
   expect_refused(gpuSapply(1:2, function(x) hatvalues(lm(cbind(mpg, z) ~ wt, cars_of(x)))))
 })
+
+test_that("each item fits its own subset of the predictors", {
+  predictors <- c("disp", "hp", "wt", "qsec")
+  subsets <- unlist(lapply(1:4, function(size) combn(predictors, size, simplify = FALSE)), recursive = FALSE)
+  expect_same_as_base(lapply(subsets, function(terms) {
+    fit <- lm(reformulate(terms, "log(mpg)"), mtcars[1:25, ])
+    list(coef(summary(fit)), predict(fit, mtcars[26:32, ]), rownames(anova(fit)))
+  }))
+  expect_same_as_base(apply(combn(predictors, 2L), 2L, function(terms) {
+    AIC(lm(paste("mpg ~", paste(terms, collapse = " + ")), mtcars))
+  }))
+  odd <- list(c("hp", "wt"), c("wt", "hp"), "wt", c("hp", "hp"), c("hp", "mpg"), c("hp", "no_such"), c("hp", ""))
+  expect_same_as_base(replay = TRUE, lapply(odd, function(terms) {
+    text <- paste("mpg ~", paste(terms, collapse = "+"))
+    tryCatch(coef(lm(as.formula(text), mtcars)), condition = function(condition) NULL)
+  }))
+  cars <- transform(mtcars, hp = factor(hp > 100))
+  expect_same_as_base(or_refuse = TRUE, lapply(subsets, function(terms) coef(lm(reformulate(terms, "mpg"), cars))))
+})

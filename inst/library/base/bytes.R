@@ -63,6 +63,7 @@ class_entry(.bytes, pure_methods, stand_in)
 length..bytes <- function(x) length(.parts(x)$sizes)
 seq_along..bytes <- function(along.with) seq_len(length(along.with))
 names..bytes <- function(x) NULL
+inherits..bytes <- function(x, what, which = FALSE) inherits("", what, which)
 is.character..bytes <- function(x) TRUE
 is.na..bytes <- function(x) logical(length(x))
 as.character..bytes <- function(x, ...) x

@@ -21,7 +21,7 @@ simplify2array <- function(x, higher = TRUE, except = c(0L, 1L)) {
   size <- .common_length(x)
   if (!.usually(!is.na(size) && size > 0L)) return(x)
   first <- x[[1L]]
-  if (inherits(first, "POSIXlt")) .lacks("simplifying times of class POSIXlt; convert them with as.POSIXct()")
+  if ("POSIXlt" %in% .held_attribute(first, "class")) .lacks("simplifying POSIXlt times; take as.POSIXct() of them")
   if (!.usually(size != 1L)) return(unlist(x, recursive = FALSE))
   cells <- function() if (is.factor(first)) as.vector(.flattened(x)) else .flattened(x)
   if (higher && !is.null(dim(first)) && .usually(all(unlist(lapply(x, function(e) identical(dim(e), dim(first))))))) {

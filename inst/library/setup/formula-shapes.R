@@ -57,3 +57,26 @@
   }
   own
 }
+
+# Short strings that an item builds lie in a pool of all that their letters can spell, sense or not.
+.are_all_spellings <- function(texts) "~" %in% texts || any(grepl("++", texts, fixed = TRUE, useBytes = TRUE))
+
+.spells_only_sums <- function(codes) !grepl("[^[:alnum:]._~+ ]", intToUtf8(codes))
+
+# The columns that can take one another's place as a term beside this response.
+.summable_columns <- function(columns, data, response) {
+  is_plain <- vapply(data, function(x) is.null(attributes(x)) && is.numeric(x), NA)
+  taken <- c(".", columns[duplicated(columns)], if (!is.null(response)) all.vars(.response_code(response)))
+  columns[is_plain & .are_names(columns) & !columns %in% taken]
+}
+
+.response_code <- function(response) stats::reformulate("1", response)[[2L]]
+
+.column_symbols <- function(count) sprintf(".column.%d.", seq_len(count))
+
+# With no `response`, the first column is that.
+.sum_of_columns <- function(response, count) {
+  symbols <- .column_symbols(count)
+  if (is.null(response)) return(stats::reformulate(symbols[-1L], symbols[[1L]], env = globalenv()))
+  stats::reformulate(symbols, response, env = globalenv())
+}

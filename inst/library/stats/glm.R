@@ -201,7 +201,7 @@ class_entry(glm, pure_methods)
   if (.static(keeps_matrix) || !.static(keeps_response)) .unsupported("a glm keeps its response, and not its matrix")
 }
 
-entry(glm, inexact, continuous, options(na.action, contrasts),
+entry(glm, takes_text, inexact, continuous, options(na.action, contrasts),
   example(coef(glm(y ~ x))),
   probe(numbers, glm(response ~ x, poisson)$coefficients, glm(response ~ x, Gamma)$aic)
 )

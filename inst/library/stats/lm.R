@@ -150,7 +150,7 @@ lm.wfit <- function(x, y, w, ..., tol = 1e-07) {
   .with_field_if(frame$omits, .with_class(fields, class), "na.action")
 }
 
-entry(lm, inexact, continuous, options(na.action, contrasts),
+entry(lm, takes_text, inexact, continuous, options(na.action, contrasts),
   example(coef(lm(y ~ x + g, d))),
   probe(numbers, lm(response ~ x * halves, weights = 1:8)$coefficients)
 )

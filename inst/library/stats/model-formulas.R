@@ -3,21 +3,25 @@
 
 # The item has formula k of `candidates`, which are formulas or their texts. Only a fitter can read it. Its scope is
 # `home`, or else is not known.
-.varying_formula <- function(candidates, k, home = NULL) {
+.varying_formula <- function(candidates, k, home = NULL) .formula_among(list(all = candidates, k = k, home = home))
+
+.formula_among <- function(candidates) {
   parts <- .with_names(.refused_fields(c("~", "response", "terms")), NULL)
-  attr(parts, "gpuapply.candidates") <- list(all = candidates, k = k, home = home)
+  attr(parts, "gpuapply.candidates") <- candidates
   .with_class(parts, "formula")
 }
 
 .formula_of_text <- function(text, home = NULL) {
   if (!is.character(text) || length(text) != 1L) .unsupported("a formula that differs by item is made of one string")
+  if (.is_late_text(text)) .lacks("a formula of text that only R can make; build it with paste() or reformulate()")
+  if (.is_built_text(text)) return(.formula_among(.columns_in_text(text, home)))
   candidates <- if (.is_shared(text)) as.vector(text) else .pool(text)
   k <- match(text, candidates)
   if (!.are_model_formulas(candidates)[[k]]) .left_to_r("a text is not a formula with a response")
   .varying_formula(candidates, k, home)
 }
 
-entry(as.formula, makes_formula, example(coef(lm(as.formula("y ~ x"), d))),
+entry(as.formula, makes_formula, takes_text, example(coef(lm(as.formula("y ~ x"), d))),
   probe(counts, coef(lm(as.formula(c("", "u ~ v", "v ~ u")[x]), frame)), all.vars(as.formula("a ~ b")))
 )
 as.formula <- function(object, env = parent.frame()) {
@@ -36,11 +40,17 @@ reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = par
   if (!.is_shared(response) && !.are_names(.pool(response))[[match(response, .pool(response))]]) {
     .left_to_r("a response is not a name")
   }
+  has_own_count <- !.is_shared(length(termlabels)) && !.always(length(termlabels) == 1L)
+  by_columns <- function() {
+    if (!.is_shared(response) || !.static(intercept)) .lacks("such terms with no intercept, or with a response by item")
+    .formula_among(list(terms = termlabels, response = .static(response), home = env))
+  }
+  if (has_own_count) return(by_columns())
   count <- if (.is_shared(length(termlabels))) .static(length(termlabels)) else 1L
-  if (!.usually(length(termlabels) == count)) .unsupported("all items' formulas must have as many terms")
   terms <- lapply(seq_len(count), function(k) list(if (k > 1L) "+" else "~", termlabels[[k]]))
   parts <- c(list(response), do.call(c, terms), if (!.static(intercept)) list("- 1"))
-  .formula_of_text(do.call(paste, parts), env)
+  text <- do.call(paste, parts)
+  if (.is_built_text(text) && .is_shared(response)) by_columns() else .formula_of_text(text, env)
 }
 
 # f(formula, data, renaming) for the item's shape. `renaming$columns()` gives data the columns that stand in the
@@ -49,6 +59,7 @@ reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = par
   if (is.character(formula)) formula <- .formula_of_text(formula)
   given <- attr(formula, "gpuapply.candidates")
   if (is.null(given)) .unsupported("all items must share one formula, or make theirs of shared names")
+  if (!is.null(given$terms)) return(.by_number_of_columns(given, data, f))
   if (!is.list(data) && !is.null(data)) .unsupported("the data must be a list or a data frame")
   sorted <- .shapes_of_formulas(given$all, names(data), .empty_columns(data), !is.null(given$home))
   if (is.null(sorted)) .unsupported("the items' formulas must have a few shapes, and name only columns of `data`")
@@ -56,21 +67,27 @@ reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = par
   place <- sorted$place[[given$k]]
   if (shape == 0L) .left_to_r("a formula names what is no column of `data`")
   fit_as <- function(own) {
-    renaming <- list(
-      mark = .static(paste("shape", own$number)),
-      columns = function(data) .with_shape_columns(data, own$slots, place),
-      labels = function(labels) {
-        if (!.is_shared(labels)) .lacks("levels that differ by item, in a formula that does")
-        all <- .labels_of_shape(labels, own$slots)
-        if (.static(length(labels)) == 0L) labels else .tabulate(.static(length(labels)), function(i) all[i, place])
-      }
-    )
-    formula <- if (is.null(given$home)) own$formula else eval(.formula_code(own$formula), given$home)
-    f(formula, renaming$columns(data), renaming)
+    labels_of <- function(labels) {
+      all <- .labels_of_shape(labels, own$slots)
+      .tabulate(.static(length(labels)), function(i) all[i, place])
+    }
+    .fit_as_shape(own$formula, own$number, own$slots, place, labels_of, given$home, data, f)
   }
   shapes <- .one_by_one(sorted$shapes)
   for (own in shapes[-1L]) if (shape == own$number) return(fit_as(own))
   fit_as(shapes[[1L]])
+}
+
+.fit_as_shape <- function(formula, number, slots, place, labels_of, home, data, f) {
+  renaming <- list(
+    mark = .static(paste("shape", number)),
+    columns = function(data) .with_shape_columns(data, slots, place),
+    labels = function(labels) {
+      if (!.is_shared(labels)) .lacks("levels that differ by item, in a formula that does")
+      if (.static(length(labels)) == 0L) labels else labels_of(labels)
+    }
+  )
+  f(if (is.null(home)) formula else eval(.formula_code(formula), home), renaming$columns(data), renaming)
 }
 
 # What says how each column would be coded.

@@ -135,7 +135,7 @@ entry(`survival::cluster`, probe(numbers, f(x)))
     return(c(.survival_variables(formula, data, ...), list(renamed = identity, varies = FALSE)))
   }
   given <- attr(formula, "gpuapply.candidates")
-  if (!is.null(given) && .are_circular(given$all)[[given$k]]) .left_to_r("a variable is on both sides of the formula")
+  if (!is.null(given$all) && .are_circular(given$all)[[given$k]]) .left_to_r("a variable is on both sides")
   .by_shape_of_formula(formula, data, function(formula, data, renaming) {
     own <- .with_names(list(renaming$labels, TRUE, TRUE), c("renamed", "varies", renaming$mark))
     .record(c(.survival_variables(formula, data, ...), own))

@@ -1,0 +1,53 @@
+# Formulas that add up numeric columns of an item's choice, as in a search over subsets of predictors. They are too many
+# to list, so there is a shape for each number of terms. Each is given by its `terms`, its `home` and its `response`,
+# which is shared code in a string, or NULL where the first term names it.
+
+.is_built_text <- function(text) .is_bytes(text) || !.is_shared(text) && .static(.are_all_spellings(.pool(text)))
+
+.columns_in_text <- function(text, home) {
+  if (!.static(.spells_only_sums(.parts(.as_bytes(text))$alphabet))) {
+    .unsupported("a formula that an item pastes from several names can only add them; make a list of the formulas")
+  }
+  text <- gsub(" ", "", .as_bytes(text), fixed = TRUE)
+  sides <- strsplit(text, "~", fixed = TRUE)[[1L]]
+  terms <- strsplit(chartr("~", "+", text), "+", fixed = TRUE)[[1L]]
+  is_whole <- sum(nchar(terms)) + length(terms) - 1L == nchar(text)
+  if (length(sides) != 2L || !is_whole || nchar(sides[[1L]]) != nchar(terms[[1L]])) .left_to_r("a text is no formula")
+  list(terms = terms, response = NULL, home = home)
+}
+
+# As `.by_shape_of_formula()`.
+.by_number_of_columns <- function(given, data, f) {
+  if (!is.list(data) || !.is_shared(names(data))) .unsupported("such a formula needs `data` with names that items share")
+  known <- .summable_columns(names(data), .empty_columns(data), given$response)
+  if (!is.null(given$response)) {
+    if (!.static(all(.pool(given$terms) %in% c("", NA, known)))) {
+      .unsupported("each term that an item picks must be a numeric column of `data`; make a list of the formulas")
+    }
+    known <- intersect(known, .pool(given$terms))
+  }
+  picks <- match(given$terms, known)
+  if (anyNA(picks) || anyDuplicated(picks) > 0L) .left_to_r("a term is no numeric column of `data`, or is repeated")
+  fit_with <- function(count) {
+    symbols <- .static(.column_symbols(count))
+    slot <- function(j) list(symbol = symbols[[j]], columns = known, picks = picks[[j]])
+    labels_of <- function(labels) {
+      places <- match(labels, symbols)
+      pick <- function(i) .pick(is.na(places[[i]]), labels[[i]], known[[picks[[max(places[[i]], 1L, na.rm = TRUE)]]]])
+      .tabulate(.static(length(labels)), pick)
+    }
+    slots <- lapply(.one_by_one(seq_len(count)), slot)
+    .fit_as_shape(.sum_of_columns(given$response, count), count, slots, 1L, labels_of, given$home, data, f)
+  }
+  least <- 1L + is.null(given$response)
+  if (length(picks) < least) .left_to_r("a formula has no terms")
+  .by_count(length(picks), least, .static(min(length(known), least + 9L)), fit_with)
+}
+
+# f(count) with a constant count. Each is compiled only once some item has nearly as many.
+.by_count <- function(count, least, most, f) {
+  if (.is_shared(count) && .static(count <= 100L)) return(f(.static(count)))
+  if (least > most) .lacks("so many terms, where items differ in their number")
+  if (if (least %% 3L == 0L) .usually(count <= least) else count <= least) return(f(least))
+  .by_count(count, .static(least + 1L), most, f)
+}
