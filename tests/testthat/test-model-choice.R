@@ -48,6 +48,11 @@ test_that("each item fits its own subset of the predictors", {
   expect_same_as_base(apply(combn(predictors, 2L), 2L, function(terms) {
     AIC(lm(paste("mpg ~", paste(terms, collapse = " + ")), mtcars))
   }))
+  expect_same_as_base(lapply(subsets, function(terms) {
+    fit <- lm(log(mpg) ~ ., mtcars[1:25, c(terms, "mpg")])
+    list(coef(fit), fitted(fit), predict(fit, mtcars[26:32, ]))
+  }))
+  expect_same_as_base(sapply(1:4, function(j) summary(lm(swiss[[j]] ~ ., swiss[-j]))$r.squared))
   odd <- list(c("hp", "wt"), c("wt", "hp"), "wt", c("hp", "hp"), c("hp", "mpg"), c("hp", "no_such"), c("hp", ""))
   expect_same_as_base(replay = TRUE, lapply(odd, function(terms) {
     text <- paste("mpg ~", paste(terms, collapse = "+"))

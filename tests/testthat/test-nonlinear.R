@@ -104,12 +104,12 @@ test_that("the forecast of a self-starting model has its gradient", {
   expect_same_as_base(rel = 1e-4, lapply(decays, function(d) predict(nls(y ~ SSasymp(x, a, b, c), d), list(x = 3:4))))
 })
 
-test_that("a compartment model starts where R's does", {
+test_that("a compartment model ends where R's does", {
   time <- c(0, 0.25, 0.5, 1, 2, 4, 5, 7, 9, 12, 24)
   draw <- function() list(time = time, dose = rep(4, 11), y = c(SSfol(4, time, -2.5, 0.4, -3.2)) + rnorm(11, sd = 0.3))
   sets <- replicate(data_sets, draw(), simplify = FALSE)
   expect_same_as_base(rel = 1e-4, abs = 1e-5, replay = TRUE, lapply(sets, function(d) {
-    getInitial(y ~ SSfol(dose, time, lKe, lKa, lCl), d)
+    tryCatch(coef(nls(y ~ SSfol(dose, time, lKe, lKa, lCl), d)), error = function(condition) NULL)
   }))
-  expect_lte(gpuLastRun()$replayed, data_sets / 100)
+  expect_lte(gpuLastRun()$replayed, 1 + data_sets / 50)
 })

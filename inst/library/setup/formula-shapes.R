@@ -80,3 +80,9 @@
   if (is.null(response)) return(stats::reformulate(symbols[-1L], symbols[[1L]], env = globalenv()))
   stats::reformulate(symbols, response, env = globalenv())
 }
+
+.is_response_on_dot <- function(formula) {
+  length(formula) == 3L && identical(formula[[3L]], quote(.)) && !"." %in% all.names(formula[[2L]])
+}
+
+.with_dot_as <- function(formula, symbols) stats::reformulate(symbols, formula[[2L]], env = globalenv())

@@ -71,17 +71,18 @@ reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = par
       all <- .labels_of_shape(labels, own$slots)
       .tabulate(.static(length(labels)), function(i) all[i, place])
     }
-    .fit_as_shape(own$formula, own$number, own$slots, place, labels_of, given$home, data, f)
+    with_columns <- function(data) .with_shape_columns(data, own$slots, place)
+    .fit_as_shape(own$formula, own$number, with_columns, labels_of, given$home, data, f)
   }
   shapes <- .one_by_one(sorted$shapes)
   for (own in shapes[-1L]) if (shape == own$number) return(fit_as(own))
   fit_as(shapes[[1L]])
 }
 
-.fit_as_shape <- function(formula, number, slots, place, labels_of, home, data, f) {
+.fit_as_shape <- function(formula, number, with_columns, labels_of, home, data, f) {
   renaming <- list(
     mark = .static(paste("shape", number)),
-    columns = function(data) .with_shape_columns(data, slots, place),
+    columns = with_columns,
     labels = function(labels) {
       if (!.is_shared(labels)) .lacks("levels that differ by item, in a formula that does")
       if (.static(length(labels)) == 0L) labels else labels_of(labels)

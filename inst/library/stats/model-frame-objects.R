@@ -2,7 +2,7 @@
 
 entry(model.frame, options(na.action),
   example(model.frame(lm(y ~ x))[[1L]], model.frame(~ x, d, y > 3, weights = y)[[2L]]),
-  probe(numbers, model.frame(line(x))$x, as.matrix(model.frame(~ x, subset = x > 1, weights = response)))
+  probe(numbers, model.frame(line(x))$x, model.frame(~ x, subset = x > 1, weights = response)[[2L]])
 )
 model.frame <- function(formula, data = NULL, subset, na.action, drop.unused.levels = FALSE, xlev = NULL, ...,
                         weights) {

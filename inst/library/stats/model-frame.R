@@ -164,7 +164,13 @@ offset <- function(object) object
     # A field of its own keeps each shape's frame apart where the branches meet.
     then(if (is.null(renaming)) frame else .record(c(frame, .with_names(list(TRUE), renaming$mark))))
   }
-  if (.is_shared(formula) && inherits(formula, "formula")) return(frame_of(formula, data, NULL))
+  if (.is_shared(formula) && inherits(formula, "formula")) {
+    if (!.static(.has_dot(formula)) || .is_shared(names(data))) return(frame_of(formula, data, NULL))
+    return(.by_form(data, function(data) {
+      if (!is.data.frame(data)) .lacks("`.` for data that are no data frame, and whose names differ by item")
+      if (.is_shared(names(data))) frame_of(formula, data, NULL) else .by_own_columns(formula, data, frame_of)
+    }))
+  }
   .by_shape_of_formula(formula, data, frame_of)
 }
 

@@ -31,17 +31,54 @@
   fit_with <- function(count) {
     symbols <- .static(.column_symbols(count))
     slot <- function(j) list(symbol = symbols[[j]], columns = known, picks = picks[[j]])
-    labels_of <- function(labels) {
-      places <- match(labels, symbols)
-      pick <- function(i) .pick(is.na(places[[i]]), labels[[i]], known[[picks[[max(places[[i]], 1L, na.rm = TRUE)]]]])
-      .tabulate(.static(length(labels)), pick)
-    }
-    slots <- lapply(.one_by_one(seq_len(count)), slot)
-    .fit_as_shape(.sum_of_columns(given$response, count), count, slots, 1L, labels_of, given$home, data, f)
+    with_columns <- function(data) .with_shape_columns(data, lapply(.one_by_one(seq_len(count)), slot), 1L)
+    formula <- .sum_of_columns(given$response, count)
+    .fit_as_shape(formula, count, with_columns, .in_own_names(symbols, known[picks]), given$home, data, f)
   }
   least <- 1L + is.null(given$response)
   if (length(picks) < least) .left_to_r("a formula has no terms")
   .by_count(length(picks), least, .static(min(length(known), least + 9L)), fit_with)
+}
+
+# As `.by_shape_of_formula()`, for `response ~ .` on a data frame of columns that the item has picked.
+.by_own_columns <- function(formula, data, f) {
+  if (!.static(.is_response_on_dot(formula))) .unsupported("with columns that differ by item, `.` must be the only term")
+  pool <- .pool(names(data))
+  read <- .static(intersect(all.vars(formula), pool))
+  if (!all(.are_names(pool)[match(names(data), pool)], read %in% names(data)) || anyDuplicated(names(data)) > 0L) {
+    .left_to_r("the names of the columns are unusual")
+  }
+  terms <- names(data)[!names(data) %in% read]
+  if (length(terms) == 0L) .left_to_r("a formula has no terms")
+  fit_with <- function(count) {
+    symbols <- .static(.column_symbols(count))
+    with_columns <- function(data) {
+      # New data, which need no response, mostly have names that all items share.
+      kept <- if (.is_shared(names(data))) character() else read
+      if (!is.data.frame(data) || !all(c(kept, terms) %in% names(data))) .lacks("data with only some of the columns")
+      numbers <- function(name) .numeric_column(data, name)
+      columns <- lapply(.one_by_one(seq_len(.static(length(kept)) + count)), function(j) numbers(c(kept, terms)[[j]]))
+      .frame_of(.with_names(columns, c(kept, symbols)), .held_row_names(data))
+    }
+    spelled <- .with_dot_as(formula, symbols)
+    .fit_as_shape(spelled, count, with_columns, .in_own_names(symbols, terms), environment(formula), data, f)
+  }
+  .by_count(length(terms), 1L, .static(min(length(pool) - 2L - length(read), 10L)), fit_with)
+}
+
+.numeric_column <- function(data, name) {
+  .by_form(.frame_columns(data)[[name]], function(column) {
+    if (!is.numeric(column) || is.object(column) || is.array(column)) .lacks("picked columns that are not numbers")
+    as.vector(column)
+  })
+}
+
+# A function that puts the item's `names` in the place of the `symbols` among some labels.
+.in_own_names <- function(symbols, names) {
+  function(labels) {
+    places <- match(labels, symbols, 0L)
+    .tabulate(.static(length(labels)), function(i) .pick(places[[i]] == 0L, labels[[i]], names[[max(places[[i]], 1L)]]))
+  }
 }
 
 # f(count) with a constant count. Each is compiled only once some item has nearly as many.

@@ -28,29 +28,6 @@
   .with_names(lapply(seq_along(labels), function(j) start[j]), labels)
 }
 
-entry(getInitial, inexact, solver, options(na.action, contrasts, OutDec),
-  example(getInitial(y ~ SSmicmen(x, a, b), list(x = x, y = x / (2 + x) + y / 500))),
-  probe(numbers, signif(f(y ~ SSmicmen(x, a, b), data.frame(x, y = x / (2 + x) + response / 100)), 3L))
-)
-getInitial <- function(object, data, ...) .unsupported("getInitial() takes a formula")
-
-entry(getInitial.formula, method, inexact, solver,
-  probe(numbers, signif(getInitial(y ~ SSasymp(x, a, b, c), list(x = x, y = response / 100 - exp(-x / 3))), 2L))
-)
-getInitial.formula <- function(object, data, ...) {
-  if (!.is_shared(object) || !is.list(data) || ...length() > 0L) {
-    .unsupported("getInitial() takes a formula that all items share, and a list or a data frame")
-  }
-  starter <- .self_start_of(object)
-  if (!.static(starter$name != "" && all(setdiff(all.vars(object), starter$parameters) %in% names(data)))) {
-    .unsupported("getInitial() takes one of R's self-starting models, with all its variables in `data`")
-  }
-  frame <- .nonlinear_frame(object, data, .static(starter$parameters), NULL, NULL)
-  if (frame$omits) .left_to_r("a self-starting model has missing values")
-  start <- unlist(.unhandled(.self_start(object, starter, frame)))
-  .off_by(start, 1e-5 * abs(start))
-}
-
 .mean_responses <- function(x, y) {
   inputs <- sort(unique(x))
   places <- match(x, inputs)
