@@ -26,6 +26,7 @@ notify_fallback <- function(fault, call) {
 
 describe_refusal <- function(fault, call) {
   describe_diagnostics(lapply(fault$diagnostics, function(diagnostic) {
+    if (grepl("^`[.][^`]+` runs only on values", diagnostic$reason)) diagnostic$reason <- unshared_argument
     diagnostic <- with_nearest_way(diagnostic)
     diagnostic$location <- users_location(diagnostic$location, call)
     diagnostic$reason <- with_link(diagnostic$reason, diagnostic$location$text)
@@ -93,6 +94,9 @@ with_line <- function(location, code, source = NULL) {
 
 # The function that a reason begins with, or "".
 blamed_function <- function(reason) sub("^(?:`([^`]+)\\(\\)` )?.*", "\\1", reason, perl = TRUE)
+
+# In the place of a reason that names one of the library's own helpers.
+unshared_argument <- "an argument that shapes its result, such as a formula, must be the same for all items"
 
 # The function to blame may be one that the user's own calls, in another package.
 with_link <- function(reason, text) {

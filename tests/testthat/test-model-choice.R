@@ -61,3 +61,36 @@ test_that("each item fits its own subset of the predictors", {
   cars <- transform(mtcars, hp = factor(hp > 100))
   expect_same_as_base(or_refuse = TRUE, lapply(subsets, function(terms) coef(lm(reformulate(terms, "mpg"), cars))))
 })
+
+test_that("each item tests its own variable, however many there are", {
+  wide <- as.data.frame(matrix(sin((1:1200)^2), 20L))
+  wide$arm <- gl(2L, 10L)
+  wide$site <- rep(c("a", "b"), 10L)
+  expect_same_as_base(lapply(names(wide)[1:60], function(name) {
+    formula <- as.formula(paste(name, "~ site"))
+    list(t.test(reformulate("arm", name), wide), kruskal.test(formula, wide), summary(aov(formula, wide))[[1L]][1L, 5L])
+  }))
+  expect_same_as_base(lapply(c("arm", "site"), function(name) wilcox.test(as.formula(paste("V1 ~", name)), wide)))
+  expect_same_as_base(lapply(list(mpg ~ am, wt ~ vs), function(formula) var.test(formula, mtcars, cyl > 4)$data.name))
+})
+
+test_that("a string or a formula that a function needs for all items gets a call for each of its values", {
+  fit <- lm(mpg ~ wt + hp, mtcars)
+  expect_same_as_base(lapply(c("cyl", "gear"), function(name) {
+    list(
+      aggregate(as.formula(paste("mpg ~", name)), mtcars, mean), c(xtabs(as.formula(paste("~ am +", name)), mtcars)),
+      coef(update(fit, paste(". ~ . +", name)))
+    )
+  }))
+  expect_same_as_base(rel = 1e-7, sapply(c("logit", "probit"), function(link) AIC(glm(vs ~ mpg, binomial(link), mtcars))))
+  expect_same_as_base(sapply(c("single", "average"), function(method) hclust(dist(precip[1:9]^2), method)$height))
+})
+
+test_that("a frame whose column an item has replaced by name still serves a model", {
+  fit <- lm(mpg ~ wt + hp, mtcars)
+  expect_same_as_base(lapply(c("wt", "hp"), function(name) {
+    cars <- mtcars
+    cars[[name]] <- rev(cars[[name]])
+    list(predict(fit, cars), coef(lm(mpg ~ wt + hp, cars)), cars)
+  }))
+})

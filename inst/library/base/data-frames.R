@@ -85,7 +85,7 @@ class_entry(data.frame, pure_methods)
   if (!missing(j) && !isFALSE(drop) && !is.logical(j) && length(j) == 1L && .usually(is.character(j) || j > 0)) {
     column <- .frame_columns(x)[[unclass(j)]]
     if (is.null(column)) .lacks("a column that does not exist")
-    return(cut(column))
+    return(cut(.usually_found(column)))
   }
   columns <- lapply(.one_by_one(if (missing(j)) .frame_columns(x) else .frame_select(x, j)), cut)
   if (!isFALSE(drop) && length(columns) == 1L) return(columns[[1L]])
@@ -129,10 +129,16 @@ entry(`[.data.frame`, method, probe(picks, frame[x, ], frame[x, "v"]))
 
 entry(`[[.data.frame`, method, probe(picks, frame[x, ][["v"]]))
 `[[.data.frame` <- function(x, i, j) {
-  if (missing(j)) return(.frame_columns(x)[[i]])
+  if (missing(j)) return(.usually_found(.frame_columns(x)[[i]]))
   row <- .frame_row_numbers(x, i)
   if (length(row) != 1L || is.na(row)) stop("subscript out of bounds")
   .frame_columns(x)[[j]][[row]]
+}
+
+# A column that an item has picked by name, in a form that cannot be NULL unless it is for some item.
+.usually_found <- function(column) {
+  if (.is_shared(column) || !.always(!is.null(column))) return(column)
+  .by_form(column, function(column) if (is.null(column)) .left_to_r("a column does not exist") else column)
 }
 
 `$.data.frame` <- function(x, name) do.call(`$`, list(.frame_columns(x), name))
@@ -158,8 +164,23 @@ entry(`[[<-.data.frame`, method, probe(picks, `[[<-`(frame[x, ], "w", value = x)
   if (inherits(x, "grouped_df")) .lacks("this assignment to a grouped frame")
   columns <- .frame_columns(x)
   if (!is.character(i) && i > length(columns)) .lacks("a new column without a name")
-  columns[[i]] <- .as_column(value, .frame_height(x))
+  value <- .as_column(value, .frame_height(x))
+  if (.is_among_few_columns(i, columns) && !is.null(value)) {
+    # The names stay shared, so that a model can find its variables.
+    picked <- .static(names(columns) %in% .pool(i))
+    columns <- .with_names(names = names(columns), lapply(.one_by_one(as.list(seq_along(picked))), function(k) {
+      if (.static(picked[[k]]) && i == names(columns)[[k]]) value else columns[[.static(k)]]
+    }))
+  } else {
+    columns[[i]] <- value
+  }
   .frame_with(x, columns, .held_row_names(x))
+}
+
+.is_among_few_columns <- function(name, columns) {
+  is.character(name) && !.is_shared(name) && .is_shared(names(columns)) && .is_shared(length(name)) &&
+    .static(length(name) == 1L && length(columns) <= 32L && all(.pool(name)[-(1:2)] %in% names(columns))) &&
+    .always(name %in% names(columns))
 }
 
 entry(`$<-.data.frame`, method,

@@ -14,12 +14,6 @@
   })
 }
 
-# f(formula, data, renaming), where items may differ in the columns that their formula names.
-.by_shared_formula <- function(formula, data, f) {
-  if (.is_shared(formula) && inherits(formula, "formula")) return(f(formula, data, NULL))
-  .by_shape_of_formula(formula, data, f)
-}
-
 .renamed_frame <- function(frame, parts, renaming) {
   if (.static(.names_a_varying_column(parts))) .unsupported("all items must share their random effects")
   if (.static(.names_a_varying_column(list(blocks = list(parts$fixed))))) {

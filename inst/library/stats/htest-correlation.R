@@ -153,6 +153,6 @@ cor.test <- function(x, y, alternative = c("two.sided", "less", "greater"),
 entry(cor.test.formula, method, probe(distinct, figures(cor.test(~ x + response))))
 cor.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
   if (!.static(.has_two_terms_alone(formula))) stop("'formula' missing or invalid")
-  variables <- .tested_variables(formula, data, subset, na.action)
-  .test_of_formula(cor.test(variables[[1L]], variables[[2L]], ...), formula, " and ")
+  variables <- .tested_variables(formula, data, subset, na.action, needs_response = FALSE)
+  .test_of_formula(cor.test(variables[[1L]], variables[[2L]], ...), formula, data, " and ")
 }

@@ -168,7 +168,7 @@ ks.test <- function(x, y, ..., alternative = c("two.sided", "less", "greater"), 
 entry(ks.test.formula, method, probe(distinct, figures(ks.test(x ~ halves))))
 ks.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
   groups <- do.call(.two_groups, .response_and_group(formula, data, subset, na.action, ...))
-  test <- unclass(.test_of_formula(ks.test(groups$x, groups$y, ...), formula, " by "))
+  test <- unclass(.test_of_formula(ks.test(groups$x, groups$y, ...), formula, data))
   if (.static(.ks_test_keeps_data())) test$data <- .refused_field("data")
   .with_class(c(test, .refused_fields(c("response", "groups"))), c("ks.test", "htest"))
 }

@@ -53,7 +53,7 @@ kruskal.test <- function(x, g, ...) {
 entry(kruskal.test.formula, method, probe(distinct, figures(kruskal.test(x ~ halves))))
 kruskal.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
   groups <- .groups_of_formula(formula, data, subset, na.action, takes_factor = TRUE)
-  .test_of_formula(.kruskal_wallis(groups, NULL), formula, " by ")
+  .test_of_formula(.kruskal_wallis(groups, NULL), formula, data)
 }
 
 .by_block_and_group <- function(y, groups, blocks) {
@@ -108,7 +108,7 @@ bartlett.test <- function(x, g, ...) .bartlett(.given_groups(x, g), if (is.list(
 
 entry(bartlett.test.formula, method, probe(distinct, figures(bartlett.test(x ~ halves))))
 bartlett.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
-  .test_of_formula(.bartlett(.groups_of_formula(formula, data, subset, na.action), NULL), formula, " by ")
+  .test_of_formula(.bartlett(.groups_of_formula(formula, data, subset, na.action), NULL), formula, data)
 }
 
 entry(oneway.test, inexact, continuous, options(na.action),
@@ -136,7 +136,7 @@ oneway.test <- function(formula, data = NULL, subset, na.action, var.equal = FAL
     statistic = c(F = statistic), parameter = c("num df" = k - 1, "denom df" = df),
     p.value = pf(statistic, k - 1, df, lower.tail = FALSE),
     method = paste0("One-way analysis of means", c("", " (not assuming equal variances)"))[2L - var.equal]
-  ), formula, " and ")
+  ), formula, data, " and ")
 }
 
 # Wilson's limit for one proportion, with a correction of `yates` for continuity.

@@ -176,5 +176,5 @@ wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "great
 entry(wilcox.test.formula, method, probe(distinct, figures(wilcox.test(x ~ halves))))
 wilcox.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
   groups <- do.call(.two_groups, .response_and_group(formula, data, subset, na.action, ...))
-  .test_of_formula(wilcox.test(groups$x, groups$y, ...), formula, " by ")
+  .test_of_formula(wilcox.test(groups$x, groups$y, ...), formula, data)
 }

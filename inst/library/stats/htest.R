@@ -46,14 +46,19 @@ class_entry(htest, pure_methods)
 }
 
 # The two variables of a test's formula, in the rows that `subset` picks.
-.tested_variables <- function(formula, data, subset, na.action) {
+.tested_variables <- function(formula, data, subset, na.action, needs_response = TRUE) {
   .check_na_action(na.action)
-  variables <- list(.variable(formula, 1L, data), .variable(formula, 2L, data))
+  variables <- .by_shared_formula(formula, data, function(formula, data, renaming) {
+    if (needs_response && !.static(.is_one_way(formula))) {
+      .unsupported("a test's formula must have the form `response ~ group`")
+    }
+    list(.variable(formula, 1L, data), .variable(formula, 2L, data))
+  })
   if (length(unclass(variables[[1L]])) != length(unclass(variables[[2L]]))) stop("variable lengths differ")
   if (is.matrix(variables[[1L]])) .unsupported("a test's response must be a vector")
   if (missing(na.action)) .check_default_na_action(data, variables)
   if (missing(subset)) return(variables)
-  rows <- .within(data, subset, formula)
+  rows <- .within(data, subset, .formula_of_its_scope(formula))
   if (is.null(rows) || is.character(rows)) .unsupported("`subset` must be a condition, or the numbers of rows")
   lapply(variables, function(variable) variable[rows])
 }
@@ -70,7 +75,6 @@ class_entry(htest, pure_methods)
 }
 
 .response_and_group <- function(formula, data, subset, na.action, ..., paired = FALSE) {
-  if (!.static(.is_one_way(formula))) .unsupported("a test's formula must have the form `response ~ group`")
   if (!missing(paired) && .static(.formula_tests_reject_paired())) stop("cannot use 'paired' in formula method")
   if (.static(paired)) .unsupported("a paired test must be given two vectors, not a formula")
   variables <- .tested_variables(formula, data, subset, na.action)
@@ -79,9 +83,14 @@ class_entry(htest, pure_methods)
   list(response = if (is.factor(response)) response else unclass(response), group = variables[[2L]])
 }
 
-.test_of_formula <- function(test, formula, sep) {
+.test_of_formula <- function(test, formula, data, sep = " by ") {
   test <- unclass(test)
-  test$data.name <- .later(function() .variable_names(formula, sep))
+  own <- formula
+  test$data.name <- .later(function() {
+    .by_shared_formula(own, data, function(formula, data, renaming) {
+      if (is.null(renaming)) .variable_names(formula, sep) else renaming$labels(.variable_names(formula, sep))
+    })
+  })
   .with_class(test, "htest")
 }
 
@@ -177,7 +186,7 @@ t.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
     pairs <- outer(paste("difference in means between group", labels()), paste("and group", labels()), paste)
     .with_names(plain$null.value, pairs[groups$used[1L], groups$used[2L]])
   })
-  .test_of_formula(test, formula, " by ")
+  .test_of_formula(test, formula, data)
 }
 
 entry(var.test, inexact, continuous, options(na.action),
@@ -214,5 +223,5 @@ var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "grea
 entry(var.test.formula, method, probe(distinct, figures(var.test(x ~ halves))))
 var.test.formula <- function(formula, data = NULL, subset, na.action, ...) {
   groups <- do.call(.two_groups, .response_and_group(formula, data, subset, na.action, ...))
-  .test_of_formula(var.test(groups$x, groups$y, ...), formula, " by ")
+  .test_of_formula(var.test(groups$x, groups$y, ...), formula, data)
 }

@@ -11,11 +11,25 @@
   .with_class(parts, "formula")
 }
 
+# The compiler tries these where a function takes only a formula that all items share.
+.formula_count <- function(formula) .static(length(attr(formula, "gpuapply.candidates")$all))
+
+.is_formula_number <- function(formula, k) {
+  given <- attr(formula, "gpuapply.candidates")
+  .static(.are_model_formulas(given$all[k])) && given$k == k
+}
+
+.formula_number <- function(formula, k) {
+  given <- attr(formula, "gpuapply.candidates")
+  if (is.list(given$all)) given$all[[k]] else eval(.formula_code(given$all[[k]]), given$home)
+}
+
 .formula_of_text <- function(text, home = NULL) {
   if (!is.character(text) || length(text) != 1L) .unsupported("a formula that differs by item is made of one string")
   if (.is_late_text(text)) .lacks("a formula of text that only R can make; build it with paste() or reformulate()")
   if (.is_built_text(text)) return(.formula_among(.columns_in_text(text, home)))
   candidates <- if (.is_shared(text)) as.vector(text) else .pool(text)
+  if (!.static(any(.are_model_formulas(candidates)))) .lacks("many formulas with no response")
   k <- match(text, candidates)
   if (!.are_model_formulas(candidates)[[k]]) .left_to_r("a text is not a formula with a response")
   .varying_formula(candidates, k, home)
@@ -53,6 +67,12 @@ reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = par
   if (.is_built_text(text) && .is_shared(response)) by_columns() else .formula_of_text(text, env)
 }
 
+# f(formula, data, renaming), where items may differ in the columns that their formula names.
+.by_shared_formula <- function(formula, data, f) {
+  if (.is_shared(formula) && inherits(formula, "formula")) return(f(formula, data, NULL))
+  .by_shape_of_formula(formula, data, f)
+}
+
 # f(formula, data, renaming) for the item's shape. `renaming$columns()` gives data the columns that stand in the
 # shape's formula, and `renaming$labels()` puts the item's own names into labels that were made from that.
 .by_shape_of_formula <- function(formula, data, f) {
@@ -85,7 +105,7 @@ reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = par
     columns = with_columns,
     labels = function(labels) {
       if (!.is_shared(labels)) .lacks("levels that differ by item, in a formula that does")
-      if (.static(length(labels)) == 0L) labels else labels_of(labels)
+      if (.static(any(grepl(".column.", labels, fixed = TRUE)))) labels_of(labels) else labels
     }
   )
   f(if (is.null(home)) formula else eval(.formula_code(formula), home), renaming$columns(data), renaming)

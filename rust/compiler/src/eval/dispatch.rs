@@ -196,7 +196,10 @@ impl Profiler<'_> {
                     _ => Ok(self.accept(attempt)?.with_origin(Some(recipe))),
                 }
             }
-            None if is_native => self.call_native(name, builtin, args, &values[..inspected]),
+            None if builtin.is_some() => self.call_native(name, builtin, args, &values[..inspected]),
+            None if is_native => {
+                self.or_by_setting(name, args, |cx, args| cx.call_native(name, None, args, &values[..inspected]))
+            }
             None => self.call_beyond_set_up(name, args, &values),
         }
     }
