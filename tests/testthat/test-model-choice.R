@@ -74,6 +74,14 @@ test_that("each item tests its own variable, however many there are", {
   expect_same_as_base(lapply(list(mpg ~ am, wt ~ vs), function(formula) var.test(formula, mtcars, cyl > 4)$data.name))
 })
 
+test_that("each item pastes its own outcome and exposure into a formula", {
+  pairs <- expand.grid(outcome = names(iris)[1:2], exposure = names(iris)[3:4], stringsAsFactors = FALSE)
+  expect_same_as_base(mapply(pairs$outcome, pairs$exposure, SIMPLIFY = FALSE, FUN = function(outcome, exposure) {
+    text <- paste0("log(", outcome, ") ~ ", exposure, " * Species")
+    list(text, coef(summary(lm(text, iris))))
+  }))
+})
+
 test_that("a string or a formula that a function needs for all items gets a call for each of its values", {
   fit <- lm(mpg ~ wt + hp, mtcars)
   expect_same_as_base(lapply(c("cyl", "gear"), function(name) {

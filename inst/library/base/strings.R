@@ -169,6 +169,7 @@ paste <- function(..., sep = " ", collapse = NULL, recycle0 = FALSE) {
     size <- if (is.null(collapse)) .recycled_size(parts, FALSE) else 1L
     return(.late_text("paste", size, ..., sep = sep, collapse = collapse))
   }
+  if (is.null(collapse) && own == 0L && .is_formula_of_two_names(parts)) return(.pasted_pair(parts, sep))
   if (!is.null(collapse) || own == 0L || .is_bytes(parts[[own]])) {
     return(.pasted_bytes(lapply(parts, .as_part), sep, collapse))
   }

@@ -86,3 +86,7 @@
 }
 
 .with_dot_as <- function(formula, symbols) stats::reformulate(symbols, formula[[2L]], env = globalenv())
+
+.crossed_texts <- function(choices, sep) {
+  do.call(paste, c(unname(expand.grid(lapply(choices, as.vector), stringsAsFactors = FALSE)), sep = sep))
+}

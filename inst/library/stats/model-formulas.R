@@ -35,6 +35,28 @@
   .varying_formula(candidates, k, home)
 }
 
+# As in paste(outcome, "~", exposure). Built as bytes, such a text would hide its shape.
+.is_formula_of_two_names <- function(parts) {
+  pools <- list()
+  has_tilde <- FALSE
+  for (k in seq_along(parts)) {
+    part <- parts[[.static(k)]]
+    if (!is.character(part) || .stands_in(part) || !.is_shared(length(part)) || .static(length(part) != 1L)) return(FALSE)
+    if (.is_shared(part)) has_tilde <- has_tilde || .static(grepl("~", part, fixed = TRUE))
+    else pools <- c(pools, list(.pool(part)))
+  }
+  has_tilde && .static(length(pools) == 2L && length(pools[[1L]]) * as.double(length(pools[[2L]])) <= 10000)
+}
+
+.pasted_pair <- function(parts, sep) {
+  own <- .static(which(!unlist(lapply(parts, .is_shared))))
+  choices <- lapply(parts, function(part) if (.is_shared(part)) part else .pool(part)[-(1:2)])
+  place <- function(k) match(parts[[k]], choices[[k]])
+  k <- place(own[[1L]]) + length(choices[[own[[1L]]]]) * (place(own[[2L]]) - 1L)
+  if (is.na(k)) .left_to_r("a name is empty or NA")
+  .crossed_texts(choices, sep)[[k]]
+}
+
 entry(as.formula, makes_formula, takes_text, example(coef(lm(as.formula("y ~ x"), d))),
   probe(counts, coef(lm(as.formula(c("", "u ~ v", "v ~ u")[x]), frame)), all.vars(as.formula("a ~ b")))
 )
