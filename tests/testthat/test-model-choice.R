@@ -59,7 +59,7 @@ test_that("each item fits its own subset of the predictors", {
     tryCatch(coef(lm(as.formula(text), mtcars)), condition = function(condition) NULL)
   }))
   cars <- transform(mtcars, hp = factor(hp > 100))
-  expect_same_as_base(or_refuse = TRUE, lapply(subsets, function(terms) coef(lm(reformulate(terms, "mpg"), cars))))
+  expect_same_as_base(replay = TRUE, lapply(subsets, function(terms) coef(lm(reformulate(terms, "mpg"), cars))))
 })
 
 test_that("each item tests its own variable, however many there are", {
@@ -90,7 +90,7 @@ test_that("a string or a formula that a function needs for all items gets a call
       coef(update(fit, paste(". ~ . +", name)))
     )
   }))
-  expect_same_as_base(rel = 1e-7, sapply(c("logit", "probit"), function(link) AIC(glm(vs ~ mpg, binomial(link), mtcars))))
+  expect_same_as_base(rel = 1e-7, sapply(c("logit", "probit"), function(way) AIC(glm(vs ~ wt, binomial(way), mtcars))))
   expect_same_as_base(sapply(c("single", "average"), function(method) hclust(dist(precip[1:9]^2), method)$height))
 })
 

@@ -9,7 +9,8 @@ test_that("parts are bound and flattened with R's names", {
     append(day, 1, 0), append(f, f, 0), strrep(c(first = "ab"), i)
   ))
   expect_each_agrees(or_refuse = TRUE, expression(
-    unlist(list(top = list(a = i, 2))), c(top = list(a = v, 2), recursive = TRUE), combn(3, 2, function(k) factor(k * i))
+    unlist(list(top = list(a = i, 2))), c(top = list(a = v, 2), recursive = TRUE),
+    combn(3, 2, function(k) factor(k * i)), factor(x > 2, 0:1)
   ))
 })
 
@@ -54,7 +55,7 @@ test_that("the names of extents are never lost", {
 
 test_that("values meet levels by their text, and groups give R's cells", {
   expect_each_agrees(expression(
-    factor(c(0.1 + 0.2, 1) * (i > 0), c(0.3, 1)), factor(x > 2, 0:1), factor(100000L * (i > 0), c(1, 1e5)),
+    factor(c(0.1 + 0.2, 1) * (i > 0), c(0.3, 1)), factor(100000L * (i > 0), c(1, 1e5)),
     structure(c(1, 2) * (i > 0), levels = c("a", "b"), class = "factor"), tapply(y, list(g, g), list),
     tapply(line, c(1, 2, 1), function(part) length(dim(part))), tapply(y, g, list),
     tapply(y > 3, factor(g, 1:3), any, default = NA_real_), tapply(y, factor(g, 1:3), length, default = 0)

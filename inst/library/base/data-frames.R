@@ -207,7 +207,7 @@ entry(`$<-.data.frame`, method,
 # The part of `value` that goes to the k-th of `count` columns.
 .column_share <- function(value, k, count, height) {
   if (is.list(value) && (length(value) == count || length(value) == 1L)) return(value[[min(k, length(value))]])
-  if (!is.list(value) && count == 1L && NCOL(value) == 1L) return(value)
+  if (!is.list(value) && count == 1L && NCOL(value) <= 1L) return(value)
   if (!is.list(value) && .usually(length(value) == 1L)) return(value)
   if (is.list(value) || length(value) != count * height || (is.matrix(value) && ncol(value) != count)) {
     .lacks("a replacement of another size than the cells")

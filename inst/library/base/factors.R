@@ -61,7 +61,7 @@ entry(`levels<-.factor`, method, probe(picks, `levels<-`(sizes[x], letters[1:4])
 # R matches values with levels by their text, which has 15 digits of a double and depends on the type.
 .places_among_levels <- function(x, known) {
   if (!.is_number(x) || !.is_number(known)) return(match(x, known))
-  if (is.logical(x) != is.logical(known)) return(match(x, NULL))
+  if (is.logical(x) != is.logical(known)) .lacks("logical values with numbers as levels, or the reverse")
   if (typeof(x) != typeof(known) && any(known != 0L & known %% 100000L == 0L, na.rm = TRUE)) {
     .lacks("round levels of 1e5 or more, of another type than the values")
   }

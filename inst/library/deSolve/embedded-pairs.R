@@ -29,14 +29,15 @@
     } else {
       .bogacki_shampine_step(slope, state$at, y, state$slope, h)
     }
-    excess <- sqrt(.weighted_square(step$error, 1 / (limits$atol + limits$rtol * pmax(abs(y), abs(step$y)))) / length(y))
+    weights <- 1 / (limits$atol + limits$rtol * pmax(abs(y), abs(step$y)))
+    excess <- sqrt(.weighted_square(step$error, weights) / length(y))
     if (!is.finite(excess) || tries > limits$maxsteps) .left_to_r("a differential equation is not solved")
     factor <- 0.9 / if (method == "ode45") sqrt(sqrt(excess)) else sqrt(excess)
     if (excess < 1) {
       growth <- .pick(was_rejected & excess > 0, 1, .smaller_step(factor, 10))
       state <- list(
-        y = step$y, at = state$at + h, ahead = step$y, slope = step$slope, size = .smaller_step(h * growth, limits$hmax),
-        h = h, behind = y, slope_behind = state$slope, bend = step$bend
+        y = step$y, at = state$at + h, ahead = step$y, slope = step$slope,
+        size = .smaller_step(h * growth, limits$hmax), h = h, behind = y, slope_behind = state$slope, bend = step$bend
       )
     } else {
       state$size <- h * .larger_step(factor, 0.2)
@@ -74,7 +75,7 @@
 # At a kink the choice of steps can magnify rounding errors. A second run, with a nudge far above those, shows that.
 entry(.embedded_path, solver)
 .embedded_path <- function(method, model, limits, jump) {
-  if (.static(limits$is_given_hmax) && (method != "ode45" || !is.null(jump))) .lacks("`hmax` with this method or events")
+  if (.static(limits$is_given_hmax) && (method != "ode45" || !is.null(jump))) .lacks("`hmax` with ode23 or events")
   tolerances <- if (.static(.rk_exchanges_tolerances())) list(limits$atol, limits$rtol) else limits[c("rtol", "atol")]
   path <- nudged <- matrix(0, length(model$times), length(model$start))
   for (nudge in c(1e-7, 0)) {

@@ -119,6 +119,6 @@
 
 # R's functions hand these the matrices that they have made.
 .generics_of_own_matrices <- c(
-  "aperm", "as.array", "as.matrix", "as.ts", "chol", "duplicated", "makepredictcall", "na.fail", "qr", "scale", "solve",
-  "split", "t"
+  "aperm", "as.array", "as.data.frame", "as.matrix", "as.ts", "chol", "duplicated", "makepredictcall", "na.fail", "qr",
+  "scale", "solve", "split", "t"
 )

@@ -41,7 +41,8 @@
   has_tilde <- FALSE
   for (k in seq_along(parts)) {
     part <- parts[[.static(k)]]
-    if (!is.character(part) || .stands_in(part) || !.is_shared(length(part)) || .static(length(part) != 1L)) return(FALSE)
+    if (.stands_in(part) || !is.character(part)) return(FALSE)
+    if (!.is_shared(length(part)) || .static(length(part) != 1L)) return(FALSE)
     if (.is_shared(part)) has_tilde <- has_tilde || .static(grepl("~", part, fixed = TRUE))
     else pools <- c(pools, list(.pool(part)))
   }
@@ -76,12 +77,11 @@ reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = par
   if (!.is_shared(response) && !.are_names(.pool(response))[[match(response, .pool(response))]]) {
     .left_to_r("a response is not a name")
   }
-  has_own_count <- !.is_shared(length(termlabels)) && !.always(length(termlabels) == 1L)
   by_columns <- function() {
     if (!.is_shared(response) || !.static(intercept)) .lacks("such terms with no intercept, or with a response by item")
     .formula_among(list(terms = termlabels, response = .static(response), home = env))
   }
-  if (has_own_count) return(by_columns())
+  if (!.is_shared(length(termlabels)) && !.always(length(termlabels) == 1L)) return(by_columns())
   count <- if (.is_shared(length(termlabels))) .static(length(termlabels)) else 1L
   terms <- lapply(seq_len(count), function(k) list(if (k > 1L) "+" else "~", termlabels[[k]]))
   parts <- c(list(response), do.call(c, terms), if (!.static(intercept)) list("- 1"))
@@ -101,7 +101,11 @@ reformulate <- function(termlabels, response = NULL, intercept = TRUE, env = par
   if (is.character(formula)) formula <- .formula_of_text(formula)
   given <- attr(formula, "gpuapply.candidates")
   if (is.null(given)) .unsupported("all items must share one formula, or make theirs of shared names")
-  if (!is.null(given$terms)) return(.by_number_of_columns(given, data, f))
+  if (!is.null(given$terms)) {
+    if (is.null(given$response) || .are_summable(given, data)) return(.by_number_of_columns(given, data, f))
+    if (length(given$terms) != 1L) .unsupported("terms that an item picks must be numeric columns; list the formulas")
+    given <- attr(.formula_of_text(paste(given$response, "~", given$terms[[1L]]), given$home), "gpuapply.candidates")
+  }
   if (!is.list(data) && !is.null(data)) .unsupported("the data must be a list or a data frame")
   sorted <- .shapes_of_formulas(given$all, names(data), .empty_columns(data), !is.null(given$home))
   if (is.null(sorted)) .unsupported("the items' formulas must have a few shapes, and name only columns of `data`")

@@ -17,8 +17,8 @@ model.frame <- function(formula, data = NULL, subset, na.action, drop.unused.lev
   frame <- .model_frame(
     if (has_response) formula else .with_response(formula), data,
     if (!missing(weights)) .model_argument(weights, data, formula), NULL,
-    if (!missing(subset)) .within(data, subset, formula), if (keeps_gaps || missing(na.action)) "na.omit" else na.action,
-    keeps_levels = !.static(drop.unused.levels)
+    if (!missing(subset)) .within(data, subset, formula),
+    if (keeps_gaps || missing(na.action)) "na.omit" else na.action, keeps_levels = !.static(drop.unused.levels)
   )
   if (keeps_gaps && frame$omits) .lacks("a model frame with missing values")
   if (.usually(length(xlev) > 0L)) .check_expected_levels(frame, xlev)

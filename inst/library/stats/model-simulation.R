@@ -1,10 +1,7 @@
 # New responses from a fit, for the parametric bootstrap.
 
 # A fit that lme4 made outside FUN is of an S4 class, which does not lead to its method.
-entry(simulate, draws, takes_any_class, dispatches_on(as.data.frame),
-  example(simulate(lm(y ~ x))[[1L]]),
-  device_probe(numbers, f(line(x))[[1L]])
-)
+entry(simulate, draws, takes_any_class, example(simulate(lm(y ~ x))[[1L]]), device_probe(numbers, f(line(x))[[1L]]))
 simulate <- function(object, nsim = 1, ...) {
   if (!.is_shared(object) || !.static(.is_fit_of_lmer(object))) .unsupported("simulate() takes a fit of lm() or lmer()")
   simulate.merMod(object, nsim, ...)
@@ -22,9 +19,7 @@ simulate <- function(object, nsim = 1, ...) {
   responses
 }
 
-entry(simulate.lm, method, draws, inexact, dispatches_on(as.data.frame),
-  device_probe(numbers, as.matrix(simulate(line(x), 2L)))
-)
+entry(simulate.lm, method, draws, inexact, device_probe(numbers, as.matrix(simulate(line(x), 2L))))
 simulate.lm <- function(object, nsim = 1, ...) {
   fit <- unclass(object)
   if (!identical(class(object), "lm") || !is.null(fit[["weights"]]) || inherits(fit[["na.action"]], "exclude")) {

@@ -16,16 +16,16 @@
   list(terms = terms, response = NULL, home = home)
 }
 
+.are_summable <- function(given, data) {
+  if (!is.list(data) || !.is_shared(names(data))) return(FALSE)
+  .static(all(.pool(given$terms) %in% c("", NA, .summable_columns(names(data), .empty_columns(data), given$response))))
+}
+
 # As `.by_shape_of_formula()`.
 .by_number_of_columns <- function(given, data, f) {
-  if (!is.list(data) || !.is_shared(names(data))) .unsupported("such a formula needs `data` with names that items share")
+  if (!is.list(data) || !.is_shared(names(data))) .unsupported("such a formula needs `data` with shared names")
   known <- .summable_columns(names(data), .empty_columns(data), given$response)
-  if (!is.null(given$response)) {
-    if (!.static(all(.pool(given$terms) %in% c("", NA, known)))) {
-      .unsupported("each term that an item picks must be a numeric column of `data`; make a list of the formulas")
-    }
-    known <- intersect(known, .pool(given$terms))
-  }
+  if (!is.null(given$response)) known <- intersect(known, .pool(given$terms))
   picks <- match(given$terms, known)
   if (anyNA(picks) || anyDuplicated(picks) > 0L) .left_to_r("a term is no numeric column of `data`, or is repeated")
   fit_with <- function(count) {
@@ -42,7 +42,7 @@
 
 # As `.by_shape_of_formula()`, for `response ~ .` on a data frame of columns that the item has picked.
 .by_own_columns <- function(formula, data, f) {
-  if (!.static(.is_response_on_dot(formula))) .unsupported("with columns that differ by item, `.` must be the only term")
+  if (!.static(.is_response_on_dot(formula))) .unsupported("`.` must stand alone where columns differ by item")
   pool <- .pool(names(data))
   read <- .static(intersect(all.vars(formula), pool))
   if (!all(.are_names(pool)[match(names(data), pool)], read %in% names(data)) || anyDuplicated(names(data)) > 0L) {
