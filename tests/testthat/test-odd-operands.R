@@ -84,7 +84,7 @@ test_that("operands of two kinds meet as in R", {
     cbind(v, `rownames<-`(m, c("p", "q"))), rbind(1, v, `colnames<-`(m, c("p", "q"))), `[[<-`(NULL, 2, if (i > 1) i)
   ))
   expect_each_agrees(or_refuse = TRUE, expression(
-    f == ts(x), day + ts(x), f + ordered(f), d + I(x), `[<-`(ts(x), 1, value = l),
+    f == ts(x), day + ts(x), f + ordered(f), d + I(x), matrix(i) < d, `[<-`(ts(x), 1, value = l),
     sapply(1:2, function(k) if (k > 1) complex(real = v, imaginary = 1) else v)
   ))
 })

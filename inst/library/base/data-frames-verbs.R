@@ -84,7 +84,7 @@ Ops.data.frame <- function(e1, e2) {
   side <- function(e, j) {
     if (!is.data.frame(e)) {
       if (is.matrix(e) && !is.object(e) && !is.list(e) && all(dim(e) == dim(model))) return(.bare(e[, j]))
-      is_odd <- is.list(e) || inherits(e, "AsIs") || is.array(e) && is.object(e)
+      is_odd <- is.list(e) || inherits(e, "AsIs") || is.array(e) && (is.object(e) || length(e) == 1L)
       if (is_odd || length(e) != 1L && length(e) != nrow(model)) {
         .lacks("this operand of a data frame; take as.matrix() of the frame first")
       }
