@@ -112,3 +112,22 @@ test_that("a factor is no integer, and code is no vector", {
   ))
   expect_each_agrees(raises = TRUE, expression(order(if (i > 1) x), split(if (i > 1) x, 1), cor(array(y, 1:3))))
 })
+
+test_that("unlist() keeps names that a loop may or may not have given", {
+  items <- list(stats::setNames(1:17 / 2, letters[1:17]), c(a = 2), stats::setNames(1:33 / 2, rep_len(letters, 33L)))
+  turns <- c(1, 2, 3)
+  expect_same_as_base(lapply(items, function(x) sapply(1:3, function(k) Reduce(function(a, turn) a - x[1L], turns, k))))
+})
+
+test_that("append() reads `after` first, an empty object repeats to itself, and times have their range", {
+  expect_same_as_base(random = TRUE, lapply(1:4, function(i) append(3, sample(5L, 1L), sample(0:1, 1L))))
+  expect_same_as_base(replay = TRUE, lapply(list(numeric(), 1), function(x) rep(structure(x, class = "thing"), 2L)))
+  expect_each_agrees(expression(range(.POSIXct(x, "UTC")), range(.POSIXct(c(x, NA)), .POSIXct(i), na.rm = TRUE)))
+  expect_each_agrees(or_refuse = TRUE, expression(range(.POSIXct(x, "UTC"), i)))
+})
+
+test_that("very many parts that each have several forms are refused, and soon", {
+  rows <- matrix(rep_len(-3:9, 630L), 9L)
+  tails <- function(x) mapply(tail, if (length(x) > 2L) list(a = TRUE, b = x) else x > 0, x)
+  expect_same_as_base(or_refuse = TRUE, apply(rows, 1L, tails))
+})

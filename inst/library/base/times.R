@@ -11,6 +11,11 @@ match.POSIXct <- function(x, table, ...) {
   match(.seconds(x), .seconds(table), ...)
 }
 
+range.POSIXct <- function(..., na.rm = FALSE) {
+  for (part in list(...)) if (!inherits(part, "POSIXct")) .lacks("the range of times beside other values")
+  first <- min(..., na.rm = na.rm)
+  .timed_as(c(.seconds(first), .seconds(max(..., na.rm = na.rm))), first)
+}
 order.POSIXct <- function(x, ...) order(.seconds(x), ...)
 sort.POSIXct <- function(x, ...) .timed_as(sort(.seconds(x), ...), x)
 duplicated.POSIXct <- function(x, ...) duplicated(.seconds(x), ...)

@@ -211,6 +211,7 @@ replace <- function(x, list, values) {
 
 entry(append, pure, example(append(x, y, n)), probe(gappy, append(x, 7, 1L)))
 append <- function(x, values, after = length(x)) {
+  .in_order(x, after)
   # The first argument of c() gives the class.
   if ((is.object(x) || is.object(values)) && .decided(after == 0)) return(c(values, x))
   if (missing(after)) return(c(x, values))

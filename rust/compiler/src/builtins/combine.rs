@@ -101,6 +101,8 @@ fn combine(cx: &mut Profiler, mut parts: Vec<Arg>, is_recursive: bool, uses_name
     for at in 0..parts.len() {
         parts[at].value = match parts[at].value.clone() {
             choice @ Value::Choice(_) => {
+                // The branches multiply with each such part.
+                cx.spend(4 * parts.len())?;
                 return cx.each(&choice, &mut |cx, alternative| {
                     parts[at].value = alternative.clone();
                     combine(cx, parts.clone(), is_recursive, uses_names)
@@ -224,7 +226,9 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
         Value::Vector(model) if is_in_order => model,
         _ => return cx.call_named(".join_vectors", &[whole, cx.boolean(uses_names)]),
     };
-    if uses_names && (model.attributes.has("names") || table.attributes.has("names")) {
+    // The model lacks names that only some elements have.
+    let may_have_names = matches!(&table.shape, Shape::Vector { attributes, .. } if *attributes.get("names") != Shape::Fixed(Value::Null));
+    if uses_names && (may_have_names || table.attributes.has("names")) {
         let names = table.attributes.get("names");
         return cx.call_named(".unlist_named", &[whole.with_attributes(Attributes::default()), names]);
     }

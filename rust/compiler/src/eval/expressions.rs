@@ -51,14 +51,20 @@ impl Profiler<'_> {
                 Position { user: Some((closure, call.node)), user_key: key, key, watch }
             }
         };
-        (self.budget.steps, self.budget.nesting) = (self.budget.steps + 1, self.budget.nesting + 1);
-        let outcome = if self.steps_so_far() > MOST_STEPS || self.budget.nesting > MOST_NESTING {
-            self.refuse("FUN is too large, with all the functions that it calls", "split the work into smaller calls")
-        } else {
-            body(self)
-        };
+        self.budget.nesting += 1;
+        let outcome = self.spend(1).and_then(|()| body(self));
         (self.position, self.budget.nesting) = (outer, self.budget.nesting - 1);
         outcome
+    }
+
+    /// Counts some steps against the limit on the size of FUN.
+    pub fn spend(&mut self, steps: usize) -> Eval<()> {
+        self.budget.steps += steps;
+        if self.steps_so_far() > MOST_STEPS || self.budget.nesting > MOST_NESTING {
+            return self
+                .refuse("FUN is too large, with all the functions that it calls", "split the work into smaller calls");
+        }
+        Ok(())
     }
 
     /// The value of a variable. `callable` passes over all but functions.

@@ -88,6 +88,10 @@ impl Profiler<'_> {
             return self.call_source(&default, &args, None)?.map_or_else(|| self.refuse_method(name, &method), Ok);
         }
         if let Some(first) = args.first_mut().filter(|_| !is_builtin) {
+            if &**name == "rep" {
+                let len = self.length(&first.value)?;
+                self.replay_if(self.ir.eq(len, 0), "R gives an empty object back with its class");
+            }
             first.value = self.call_named("unclass", std::slice::from_ref(&first.value))?;
         }
         if self.is(name, Trait::AssignsLast) {
