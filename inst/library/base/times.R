@@ -11,15 +11,17 @@ match.POSIXct <- function(x, table, ...) {
   match(.seconds(x), .seconds(table), ...)
 }
 
+order.POSIXct <- function(x, ...) order(.seconds(x), ...)
+sort.POSIXct <- function(x, ...) .timed_as(sort(.seconds(x), ...), x)
+duplicated.POSIXct <- function(x, ...) duplicated(.seconds(x), ...)
+unique.POSIXct <- function(x, ...) .timed_as(unique(.seconds(x), ...), x)
+
+entry(range.POSIXct, method, probe(picks, range(moments[x]), range(moments[x], moments[1L], na.rm = TRUE)))
 range.POSIXct <- function(..., na.rm = FALSE) {
   for (part in list(...)) if (!inherits(part, "POSIXct")) .lacks("the range of times beside other values")
   first <- min(..., na.rm = na.rm)
   .timed_as(c(.seconds(first), .seconds(max(..., na.rm = na.rm))), first)
 }
-order.POSIXct <- function(x, ...) order(.seconds(x), ...)
-sort.POSIXct <- function(x, ...) .timed_as(sort(.seconds(x), ...), x)
-duplicated.POSIXct <- function(x, ...) duplicated(.seconds(x), ...)
-unique.POSIXct <- function(x, ...) .timed_as(unique(.seconds(x), ...), x)
 
 # The year from 1900, the month and the day of the year from 0, and the day of the month. Years begin in March here, so
 # that a leap day comes last (Hinnant, "chrono-Compatible Low-Level Date Algorithms").
