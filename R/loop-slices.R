@@ -17,7 +17,16 @@ prepare_slices <- function(plan) {
 slicing_axis <- function(place, writes, plan) {
   axes <- Reduce(intersect, lapply(writes, own_axes, plan))
   is_alike <- length(axes) > 0L && all(vapply(writes, is_same_place, NA, place))
+  if (is_new_and_rewritten(place, writes, plan)) return(NULL)
   if (is_alike && is_made_plainly(place) && can_slice(place, axes[[1L]], plan)) axes[[1L]]
+}
+
+# R fills a new column with the first value that is written to it, and a turn logs only its last.
+is_new_and_rewritten <- function(place, writes, plan) {
+  if (length(place$path) == 1L || !is.null(place$value)) return(FALSE)
+  writes_it <- function(code) identical(code[[2L]], place$code)
+  inner <- calls_in(plan$body, c("for", "while", "repeat"))
+  length(writes) > 1L || any(vapply(unlist(lapply(inner, assignments_in)), writes_it, NA))
 }
 
 # A new column is written back by the user's own `[`.

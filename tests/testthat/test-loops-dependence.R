@@ -305,3 +305,16 @@ test_that("a formula from an earlier turn belongs to the loop's frame", {
   })
   expect_identical(environment(model), environment())
 })
+
+test_that("a new column is filled with the first value that is written to it", {
+  twice <- repeated <- data.frame(p = 7:1)
+  expect_loop(for (i in 1:5) {
+    twice$r[i] <- i / 10
+    seen <- twice$r[i]
+    twice$r[i] <- i
+  }, 1)
+  expect_loop(for (i in 1:5) {
+    for (k in 1:2) repeated$r[i] <- k + i
+    seen <- repeated$r[i]
+  }, 1)
+})
