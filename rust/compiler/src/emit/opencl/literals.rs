@@ -22,7 +22,8 @@ pub fn literal(constant: Const) -> String {
         Const::Long(value) => format!("{value}L"),
         Const::Double(bits) => match f64::from_bits(bits) {
             value if value.is_nan() => format!("__builtin_nan(\"{}\")", bits as u32),
-            value if value.is_infinite() => format!("{}(double)INFINITY", if value < 0.0 { "-" } else { "" }),
+            // NVIDIA's INFINITY is no constant expression.
+            value if value.is_infinite() => format!("({:?} / 0.0)", value.signum()),
             value => format!("{value:?}"),
         },
         Const::Stream(_) => "(uint8)(1)".into(),
@@ -35,7 +36,7 @@ pub fn single_literal(constant: Const) -> String {
     match constant.as_double().map(|value| value as f32) {
         Some(value) if value.is_nan() => literal(constant).replace("nan", "nanf"),
         Some(value) if value.is_finite() => format!("({value:?}f)"),
-        Some(value) => format!("({}INFINITY)", if value < 0.0 { "-" } else { "" }),
+        Some(value) => format!("({:?}f / 0.0f)", value.signum()),
         None => literal(constant),
     }
 }
