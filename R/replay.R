@@ -15,7 +15,7 @@ replay <- function(job, results, item_call, template, call) {
   # Conditions wait until the variables have been compared, since the caller's handlers may well change some.
   outcome <- new.env(parent = emptyenv())
   evaluate <- function() {
-    hold_conditions(outcome = outcome, results = results, {
+    hold_conditions(outcome = outcome, results = results, with_output = TRUE, {
       values <- evaluate_items(job, items, results, template)
       if (!is.null(results$effects) && length(values) == length(items)) take_effects(results)
       values
@@ -24,7 +24,10 @@ replay <- function(job, results, item_call, template, call) {
   }
   changed <- checked(changed_variable(results$replay$environments, evaluate), call)
   if (!is.null(changed) && !outcome$failed) stop_changed_variable(changed, call)
-  for (held in outcome$conditions) signal_again(held$condition, item_call(held$item))
+  for (held in outcome$conditions) {
+    signal_again(held$condition, item_call(held$item))
+    cat(held$output)
+  }
 
   merge_values(results, items[seq_along(outcome$value)], outcome$value)
   if (results$replayed > max(heavy_count, heavy_share * results$items)) notify_heavy_replay(results, call)
@@ -85,9 +88,13 @@ once_more <- function(code) {
 }
 
 # Leaves in `outcome` the `value` of `code`, whether it `failed`, and its `conditions`, each with its item.
-hold_conditions <- function(code, outcome, results, with_messages = TRUE) {
+# `with_output` holds what is printed after each too, since a handler of that condition may end the call.
+hold_conditions <- function(code, outcome, results, with_messages = TRUE, with_output = FALSE) {
   outcome$conditions <- list()
+  output <- if (with_output) output_holder()
+  if (with_output) on.exit(outcome$conditions <- Map(c, outcome$conditions, output = output$release()))
   hold <- function(condition) {
+    if (with_output) output$mark()
     outcome$conditions[[length(outcome$conditions) + 1L]] <- list(condition = condition, item = results$item)
   }
   # An argument that failed when the compiler asked for it is now evaluated again, and R remarks on that.
@@ -112,6 +119,27 @@ hold_conditions <- function(code, outcome, results, with_messages = TRUE) {
       hold(condition)
     }
   )
+}
+
+# Diverts output from the first `mark()` on. `release()` ends that, and gives the text that followed each mark.
+output_holder <- function() {
+  depth <- sink.number()
+  held <- NULL
+  starts <- numeric()
+  mark <- function() {
+    # Code that has diverted output itself must find its own diversion on top.
+    if (is.null(held) && sink.number() == depth) sink(held <<- rawConnection(raw(), "w"))
+    starts[[length(starts) + 1L]] <<- if (is.null(held)) 0 else seek(held)
+  }
+  release <- function() {
+    if (is.null(held)) return(character(length(starts)))
+    on.exit(close(held))
+    while (sink.number() > depth) sink()
+    bytes <- rawConnectionValue(held)
+    sizes <- diff(c(starts, length(bytes)))
+    vapply(seq_along(starts), function(k) rawToChar(bytes[starts[[k]] + seq_len(sizes[[k]])]), "")
+  }
+  list(mark = mark, release = release)
 }
 
 # Under `options(warn = 2)`, the caller's handlers decide whether a warning becomes an error for FUN's own tryCatch().

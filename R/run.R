@@ -80,7 +80,9 @@ new_results <- function(items) {
 # In this process, as against on the workers of a `future` plan.
 run_here <- function(job, FUN, own, results) {
   with_generator_of(own, {
-    fault <- with_progress(results, run_on_device(job, FUN, results$items, job_settings(own), results))
+    fault <- with_awaited_arguments(results, function() {
+      with_progress(results, run_on_device(job, FUN, results$items, job_settings(own), results))
+    })
     if (state$has_asked_for_generator && is.null(own$.seed)) results$seeds_itself <- TRUE
   })
   if (identical(results$report$why, "no_gpu") && is.null(state$has_looked_for_gpu)) notify_unregistered_gpu()

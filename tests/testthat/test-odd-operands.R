@@ -131,3 +131,30 @@ test_that("very many parts that each have several forms are refused, and soon", 
   tails <- function(x) mapply(tail, if (length(x) > 2L) list(a = TRUE, b = x) else x > 0, x)
   expect_same_as_base(or_refuse = TRUE, apply(rows, 1L, tails))
 })
+
+test_that("a call that R rejects for an argument's kind gives no value", {
+  expect_each_agrees(raises = TRUE, expression(
+    factorial(day), `levels<-`(x, c(i, i)), approx(x, x, ties = 2), message("a", domain = 2), norm(m, "fro"),
+    pmin.int(l), Mod(d), dchisq(i, NULL), `is.na<-`(day), intToUtf8(f), chol2inv(line), bw.SJ(day + 1:9),
+    lengths(if (i > 1) quote(x + 1) else quote(-x), i > 0)
+  ))
+  expect_each_agrees(or_refuse = TRUE, raises = TRUE, expression(
+    range(d, list(i, NULL)), ordered(1:3) < rbind(i), abs(complex(real = i, imaginary = 1), i), max(day, list(1)),
+    c(day, f), as.Date(table(y), "1970-01-01"), arrayInd(day, c(2, 2)), time(bquote(.(i) + 1))
+  ))
+})
+
+test_that("odd lengths, places and attributes are R's", {
+  expect_each_agrees(expression(
+    `length<-`(structure(x, class = "thing"), 3L), `[<-`(i, c(-Inf, 1, 2), 3), determinant(m, 2),
+    gettextf(if (i > 1) "a", i)
+  ))
+  expect_same_as_base(replay = TRUE, lapply(2:4, function(n) diff(ts(seq_len(n)^2))))
+  expect_same_as_base(replay = TRUE, lapply(c(-0.2, 1), function(n) tryCatch(rep(1:2, c(n, 2)), error = function(e) 7)))
+  items <- list(c(a = 1L), stats::setNames(integer(), character()))
+  expect_same_as_base(replay = TRUE, lapply(items, function(x) tryCatch(mapply(`-`, x[1L], 2), error = function(e) 7)))
+  expect_each_agrees(or_refuse = TRUE, expression(
+    setNames(m, "a") - 1, lengths(setNames(m, "a")), d - structure(x, unit = "m"), c(y ~ g), unclass(y ~ g),
+    as.character(if (i > 1) expression(x) else expression(1, x), i)
+  ))
+})

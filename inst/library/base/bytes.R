@@ -191,7 +191,7 @@ utf8ToInt..bytes <- function(x) {
   .parts(.packed_bytes(x))$codes
 }
 
-entry(intToUtf8, pure, example(intToUtf8(n + 64L)), probe(counts, intToUtf8(x + 64:70), intToUtf8(x + 64:66, TRUE)))
+entry(intToUtf8, pure, takes_numbers, example(intToUtf8(n + 64L)), probe(counts, f(x + 64:70), f(x + 64:66, TRUE)))
 intToUtf8 <- function(x, multiple = FALSE) {
   codes <- as.integer(x)
   if (!isTRUE(all(codes >= 1L & codes <= 127L))) .left_to_r("a code point is not ASCII")

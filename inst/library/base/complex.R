@@ -32,6 +32,8 @@ complex <- function(length.out = 0L, real = 0, imaginary = 0, modulus = 1, argum
   .complex(.recycled_to(as.double(real), n), .recycled_to(as.double(imaginary), n))
 }
 
+.real_number <- function(z) if (.is_number(z)) z else .left_to_r("it is given what is no number")
+
 entry(Re, pure, internal_generic, in_complex, probe(numbers, Re(fft(x))))
 Re <- function(z) .cartesian(z)$re
 
@@ -39,13 +41,13 @@ entry(Im, pure, internal_generic, in_complex, probe(numbers, Im(fft(x + 1:8 / 7)
 Im <- function(z) .cartesian(z)$im
 
 entry(Mod, pure, inexact, continuous, internal_generic, in_complex, probe(numbers, Mod(fft(x))))
-Mod <- function(z) abs(z) + 0
+Mod <- function(z) abs(.real_number(z)) + 0
 
 entry(Arg, pure, inexact, internal_generic, in_complex, probe(numbers, Arg(fft(x)[2L])))
 Arg <- function(z) atan2(Im(z), Re(z))
 
 entry(Conj, pure, internal_generic, in_complex, takes_numbers, probe(numbers, Im(Conj(fft(x)[2L]))))
-Conj <- function(z) z + 0
+Conj <- function(z) .real_number(z) + 0
 
 Re..complex <- function(z) .cartesian(z)$re
 
@@ -72,10 +74,11 @@ sum..complex <- function(x) .complex(sum(Re(x)), sum(Im(x)))
 mean..complex <- function(x) .complex(mean(Re(x)), mean(Im(x)))
 
 Math..complex <- function(x, ...) {
+  if (...length() > 0L) .lacks("a complex function with more arguments, such as a logarithm to a base")
   switch(.Generic,
     abs = Mod(x),
     exp = .complex(exp(Re(x)) * cos(Im(x)), exp(Re(x)) * sin(Im(x))),
-    log = if (...length() == 0L) .complex(log(Mod(x)), Arg(x)) else .lacks("a complex logarithm to a base"),
+    log = .complex(log(Mod(x)), Arg(x)),
     .lacks("this function of a complex number")
   )
 }

@@ -84,7 +84,7 @@ Ops.data.frame <- function(e1, e2) {
   side <- function(e, j) {
     if (!is.data.frame(e)) {
       if (is.matrix(e) && !is.object(e) && !is.list(e) && all(dim(e) == dim(model))) return(.bare(e[, j]))
-      is_odd <- is.list(e) || inherits(e, "AsIs") || is.array(e) && (is.object(e) || length(e) == 1L)
+      is_odd <- is.list(e) || is.object(e) || if (is.array(e)) length(e) == 1L else !is.null(attributes(unname(e)))
       if (is_odd || length(e) != 1L && length(e) != nrow(model)) {
         .lacks("this operand of a data frame; take as.matrix() of the frame first")
       }
@@ -110,4 +110,7 @@ Math.data.frame <- function(x, ...) {
 }
 
 entry(Summary.data.frame, method, probe(picks, max(frame[x, ])))
-Summary.data.frame <- function(x, ..., na.rm = FALSE) do.call(.Generic, list(.frame_matrix(x), ..., na.rm = na.rm))
+Summary.data.frame <- function(x, ..., na.rm = FALSE) {
+  for (part in list(...)) if (!.is_number(part) || is.object(part)) .lacks("what is no number beside a data frame")
+  do.call(.Generic, list(.frame_matrix(x), ..., na.rm = na.rm))
+}

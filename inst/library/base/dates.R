@@ -10,7 +10,7 @@ class_entry(c(POSIXct, POSIXlt, POSIXt), pure_in_set_up)
 .dated_like <- function(days, model) .with_class(days, oldClass(model))
 
 .days <- function(x) {
-  if (inherits(x, "POSIXt")) .lacks("times among dates")
+  if (inherits(x, "POSIXt") || is.list(x) || is.factor(x)) .lacks("times, lists or factors among dates")
   if (inherits(x, "difftime")) {
     if (attr(x, "units") != "days") .lacks("a time difference in other units than days")
     return(.named(round(as.double(unclass(x))), names(unclass(x))))
@@ -129,8 +129,9 @@ median.Date <- function(x, ...) .as_date(.median_amount(x, ...))
 
 entry(as.Date, pure, example(as.Date(day)), probe(picks, as.Date(x, days[1L])))
 as.Date <- function(x, origin, ...) {
-  if (!is.numeric(x) || ...length() > 0L) .unsupported("as.Date() takes days and their `origin`")
-  if (!missing(origin)) return(.as_date(.days(origin) + x))
+  is_plain <- is.numeric(x) && !is.object(x) && !is.array(x)
+  if (!is_plain || ...length() > 0L) .unsupported("as.Date() takes days and their `origin`")
+  if (!missing(origin)) return(.as_date(.days(if (is.character(origin)) origin else as.Date(origin)) + x))
   if (.static(.dates_need_an_origin())) stop("'origin' must be supplied")
   .as_date(x)
 }

@@ -95,8 +95,13 @@ pmin <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, `<`)
 pmax <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, `>`)
 
 entry(c(pmin.int, pmax.int), pure, continuous, probe(gappy, f(x, 1, na.rm = TRUE)))
-pmin.int <- function(..., na.rm = FALSE) if (...length() == 1L) ..1 else .bare(do.call(pmin, list(na.rm = na.rm, ...)))
-pmax.int <- function(..., na.rm = FALSE) if (...length() == 1L) ..1 else .bare(do.call(pmax, list(na.rm = na.rm, ...)))
+pmin.int <- function(..., na.rm = FALSE) .bare_extremes(pmin, list(...), na.rm)
+pmax.int <- function(..., na.rm = FALSE) .bare_extremes(pmax, list(...), na.rm)
+
+.bare_extremes <- function(extremes, parts, na.rm) {
+  for (part in parts) if (!is.null(part) && !is.atomic(part)) stop("invalid input type")
+  if (length(parts) == 1L) parts[[1L]] else .bare(do.call(extremes, c(list(na.rm = na.rm), parts)))
+}
 
 entry(xor, pure, elementwise, patterned, probe(gappy, each_pairing))
 xor <- function(x, y) (x | y) & !(x & y)

@@ -39,7 +39,11 @@ nlevels <- function(x) {
 }
 
 entry(`levels<-`, pure, internal_generic, example(`levels<-`(g, c("u", "v"))), probe(picks, `levels<-`(x, "a")))
-`levels<-` <- function(x, value) structure(x, levels = value)
+`levels<-` <- function(x, value) {
+  if (is.language(value) || is.list(value)) .lacks("levels that are no plain vector")
+  if (anyDuplicated(value) > 0L) stop("a level is duplicated")
+  structure(x, levels = value)
+}
 
 entry(`levels<-.factor`, method, probe(picks, `levels<-`(sizes[x], letters[1:4])))
 `levels<-.factor` <- function(x, value) {
@@ -184,6 +188,7 @@ Ops.ordered <- function(e1, e2) {
   if (!(.Generic %in% c("<", ">", "<=", ">="))) .lacks("arithmetic on an ordered factor")
   scale <- levels(if (is.ordered(e1)) e1 else e2)
   place <- function(e) {
+    if (is.array(e)) .lacks("comparing an ordered factor with an array")
     if (!is.factor(e)) return(match(e, scale))
     if (!is.ordered(e) || !identical(levels(e), scale)) stop("level sets of factors are different")
     as.integer(unclass(e))

@@ -88,7 +88,7 @@ entry(determinant, pure, inexact, continuous, probe(squares, determinant(x)))
 determinant <- function(x, logarithm = TRUE, ...) {
   parts <- .log_determinant(x)
   modulus <- if (logarithm) parts$modulus else abs(prod(parts$pivots))
-  structure(list(modulus = structure(modulus, logarithm = logarithm), sign = parts$sign), class = "det")
+  structure(list(modulus = structure(modulus, logarithm = as.logical(logarithm)), sign = parts$sign), class = "det")
 }
 
 entry(chol, pure, inexact, continuous, takes_numbers, probe(squares, chol(x), fails(chol(-x))))
@@ -120,13 +120,14 @@ forwardsolve <- function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE
 
 entry(chol2inv, pure, inexact, continuous, takes_numbers, probe(squares, chol2inv(chol(x))))
 chol2inv <- function(x, size = NCOL(x), ...) {
+  if (!is.matrix(x) && length(x) != 1L) stop("'a' must be a numeric matrix")
   n <- .as_extent(size)
   tcrossprod(backsolve(x, .identity_columns(n, n), n))
 }
 
 entry(norm, pure, inexact, continuous, probe(squares, norm(x), norm(x, "F"), norm(x, "2")))
 norm <- function(x, type = c("O", "I", "F", "M", "2")) {
-  kind <- .static(toupper(substr(type[1L], 1L, 1L)))
+  kind <- .static(toupper(type[1L]))
   if (kind == "2") return(if (anyNA(x)) NA_real_ else svd(x, nu = 0L, nv = 0L)$d[1L])
   if (!is.matrix(x) || !.is_number(x)) stop("'A' must be a numeric matrix")
   sizes <- abs(.double_matrix(x))

@@ -220,6 +220,10 @@ upper.tri <- function(x, diag = FALSE) .triangle(x, diag, `<`)
 entry(arrayInd, pure, takes_numbers, example(arrayInd(n, dim(m))), probe(tables, arrayInd(x[[1L]] %/% 7L, dim(x))))
 arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
   if (useNames) .lacks("`useNames = TRUE`")
+  for (given in list(ind, .dim)) {
+    if (!.is_number(given) || is.object(given)) .lacks("places or extents that are no plain numbers")
+    if (!isTRUE(all(given == trunc(given)))) .left_to_r("a place or an extent is not whole")
+  }
   extents <- as.integer(.dim)
   strides <- as.integer(cumprod(c(1L, extents)))
   .grid(length(ind), length(extents), function(i, k) (as.integer(ind[[i]]) - 1L) %/% strides[k] %% extents[k] + 1L)

@@ -136,4 +136,4 @@ entry(`mode<-`, pure, example(`mode<-`(x, "logical")), probe(gappy, `mode<-`(x, 
 `mode<-` <- function(x, value) if (storage.mode(x) == value) x else `storage.mode<-`(x, value)
 
 entry(`is.na<-`, pure, example(`is.na<-`(x, n)), probe(gappy, `is.na<-`(x, 1L)))
-`is.na<-` <- function(x, value) replace(x, value, NA)
+`is.na<-` <- function(x, value) replace(x, force(value), NA)

@@ -77,6 +77,7 @@ class_entry(qr, pure_methods)
 entry(qr, pure, inexact, continuous, takes_numbers, example(qr(m)$rank), probe(squares, qr(x)$qr))
 qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   if (.static(LAPACK)) .unsupported("qr() has only LINPACK's pivoting")
+  if (length(tol) != 1L || !is.finite(tol)) .left_to_r("`tol` is not one number")
   .public_qr(.decomposed(x, tol))
 }
 

@@ -44,6 +44,7 @@ entry(seq, pure,
 )
 seq <- function(from, to, by, length.out, along.with, ...) {
   if (...length() > 0L) .lacks("extra arguments to seq()")
+  if (!missing(along.with)) force(along.with)
   if (!missing(from) && is.factor(from)) .lacks("seq() of a factor")
   counted <- !missing(along.with) || (!missing(length.out) && !is.null(length.out))
   if (!missing(from) && missing(to) && missing(by) && !counted) {

@@ -11,8 +11,8 @@ trigamma <- function(x) .routine("trigamma", x)
 entry(c(factorial, lfactorial), pure, elementwise, inexact, continuous,
   device_probe(distinct, f(c(x, x * 15, -x / 10)))
 )
-factorial <- function(x) .routine("gamma", x + 1)
-lfactorial <- function(x) .routine("lgamma", x + 1)
+factorial <- function(x) gamma(x + 1)
+lfactorial <- function(x) lgamma(x + 1)
 
 entry(c(beta, lbeta), pure, elementwise, inexact, continuous, device_probe(distinct, f(c(x, x * 100), 3)))
 beta <- function(a, b) .routine("beta", a, b)

@@ -92,12 +92,16 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   of_r <- if (!.static(only.values)) .in_r(".eigen_in_r", list(values = n, vectors = n * n), a, as_told)
   if (!is.null(of_r)) return(.with_class(list(values = of_r$values, vectors = matrix(of_r$vectors, n, n)), "eigen"))
   mirrored <- .grid(n, n, function(i, j) a[max(i, j), min(i, j)])
-  small <- if (.decided(n <= 8L)) .jacobi(mirrored, TRUE)
+  small <- if (.decided(n <= 8L)) .outlined(.jacobi, mirrored, TRUE)
   values <- if (is.null(small)) .symmetric_values(mirrored) else small$diagonal[.order(-small$diagonal)]
   values <- .off_by(values, .backward_error(a))
   if (.static(only.values)) return(list(values = values, vectors = NULL))
   vectors <- .later(function() {
-    found <- if (is.null(small)) .symmetric_vectors(mirrored) else .largest_first(small$right, small$diagonal)
+    found <- if (is.null(small)) {
+      .outlined(.symmetric_vectors, mirrored)
+    } else {
+      .largest_first(small$right, small$diagonal)
+    }
     .open_vectors(found, values, .backward_error(a))
   })
   .with_class(list(values = values, vectors = vectors), "eigen")
@@ -118,43 +122,40 @@ svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
     return(c(list(d = of_r$d), if (has_u) list(u = matrix(of_r$u, n, nu)), if (has_v) list(v = matrix(of_r$v, p, nv))))
   }
   is_tall <- .decided(n >= p)
-  tall <- if (is_tall) a else t(a)
-  small <- if (.decided(min(n, p) <= 8L)) .rotated_svd(tall)
-  d <- .off_by(if (is.null(small)) .singular_values(tall) else small$d, .backward_error(a))
+  tall <- .double_matrix(if (is_tall) a else t(a))
+  counts <- as.integer(if (is_tall) c(nu, nv) else c(nv, nu))
+  small <- if (.decided(min(n, p) <= 8L)) .outlined(.rotated_svd, tall, counts[[1L]], counts[[2L]])
+  d <- .off_by(if (is.null(small)) .outlined(.singular_values, tall) else small$d, .backward_error(a))
   # Where a singular value is 0, its two vectors have their signs apart.
-  side <- function(is_long, count) {
-    parts <- if (is.null(small)) .large_svd(tall) else small
-    .open_vectors(if (is_long) parts$long(count) else parts$short(count), d, .backward_error(a), c(d, 0))
+  side <- function(is_long) {
+    parts <- if (is.null(small)) .outlined(.large_svd, tall, counts[[1L]], counts[[2L]]) else small
+    .open_vectors(if (is_long) parts$long else parts$short, d, .backward_error(a), c(d, 0))
   }
   c(
     list(d = d),
-    if (has_u) list(u = .later(function() side(is_tall, nu))),
-    if (has_v) list(v = .later(function() side(!is_tall, nv)))
+    if (has_u) list(u = .later(function() side(is_tall))),
+    if (has_v) list(v = .later(function() side(!is_tall)))
   )
 }
 
-# The values, and functions for the first few vectors of either side. The matrix is Q R, and the rotations work on R.
-.rotated_svd <- function(tall) {
+# The values, and the first few vectors of either side. The matrix is Q R, and the rotations work on R.
+.rotated_svd <- function(tall, long_count, short_count) {
   size <- ncol(tall)
   triangular <- .householder(tall, 0)
   turned <- .jacobi(.grid(size, size, function(i, j) .pick(i <= j, triangular$qr[i, j], 0)), FALSE)
   largest_first <- .order(-abs(turned$diagonal))
-  long <- function(count) {
-    .reflect(triangular, .grid(nrow(tall), count, function(i, j) {
-      if (i <= size && j <= size) turned$left[i, largest_first[j]] else as.double(i == j)
-    }), FALSE)
-  }
-  short <- function(count) {
-    .grid(size, count, function(i, j) {
-      turned$right[i, largest_first[j]] * .pick(turned$diagonal[largest_first[j]] < 0, -1, 1)
-    })
-  }
-  list(d = abs(turned$diagonal)[largest_first], long = long, short = short)
+  long <- .grid(nrow(tall), long_count, function(i, j) {
+    if (i <= size && j <= size) turned$left[i, largest_first[j]] else as.double(i == j)
+  })
+  short <- .grid(size, short_count, function(i, j) {
+    turned$right[i, largest_first[j]] * .pick(turned$diagonal[largest_first[j]] < 0, -1, 1)
+  })
+  list(d = abs(turned$diagonal)[largest_first], long = .unchecked(.reflect(triangular, long, FALSE)), short = short)
 }
 
 # The eigenvectors of its square are nearly the short vectors, so they leave the rotations little to do.
-.large_svd <- function(tall) {
+.large_svd <- function(tall, long_count, short_count) {
   near <- .unchecked(.symmetric_vectors(crossprod(tall / max(abs(tall), 2^-1022))))
-  parts <- .rotated_svd(.unchecked(tall %*% near))
-  list(long = parts$long, short = function(count) .unchecked(near %*% parts$short(count)))
+  parts <- .rotated_svd(.unchecked(tall %*% near), long_count, short_count)
+  list(long = parts$long, short = .unchecked(near %*% parts$short))
 }

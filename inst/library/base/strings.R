@@ -39,6 +39,7 @@ entry(as.character, pure, internal_generic, dispatches_on(as.vector), text_of_fi
 )
 as.character <- function(x, ...) {
   .in_order(...)
+  if (is.language(x) && ...length() > 0L) .lacks("more arguments beside code")
   if (.is_layout(x)) x <- .bare(x)
   if (is.numeric(x) && is.null(oldClass(x))) return(.whole_or_late_text(x))
   if (is.null(x)) character(0L) else if (is.character(x)) .bare(x) else .via_pool(x, function(v) as.character(v))
@@ -228,7 +229,7 @@ entry(sprintf, pure, text_after_format, takes_text, dispatches_on(as.character, 
 )
 sprintf <- function(fmt, ...) {
   .check_shared(fmt)
-  if (...length() != 1L || .needs_late_text(...) || .is_bytes(..1)) {
+  if (length(fmt) != 1L || ...length() != 1L || .needs_late_text(...) || .is_bytes(..1)) {
     return(.late_text("sprintf", .recycled_size(list(fmt, ...), TRUE), fmt, ...))
   }
   .via_pool(..1, function(v) sprintf(fmt, v))

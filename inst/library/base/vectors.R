@@ -5,7 +5,8 @@ class_entry(AsIs, pure_methods)
 # A length or an extent that the user gave, as an integer.
 .as_extent <- function(n) {
   if (is.list(n)) .lacks("a list as a length")
-  is_odd <- is.factor(n) || length(n) != 1L || (is.double(n) && isTRUE(abs(n) >= 2^31 | (n < 0 & n > -1)))
+  is_odd <- is.factor(n) || is.character(n) || length(n) != 1L ||
+    (is.double(n) && isTRUE(abs(n) >= 2^31 | (n < 0 & n > -1)))
   if (is_odd) .left_to_r("a length is not one count")
   if (is.na(n) || n < 0) stop("invalid length")
   as.integer(n)
@@ -85,6 +86,7 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
     if (is.list(x) && .decided(length(x) == 0L)) return(vector("list", length.out))
     .gather_named(x, .as_extent(length.out), source)
   } else if (.usually(length(times) != 1L)) {
+    if (is.character(times) || any(times < 0 & times > -1, na.rm = TRUE)) .left_to_r("`times` are not counts")
     if (length(times) != length(x) * copies || anyNA(times) || any(times < 0)) stop("invalid 'times' argument")
     ends <- cumsum(as.integer(times))
     .gather_named(x, sum(as.integer(times)), function(i) source(.bisect(length(ends), function(k) ends[k] < i) + 1L))
@@ -108,7 +110,10 @@ entry(rep.int, pure, patterned, takes_any_class, internal_generic, dispatches_on
   probe(picks, rep.int(sizes[x], 2L)),
   probe(gappy, rep.int(x, 2L))
 )
-rep.int <- function(x, times) rep(if (.has_rep_method(x)) .as_repeated(x) else .bare(x), times)
+rep.int <- function(x, times) {
+  if (is.null(x)) .left_to_r("NULL is repeated")
+  rep(if (.has_rep_method(x)) .as_repeated(x) else .bare(x), times)
+}
 
 entry(rep_len, pure, patterned, takes_any_class, internal_generic, dispatches_on(rep),
   probe(picks, rep_len(sizes[x], 4L)),
@@ -159,7 +164,7 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
   result
 }
 
-entry(`length<-`, pure, internal_generic, example(`length<-`(x, n)), probe(gappy, `length<-`(x, 5L)))
+entry(`length<-`, pure, internal_generic, takes_any_class, example(`length<-`(x, n)), probe(gappy, f(x, 5L)))
 `length<-` <- function(x, value) {
   if (is.logical(value)) stop("invalid value")
   n <- .as_extent(value)
@@ -172,6 +177,7 @@ entry(`length<-`, pure, internal_generic, example(`length<-`(x, n)), probe(gappy
 
 entry(lengths, pure, internal_generic, dispatches_on(length, `[[`), probe(gappy, lengths(list(a = x, 1))))
 lengths <- function(x, use.names = TRUE) {
+  if (is.call(x)) stop("'x' must be a list or atomic vector")
   counts <- c(integer(0L), unlist(lapply(x, length), use.names = FALSE))
   if (!is.array(x)) return(.named(counts, if (use.names) names(x)))
   .with_dim(counts, dim(x), if (use.names) dimnames(x))
@@ -248,6 +254,9 @@ entry(`%||%`, takes_any_class, calls_same_generics, probe(gappy, dim(x) %||% x, 
 `%||%` <- function(x, y) if (is.null(x)) y else x
 
 entry(as.list, pure, probe(gappy, as.list(x), as.list(x > 1), as.list(matrix(x, 2L))))
-as.list <- function(x, ...) if (is.list(x)) x else lapply(x, function(element) element)
+as.list <- function(x, ...) {
+  if (is.language(x) && ...length() > 0L) .lacks("more arguments beside code")
+  if (is.list(x)) x else lapply(x, function(element) element)
+}
 
 .rows_kept <- function(x, keep) if (.usually(all(keep))) as.vector(x) else as.vector(x)[keep]

@@ -38,3 +38,8 @@
 .is_attached <- function(package, call) identical(package %in% .packages(), TRUE) && !getOption("verbose")
 
 .environment_variables <- function(names, unset, call) Sys.getenv(names, unset)
+
+.holds_environment <- function(x) {
+  parts <- c(if (is.list(x) || is.expression(x)) as.list(unclass(x)), attributes(x))
+  is.environment(x) || any(vapply(parts, .holds_environment, NA))
+}

@@ -13,6 +13,7 @@
 
 .shared_places <- function(index, n) {
   index <- as.vector(unclass(index))
+  index[is.infinite(index)] <- NA
   if (is.logical(index)) seq_len(max(n, length(index)))[index]
   else if (any(index <= -1, na.rm = TRUE)) seq_len(n)[index]
   else trunc(index)[is.na(index) | trunc(index) != 0]

@@ -6,6 +6,7 @@ class_entry(density, pure_methods)
 entry(bw.nrd, pure, inexact, continuous, takes_numbers, options(OutDec), probe(numbers, bw.nrd(x)))
 bw.nrd <- function(x) {
   if (length(x) < 2L) stop("need at least 2 data points")
+  if (!is.numeric(x)) .left_to_r("the sample is not of numbers")
   1.06 * min(sd(x), IQR(x) / 1.34) * length(x)^-0.2
 }
 
@@ -69,6 +70,7 @@ entry(bw.SJ, pure, solver, inexact, takes_numbers, options(OutDec, verbose),
   probe(numbers, bw.SJ(x), bw.SJ(x, method = "dpi"))
 )
 bw.SJ <- function(x, nb = 1000L, lower = 0.1 * hmax, upper = hmax, method = c("ste", "dpi"), tol = 0.1 * lower) {
+  if (!is.numeric(x)) stop("invalid 'x'")
   widens <- missing(lower) || missing(upper)
   n <- as.double(length(x))
   pairs <- .binned_pairs(as.double(x), nb)

@@ -77,7 +77,7 @@ entry(dchisq, pure, elementwise, inexact, continuous, takes_numbers,
 )
 dchisq <- function(x, df, ncp = 0, log = FALSE) {
   if (!missing(ncp)) .refuse_noncentral()
-  .routine("dgamma", x, df / 2, 2, log)
+  .routine("dgamma", x, .half_of(df), 2, log)
 }
 
 entry(pchisq, pure, elementwise, inexact, continuous, takes_numbers,
@@ -85,7 +85,7 @@ entry(pchisq, pure, elementwise, inexact, continuous, takes_numbers,
 )
 pchisq <- function(q, df, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
   if (!missing(ncp)) return(.noncentral_chisq(q, df, ncp, lower.tail, log.p))
-  .routine("pgamma", q, df / 2, 2, lower.tail, log.p)
+  .routine("pgamma", q, .half_of(df), 2, lower.tail, log.p)
 }
 
 entry(qchisq, pure, elementwise, inexact, continuous, takes_numbers,
@@ -93,7 +93,7 @@ entry(qchisq, pure, elementwise, inexact, continuous, takes_numbers,
 )
 qchisq <- function(p, df, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
   if (!missing(ncp)) .refuse_noncentral()
-  .routine("qgamma", p, df / 2, 2, lower.tail, log.p)
+  .routine("qgamma", p, .half_of(df), 2, lower.tail, log.p)
 }
 
 entry(df, pure, elementwise, inexact, continuous, device_probe(points, df(x, 1.5, 9), df(x, 1.5, 9, log = TRUE)))
@@ -266,3 +266,5 @@ entry(qunif, pure, elementwise, continuous,
 qunif <- function(p, min = 0, max = 1, lower.tail = TRUE, log.p = FALSE) {
   .routine("qunif", p, min, max, lower.tail, log.p)
 }
+
+.half_of <- function(df) if (is.null(df)) stop("Non-numeric argument to mathematical function") else df / 2

@@ -83,6 +83,7 @@ filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2L
 
 .given_knots <- function(x, y, ties, warn, na.rm) {
   if (!na.rm || is.list(ties)) .lacks("`na.rm = FALSE` or a list as `ties`")
+  if (!is.function(ties) && !is.character(ties)) .left_to_r("`ties` is no function and no name")
   if (!is.null(y)) return(.knots(as.double(x), as.double(y), ties, warn))
   points <- .smoothed_points(x, NULL)
   .knots(points$x, points$y, ties, warn)

@@ -3,7 +3,7 @@
 .times_of_series <- function(x) if (is.null(attr(x, "tsp"))) c(1, NROW(x), 1) else attr(x, "tsp")
 
 .one_series <- function(x) {
-  if (!is.null(dim(x)) || is.list(x)) .lacks("the times of a matrix or of a list")
+  if (!is.null(dim(x)) || !is.atomic(x)) .lacks("the times of a matrix or of what is no vector")
   if (length(x) == 0L) stop("'ts' object must have one or more observations")
   .times_of_series(x)
 }

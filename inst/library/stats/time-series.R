@@ -96,6 +96,7 @@ entry(diff.ts, method, probe(numbers, diff(series(x))))
 diff.ts <- function(x, lag = 1, differences = 1, ...) {
   if (is.matrix(x)) .lacks("differences of a matrix of time series")
   if (lag * differences >= length(x)) .lacks("differences of a series that is too short")
+  if (lag * differences == length(x) - 1L) .left_to_r("one difference is left, to which R gives a name of its own")
   times <- attr(x, "tsp")
   times[1L] <- times[1L] + lag * differences / times[3L]
   structure(diff(.untimed(x), lag, differences), tsp = times, class = "ts")

@@ -23,6 +23,11 @@ pub enum Query<O> {
         name: Name,
         callable: bool,
     },
+    /// Whether that variable is an argument that has yet to be evaluated, with code that may do more than give a value.
+    MayAct {
+        closure: O,
+        name: Name,
+    },
     /// The name of each of `...` in the environment of `closure`, or "". Their values are the variables `..1` and so on.
     Dots {
         closure: O,
@@ -63,6 +68,7 @@ impl<O: Copy> Query<O> {
             Query::Variable { closure, name, callable } => {
                 Query::Variable { closure: convert(*closure), name: name.clone(), callable: *callable }
             }
+            Query::MayAct { closure, name } => Query::MayAct { closure: convert(*closure), name: name.clone() },
             Query::Dots { closure } => Query::Dots { closure: convert(*closure) },
             Query::Syntax { closure, node } => Query::Syntax { closure: convert(*closure), node: *node },
             Query::Element { list, index } => Query::Element { list: convert(*list), index: *index },

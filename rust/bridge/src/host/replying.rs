@@ -44,6 +44,7 @@ impl RHost {
             Query::Variable { closure, name, callable } => {
                 self.look_up(name, &of_type(*closure, Type::CLOSXP)?.environment(), *callable)
             }
+            Query::MayAct { closure, name } => self.may_act(name, &of_type(*closure, Type::CLOSXP)?.environment()),
             Query::Dots { closure } => self.dots(&of_type(*closure, Type::CLOSXP)?.environment()),
             Query::Syntax { closure, node } => {
                 Reply::Value(self.code_of(*closure)?.nodes.get(node.0 as usize)?.object.clone())
@@ -140,6 +141,16 @@ impl RHost {
             }
             reply => reply,
         }
+    }
+
+    /// `TRUE`, or else `NULL`.
+    fn may_act(&self, name: &str, environment: &Object) -> Reply {
+        let ask = |frame| self.session.package.helper("may_act", &[&Object::symbol(name), frame]);
+        Reply::Value(match environment.nearest_binding(&Object::symbol(dot_place(name).map_or(name, |_| "..."))) {
+            Some((frame, Binding::Promise { value: None, .. })) if !frame.is_package() => ask(&frame),
+            Some((frame, Binding::Value(_))) if dot_place(name).is_some() => ask(&frame),
+            _ => Object::null(),
+        })
     }
 
     fn dots(&self, environment: &Object) -> Reply {

@@ -108,7 +108,11 @@ fn warning(cx: &mut Profiler, args: &Args) -> Eval<Value> {
 
 fn message(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let is_text = |value: &Value| matches!(value, Value::Null | Value::Vector(_)) || cx.stands_for_text(value);
-    if !args.dots.iter().flat_map(|arg| arg.value.alternatives()).all(is_text) {
+    let is_odd_domain = match &args["domain"] {
+        Value::Vector(it) => it.kind != Kind::Character && it.kind != Kind::Logical,
+        other => !other.is_missing() && *other != Value::Null,
+    };
+    if is_odd_domain || !args.dots.iter().flat_map(|arg| arg.value.alternatives()).all(is_text) {
         return cx.leave_to_r("it sends a message that only R can make");
     }
     match cx.handler(Signal::Message) {

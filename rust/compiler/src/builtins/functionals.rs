@@ -25,7 +25,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::syntax("replicate", replicate).probe("gappy", "replicate(2L, x)").example("replicate(n, x)"),
     Builtin::strict("do.call", &["what", "args", "quote", "envir"], do_call)
         .takes(Takes::AnyClass)
-        .is(&[Functional])
+        .is(&[Functional, ForcesFirstLate])
         .probe("counts", "do.call(max, list(x, 2.5))")
         .example("do.call(sum, list(x))"),
     Builtin::lazy("forceAndCall", &["n", "FUN", "..."], |cx, args| {

@@ -29,7 +29,7 @@ pub const BUILTINS: &[Builtin] = &[
         .probe("flags", "all(x), all(x, na.rm = TRUE)")
         .example("all(x > y)"),
     Builtin::strict("which", &["x", "arr.ind", "useNames"], which)
-        .is(&[Pure])
+        .is(&[Pure, MayLeaveLast])
         .probe("flags", "which(x), which(matrix(x, 2L), arr.ind = TRUE)")
         .example("which(x > y)"),
     Builtin::strict("which.min", &["x"], |cx, args| which_extreme(cx, &args["x"], false))
@@ -212,6 +212,9 @@ fn which(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     cx.fail_if(ir.not(is_logical), "the argument of `which()` is not logical");
     let found = ir.filter(x.len, |index| [ir.add(index, 1), cx.truth(ir.get(x.data, index)).is_true]);
     let places = cx.vector(Kind::Integer, found[1], found[0]);
+    if matches!(&args["arr.ind"], Value::Vector(it) if it.kind != Kind::Logical) {
+        return cx.leave_to_r("`arr.ind` is not TRUE or FALSE");
+    }
     let by_axis = cx.option(&args["arr.ind"])?;
     let uses_names = if args["useNames"].is_missing() { ir.of(true) } else { cx.option(&args["useNames"])? };
     cx.branch(ir.and(by_axis, ir.of(!x.attributes.dim.is_empty())), |cx, by_axis| match by_axis {

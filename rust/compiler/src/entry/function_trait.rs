@@ -45,6 +45,8 @@ pub enum Trait {
     ReadsFirstAtOnce,
     /// As in R, it looks at another argument before the first.
     ForcesFirstLate,
+    /// R's may never evaluate the last.
+    MayLeaveLast,
     /// It takes them by position, but for the options after its `...`.
     IgnoresNames,
     /// One may be missing in the caller, as `i` may in `function(x, i) x[i, ]`.

@@ -28,6 +28,9 @@ impl Profiler<'_> {
                 return self.builtins.apply(self, &args);
             }
             Some(Convention::Strict) => {
+                if self.is(name, Trait::ForcesFirstLate) || self.is(name, Trait::MayLeaveLast) {
+                    self.force_out_of_turn(name, &args)?;
+                }
                 // The first is never passed on as missing, and its class may decide how the others are taken.
                 if let Some(first) = args.first().filter(|first| first.name.is_none() && !name.starts_with('.')) {
                     let first = self.force(&first.value)?;

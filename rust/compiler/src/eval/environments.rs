@@ -55,6 +55,11 @@ impl Profiler<'_> {
         None
     }
 
+    /// Whether set-up has left in it the stand-in for a frame that made a formula.
+    pub fn holds_own_frame(&self, value: &Value) -> bool {
+        self.home_of_formula(value).and(self.origin_of(value)).is_some_and(|it| self.holds(".holds_environment", [it]))
+    }
+
     pub fn is_own_formula(&self, value: &Value) -> bool {
         value.is_shared("language") && !value.is_code() && self.home_of_formula(value).is_some()
     }

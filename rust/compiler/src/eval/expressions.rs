@@ -2,6 +2,8 @@
 
 use super::context::Profiler;
 use crate::host::{Description, Query};
+use crate::ir::Scope;
+use crate::parameter::ObjectId;
 use crate::sites::{Eval, Position};
 use crate::syntax::{Call, Expr, Literal, Name, NodeId, dot_place};
 use crate::value::{Arg, Closure, Code, Env, Id, Value};
@@ -67,6 +69,15 @@ impl Profiler<'_> {
         Ok(())
     }
 
+    /// R evaluates an argument only if some item reads it. So one that may have an effect waits for that, and
+    /// `R/awaited.R` then runs the job again.
+    fn put_off_argument(&mut self, closure: ObjectId, name: &Name) -> Eval<()> {
+        match self.ask(self.object(Query::MayAct { closure, name: name.clone() })).description {
+            Description::Null => Ok(()),
+            _ => self.leave_to_r(format!("it reads the argument `{name}`")),
+        }
+    }
+
     /// The value of a variable. `callable` passes over all but functions.
     pub fn lookup(&mut self, name: &Name, env: Env, callable: bool) -> Eval<Value> {
         if let Some(place) = dot_place(name)
@@ -84,6 +95,9 @@ impl Profiler<'_> {
             Env::Host(_) if &**name == "..." => return self.fail("`...` is used as a value"),
             Env::Host(closure) => {
                 let variable = self.object(Query::Variable { closure, name: name.clone(), callable });
+                if !callable && self.ir.scope() != Scope::ROOT && !self.imports.values.contains_key(&variable) {
+                    self.put_off_argument(closure, name)?;
+                }
                 return match self.ask(variable).description {
                     Description::Failed => self.fail(format!("`{name}` is not found")),
                     _ => self.import(variable),

@@ -46,6 +46,13 @@ impl Profiler<'_> {
         if let Some(kind) = inspected.iter().filter(|it| !is_taken(it)).find_map(|it| self.stand_in(it)) {
             return self.unsupported(format!("`{name}()` does not take a value of type {kind} on a device"));
         }
+        let may_lose_names = builtin.map_or(!self.is(name, Trait::View), |it| it.group == Some("Ops"));
+        if may_lose_names && !self.is_in_library() && inspected.iter().any(is_matrix_with_names) {
+            return self.unsupported_with_hint(
+                "a matrix has names as well as dimensions, and R keeps those only at times",
+                "give it colnames() or rownames() instead",
+            );
+        }
         let classes = inspected.first().map_or(vec![], |it| self.classes(it));
         let unknown = classes.iter().find(|class| !self.class_is(class, ClassTrait::PureMethods));
         match unknown.filter(|_| builtin.is_none() && !self.is(name, Trait::TakesAnyClass)) {
@@ -176,4 +183,8 @@ impl Profiler<'_> {
             _ => self.is(name, Trait::TakesNumbers) && values.iter().enumerate().any(is_no_number),
         }
     }
+}
+
+fn is_matrix_with_names(value: &Value) -> bool {
+    matches!(value, Value::Vector(it) if it.attributes.dim.len() > 1 && it.attributes.has("names"))
 }

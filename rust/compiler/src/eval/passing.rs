@@ -27,6 +27,21 @@ impl Profiler<'_> {
         Ok(args)
     }
 
+    /// For a builtin whose arguments R does not simply take from left to right.
+    pub(super) fn force_out_of_turn(&mut self, name: &Name, args: &[Arg]) -> Eval<()> {
+        let builtin = self.builtins.find(name).expect("it is one");
+        let matched = self.match_builtin(builtin, args.to_vec())?;
+        if builtin.is(Trait::ForcesFirstLate) {
+            return self.force_argument(&matched[builtin.formals[1]]).map(drop);
+        }
+        let last = builtin.formals[builtin.formals.len() - 1];
+        let attempt = self.arm(|cx| cx.force_argument(&matched[last]));
+        if attempt.is_pure() || attempt.outcome.as_ref().is_err_and(Stop::ends_profile) {
+            return self.accept(attempt).map(drop);
+        }
+        self.unsupported(format!("`{last}` has a side effect, and R may not evaluate it"))
+    }
+
     fn frame_lacking_argument(&self, value: &Value) -> Option<Id> {
         let Value::Promise(promise) = value else { return None };
         let Expr::Symbol(name) = &promise.expr else { return None };

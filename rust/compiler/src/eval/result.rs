@@ -76,7 +76,8 @@ impl Profiler<'_> {
             matches!(value, Value::Never | Value::Null | Value::Vector(_) | Value::Choice(_))
                 || (matches!(value, Value::List(_)) && self.stand_in(value).is_none())
                 || (matches!(value, Value::Object(it) if !self.notes.formulas.contains_key(&it.id))
-                    && !self.is_own_formula(value))
+                    && !self.is_own_formula(value)
+                    && !self.holds_own_frame(value))
         };
 
         let completed = match value {

@@ -13,6 +13,7 @@ pub fn object_name(object: ObjectId, queries: Queries, depth: u32) -> String {
     let name = |object| if depth == 0 { "...".into() } else { object_name(object, queries, depth - 1) };
     match queries(object) {
         Some(Query::Variable { name, .. } | Query::Global(name)) => name.to_string(),
+        Some(Query::MayAct { name, .. }) => format!("whether {name} may have a side effect"),
         Some(Query::Dots { .. }) => "...names()".into(),
         Some(Query::ForeignMethods(_) | Query::ForeignMethodsFor(_)) => "the methods in force".into(),
         Some(Query::Element { list, index }) => format!("{}[[{}]]", name(list), index + 1),

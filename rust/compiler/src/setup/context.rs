@@ -41,6 +41,7 @@ impl Setup<'_> {
                 query,
                 Query::Job
                     | Query::Variable { .. }
+                    | Query::MayAct { .. }
                     | Query::Dots { .. }
                     | Query::ForeignMethods(_)
                     | Query::ForeignMethodsFor(_)
