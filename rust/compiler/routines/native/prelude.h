@@ -44,9 +44,17 @@ template <class Cache> static thread_local Cache of_this_thread;
 
 namespace {
 
-// The build puts `filled<T>(x)` in the place of OpenCL's `(T)(x)`.
-template <class T, class X> INLINE T filled(X x) {
-  if constexpr (sizeof(T) == 8) return x; else { IN_LANES(T, x) }
+// The build puts `filled<T>(x)` in the place of OpenCL's `(T)(x)`. Of a loop over lanes GCC makes a move for each.
+template <class T, class X> INLINE T filled(X given) {
+  if constexpr (sizeof(T) == 8) {
+    return given;
+  } else {
+    T any{};
+    __typeof__(any[0] + any[0]) x = given;
+    if constexpr (LANES == 8) return T{x, x, x, x, x, x, x, x};
+    else if constexpr (LANES == 4) return T{x, x, x, x};
+    else return T{x, x};
+  }
 }
 template <class T, class... Words> INLINE T filled(uint first, uint second, Words... words) { return {first, second, words...}; }
 
