@@ -13,7 +13,7 @@ use serde::Serialize;
 
 /// To open a GPU, and to build a kernel: any, and for each byte of its source.
 const OPENING_SECONDS: f64 = 1.0;
-const BUILD_SECONDS: [f64; 2] = [0.3, 2e-5];
+const BUILD_SECONDS: [f64; 2] = [0.3, 6e-5];
 const LAUNCH_SECONDS: f64 = 2e-4;
 const BYTES_PER_SECOND: f64 = 1e10;
 const SLOW_DOUBLES: f64 = 30.0;
