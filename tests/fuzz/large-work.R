@@ -16,6 +16,15 @@ same_as_base(apply(long, 2, summarise))
 short <- matrix((seq_len(4096 * 3) * 7) %% 11, 4096)
 same_as_base(apply(short, 1, function(v) order(v)[1:2]))
 
+# Turns that overlap, with a last batch that is not full
+values <- seq_len(1100) %% 17 / 4
+gathered <- function(k) {
+  places <- (seq_len(1100) * k) %% 1103L + 1L
+  c(values[places], tabulate(places %% 12L + 1L, 12L), sum(values[places], na.rm = TRUE))
+}
+stopifnot(any(grepl("#pragma unroll 1\n", explained(gpuapply::gpuSapply(2:3, gathered))$source, fixed = TRUE)))
+same_as_base(sapply(2:3, gathered))
+
 # Single precision, where these few bits are exact
 saved <- options(gpuapply.precision = "single")
 same_as_base(sapply(c(0.5, NA, 3), function(x) cumsum(x * 1:20)))

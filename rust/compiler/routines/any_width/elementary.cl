@@ -72,18 +72,27 @@ doubleN plain_expm1_N(doubleN x) {
   return x == 0.0 ? x : fabs(x) <= 0.5 * M_LN2 ? near_zero : plain_exp_N(x) - 1.0;
 }
 
+// For a number far from the ends of the range. A device may have a quicker form.
+doubleN moderate_reciprocal_N(doubleN x) {
+  return 1.0 / x;
+}
+
 // The standard normal area above z over exp(-z^2 / 2), for z from 0 to 38.6, after Shepherd and Laframboise
 // (Mathematics of Computation 36, 1981).
 doubleN normal_tail_ratio_N(doubleN z) {
-  doubleN inverse = 1.0 / (z + 5.0);
+  doubleN inverse = moderate_reciprocal_N(z + 5.0);
   return inverse * long_polynomial_N(fma((doubleN)(-10.0), inverse, (doubleN)(1.0)), NORMAL_TAIL_RATIO, 21);
 }
 
-// The area itself, to a few ulp, for z up to NORMAL_SUBNORMAL_FROM.
+// The area itself, to a few ulp, for z from 0 to NORMAL_SUBNORMAL_FROM.
+doubleN normal_smaller_tail_N(doubleN z) {
+  doubleN square = z * z, ratio = normal_tail_ratio_N(z);
+  return moderate_exp_N(-0.5 * square) * fma(-0.5 * ratio, fma(z, z, -square), ratio);
+}
+
+// The same for a z of either sign.
 doubleN normal_upper_tail_N(doubleN z) {
-  doubleN size = fabs(z) < NORMAL_SUBNORMAL_FROM ? fabs(z) : (doubleN)(NORMAL_SUBNORMAL_FROM);
-  doubleN square = size * size, ratio = normal_tail_ratio_N(size);
-  doubleN area = moderate_exp_N(-0.5 * square) * fma(-0.5 * ratio, fma(size, size, -square), ratio);
+  doubleN area = normal_smaller_tail_N(fabs(z) < NORMAL_SUBNORMAL_FROM ? fabs(z) : (doubleN)(NORMAL_SUBNORMAL_FROM));
   return z > 0.0 ? area : z < 0.0 ? 1.0 - area : z + 0.5;
 }
 

@@ -73,7 +73,7 @@ double r_dnorm(double x, double mean, double sd, int log_scale) {
   return (1 / SQRT_TWO_PI) * exp(-0.5 * z * z) / sd;
 }
 
-double r_pnorm(double q, double mean, double sd, int lower_tail, int log_p) {
+__attribute__((noinline)) double any_normal_tail(double q, double mean, double sd, int lower_tail, int log_p) {
   double z = (q - mean) / sd;
   if (sd <= 0 || isinf(sd)) {
     if (sd < 0 || (isinf(q) && q == mean)) return NAN;
@@ -83,6 +83,16 @@ double r_pnorm(double q, double mean, double sd, int lower_tail, int log_p) {
   if (log_p && !(z < -NORMAL_SUBNORMAL_FROM)) return normal_log_upper_tail(z);
   if (log_p) return -far_normal_tail(-z);
   return z >= NORMAL_TAIL_UP_TO ? 0.0 : z > NORMAL_SUBNORMAL_FROM ? far_normal_tail(z) : normal_upper_tail(z);
+}
+
+// One test of its bits shows that |z| is from 2^-1022 to 37, and so needs no other.
+double r_pnorm(double q, double mean, double sd, int lower_tail, int log_p) {
+  double z = (q - mean) / sd;
+  int upper_word = (int)(as_long(z) >> 32);
+  bool is_moderate = (uint)(upper_word & 0x7FFFFFFF) - 0x00100000u < 0x40328000u;
+  if (log_p || !(sd > 0) || !is_moderate) return any_normal_tail(q, mean, sd, lower_tail, log_p);
+  double area = normal_smaller_tail(fabs(z));
+  return (upper_word < 0) == (lower_tail != 0) ? area : 1.0 - area;
 }
 
 // The same, but for subnormal tails, which some versions of R give and others do not.

@@ -76,8 +76,10 @@ __attribute__((always_inline)) void product_by_warps(
     _Pragma("unroll") for (int i = 0; i < 9; i++) tile[places[i]] = fetched[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     _Pragma("unroll") for (int i = 0; i < 9; i++) {
-      sources[i] += i < 6 && !transposed ? 12L * outer : 12L;
+      long step = i < 6 && !transposed ? 12L * outer : 12L;
+      sources[i] += step;
       fetched[i] = terms[i] < left - 12 ? *sources[i] : 0;
+      if (terms[i] < left - 36) asm volatile("prefetch.global.L2 [%0];" : : "l"(sources[i] + 2 * step));
     }
     _Pragma("unroll") for (int k = 0; k < 12; k += 4) {
       __local double *a = tile + (own_row + quad) * row_pitch + (k + term) * term_pitch;

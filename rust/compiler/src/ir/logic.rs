@@ -87,15 +87,10 @@ fn excludes(values: &Values, a: ValueId, b: ValueId) -> bool {
     if let Some(unordered) = values.made_by::<2>(Prim::Unordered, b) {
         return unordered.iter().all(|side| sides.map(|it| bounds::source_of_nan(values, it)).contains(side));
     }
-    let bounded = |it| {
-        let ([low, high], gap) = (compared(values, it)?, i64::from(values.made_by::<2>(Prim::Less, it).is_some()));
-        match (values.whole(low), values.whole(high)) {
-            (None, Some(most)) => Some((low, Range::new(i64::MIN, most.checked_sub(gap)?))),
-            (Some(least), None) => Some((high, Range::new(least.checked_add(gap)?, i64::MAX))),
-            _ => None,
-        }
-    };
-    bounded(a).zip(bounded(b)).is_some_and(|((a, first), (b, second))| a == b && first.high < second.low)
+    let ([value, above], Some([below, same])) = (sides, compared(values, b)) else { return false };
+    let gap = |it| i128::from(values.made_by::<2>(Prim::Less, it).is_some());
+    let (most, least) = (i128::from(values[above].range.high) - gap(a), i128::from(values[below].range.low) + gap(b));
+    value == same && matches!(values[value].ty.scalar(), Scalar::Int | Scalar::Long) && most < least
 }
 
 pub fn are_exclusive(values: &Values, a: ValueId, b: ValueId) -> bool {

@@ -3,8 +3,8 @@
 use super::cost;
 use super::sizes::Sizes;
 use crate::diagnostic::Failure;
-use crate::ir::{Bulk, Const, Op, Program, Scalar, ValueId};
-use crate::kernel::lower::Mapping;
+use crate::ir::{Bulk, Const, Loop, Op, Program, Scalar, ValueId};
+use crate::kernel::lower::{Mapping, TURNS_AT_ONCE, waiting_loops};
 use crate::kernel::widen::EIGHT;
 use crate::launch::Target;
 use crate::parameter::Parameter;
@@ -95,6 +95,7 @@ fn candidates(program: &Program, target: &Target, toolkit: Toolkit, may_widen: b
         has_shuffles: target.nvidia_capability.is_some_and(|capability| capability >= 70) && lanes.is_multiple_of(32),
         toolkit: if target.is_gpu && !(32..=MOST_WITH_ROUTINES).contains(&lanes) { Toolkit::None } else { toolkit },
         inward: 0,
+        overlapped: 0,
         longest_function: LONGEST_FUNCTION[usize::from(target.is_built_in)],
     };
     let width = if !may_widen {
@@ -150,7 +151,23 @@ impl Forms {
             let (share, least) = if mapping.width > 1 { WORTH_WIDENING } else { (0.0, 0.0) };
             (mapping, self.seconds(mapping, work) / (1.0 - share) + least)
         });
-        timed.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is always one").0
+        let best = timed.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is always one").0;
+        Mapping { overlapped: self.worth_overlapping(best, &sizes), ..best }
+    }
+
+    /// With a lane to an item, a GPU has enough items at hand to hide their waits.
+    fn worth_overlapping(&self, mapping: Mapping, sizes: &Sizes) -> u64 {
+        if !mapping.is_for_gpu || mapping.lanes == 1 {
+            return 0;
+        }
+        let by_columns = mapping.loop_forms(&self.for_lanes).by_columns;
+        let is_long = |it: &Loop| {
+            // A loop that stores nothing is most often one lane's own.
+            let takers = if it.outputs.iter().all(|it| it.gather.is_reduction()) { 4 } else { mapping.lanes };
+            let turns = by_columns.get(&it.index).map_or(it.turns(), |grid| grid.rows);
+            sizes.of(turns) >= f64::from(takers) * f64::from(TURNS_AT_ONCE)
+        };
+        (0..).zip(waiting_loops(&self.for_lanes)).map(|(bit, it)| u64::from(is_long(it)) << bit).sum()
     }
 
     pub fn seconds(&self, mapping: Mapping, work: Workload) -> f64 {

@@ -69,6 +69,7 @@ fn mapping(case: &Case, kernel: &Kernel) -> Mapping {
         has_shuffles: false,
         toolkit: Toolkit::None,
         inward: 0,
+        overlapped: 0,
         longest_function: 6,
     }
 }

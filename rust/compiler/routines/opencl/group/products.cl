@@ -39,15 +39,18 @@ __attribute__((always_inline)) void multiply_tile(
     rights[i] = b + (long)min(first_column + 8 * i + quad, columns - 1) * inner;
     sums[0][i] = sums[1][i] = 0;
   }
-  _Pragma("unroll 2") for (int k = term; k - term < inner; k += 4) {
-    double left[4], right[4];
-    _Pragma("unroll") for (int i = 0; i < 4; i++) {
-      left[i] = k < inner ? lefts[i][k * a.across] : 0;
-      right[i] = k < inner ? rights[i][k] : 0;
+  // All the loads of 16 terms are on their way at once.
+  _Pragma("unroll 1") for (int first = term; first - term < inner; first += 16) {
+    double left[4][4], right[4][4];
+    _Pragma("unroll") for (int at = 0; at < 16; at++) {
+      int k = first + at / 4 * 4;
+      left[at / 4][at % 4] = k < inner ? lefts[at % 4][k * a.across] : 0;
+      right[at / 4][at % 4] = k < inner ? rights[at % 4][k] : 0;
     }
-    _Pragma("unroll") for (int at = 0; at < 8; at++) {
-      double2 pair = (double2)(left[at / 4 * 2], left[at / 4 * 2 + 1]);
-      sums[at / 4][at % 4] = multiply_in_warp(pair, right[at % 4], sums[at / 4][at % 4]);
+    _Pragma("unroll") for (int at = 0; at < 32; at++) {
+      int step = at / 8, half_of = at / 4 % 2;
+      double2 pair = (double2)(left[step][2 * half_of], left[step][2 * half_of + 1]);
+      sums[half_of][at % 4] = multiply_in_warp(pair, right[step][at % 4], sums[half_of][at % 4]);
     }
   }
   _Pragma("unroll") for (int at = 0; at < 32; at++) {

@@ -1,13 +1,28 @@
 // A stable sort, which gives `values` or else `places`. With NaN, which only a failed item has, the order is any.
 
+// Each `key` from `start` to `end`, with its place `at`. Eight are loaded together, as no load may pass a store.
+#define FOR_KEYS_OF_RUN(statements) \
+  for (int batch = start; batch < end; batch += 8) { \
+    double eight[8]; \
+    _Pragma("unroll") for (int i = 0; i < 8; i++) eight[i] = keys[min(batch + i, end - 1)]; \
+    _Pragma("unroll") for (int i = 0; i < 8; i++) { \
+      int at = batch + i; \
+      double key = eight[i]; \
+      if (at < end) { statements; } \
+    } \
+  }
+
 // For whole numbers in a narrow range. Each lane counts one run of the keys, and deals it out.
 bool sort_by_counting(__global const double *keys, __global double *values, __global int *places, __local int *words,
                       int length) {
   int low = INT_MAX, high = -INT_MAX, not_whole = 1 << 30, total;
-  for (int at = LANE; at < length && high < not_whole; at += GROUP) {
-    int whole = fabs(keys[at]) < 0x1p29 && keys[at] == rint(keys[at]) ? (int)keys[at] : not_whole;
-    low = min(low, whole);
-    high = max(high, whole);
+  for (int at = LANE; at < length && high < not_whole; at += 4 * GROUP) {
+    _Pragma("unroll") for (int i = 0; i < 4; i++) {
+      double key = keys[min(at + i * GROUP, length - 1)];
+      int whole = fabs(key) < 0x1p29 && key == rint(key) ? (int)key : not_whole;
+      low = min(low, whole);
+      high = max(high, whole);
+    }
   }
   if (LANE < 2) words[LANE] = INT_MAX;
   MEET();
@@ -22,7 +37,7 @@ bool sort_by_counting(__global const double *keys, __global double *values, __gl
   for (int at = LANE; at < cells; at += GROUP) counts[at] = 0;
   MEET();
   int start = start_of_run(LANE, takers, length), end = start_of_run(LANE + 1, takers, length);
-  for (int at = start; at < end; at++) counts[((int)keys[at] - low) * takers + LANE]++;
+  FOR_KEYS_OF_RUN(counts[((int)key - low) * takers + LANE]++)
   MEET();
   int first = start_of_run(LANE, GROUP, cells), last = start_of_run(LANE + 1, GROUP, cells), own = 0;
   for (int at = first; at < last; at++) own += counts[at];
@@ -31,10 +46,7 @@ bool sort_by_counting(__global const double *keys, __global double *values, __gl
     counts[at] = before - counts[at];
   }
   MEET();
-  for (int at = start; at < end; at++) {
-    int to = counts[((int)keys[at] - low) * takers + LANE]++;
-    if (places) places[to] = at; else values[to] = keys[at];
-  }
+  FOR_KEYS_OF_RUN(int to = counts[((int)key - low) * takers + LANE]++; if (places) places[to] = at; else values[to] = key)
   return true;
 }
 

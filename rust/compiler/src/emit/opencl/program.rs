@@ -12,8 +12,11 @@ pub fn program(kernel: &str, target: &Target, precision: Precision) -> Option<St
     let twists = kernel.contains(Routine::twister().name());
     let routines = link(kernel, &|name| {
         let variant = |kind: &str| Some(format!("{name}_{kind}")).filter(|it| Routine::find(it).is_some());
-        let fitting =
-            if target.has_doubles { own_elementary(name).filter(|_| has_own_elementary) } else { variant("in_floats") };
+        let fitting = match target.has_doubles {
+            true if has_own_elementary => own_elementary(name),
+            true => variant("for_nvidia").filter(|_| is_double),
+            false => variant("in_floats"),
+        };
         fitting.or_else(|| variant("untwisted").filter(|_| !twists))
     });
     let needs_doubles = is_double || mentions_doubles(&routines);

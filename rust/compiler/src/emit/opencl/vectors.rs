@@ -40,9 +40,11 @@ impl Emitter<'_> {
                 Some(format!("select_stream_{width}({c}, {b}, convert_long{width}({a}))"))
             }
             (Prim::Select, ..) => Some(format!("select({c}, {b}, convert_long{width}({a}))")),
-            (Prim::Math(function @ (Math::Exp | Math::Log | Math::Log1p | Math::Expm1)), ..) if width == EIGHT => {
-                Some(format!("plain_{}_{width}({a})", function.opencl_name()))
-            }
+            // Our own forms of these take one number or eight.
+            (Prim::Math(function @ (Math::Exp | Math::Log | Math::Log1p | Math::Expm1)), ..) => Some(match width {
+                EIGHT => format!("plain_{}_{width}({a})", function.opencl_name()),
+                _ => self.listed(to, |lane| format!("{}(({a}).s{lane})", function.opencl_name())),
+            }),
             (Prim::Routine(routine), ..) => Some(format!("{}_{width}({})", routine.name(), parts.join(", "))),
             _ => None,
         }

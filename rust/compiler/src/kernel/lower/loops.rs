@@ -5,7 +5,7 @@ use super::polling::Polling;
 use super::state::{Lowering, SlotId};
 use crate::ir::*;
 use crate::kernel::{Atom, Statement, Var};
-use crate::passes::{Grid, is_distributable};
+use crate::passes::is_distributable;
 use rustc_hash::FxHashSet;
 
 /// Where an output is put together.
@@ -81,10 +81,10 @@ impl Lowering<'_> {
             fetch.into_iter().for_each(|fetch| this.fetch(fetch, index));
             let from: Vec<_> = arrays.iter().map(|carried| carried.next).collect();
             let owned = this.block(&it.body, &from, arrays.iter().map(|carried| carried.current).collect());
-            it.outputs
-                .iter()
-                .zip(&accumulators)
-                .for_each(|(output, accumulator)| this.accumulate(output, accumulator, index));
+            for (output, accumulator) in std::iter::zip(&it.outputs, &accumulators) {
+                let operands = this.atoms_of(&output.operands);
+                this.accumulate(output.gather, accumulator, operands, index);
+            }
             let ends = it.proceed.map(|proceed| w.not(this.atom(proceed)));
             let (late, early): (Vec<_>, Vec<_>) = std::iter::zip(&scalars, &vars)
                 .partition(|(carried, _)| if_going_on(this.values, it, carried).is_some());
@@ -93,7 +93,12 @@ impl Lowering<'_> {
                 group.into_iter().map(|(carried, &var)| (var, w.copy(this.atom(next(carried))))).unzip()
             };
             let (early, late) = (nexts(early), nexts(late));
-            std::iter::zip(&last_checks, &last_failures).for_each(|(check, &var)| w.assign(var, this.atom(check.1)));
+            let failures: Vec<_> = last_checks.iter().map(|check| this.atom(check.1)).collect();
+            // A GPU's driver then works them out after the loop.
+            match ends.filter(|_| this.mapping.is_for_gpu && this.mapping.width == 1 && !failures.is_empty()) {
+                Some(ends) => w.when(ends, || w.assign_all(&last_failures, &failures)),
+                None => w.assign_all(&last_failures, &failures),
+            }
             this.move_into(&homes, &from, &owned);
             w.assign_all(&early.0, &early.1);
             if let Some(ends) = ends {
@@ -107,11 +112,22 @@ impl Lowering<'_> {
         match (count, polling) {
             (_, Polling::BetweenStints(has_ended)) => self.in_stints(it, has_ended, turn),
             (Some(count), _) if self.mapping.has_cheap_retry(self.values, it) => self.retry_turns(it, count, turn),
-            (Some(count), _) if self.forms.by_columns.contains_key(&it.index) && it.proceed.is_none() => {
-                self.by_columns(self.forms.by_columns[&it.index], count, is_shared, turn)
-            }
-            (Some(count), _) if is_shared => self.share(0.into(), count, turn),
-            (Some(count), _) => w.count(0, count, 1, |index| turn(self, index)),
+            (Some(count), _) => self.by_stretches(it, count, |this, stretch| {
+                if polling == Polling::Afterwards && this.forms.overlapped.contains(&it.index) {
+                    return this.overlap_turns(it, stretch, is_shared, |this, at, operands, index| {
+                        this.accumulate(it.outputs[at].gather, &accumulators[at], operands, index)
+                    });
+                }
+                let take = |this: &mut Self, place| {
+                    let index = stretch.enter(this, place);
+                    turn(this, index)
+                };
+                if is_shared {
+                    this.share(0.into(), stretch.len, take)
+                } else {
+                    w.count(0, stretch.len, 1, |at| take(this, at))
+                }
+            }),
             (None, _) => w.forever(|| turn(self, 0.into())),
         }
         if let Some(count) =
@@ -130,20 +146,6 @@ impl Lowering<'_> {
             .iter()
             .zip(accumulators)
             .for_each(|(output, accumulator)| self.conclude(it, output, accumulator, is_shared));
-    }
-
-    fn by_columns(&mut self, grid: Grid, count: Atom, is_shared: bool, turn: impl FnOnce(&mut Self, Atom)) {
-        let w = self.w;
-        let rows = w.max(self.atom(grid.rows), 1);
-        w.count(0, w.add(w.div(w.sub(count, 1), rows), 1), 1, |column| {
-            let start = w.mul(column, rows);
-            let end = w.min(rows, w.sub(count, start));
-            let cell = |this: &mut Self, row| {
-                this.atoms.extend([(grid.row, row), (grid.column, column)]);
-                turn(this, w.add(row, start));
-            };
-            if is_shared { self.share(0.into(), end, cell) } else { w.count(0, end, 1, |row| cell(self, row)) }
-        });
     }
 
     fn accumulator(&mut self, it: &Loop, output: &Output, is_spent: bool, is_shared: bool) -> Accumulator {
@@ -165,8 +167,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn accumulate(&mut self, output: &Output, accumulator: &Accumulator, index: Atom) {
-        let (w, operands) = (self.w, self.atoms_of(&output.operands));
+    fn accumulate(&mut self, gather: Gather, accumulator: &Accumulator, operands: Vec<Atom>, index: Atom) {
+        let w = self.w;
         match *accumulator {
             Accumulator::Array(slot) => self.store_once(slot, index, operands[0]),
             // A value that is not kept is overwritten, which costs less than a branch.
@@ -178,9 +180,7 @@ impl Lowering<'_> {
                 std::iter::zip(parts, operands).for_each(|(&part, value)| self.store_once(part, index, value))
             }
             Accumulator::Histogram(histogram) => self.add_to_histogram(histogram, &operands, index),
-            Accumulator::State(ref state) => {
-                w.assign_all(state, &output.gather.step(w, &atoms(state), &operands, index))
-            }
+            Accumulator::State(ref state) => w.assign_all(state, &gather.step(w, &atoms(state), &operands, index)),
         }
     }
 

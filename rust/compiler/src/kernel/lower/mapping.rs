@@ -19,6 +19,8 @@ pub struct Mapping {
     pub toolkit: Toolkit,
     /// A bit for each of the program's `nests` whose inner loops the lanes share.
     pub inward: u64,
+    /// A bit for each of its `waiting_loops` whose turns overlap.
+    pub overlapped: u64,
     /// In statements.
     pub longest_function: usize,
 }
@@ -37,6 +39,9 @@ impl Mapping {
         }
         let nests = if self.inward == 0 { vec![] } else { passes::nests(program) };
         (0..).zip(nests).filter(|(bit, _)| self.inward >> bit & 1 == 1).for_each(|(_, nest)| forms.go_inward(nest));
+        let waiting = if self.overlapped == 0 { vec![] } else { super::waiting_loops(program) };
+        let overlapped = (0..).zip(waiting).filter(|(bit, _)| self.overlapped >> bit & 1 == 1);
+        forms.overlapped = overlapped.map(|(_, it)| it.index).collect();
         forms
     }
 }
@@ -48,6 +53,7 @@ pub struct LoopForms {
     pub unshared: Vec<ValueId>,
     /// Those that take a column at a time, and so need no division.
     pub by_columns: FxHashMap<ValueId, Grid>,
+    pub overlapped: Vec<ValueId>,
 }
 
 impl LoopForms {

@@ -14,6 +14,7 @@ mod items;
 mod lanes;
 mod loops;
 mod mapping;
+mod overlapping;
 pub mod placement;
 mod polling;
 mod runs;
@@ -22,11 +23,15 @@ mod single;
 mod sorting;
 mod state;
 mod storage;
+mod stretches;
 mod unrolling;
+mod waiting;
 
 pub use access::{Access, accesses};
 pub use mapping::{LoopForms, Mapping};
+pub use overlapping::TURNS_AT_ONCE;
 pub use state::Reservation;
+pub use waiting::waiting_loops;
 
 use super::{Atom, BlockId, CallArgument, Kernel, Port, Statement, Var, Writer};
 use crate::ir::*;

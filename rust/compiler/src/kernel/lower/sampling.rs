@@ -3,10 +3,12 @@
 
 use super::{Lowering, Mapping};
 use crate::ir::*;
-use crate::kernel::{Atom, CallArgument, Statement};
+use crate::kernel::{Atom, CallArgument, Space, Statement, Unrolling};
 use crate::routines::Routine;
 
 const MOST_OPS: usize = 6;
+/// Those of `try_three_places`.
+const ATTEMPTS: i32 = 3;
 
 impl Mapping {
     /// Whether the loop begins by drawing a place, and does so little else that it is best run again for a rejection.
@@ -34,16 +36,30 @@ impl Lowering<'_> {
         let (Atom::Var(state), limit) = (self.atom(stream), self.atom(parameters[0])) else {
             unreachable!("it is carried")
         };
-        let (index, place) = (w.declare(0), w.new_var(Scalar::Int));
+        let index = w.declare(0);
         self.taken_out.push(draw);
-        self.atoms.extend([(result, place.into()), (next, state.into())]);
+        let take = |this: &mut Self, place: Atom| {
+            this.atoms.extend([(result, place), (next, state.into())]);
+            w.when(w.lt(0, place), || {
+                turn(this, index.into());
+                w.assign(index, w.add(index, 1));
+            })
+        };
         w.forever(|| {
             w.push(Statement::BreakIf(w.le(count, index)));
-            let arguments = vec![CallArgument::Reference(state), CallArgument::Value(limit)];
-            w.push(Statement::Call { var: Some(place), routine: Routine::named("try_place"), arguments });
-            w.when(w.lt(0, place), || {
-                turn(self, index.into());
-                w.assign(index, w.add(index, 1));
+            let mut arguments = vec![CallArgument::Reference(state), CallArgument::Value(limit)];
+            if !self.mapping.is_for_gpu {
+                let place = w.new_var(Scalar::Int);
+                w.push(Statement::Call { var: Some(place), routine: Routine::named("try_place"), arguments });
+                return take(self, place.into());
+            }
+            let memory = w.memory(Space::Private(ATTEMPTS as u32), Scalar::Int);
+            arguments.push(CallArgument::Value(w.sub(count, index)));
+            arguments.push(CallArgument::Memory { memory, offset: 0.into(), is_written: true });
+            w.push(Statement::Call { var: None, routine: Routine::named("try_three_places"), arguments });
+            w.count(0, ATTEMPTS, 1, |attempt| {
+                w.unroll(Unrolling::Whole);
+                take(self, w.load(memory, attempt));
             });
         });
     }
