@@ -59,21 +59,12 @@ step_function <- function(name, results) {
     name,
     leave_generator = function(words) leave_generator(words, results),
     message = send_message,
-    structure = structure_for_r,
     new_instance = methods::new,
     setTxtProgressBar = utils::setTxtProgressBar,
     cut_labels = function(...) levels(cut(...)),
     strings_of_codes = strings_of_codes,
     baseenv()[[name]]
   )
-}
-
-# Begins the name of an attribute or argument that only the library uses.
-library_prefix <- "gpuapply."
-
-structure_for_r <- function(...) {
-  parts <- list(...)
-  do.call(structure, parts[!startsWith(names2(parts), library_prefix)], quote = TRUE)
 }
 
 # dplyr speaks through rlang, whose messages have a class and a stream of their own.

@@ -26,7 +26,6 @@ notify_fallback <- function(fault, call) {
 
 describe_refusal <- function(fault, call) {
   describe_diagnostics(lapply(fault$diagnostics, function(diagnostic) {
-    if (grepl("^`[.][^`]+` runs only on values", diagnostic$reason)) diagnostic$reason <- unshared_argument
     diagnostic <- with_nearest_way(diagnostic)
     diagnostic$location <- users_location(diagnostic$location, call)
     diagnostic$reason <- with_link(diagnostic$reason, diagnostic$location$text)
@@ -95,9 +94,6 @@ with_line <- function(location, code, source = NULL) {
 # The function that a reason begins with, or "".
 blamed_function <- function(reason) sub("^(?:`([^`]+)\\(\\)` )?.*", "\\1", reason, perl = TRUE)
 
-# In the place of a reason that names one of the library's own helpers.
-unshared_argument <- "an argument that shapes its result, such as a formula, must be the same for all items"
-
 # The function to blame may be one that the user's own calls, in another package.
 with_link <- function(reason, text) {
   name <- blamed_function(reason)
@@ -140,6 +136,14 @@ ways_round_functions <- c(
   "^(spec[.]pgram|spectrum)$" = "take Mod(fft(x))^2"
 )
 
+# Fitters that end in compiled code. Their R code is refused on the way there, for a reason that would mislead.
+ways_round_fitters <- c(
+  survreg = "maximise the likelihood with optim(), or use coxph()",
+  clogit = "use coxph() with strata(), which is the same where each stratum has one case",
+  glmer = "use glm() with sandwich::vcovCL(), or lmer()",
+  polr = "maximise the likelihood with optim()"
+)
+
 # By a pattern for the reason.
 ways_round_reasons <- c(
   "cannot (return|keep) a formula" = "a fitted model holds one, so keep just what you need, such as coef(fit)",
@@ -155,6 +159,11 @@ ways_round_reasons <- c(
 
 # The compiler has one general hint, for where it knows no better. The library gives its own after a semicolon.
 with_nearest_way <- function(diagnostic) {
+  fitter <- intersect(sub("^(\\w+::)?(\\w+)\\(.*", "\\2", diagnostic$location$text), names(ways_round_fitters))
+  if (length(fitter) == 1L) {
+    diagnostic$reason <- sprintf("`%s()` does not run on a device", fitter)
+    diagnostic$hint <- ways_round_fitters[[fitter]]
+  }
   if (!startsWith(diagnostic$hint, "compute this outside")) return(diagnostic)
   clauses <- strsplit(diagnostic$reason, "; ", fixed = TRUE)[[1L]]
   if (length(clauses) == 2L) return(replace(diagnostic, c("reason", "hint"), clauses))

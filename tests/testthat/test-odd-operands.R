@@ -138,7 +138,7 @@ test_that("a call that R rejects for an argument's kind gives no value", {
     pmin.int(l), Mod(d), dchisq(i, NULL), `is.na<-`(day), intToUtf8(f), chol2inv(line), bw.SJ(day + 1:9),
     lengths(if (i > 1) quote(x + 1) else quote(-x), i > 0)
   ))
-  expect_each_agrees(or_refuse = TRUE, raises = TRUE, expression(
+  expect_each_agrees(or_refuse = TRUE, expression(
     range(d, list(i, NULL)), ordered(1:3) < rbind(i), abs(complex(real = i, imaginary = 1), i), max(day, list(1)),
     c(day, f), as.Date(table(y), "1970-01-01"), arrayInd(day, c(2, 2)), time(bquote(.(i) + 1))
   ))
@@ -147,14 +147,25 @@ test_that("a call that R rejects for an argument's kind gives no value", {
 test_that("odd lengths, places and attributes are R's", {
   expect_each_agrees(expression(
     `length<-`(structure(x, class = "thing"), 3L), `[<-`(i, c(-Inf, 1, 2), 3), determinant(m, 2),
-    gettextf(if (i > 1) "a", i)
+    gettextf(if (i > 1) "a", i), lengths(setNames(m, letters[1:4])), sort(setNames(m, letters[1:4]), TRUE)
   ))
   expect_same_as_base(replay = TRUE, lapply(2:4, function(n) diff(ts(seq_len(n)^2))))
   expect_same_as_base(replay = TRUE, lapply(c(-0.2, 1), function(n) tryCatch(rep(1:2, c(n, 2)), error = function(e) 7)))
   items <- list(c(a = 1L), stats::setNames(integer(), character()))
   expect_same_as_base(replay = TRUE, lapply(items, function(x) tryCatch(mapply(`-`, x[1L], 2), error = function(e) 7)))
   expect_each_agrees(or_refuse = TRUE, expression(
-    setNames(m, "a") - 1, lengths(setNames(m, "a")), d - structure(x, unit = "m"), c(y ~ g), unclass(y ~ g),
+    setNames(m, "a") - 1, d - structure(x, unit = "m"), c(y ~ g), unclass(y ~ g),
     as.character(if (i > 1) expression(x) else expression(1, x), i)
   ))
+})
+
+test_that("sort() drops the `dim` of an array that R knows to be sorted", {
+  expect_each_agrees(expression(sort(array(c(2L, i))), sort(tapply(y, g, length)), sort(tapply(y, g, mean)) * 2))
+  expect_same_as_base(replay = TRUE, lapply(1:2, function(k) sort(sort(array(c(2, 1), 2L), k > 1L))))
+})
+
+test_that("arrays meet series, tables and NULL as in R", {
+  expect_each_agrees(expression(`[<-`(Reduce(`/`, x[0L]), -1, list())))
+  expect_each_agrees(raises = TRUE, expression(ts(x) / outer(i, 1:3), poly(c(x, Inf), 2)))
+  expect_each_agrees(or_refuse = TRUE, expression(pmin(table(c(1, 2, 2, 3)), outer(array(i), 1:3))))
 })

@@ -126,3 +126,9 @@ test_that("`.seed` takes one state per item", {
   draw <- function(high) runif(1, 0, high)
   expect_identical(gpuMapply(draw, rep(1, 40), .seed = rev(states)), rev(gpuMapply(draw, rep(1, 40), .seed = 1)))
 })
+
+test_that("rWishart() has R's draws", {
+  scale <- 0.5^abs(outer(1:3, 1:3, `-`))
+  expect_same_as_base(lapply(c(3, 4.5, 40), function(df) list(rWishart(2L, df, scale), runif(1L))), random = TRUE)
+  expect_same_as_base(lapply(c(3, 2), function(df) rWishart(1L, df, scale)), random = TRUE, raises = TRUE)
+})

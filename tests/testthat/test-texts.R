@@ -79,3 +79,10 @@ test_that("a string that is not valid in its encoding keeps its bytes, and equal
   expect_identical(lapply(got, charToRaw), lapply(strings, charToRaw))
   expect_identical(gpuSapply(strings, function(s) s == "a<ff>", USE.NAMES = FALSE), c(FALSE, TRUE, FALSE, FALSE))
 })
+
+test_that("gregexpr() finds matches in an item's strings, given or built", {
+  texts <- c(a = "banana", b = "b", c = "", d = NA, e = "\u00e9 an")
+  expect_same_as_base(lapply(texts, function(s) gregexpr("a.", s)))
+  expect_same_as_base(sapply(texts[1:3], function(s) lengths(regmatches(s, gregexpr("an", s, fixed = TRUE)))))
+  expect_same_as_base(lapply(0:3, function(n) gregexpr("aa", strrep("a", n + 1L))))
+})

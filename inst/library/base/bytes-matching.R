@@ -36,6 +36,32 @@ endsWith..bytes <- function(x, suffix) {
 
 .holds_pattern <- function(x, pattern) .tabulate(length(x), function(i) length(.matches_in(.parts(x), i, pattern)) > 0L)
 
+entry(gregexpr, pure, takes_text, example(gregexpr("a", s)),
+  probe(counts, f("a.", words[x]), f("a", strrep("ab", x)), f("z", strrep("ab", x)))
+)
+gregexpr <- function(pattern, text, ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE) {
+  if (!.is_bytes(text)) {
+    .check_shared(pattern, ignore.case, perl, fixed, useBytes)
+    if (!is.character(text) || is.object(text)) .lacks("searching what is no plain string")
+    choices <- .enumerated(text)
+    # One string that is not ASCII changes the attributes of all the matches in R's call.
+    if (!.static(.are_ascii(choices$values)) && length(text) != 1L) .left_to_r("a string may not be ASCII")
+    matches <- .matches_of_each(choices$values, pattern, ignore.case, perl, fixed, useBytes)
+    return(lapply(choices$places, function(place) matches[[place]]))
+  }
+  codes <- .fixed_pattern(pattern, fixed, ignore.case)
+  if (perl || useBytes || any(codes > 127L)) .lacks("`perl`, `useBytes`, or a pattern that is not ASCII")
+  x <- .parts(text)
+  lapply(seq_along(x$sizes), function(i) {
+    if (any(x$codes[x$starts[[i]] + seq_len(x$sizes[[i]])] > 127L)) .left_to_r("a string is not ASCII")
+    found <- .matches_in(x, i, codes) + 1L
+    sizes <- rep_len(if (length(found) > 0L) length(codes) else -1L, max(length(found), 1L))
+    structure(.tabulate(length(sizes), function(k) .pick(sizes[[k]] < 0L, -1L, found[k])),
+      match.length = sizes, index.type = "chars", useBytes = TRUE
+    )
+  })
+}
+
 # String i, cut at the matches that `kept()` picks. A last piece that is empty is among them.
 .pieces_of <- function(x, i, pattern, kept = identity) {
   x <- .parts(x)

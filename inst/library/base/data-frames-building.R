@@ -6,7 +6,7 @@
   for (k in seq_along(parts)) {
     part <- parts[[.static(k)]]
     tag <- if (is.null(names(parts))) "" else names(parts)[k]
-    if (is.language(part)) .lacks("code as a column")
+    if (!.is_late_text(part) && is.language(part)) .lacks("code as a column")
     own <- if (!.is_late_text(part)) .own_columns(part)
     if (is.null(own)) {
       label <- if (labels[k] != "" || inherits(part, "AsIs")) labels[k] else .text_of(codes[k])

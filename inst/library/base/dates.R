@@ -10,7 +10,8 @@ class_entry(c(POSIXct, POSIXlt, POSIXt), pure_in_set_up)
 .dated_like <- function(days, model) .with_class(days, oldClass(model))
 
 .days <- function(x) {
-  if (inherits(x, "POSIXt") || is.list(x) || is.factor(x)) .lacks("times, lists or factors among dates")
+  if (inherits(x, "POSIXt")) .lacks("times among dates")
+  if (is.list(x) || is.factor(x)) .lacks("a list or a factor among dates")
   if (inherits(x, "difftime")) {
     if (attr(x, "units") != "days") .lacks("a time difference in other units than days")
     return(.named(round(as.double(unclass(x))), names(unclass(x))))

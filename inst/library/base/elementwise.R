@@ -74,7 +74,9 @@ ifelse <- function(test, yes, no) {
       if (are_differences && attr(part, "units") != attr(other, "units")) .lacks("time differences in several units")
     }
     if (!is.null(oldClass(part))) for (other in parts) if (any(is.nan(unclass(other)))) .left_to_r("NaN in an object")
-    if (!is.null(oldClass(part)) && (n == 0L || is_odd || inherits(part, "mts"))) .lacks("comparing these objects")
+    if (is_odd && is.object(first) || is.object(part) && (n == 0L || is_odd || inherits(part, "mts"))) {
+      .lacks("comparing these objects")
+    }
   }
   if (!all(names(attributes(first)) %in% c("names", "dim", "dimnames")) && length(first) != n) {
     .lacks("recycling a vector with attributes in pmin() or pmax()")

@@ -177,6 +177,7 @@ entry(as.table, pure, probe(numbers, as.table(matrix(x, 2L))))
 as.table <- function(x, ...) {
   if (inherits(x, "table")) return(x)
   if (!is.numeric(x) || is.object(x) || length(x) == 0L || ...length() > 0L) .unsupported("as.table() takes numbers")
+  if (!all(names(attributes(x)) %in% c("names", "dim", "dimnames"))) .lacks("as.table() of a value with attributes")
   extents <- .extents_of(x)
   if (any(extents > 26L)) .lacks("as.table() of more than 26 rows or columns")
   given <- .dimnames_of(x)

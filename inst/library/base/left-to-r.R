@@ -10,7 +10,7 @@ entry(expand.grid, pure, options(OutDec))
 entry(c(asplit, slice.index), pure, example(f(m, 1)))
 
 entry(c(casefold, grep, pmatch, make.names, make.unique), pure)
-entry(c(abbreviate, basename, dirname, regexpr, gregexpr, shQuote, encodeString), pure)
+entry(c(abbreviate, basename, dirname, regexpr, shQuote, encodeString), pure)
 entry(strtrim, pure, example(strtrim(s, 1)))
 
 # The text of a condition may be made with these.

@@ -120,7 +120,7 @@ forwardsolve <- function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE
 
 entry(chol2inv, pure, inexact, continuous, takes_numbers, probe(squares, chol2inv(chol(x))))
 chol2inv <- function(x, size = NCOL(x), ...) {
-  if (!is.matrix(x) && length(x) != 1L) stop("'a' must be a numeric matrix")
+  if (is.array(x) && !is.matrix(x)) stop("'a' must be a numeric matrix")
   n <- .as_extent(size)
   tcrossprod(backsolve(x, .identity_columns(n, n), n))
 }

@@ -134,7 +134,7 @@ drop <- function(x) {
   if (n > 0L && identical(labels, colnames(x)[seq_len(n)])) .named(values, labels) else values
 }
 
-entry(diag, pure, patterned, probe(tables, diag(x), diag(x[1L, ])))
+entry(diag, pure, knows_named_matrices, patterned, probe(tables, diag(x), diag(x[1L, ])))
 diag <- function(x = 1, nrow, ncol, names = TRUE) {
   if (is.null(x)) .lacks("diag() of NULL")
   sized <- !missing(nrow) || !missing(ncol)

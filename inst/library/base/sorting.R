@@ -45,12 +45,20 @@ sort.list <- function(x, partial = NULL, na.last = TRUE, decreasing = FALSE) {
   order(x, na.last = na.last, decreasing = decreasing)
 }
 
-entry(sort, pure,
+entry(sort, pure, knows_named_matrices,
   example(sort(x), sort(g[n:6])),
   probe(picks, sort(days[x])),
   probe(gappy, sort(x), sort(x, TRUE, na.last = TRUE))
 )
 sort <- function(x, decreasing = FALSE, na.last = NA, ...) sort.int(x, na.last = na.last, decreasing = decreasing, ...)
+
+# R drops the `dim` of an array that it knows to be sorted: rising integers, and what sort() itself has given.
+.sorted_line <- function(x, positions, decreasing) {
+  stays <- length(positions) == length(x) && !is.unsorted(positions) && !anyNA(x)
+  if (!is.null(attr(x, "gpuapply.sorted")) && stays) .left_to_r("an array is sorted again")
+  if (is.integer(x) && !decreasing && stays) return(.named(.bare(x), names(x)))
+  structure(x[positions], gpuapply.sorted = TRUE)
+}
 
 entry(sort.int, pure, generic_for_objects, probe(gappy, sort.int(x)), probe(numbers, sort.int(x, c(6, 2))))
 sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method = "auto", index.return = FALSE) {
@@ -78,7 +86,8 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
   if (is.character(x) || !is.null(names(x)) || !is.na(na.last) || keeps_form || .has_negative_zero(x)) {
     if (method[1L] %in% c("shell", "quick") && .has_both_zeros(x)) .left_to_r("0 and -0 are sorted unstably")
     positions <- order(.sort_key(x, method), na.last = na.last, decreasing = decreasing)
-    return(if (length(dim(x)) > 1L) .bare(x)[positions] else x[positions])
+    if (length(dim(x)) == 1L && !is.object(x)) return(.sorted_line(x, positions, decreasing))
+    return((if (length(dim(x)) > 1L) .named(.bare(x), names(x)) else x)[positions])
   }
   values <- .without_na(.bare(x))
   # Negated rather than reversed, so that reading the first few places spares the others.

@@ -175,12 +175,14 @@ entry(`length<-`, pure, internal_generic, takes_any_class, example(`length<-`(x,
   .named(.bare(x)[seq_len(n)], labels)
 }
 
-entry(lengths, pure, internal_generic, dispatches_on(length, `[[`), probe(gappy, lengths(list(a = x, 1))))
+entry(lengths, pure, knows_named_matrices, internal_generic, dispatches_on(length, `[[`),
+  probe(gappy, lengths(list(a = x, 1)))
+)
 lengths <- function(x, use.names = TRUE) {
   if (is.call(x)) stop("'x' must be a list or atomic vector")
   counts <- c(integer(0L), unlist(lapply(x, length), use.names = FALSE))
   if (!is.array(x)) return(.named(counts, if (use.names) names(x)))
-  .with_dim(counts, dim(x), if (use.names) dimnames(x))
+  .named(.with_dim(counts, dim(x), if (use.names) dimnames(x)), if (use.names && length(dim(x)) > 1L) names(x))
 }
 
 entry(unname, pure, structural, takes_any_class, probe(gappy, each_form))

@@ -115,6 +115,6 @@
 
 .labelled_tags <- function(tags, labels) outer(tags, utils::head(labels, 2e5 %/% length(tags)), paste, sep = ".")
 
-.crossed_levels <- function(levels, sep) unique(do.call(paste, c(expand.grid(unname(levels)), sep = sep)))
+.crossed_levels <- function(levels, sep) unique(.crossed_texts(levels, sep))
 
 .tolerance_of_times <- function(call) getOption("ts.eps")

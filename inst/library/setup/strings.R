@@ -43,3 +43,7 @@
 .is_fixed_pattern <- function(pattern, fixed) {
   is.character(pattern) && !is.na(pattern) && nzchar(pattern) && (isTRUE(fixed) || !grepl("[][{}().*+?^$|\\]", pattern))
 }
+
+.are_ascii <- function(texts) all(is.na(texts) | !is.na(iconv(texts, "latin1", "ASCII")))
+
+.matches_of_each <- function(texts, pattern, ...) lapply(texts, function(text) gregexpr(pattern, text, ...)[[1L]])

@@ -32,6 +32,7 @@ poly <- function(x, ..., degree = 1, coefs = NULL, raw = FALSE) {
     columns <- .with_dimnames(outer(x, seq_len(degree), `^`), names(x), seq_len(degree))
   } else {
     if (is.null(coefs) && (anyNA(x) || degree >= length(unique(x)))) stop("'degree' must be less than the points")
+    if (is.null(coefs) && any(is.infinite(x))) stop("a point is infinite")
     columns <- .orthogonal_polynomials(as.double(x), degree, coefs)
     if (is.null(coefs)) rownames(columns) <- names(x)
   }

@@ -91,6 +91,27 @@ rbinom <- function(n, size, prob) {
   }
 }
 
+# Bartlett's decomposition (1933), a column at a time.
+entry(rWishart, draws, inexact, takes_numbers,
+  example(rWishart(n, 5, crossprod(m) + diag(2))), device_probe(counts, rWishart(2L, 3 + x, diag(3) + 0.5))
+)
+rWishart <- function(n, df, Sigma) {
+  if (!is.matrix(Sigma) || !is.double(Sigma) || nrow(Sigma) != ncol(Sigma)) stop("'scal' must be a square, real matrix")
+  size <- nrow(Sigma)
+  count <- .as_extent(n)
+  if (count == 0L || length(df) != 1L || df < size) .left_to_r("there are no draws, or too few degrees of freedom")
+  root <- chol(.double_matrix(Sigma))
+  draws <- lapply(seq_len(count), function(draw) {
+    factor <- matrix(0, size, size)
+    for (j in seq_len(size)) {
+      factor[j, j] <- sqrt(rchisq(1L, df - j + 1))
+      for (i in seq_len(j - 1L)) factor[i, j] <- rnorm(1L)
+    }
+    crossprod(factor %*% root)
+  })
+  .with_dim(.flattened(draws), c(size, size, count))
+}
+
 # Each class takes a binomial share of the trials that the classes before it left.
 entry(rmultinom, draws, example(rmultinom(n, n, x)), device_probe(counts, rmultinom(2L, 9L * x, 1:3)))
 rmultinom <- function(n, size, prob) {

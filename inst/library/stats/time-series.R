@@ -80,6 +80,7 @@ Ops.ts <- function(e1, e2) {
     }
   }
   if (max(length(e1), length(e2)) > length(series)) stop("time-series/vector length mismatch")
+  if (!is.matrix(series) && (is.array(e1) || is.array(e2))) .left_to_r("a series meets an array")
   values <- do.call(.Generic, list(.untimed(e1), .untimed(e2)))
   if (length(values) != length(series)) stop("time-series/vector length mismatch")
   .timed_like(values, series)

@@ -54,7 +54,8 @@ fn define(isa: OwnedTargetIsa, function: &Function) -> Result<(JITModule, *const
         let compiled = context.compile(&*isa, &mut Default::default()).map_err(|error| error.inner)?;
         (compiled.code_buffer().to_vec(), compiled.buffer.relocs().to_vec())
     };
-    let (signature, mut builder) = (portable::entry_signature(&*isa), JITBuilder::with_isa(isa, default_libcall_names()));
+    let (signature, mut builder) =
+        (portable::entry_signature(&*isa), JITBuilder::with_isa(isa, default_libcall_names()));
     // Pages of its own. An allocator may reset the protection of its pages, and SELinux forbids code on the heap.
     builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(bytes.len() + ROOM_FOR_LINKS)?));
     let mut module = JITModule::new(builder);

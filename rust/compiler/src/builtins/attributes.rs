@@ -11,7 +11,7 @@ use crate::ir::ValueId;
 use crate::setup::ROption;
 use crate::sites::Eval;
 use crate::syntax::{Literal, Name};
-use crate::value::{Attributes, List, Opaque, Value, Vector};
+use crate::value::{Attributes, List, Opaque, Value, Vector, is_of_library};
 
 /// Those that `class<-` takes for a type or a shape, and does not set.
 const BASIC_CLASSES: &[&str] = &[
@@ -150,15 +150,12 @@ fn visible_attribute(cx: &mut Profiler, x: &Value, name: &str) -> Eval<Value> {
     }
 }
 
-/// Begins the name of an attribute that holds what the library needs, and is no part of R's value.
-const LIBRARY_PREFIX: &str = "gpuapply.";
-
 fn attribute_names(x: &Value) -> Vec<Name> {
     match (x, x.attributes()) {
         (Value::Object(object), _) => object.outline.attributes.clone(),
         (Value::Opaque(Opaque::TryError), _) => vec!["class".into(), "condition".into()],
         (_, Some(it)) => {
-            let others = it.others.iter().map(|(name, _)| name.clone()).filter(|it| !it.starts_with(LIBRARY_PREFIX));
+            let others = it.others.iter().map(|(name, _)| name.clone()).filter(|it| !is_of_library(it));
             let mut names: Vec<Name> = it.dim.first().map(|_| "dim".into()).into_iter().chain(others).collect();
             // R gives `names` first, and promises no order for the rest.
             names.sort_by_key(|name| &**name != "names");

@@ -71,6 +71,8 @@ pub enum Trait {
     TakesBareName,
     /// The library's knows of no factor, and of no strings or list for its first argument.
     TakesNumbers,
+    /// It does as R does with the `names` of a matrix.
+    KnowsNamedMatrices,
 
     // Which of its arguments it makes text of, whatever their values.
     TextOfUnnamed,

@@ -227,8 +227,11 @@ impl Profiler<'_> {
                 cx.call_forced(name, None, args.clone())
             });
         }
-        let value = if name.starts_with('.') { None } else { self.call_source(name, &args, None)? };
-        value.map_or_else(
+        if name.starts_with('.') {
+            return self
+                .unsupported("an argument that shapes its result, such as a formula, must be the same for all items");
+        }
+        self.call_source(name, &args, None)?.map_or_else(
             || self.unsupported(format!("`{name}()` runs only on values that are the same for all items")),
             Ok,
         )

@@ -25,7 +25,7 @@ impl<'a> Profiler<'a> {
         let found = if self.is_in_library() { None } else { args.iter().find_map(|arg| self.setting_in(&arg.value)) };
         let Some((slot, varying)) = found else { return compile(self, args) };
         let plain = self.arm(|cx| compile(cx, args.clone()));
-        if !matches!(&plain.outcome, Err(Stop::Rare(rare) | Stop::Refused(rare)) if rare.is_refusal()) {
+        if !plain.outcome.as_ref().is_err_and(Stop::is_refusal) {
             return self.accept(plain);
         }
         let apart = self.arm(|cx| {

@@ -46,12 +46,8 @@ impl Profiler<'_> {
         if let Some(kind) = inspected.iter().filter(|it| !is_taken(it)).find_map(|it| self.stand_in(it)) {
             return self.unsupported(format!("`{name}()` does not take a value of type {kind} on a device"));
         }
-        let may_lose_names = builtin.map_or(!self.is(name, Trait::View), |it| it.group == Some("Ops"));
-        if may_lose_names && !self.is_in_library() && inspected.iter().any(is_matrix_with_names) {
-            return self.unsupported_with_hint(
-                "a matrix has names as well as dimensions, and R keeps those only at times",
-                "give it colnames() or rownames() instead",
-            );
+        if builtin.is_some_and(|it| it.is(Trait::Elementwise)) {
+            self.refuse_matrix_with_names(name, inspected)?;
         }
         let classes = inspected.first().map_or(vec![], |it| self.classes(it));
         let unknown = classes.iter().find(|class| !self.class_is(class, ClassTrait::PureMethods));
@@ -163,10 +159,24 @@ impl Profiler<'_> {
             stand_in => Some(stand_in?),
         };
         let outcome = self.call_closure(&own, args.clone(), dispatch);
-        if outcome.as_ref().is_err_and(Stop::ends_profile) || !self.is_misused(name, &values(self), &outcome) {
+        if outcome.as_ref().is_err_and(Stop::ends_profile) {
             return outcome;
         }
-        self.leave_to_r(format!("`{name}()` is given what it is not meant for"))
+        self.refuse_matrix_with_names(name, &values(self))?;
+        if self.is_misused(name, &values(self), &outcome) {
+            return self.leave_to_r(format!("`{name}()` is given what it is not meant for"));
+        }
+        outcome
+    }
+
+    /// Each of R's functions keeps or drops those names in its own way, and its operators do so by chance.
+    fn refuse_matrix_with_names(&self, name: &str, values: &[Value]) -> Eval<()> {
+        let is_one = |value: &Value| matches!(value, Value::Vector(it) if it.attributes.dim.len() > 1 && it.attributes.has("names"));
+        let knows = [Trait::Structural, Trait::View, Trait::KnowsNamedMatrices].into_iter().any(|it| self.is(name, it));
+        if knows || self.is_in_library() || !values.iter().any(is_one) {
+            return Ok(());
+        }
+        self.unsupported_with_hint("a matrix has `names()` as well as dimensions", "give it colnames() or rownames()")
     }
 
     /// Whether R may reject the call, or warn of it first, in some way that the library does not know of.
@@ -183,8 +193,4 @@ impl Profiler<'_> {
             _ => self.is(name, Trait::TakesNumbers) && values.iter().enumerate().any(is_no_number),
         }
     }
-}
-
-fn is_matrix_with_names(value: &Value) -> bool {
-    matches!(value, Value::Vector(it) if it.attributes.dim.len() > 1 && it.attributes.has("names"))
 }

@@ -33,9 +33,7 @@ impl Profiler<'_> {
         }
         let outcome = compile(self);
         let is_refused = match &outcome {
-            Err(Stop::Rare(rare) | Stop::Refused(rare)) => {
-                rare.is_refusal() && known < MOST_CALLS && self.budget.steps < MOST_STEPS_LOST
-            }
+            Err(stop) if stop.is_refusal() => known < MOST_CALLS && self.budget.steps < MOST_STEPS_LOST,
             // A call around one that R may evaluate is tried first.
             Err(Stop::Restart) => self.lessons.once.len() > known,
             _ => false,

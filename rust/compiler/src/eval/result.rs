@@ -8,7 +8,7 @@ use crate::launch::encoding;
 use crate::parameter::ObjectId;
 use crate::sites::Eval;
 use crate::syntax::Name;
-use crate::value::{Arg, Attributes, Choice, Value, Vector};
+use crate::value::{Arg, Attributes, Choice, Value, Vector, is_of_library};
 use std::rc::Rc;
 
 /// How the items' results are laid out. Sizes are uniform values.
@@ -79,9 +79,9 @@ impl Profiler<'_> {
                     && !self.is_own_formula(value)
                     && !self.holds_own_frame(value))
         };
-
+        let has_notes = |it: &Value| it.attributes().is_some_and(|it| it.others.iter().any(|it| is_of_library(&it.0)));
         let completed = match value {
-            _ if !value.has_within(&|it| !is_plain(it)) => return Ok(value.clone()),
+            _ if !value.has_within(&|it| !is_plain(it) || has_notes(it)) => return Ok(value.clone()),
             Value::Choice(_) => return self.each(value, &mut |cx, alternative| cx.complete(alternative)),
             Value::Later(_) => return self.demand(value).and_then(|value| self.complete(&value)),
             Value::Vector(_) => value.clone(),
@@ -102,6 +102,7 @@ impl Profiler<'_> {
             other => return self.unsupported(format!("FUN cannot return {}", self.describe(other))),
         };
         let mut attributes = value.attributes().cloned().unwrap_or_default();
+        attributes.others.retain(|(name, _)| !is_of_library(name));
         for (_, attribute) in &mut attributes.others {
             *attribute = self.complete(attribute)?;
         }

@@ -22,7 +22,7 @@ impl Profiler<'_> {
             _ => cx.unsupported("it has no R code"),
         });
         match &attempt.outcome {
-            Err(Stop::Rare(rare) | Stop::Refused(rare)) if rare.is_refusal() => Ok(None),
+            Err(stop) if stop.is_refusal() => Ok(None),
             _ => self.accept(attempt).map(Some),
         }
     }

@@ -21,6 +21,11 @@ pub enum Stop {
 }
 
 impl Stop {
+    /// Whether R could go on where a device cannot.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Stop::Rare(rare) | Stop::Refused(rare) if rare.is_refusal())
+    }
+
     /// Whether it matters beyond the branch that it is in.
     pub fn ends_profile(&self) -> bool {
         !matches!(self, Stop::Jumped | Stop::Rare(_))

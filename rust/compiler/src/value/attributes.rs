@@ -39,3 +39,8 @@ impl Attributes {
 pub fn is_label(attribute: &str) -> bool {
     matches!(attribute, "names" | "dimnames")
 }
+
+/// Whether it holds what the library needs, and is no part of R's value.
+pub fn is_of_library(attribute: &str) -> bool {
+    attribute.starts_with("gpuapply.")
+}

@@ -6,7 +6,7 @@ mod ids;
 mod inspection;
 mod shapes;
 
-pub use attributes::is_label;
+pub use attributes::{is_label, is_of_library};
 pub use forms::{
     Arg, AttributeShapes, Attributes, Choice, Closure, Column, List, Object, Opaque, Promise, Shape, Signal, Table,
     Value, Vector,
