@@ -169,3 +169,12 @@ test_that("arrays meet series, tables and NULL as in R", {
   expect_each_agrees(raises = TRUE, expression(ts(x) / outer(i, 1:3), poly(c(x, Inf), 2)))
   expect_each_agrees(or_refuse = TRUE, expression(pmin(table(c(1, 2, 2, 3)), outer(array(i), 1:3))))
 })
+
+test_that("an empty result has R's type, and a frame with no columns R's rows", {
+  expect_each_agrees(expression(
+    rowSums(m[0L, ]), colMeans(m[, 0L]), pmax((if (i > 1L) m > 2L else m / 2)[0L, ], TRUE), pmin(x[x > 9], 1L)
+  ))
+  frames <- list(data.frame(a = 1), data.frame(a = 1)[0L])
+  expect_same_as_base(replay = TRUE, lapply(1:2, function(k) (if (k > 1L) frames[[2L]] else frames[[1L]]) + k))
+  expect_each_agrees(raises = TRUE, expression(`[<-`(d[0L], NA, , i)))
+})

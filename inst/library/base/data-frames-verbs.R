@@ -81,6 +81,7 @@ Ops.data.frame <- function(e1, e2) {
   if (missing(e2)) .lacks("a unary operator on a data frame")
   model <- if (is.data.frame(e1)) e1 else e2
   .check_plain_frame(model)
+  if (length(model) == 0L) .left_to_r("a frame has no columns")
   side <- function(e, j) {
     if (!is.data.frame(e)) {
       if (is.matrix(e) && !is.object(e) && !is.list(e) && all(dim(e) == dim(model))) return(.bare(e[, j]))

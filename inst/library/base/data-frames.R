@@ -247,6 +247,7 @@ entry(`[<-.data.frame`, method,
 `[<-.data.frame` <- function(x, ..., value) {
   replace_cells <- function(i, j) {
     if ((!missing(i) && is.factor(i)) || (!missing(j) && is.factor(j))) .left_to_r("an index is a factor")
+    if (length(x) == 0L && !missing(i)) .left_to_r("rows are assigned in a frame with no columns")
     if (!missing(j) && is.matrix(j)) {
       return(if (...length() == 1L) .with_marked_cells(x, j, value) else .lacks("a matrix as the columns of a frame"))
     }

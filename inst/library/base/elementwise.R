@@ -89,6 +89,9 @@ ifelse <- function(test, yes, no) {
     }
     if (is.logical(best) && length(parts) > 1L) as.integer(best) else best
   })
+  if (length(parts) > 1L && !.usually(n > 0L)) {
+    values <- c(integer(), .flattened(lapply(parts, function(part) .bare(part)[0L])))
+  }
   if (!is.null(attributes(first)) && .usually(length(first) == n)) .shaped_like(values, first) else values
 }
 

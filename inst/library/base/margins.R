@@ -19,6 +19,8 @@
   } else {
     values <- .tabulate(columns, function(j) summarise(cells[, j]))
   }
+  # With no turns, the values have no type.
+  values <- as.double(values)
   kept <- if (by_row) front else seq_along(extents)[-front]
   if (length(kept) == 1L) return(.named(values, .axis_labels(x, kept)))
   .with_dim(values, extents[kept], dimnames(x)[kept])

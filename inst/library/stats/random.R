@@ -91,7 +91,7 @@ rbinom <- function(n, size, prob) {
   }
 }
 
-# Bartlett's decomposition (1933), a column at a time.
+# Bartlett's decomposition (Odell and Feiveson, 1966), a column at a time.
 entry(rWishart, draws, inexact, takes_numbers,
   example(rWishart(n, 5, crossprod(m) + diag(2))), device_probe(counts, rWishart(2L, 3 + x, diag(3) + 0.5))
 )
