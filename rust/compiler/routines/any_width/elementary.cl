@@ -1,4 +1,4 @@
-// Functions with no branches, for one number or for eight. Each polynomial is a Chebyshev fit of its function.
+// Functions for one number or for eight. Each polynomial is a Chebyshev fit of its function.
 
 // Horner's rule with fused products, where no value has to match R's to the bit.
 doubleN fused_polynomial_N(doubleN x, __constant double *coefficients, int count) {
@@ -7,15 +7,15 @@ doubleN fused_polynomial_N(doubleN x, __constant double *coefficients, int count
   return value;
 }
 
-// The same for an odd count, with half the wait: the small terms go in two chains, and the three largest as before.
-doubleN long_polynomial_N(doubleN x, __constant double *coefficients, int count) {
-  doubleN square = x * x, even = (doubleN)(coefficients[count - 1]), odd = (doubleN)(coefficients[count - 2]);
-  _Pragma("unroll") for (int i = count - 3; i > 2; i -= 2) {
-    even = fma(even, square, (doubleN)(coefficients[i]));
-    odd = fma(odd, square, (doubleN)(coefficients[i - 1]));
+// The same with half the wait: all but the `largest` terms, an even number, go in two chains.
+doubleN long_polynomial_N(doubleN x, __constant double *coefficients, int count, int largest) {
+  doubleN square = x * x, upper = (doubleN)(coefficients[count - 1]), lower = (doubleN)(coefficients[count - 2]);
+  _Pragma("unroll") for (int i = count - 3; i > largest; i -= 2) {
+    upper = fma(upper, square, (doubleN)(coefficients[i]));
+    lower = fma(lower, square, (doubleN)(coefficients[i - 1]));
   }
-  doubleN value = fma(even, x, odd);
-  _Pragma("unroll") for (int i = 2; i >= 0; i--) value = fma(value, x, (doubleN)(coefficients[i]));
+  doubleN value = fma(upper, x, lower);
+  _Pragma("unroll") for (int i = largest - 1; i >= 0; i--) value = fma(value, x, (doubleN)(coefficients[i]));
   return value;
 }
 
@@ -24,40 +24,53 @@ doubleN exp_fraction_N(doubleN x, longN *power) {
   doubleN shifted = fma(x, (doubleN)(M_LOG2E), (doubleN)(WHOLE_BITS)), doublings = shifted - WHOLE_BITS;
   doubleN near = fma(doublings, (doubleN)(-M_LN2), x), rest = doublings * -0x1.abc9e3b39803fp-56, r = near + rest;
   doubleN head = 1.0 + near;
-  rest = ((1.0 - head) + near) + fma(r * r, fused_polynomial_N(r, EXP_REMAINDER, 11), rest);
+  rest = ((1.0 - head) + near) + fma(r * r, long_polynomial_N(r, EXP_REMAINDER, 11, 1), rest);
   *power = as_longN(shifted) - as_long(WHOLE_BITS);
   return head + rest;
 }
 
-// Within 0.6 ulp, and NA stays NA.
-doubleN plain_exp_N(doubleN x) {
-  x = x < -746.0 ? (doubleN)(-746.0) : x;
-  x = x > 710.0 ? (doubleN)(710.0) : x;
-  longN power;
-  doubleN fraction = exp_fraction_N(x, &power);
-  // Two factors, as 2^power itself may be out of range.
-  longN first = power >> 1;
-  return fraction * as_doubleN((first + 1023L) << 52) * as_doubleN((power - first + 1023L) << 52);
-}
-
-// The same for |x| up to 708, where it is in range.
+// For |x| up to 708, where 2^power is in range.
 doubleN moderate_exp_N(doubleN x) {
   longN power;
   doubleN fraction = exp_fraction_N(x, &power);
   return fraction * as_doubleN((power + 1023L) << 52);
 }
 
-// Within 0.6 ulp, and NA stays NA. With x = 2^k (1 + f) and s = f / (2 + f), it is k log(2) + 2 atanh(s).
-doubleN plain_log_N(doubleN x) {
-  longN bits = as_longN(x < DBL_MIN ? x * 0x1p54 : x), exponent = (bits - as_long(M_SQRT1_2)) >> 52;
+__attribute__((noinline)) doubleN exp_of_any_N(doubleN x) {
+  x = x < -746.0 ? (doubleN)(-746.0) : x;
+  x = x > 710.0 ? (doubleN)(710.0) : x;
+  longN power;
+  doubleN fraction = exp_fraction_N(x, &power);
+  longN first = power >> 1;
+  return fraction * as_doubleN((first + 1023L) << 52) * as_doubleN((power - first + 1023L) << 52);
+}
+
+// Within 0.6 ulp, and NA stays NA.
+doubleN plain_exp_N(doubleN x) {
+  return is_any_N(fabs(x) > 708.0) ? exp_of_any_N(x) : moderate_exp_N(x);
+}
+
+// The log of a normal number over 2^`doublings`. With 2^k (1 + f) for that and s = f / (2 + f), it is k log(2) + 2 atanh(s).
+doubleN moderate_log_N(doubleN x, doubleN doublings) {
+  longN bits = as_longN(x), exponent = (bits - as_long(M_SQRT1_2)) >> 52;
   doubleN f = as_doubleN(bits - (exponent << 52)) - 1.0;
-  doubleN k = as_doubleN(exponent + as_long(WHOLE_BITS)) - (x < DBL_MIN ? (doubleN)(WHOLE_BITS + 54) : (doubleN)(WHOLE_BITS));
+  doubleN k = as_doubleN(exponent + as_long(WHOLE_BITS)) - (WHOLE_BITS + doublings);
   doubleN inverse = 2.0 / (2.0 + f), twice = f * inverse, s = 0.5 * twice, square = s * s;
   doubleN whole = k * 0x1.62e42fefa38p-1, head = whole + twice;
   doubleN rest = fma(k, (doubleN)(0x1.ef35793c7673p-45), fma(-s, f, f - twice) * inverse);
-  rest = fma(s * square, fused_polynomial_N(square, ATANH_REMAINDER, 8), rest) + ((whole - head) + twice);
+  return head + (fma(s * square, long_polynomial_N(square, ATANH_REMAINDER, 8, 0), rest) + ((whole - head) + twice));
+}
+
+__attribute__((noinline)) doubleN log_of_any_N(doubleN x) {
+  doubleN logged = moderate_log_N(x < DBL_MIN ? x * 0x1p54 : x, x < DBL_MIN ? (doubleN)(54.0) : (doubleN)(0.0));
   doubleN other = x == 0.0 ? (doubleN)(-INFINITY) : x < 0.0 ? (doubleN)(NAN) : x;
-  return ((x > 0.0) & (x < (double)INFINITY)) ? head + rest : other;
+  return ((x > 0.0) & (x < (double)INFINITY)) ? logged : other;
+}
+
+// Within 0.6 ulp, and NA stays NA.
+doubleN plain_log_N(doubleN x) {
+  bool is_extreme = is_any_N((as_longN(x) < as_long(DBL_MIN)) | (as_longN(x) > as_long(DBL_MAX)));
+  return is_extreme ? log_of_any_N(x) : moderate_log_N(x, (doubleN)(0.0));
 }
 
 // Within 1.2 ulp. The correction is what rounding took from 1 + x.
@@ -81,7 +94,7 @@ doubleN moderate_reciprocal_N(doubleN x) {
 // (Mathematics of Computation 36, 1981).
 doubleN normal_tail_ratio_N(doubleN z) {
   doubleN inverse = moderate_reciprocal_N(z + 5.0);
-  return inverse * long_polynomial_N(fma((doubleN)(-10.0), inverse, (doubleN)(1.0)), NORMAL_TAIL_RATIO, 21);
+  return inverse * long_polynomial_N(fma((doubleN)(-10.0), inverse, (doubleN)(1.0)), NORMAL_TAIL_RATIO, 21, 3);
 }
 
 // The area itself, to a few ulp, for z from 0 to NORMAL_SUBNORMAL_FROM.

@@ -60,12 +60,20 @@ void cpu_normals(uint8 *stream, __global const uint *jumps, __global const doubl
   }
 }
 
-// Makes the attempts of one run of uniforms, which lie two vectors apart, and gives how many draws are then done.
-int take_places(const double *uniforms, int run, __global int *out, int done, int limit, bool shrinks) {
+// Makes the attempts of one run of sixteen-bit numbers, which lie two vectors apart, and gives how many draws are then done.
+int take_places(const long *bits, int run, __global int *out, int done, int limit, bool shrinks) {
   uint n = limit - shrinks * done, mask = place_mask(n);
+  if (!shrinks && mask < 0x8000) {
+    __global int *to = out + done;
+    _Pragma("unroll") for (int step = 0; step < run; step++) {
+      uint index = bits[step * 2 * LANES] & mask;
+      *to = index + 1, to += index < n;
+    }
+    return to - out;
+  }
   for (int step = 0; step < run; step++) {
-    uint index = (int)(65536 * uniforms[step * 2 * LANES]);
-    if (mask >= 0x8000) index = index << 16 | (int)(65536 * uniforms[++step * 2 * LANES]);
+    uint index = bits[step * 2 * LANES];
+    if (mask >= 0x8000) index = index << 16 | bits[++step * 2 * LANES];
     out[done] = (index & mask) + 1;
     bool holds = (index & mask) < n;
     done += holds;
@@ -79,16 +87,15 @@ int take_places(const double *uniforms, int run, __global int *out, int done, in
 void cpu_places(uint8 *stream, __global const uint *jumps, __global int *out, __global const volatile int *interrupt,
                 int count, int limit, int shrinks) {
   int done = 0, drawn = places_drawn(count, limit, shrinks);
-  double8 uniforms[128][2];
+  long8 bits[128][2];
   while (drawn - done >= 16 * LANES) {
-    int run = min((drawn - done) / (2 * LANES), 128);
-    run &= run >= 32 ? ~31 : ~1;
+    int run = min((drawn - done) / (2 * LANES), 128) & ~1;
     stream8 early = starts_of_runs(stream, jumps, run), late = starts_of_runs(stream, jumps, run);
     for (int step = 0; step < run; step++) {
-      uniforms[step][0] = stream_uniform_8(&early);
-      uniforms[step][1] = stream_uniform_8(&late);
+      bits[step][0] = as_long8(floor(65536.0 * stream_uniform_8(&early)) + 0x1p52) & 0xFFFF;
+      bits[step][1] = as_long8(floor(65536.0 * stream_uniform_8(&late)) + 0x1p52) & 0xFFFF;
     }
-    for (const double *own = (double *)uniforms; own < (double *)uniforms + 2 * LANES; own++) {
+    for (const long *own = (long *)bits; own < (long *)bits + 2 * LANES; own++) {
       done = shrinks ? take_places(own, run, out, done, limit, true) : take_places(own, run, out, done, limit, false);
     }
   }

@@ -1,8 +1,12 @@
 // Routines for eight numbers at once, or for the built-in engine as many `LANES` as a register has. They give the bits
 // of those for one. Where a lane's arguments are not ordinary, all take the routine for one.
 
+bool is_any_8(long8 truths) {
+  return any_8(convert_int8(truths));
+}
+
 #define IN_EACH_LANE(is_needed, result, call) \
-  if (any_8(convert_int8(is_needed))) { \
+  if (is_any_8(is_needed)) { \
     _Pragma("nounroll") for (int lane = 0; lane < LANES; lane++) result[lane] = call; \
   }
 
@@ -10,18 +14,18 @@
 __attribute__((noinline, cold)) double8 with_far_tails_8(double8 area, double8 z) {
   long8 is_far = z > NORMAL_SUBNORMAL_FROM, is_subnormal = is_far & (z < NORMAL_TAIL_UP_TO);
   area = is_far ? (double8)(0.0) : area;
-  return any_8(convert_int8(is_subnormal)) ? (is_subnormal ? far_normal_tail_8(z) : area) : area;
+  return is_any_8(is_subnormal) ? (is_subnormal ? far_normal_tail_8(z) : area) : area;
 }
 
 __attribute__((noinline, cold)) double8 with_far_densities_8(double8 density, double8 z, double8 sd) {
   long8 is_far = z > NORMAL_SUBNORMAL_FROM, is_subnormal = is_far & (z <= NORMAL_DENSITY_UP_TO);
   density = is_far ? (double8)(0.0) : density;
-  return any_8(convert_int8(is_subnormal)) ? (is_subnormal ? far_normal_density_8(z, sd) : density) : density;
+  return is_any_8(is_subnormal) ? (is_subnormal ? far_normal_density_8(z, sd) : density) : density;
 }
 
 double8 r_pnorm_8(double8 q, double8 mean, double8 sd, int8 lower_tail, int8 log_p) {
   double8 z = (q - mean) / sd, above = convert_long8(lower_tail != 0) ? -z : z, area = normal_upper_tail_8(above);
-  if (any_8(convert_int8(above > NORMAL_SUBNORMAL_FROM))) area = with_far_tails_8(area, above);
+  if (is_any_8(above > NORMAL_SUBNORMAL_FROM)) area = with_far_tails_8(area, above);
   long8 is_ordinary = (sd > 0.0) & (sd < (double)INFINITY) & convert_long8(log_p == 0);
   IN_EACH_LANE(~is_ordinary, area, r_pnorm(q[lane], mean[lane], sd[lane], lower_tail[lane], log_p[lane]))
   return area;
@@ -33,7 +37,7 @@ double8 r_dnorm_8(double8 x, double8 mean, double8 sd, int8 log_scale) {
                                                   : (1 / SQRT_TWO_PI) * plain_exp_8(-0.5 * z * z) / sd;
   long8 is_spread = (sd >= DBL_MIN) & (sd < (double)INFINITY);
   double8 size = convert_long8(log_scale == 0) ? fabs(z) : (double8)(0.0);
-  if (any_8(convert_int8(size > NORMAL_SUBNORMAL_FROM))) density = with_far_densities_8(density, size, sd);
+  if (is_any_8(size > NORMAL_SUBNORMAL_FROM)) density = with_far_densities_8(density, size, sd);
   IN_EACH_LANE(~(is_spread & (z == z)), density, r_dnorm(x[lane], mean[lane], sd[lane], log_scale[lane]))
   return density;
 }
@@ -48,12 +52,12 @@ double8 r_plogis_8(double8 q, double8 location, double8 scale, int8 lower_tail, 
 double8 whole_power_8(double8 x, long8 n) {
   long8 bits = n < 0L ? -n : n;
   wide_double8 value = wide_of_8((bits & 1L) != 0L ? x : (double8)(1.0), (double8)(0.0)), square = wide_of_8(x, (double8)(0.0));
-  for (bits >>= 1; any_8(convert_int8(bits > 0L)); bits >>= 1) {
+  for (bits >>= 1; is_any_8(bits > 0L); bits >>= 1) {
     square = wide_multiply_8(square, square);
     wide_double8 more = wide_multiply_8(value, square);
     value = wide_of_8((bits & 1L) != 0L ? more.head : value.head, (bits & 1L) != 0L ? more.rest : value.rest);
   }
-  if (!any_8(convert_int8(n < 0L))) return value.head + value.rest;
+  if (!is_any_8(n < 0L)) return value.head + value.rest;
   wide_double8 inverse = wide_divide_8((double8)(1.0), value);
   return n < 0L ? inverse.head + inverse.rest : value.head + value.rest;
 }
@@ -63,9 +67,9 @@ __attribute__((noinline)) double8 r_power_8(double8 x, double8 y) {
   long8 is_root = (y == 0.5) & (x > 0.0), is_simple = is_whole | is_root | (y == 2.0);
   long8 is_general = ~is_simple & (x > 0.0) & (x < (double)INFINITY) & (fabs(y) < (double)INFINITY) & (y != 0.0);
   double8 power = x * x;
-  if (any_8(convert_int8(is_root))) power = is_root ? sqrt(x) : power;
-  if (any_8(convert_int8(is_whole))) power = is_whole ? whole_power_8(x, convert_long8(is_whole ? y : (double8)(0.0))) : power;
-  if (any_8(convert_int8(is_general))) {
+  if (is_any_8(is_root)) power = is_root ? sqrt(x) : power;
+  if (is_any_8(is_whole)) power = is_whole ? whole_power_8(x, convert_long8(is_whole ? y : (double8)(0.0))) : power;
+  if (is_any_8(is_general)) {
     power = is_general ? wide_exp_8(wide_multiply_8(wide_of_8(y, (double8)(0.0)), wide_log_8(x))) : power;
   }
   IN_EACH_LANE(~(is_simple | is_general), power, r_power(x[lane], y[lane]))

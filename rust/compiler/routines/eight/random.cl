@@ -50,7 +50,7 @@ double8 outer_quantile_8(double8 p) {
   double8 tail = sqrt(-plain_log_8(p < 0.5 ? p : 1.0 - p));
   double8 z = polynomial_8(tail - 1.6, NORMAL_QUANTILE_NEAR_TAIL) / polynomial_8(tail - 1.6, NORMAL_QUANTILE_NEAR_TAIL + 8);
   z = p < 0.5 ? -z : z;
-  if (any_8(convert_int8(tail > 5.0))) {
+  if (is_any_8(tail > 5.0)) {
     _Pragma("nounroll") for (int lane = 0; lane < LANES; lane++) z[lane] = normal_quantile(p[lane]);
   }
   return z;
@@ -59,7 +59,7 @@ double8 outer_quantile_8(double8 p) {
 double8 normal_quantile_8(double8 p) {
   long8 is_outer = fabs(p - 0.5) > 0.425;
   double8 z = central_quantile_8(p - 0.5);
-  if (any_8(convert_int8(is_outer))) z = is_outer ? outer_quantile_8(p) : z;
+  if (is_any_8(is_outer)) z = is_outer ? outer_quantile_8(p) : z;
   return z;
 }
 

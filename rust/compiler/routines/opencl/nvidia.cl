@@ -9,10 +9,6 @@ double moderate_reciprocal_for_nvidia(double x) {
   return fma(rough, fma(lack, lack, lack), rough);
 }
 
-__attribute__((noinline)) double log_of_any(double x) {
-  return plain_log(x);
-}
-
 // Within 1 ulp. With x = 2^k (1 + f) and s = f / (2 + f), it is k log(2) + f - s f + s^3 (2/3 + ...).
 double log_for_nvidia(double x) {
   int2 words = as_int2(x);

@@ -115,3 +115,8 @@ double r_tanpi(double x) {
   if (phase == 0.5) return NAN;
   return phase == 0 || fabs(phase) == 0.25 ? 4 * phase : tan(M_PI * phase);
 }
+
+// For code that serves any width.
+bool is_any(long truth) {
+  return truth != 0;
+}

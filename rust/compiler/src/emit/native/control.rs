@@ -21,13 +21,8 @@ impl Emitter<'_> {
             self.block(body);
             return b.long(0);
         }
-        let captures = Captures::of(self.kernel, body).vars;
-        for (&var, &is_changed) in &captures {
-            if is_changed || self.types_of(var).len() > 1 || self.kernel.vars[var.index()].width > 1 {
-                self.leave_home(var);
-            }
-        }
-        let changed: Rc<[_]> = captures.into_iter().filter(|it| it.1).map(|it| it.0).collect();
+        let changed: Rc<[_]> = Captures::of(self.kernel, body).vars.into_iter().filter(|it| it.1).map(|it| it.0).collect();
+        changed.iter().for_each(|&var| self.leave_home(var));
         let end = b.block(false);
         let finish = |this: &mut Self, vars: &[Var], has_left: i64| {
             if b.is_open() {
@@ -37,7 +32,14 @@ impl Emitter<'_> {
         };
         self.item_exit = Some(self.exit_with(&changed));
         b.scope(|| {
-            self.block(body);
+            for Node { statement, .. } in self.kernel.nodes(body).iter().take_while(|_| b.is_open()) {
+                self.statement(statement);
+                // At once, or all the results would wait on the stack.
+                if let &Statement::Assign { var, .. } = statement && changed.contains(&var) {
+                    self.go_home(var);
+                    self.at_home.insert(var, self.held[&var].clone());
+                }
+            }
             finish(self, &changed, 0);
         });
         let exit = self.item_exit.take().expect("it was just set");
@@ -50,7 +52,7 @@ impl Emitter<'_> {
     }
 
     fn go_home(&mut self, var: Var) {
-        if let Some(values) = self.held.get(&var).cloned() {
+        if let Some(values) = self.held.get(&var).filter(|&it| self.at_home.get(&var) != Some(it)).cloned() {
             let home = self.home(var);
             self.put(home, &values);
         }
@@ -58,7 +60,9 @@ impl Emitter<'_> {
 
     fn leave_home(&mut self, var: Var) {
         let home = self.home(var);
-        self.held.insert(var, self.fetch(home, &self.types_of(var)));
+        let values = self.fetch(home, &self.types_of(var));
+        self.at_home.insert(var, values.clone());
+        self.held.insert(var, values);
     }
 
     fn invoke(&mut self, function: BlockId) {

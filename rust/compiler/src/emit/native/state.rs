@@ -19,8 +19,10 @@ pub struct Emitter<'a> {
     pub frame: &'a mut Frame,
     /// Which build of the routines to call.
     pub of_routines: Lanes,
-    /// A scalar that is not here is a port, or has not left its home.
+    /// A variable that is not here is a port, or has not left its home.
     pub held: FxHashMap<Var, Held>,
+    /// What homes are known to hold.
+    pub at_home: FxHashMap<Var, Held>,
     /// The conditions that seldom hold.
     pub rare: FxHashSet<Var>,
     /// Where `BreakIf` and `Leave` go.
@@ -44,8 +46,8 @@ impl<'a> Emitter<'a> {
         frame: &'a mut Frame,
         of_routines: Lanes,
     ) -> Emitter<'a> {
-        let (held, rare, changed) = Default::default();
-        Emitter { kernel, outlasting, b, frame, of_routines, held, rare, loop_exits: vec![], item_exit: None, changed }
+        let (held, at_home, rare, loop_exits, item_exit, changed) = Default::default();
+        Emitter { kernel, outlasting, b, frame, of_routines, held, at_home, rare, loop_exits, item_exit, changed }
     }
 
     pub fn is_single(&self) -> bool {
@@ -79,8 +81,9 @@ impl<'a> Emitter<'a> {
             Atom::Const(Const::Stream(words)) => words.map(|word| b.long((word as i32).into())).into(),
             Atom::Const(constant) => vec![b.constant(ty, bits(constant, self.kernel.precision))],
             Atom::Var(var) => self.held.get(&var).cloned().unwrap_or_else(|| {
-                let port = self.kernel.scalars.iter().find(|it| it.1 == var).map(|it| self.frame.ports[&it.0]);
-                vec![b.argument(ty, port.unwrap_or_else(|| self.frame.home(var, 8)))]
+                let (types, port) = (self.types_of(var), self.kernel.scalars.iter().find(|it| it.1 == var));
+                let offset = port.map(|it| self.frame.ports[&it.0]).unwrap_or_else(|| self.home(var));
+                if types.len() > 1 || ty.is_vector() { self.fetch(offset, &types) } else { vec![b.argument(ty, offset)] }
             }),
         }
     }

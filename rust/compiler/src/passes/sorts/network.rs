@@ -1,21 +1,34 @@
 //! Sorts a few scalars with no branch and no memory.
 
 use crate::ir::*;
+use std::ops::Range;
 
-/// Batcher's merge exchange (Knuth, The Art of Computer Programming, 5.2.2, Algorithm M).
+/// Batcher's odd-even merge sort (Knuth, The Art of Computer Programming, 5.3.4). Each half is done before the next is
+/// read, so that most comparisons find their values in registers.
 pub fn network(ir: &Builder, array: ValueId, length: usize) -> ValueId {
-    let mut values: Vec<_> = (0..length as i32).map(|index| ir.get(array, index)).collect();
-    let top = length.next_power_of_two() / 2;
-    for bit in std::iter::successors(Some(top), |bit| Some(bit / 2)).take_while(|&bit| bit > 0) {
-        let later = std::iter::successors(Some(top), |span| Some(span / 2))
-            .take_while(|&span| span > bit)
-            .map(|span| (span - bit, bit));
-        for (distance, wanted) in [(bit, 0)].into_iter().chain(later) {
-            for low in (0..length - distance).filter(|low| low & bit == wanted) {
-                let (a, b) = (values[low], values[low + distance]);
-                (values[low], values[low + distance]) = (ir.min(a, b), ir.max(b, a));
-            }
+    ir.pack(Scalar::Double, sorted(ir, array, 0..length as i32))
+}
+
+fn sorted(ir: &Builder, array: ValueId, places: Range<i32>) -> Vec<ValueId> {
+    if places.len() < 2 {
+        return places.map(|place| ir.get(array, place)).collect();
+    }
+    let middle = places.start.midpoint(places.end);
+    merged(ir, &sorted(ir, array, places.start..middle), &sorted(ir, array, middle..places.end))
+}
+
+fn merged(ir: &Builder, a: &[ValueId], b: &[ValueId]) -> Vec<ValueId> {
+    let in_order = |a, b| vec![ir.min(a, b), ir.max(b, a)];
+    match (a, b) {
+        ([], all) | (all, []) => all.to_vec(),
+        (&[a], &[b]) => in_order(a, b),
+        _ => {
+            let every_other = |run: &[ValueId], first| Vec::from_iter(run.iter().copied().skip(first).step_by(2));
+            let [even, odd] = [0, 1].map(|first| merged(ir, &every_other(a, first), &every_other(b, first)));
+            let pairs = odd.len().min(even.len() - 1);
+            let between = (0..pairs).flat_map(|at| in_order(odd[at], even[at + 1]));
+            let unpaired = odd[pairs..].iter().chain(&even[pairs + 1..]).copied();
+            [even[0]].into_iter().chain(between).chain(unpaired).collect()
         }
     }
-    ir.pack(Scalar::Double, values)
 }
