@@ -99,5 +99,12 @@ void cpu_places(uint8 *stream, __global const uint *jumps, __global int *out, __
       done = shrinks ? take_places(own, run, out, done, limit, true) : take_places(own, run, out, done, limit, false);
     }
   }
+  uint8 own = *stream;
+  while (drawn - done >= 2) {
+    int run = (drawn - done) & ~1;
+    for (int step = 0; step < run; step++) bits[step][0][0] = stream_sixteen_bits_untwisted(&own);
+    done = take_places((long *)bits, run, out, done, limit, shrinks);
+  }
+  *stream = own;
   for (; done < count; done++) out[done] = r_place(stream, limit - shrinks * done);
 }
