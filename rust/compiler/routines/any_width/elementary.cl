@@ -98,7 +98,7 @@ doubleN normal_tail_ratio_N(doubleN z) {
 }
 
 // The area itself, to a few ulp, for z from 0 to NORMAL_SUBNORMAL_FROM.
-doubleN normal_smaller_tail_N(doubleN z) {
+__attribute__((always_inline)) doubleN normal_smaller_tail_N(doubleN z) {
   doubleN square = z * z, ratio = normal_tail_ratio_N(z);
   return moderate_exp_N(-0.5 * square) * fma(-0.5 * ratio, fma(z, z, -square), ratio);
 }

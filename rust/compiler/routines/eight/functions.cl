@@ -24,7 +24,8 @@ __attribute__((noinline, cold)) double8 with_far_densities_8(double8 density, do
 }
 
 double8 r_pnorm_8(double8 q, double8 mean, double8 sd, int8 lower_tail, int8 log_p) {
-  double8 z = (q - mean) / sd, above = convert_long8(lower_tail != 0) ? -z : z, area = normal_upper_tail_8(above);
+  double8 z = is_any_8(sd != 1.0) ? (q - mean) / sd : q - mean;
+  double8 above = convert_long8(lower_tail != 0) ? -z : z, area = normal_upper_tail_8(above);
   if (is_any_8(above > NORMAL_SUBNORMAL_FROM)) area = with_far_tails_8(area, above);
   long8 is_ordinary = (sd > 0.0) & (sd < (double)INFINITY) & convert_long8(log_p == 0);
   IN_EACH_LANE(~is_ordinary, area, r_pnorm(q[lane], mean[lane], sd[lane], lower_tail[lane], log_p[lane]))
