@@ -46,7 +46,7 @@ impl Vectors<'_> {
         })
     }
 
-    /// Extents and their product. They are all 0 for items that would need too long a vector.
+    /// Extents and their product. For items that would need too long a vector, those that are not known are 0.
     pub fn extents(&self, extents: &[ValueId]) -> (ValueId, Vec<ValueId>) {
         let ir = self.ir;
         let most = extents.iter().fold(1i64, |product, &extent| product.saturating_mul(ir.range(extent).high));
@@ -56,7 +56,10 @@ impl Vectors<'_> {
         let is_known = most <= MAX_LENGTH.into() || self.memos.fitting.borrow().contains(extents);
         let fits = if is_known || self.rely_on(fits) { ir.of(true) } else { fits };
         self.replay_if(ir.not(fits), "an array is too large for a device");
-        let extents: Vec<_> = extents.iter().map(|&extent| ir.select(fits, extent, 0)).collect();
+        let known = extents.iter().filter(|&&extent| ir.as_const(extent).is_some());
+        let known_fit = known.fold(1i64, |product, &it| product.saturating_mul(ir.range(it).high)) <= MAX_LENGTH.into();
+        let stays = |extent| known_fit && ir.as_const(extent).is_some();
+        let extents: Vec<_> = extents.iter().map(|&it| if stays(it) { it } else { ir.select(fits, it, 0) }).collect();
         (extents.iter().fold(ir.of(1), |area, &extent| ir.area(area, extent)), extents)
     }
 }
