@@ -111,6 +111,12 @@ impl Builder {
         Program { values, body }
     }
 
+    /// Growing is slow where a program does not fit the cache.
+    pub fn reserve(&self, values: usize) {
+        self.values.borrow_mut().0.reserve(values);
+        self.floating.borrow_mut().reserve(values, |&(hash, _)| FxBuildHasher.hash_one(hash));
+    }
+
     pub fn values(&self) -> Ref<'_, Values> {
         self.values.borrow()
     }

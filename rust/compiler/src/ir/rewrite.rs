@@ -35,6 +35,7 @@ pub struct Copier<'a> {
 
 pub fn rewrite<'a>(program: &'a Program, ir: &'a Builder, pass: &mut impl Rewrite<'a>) -> Program {
     let copies = vec![None; program.values.0.len()];
+    ir.reserve(copies.len());
     pass.block(
         &mut Copier { old: &program.values, ir, keeps_effects: true, copies, copied: FxHashMap::default() },
         &program.body,

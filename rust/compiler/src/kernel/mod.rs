@@ -9,6 +9,7 @@ pub mod memory;
 mod passes;
 mod pausing;
 mod pieces;
+mod rolled;
 mod statements;
 pub mod text;
 pub mod uniformity;

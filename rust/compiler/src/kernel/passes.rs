@@ -2,7 +2,7 @@
 
 use super::lower::Mapping;
 use super::verify::{Verified, check};
-use super::{Kernel, Port, barriers, memory, pausing, pieces, widen};
+use super::{Kernel, Port, barriers, memory, pausing, pieces, rolled, widen};
 use crate::diagnostic::Failure;
 
 pub struct Pass {
@@ -33,8 +33,10 @@ pub const SHAPING: &[Pass] = &[
 /// Only for a driver's kernel whose items turn out too long for one launch.
 pub const PAUSING: &[Pass] = &[Pass { name: "pausing", run: |kernel, _| *kernel = pausing::run(kernel) }];
 
-pub const CUTTING: &[Pass] =
-    &[Pass { name: "pieces", run: |kernel, mapping| pieces::run(kernel, mapping.longest_function) }];
+pub const CUTTING: &[Pass] = &[
+    Pass { name: "rolled", run: |kernel, mapping| rolled::run(kernel, mapping.longest_function) },
+    Pass { name: "pieces", run: |kernel, mapping| pieces::run(kernel, mapping.longest_function) },
+];
 
 pub const ORDERING: &[Pass] = &[
     Pass { name: "memory", run: |kernel, _| memory::run(kernel) },

@@ -11,9 +11,6 @@ use super::*;
 use crate::ir::Const;
 use rustc_hash::FxHashMap;
 
-/// A longer kernel takes a driver many seconds, and a third fewer if that unrolls no loop.
-const MOST_UNROLLED: usize = 10_000;
-
 struct Cutter<'a> {
     kernel: &'a mut Kernel,
     /// In statements, with those within them.
@@ -24,25 +21,10 @@ struct Cutter<'a> {
 }
 
 pub fn run(kernel: &mut Kernel, longest: usize) {
-    let length = kernel.blocks.iter().map(|block| block.nodes.len()).sum::<usize>();
-    if length > MOST_UNROLLED {
-        keep_loops_rolled(kernel);
-    }
-    if length > longest {
+    if kernel.length() > longest {
         let uniformity = (kernel.lanes > 1).then(|| Uniformity::new(kernel));
         let (root, mentions) = (kernel.root, kernel.mentions_in(kernel.nodes(kernel.root)));
         Cutter { kernel, longest, uniformity, mentions }.block(root, false);
-    }
-}
-
-fn keep_loops_rolled(kernel: &mut Kernel) {
-    let statements = kernel.blocks.iter().flat_map(|block| &block.nodes).map(|node| &node.statement);
-    let bodies =
-        statements.filter_map(|it| if let Statement::For { body, .. } = it { Some(body.index()) } else { None });
-    for body in bodies.collect::<Vec<_>>() {
-        if kernel.blocks[body].unrolling == Unrolling::AsItLikes {
-            kernel.blocks[body].unrolling = Unrolling::Never;
-        }
     }
 }
 

@@ -296,6 +296,11 @@ impl Kernel {
         &self.blocks[block.index()].nodes
     }
 
+    /// In statements.
+    pub fn length(&self) -> usize {
+        self.blocks.iter().map(|block| block.nodes.len()).sum()
+    }
+
     /// How often these nodes, and all within them, read or change each variable.
     pub fn mentions_in(&self, nodes: &[Node]) -> FxHashMap<Var, usize> {
         let (mut mentions, mut pending) = (FxHashMap::default(), vec![nodes]);

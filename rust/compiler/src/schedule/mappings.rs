@@ -25,6 +25,8 @@ const WIDENED_PROGRAM: usize = 500;
 const WIDENED_BRANCHES: usize = 64;
 /// Vectors must save this share of the time, and so many seconds.
 const WORTH_WIDENING: (f64, f64) = (0.2, 2e-5);
+/// A loop that stores nothing is most often one lane's own, so it counts as shared by few.
+const LANES_OF_REDUCTION: u32 = 4;
 /// For a driver, and for the built-in engine.
 const LONGEST_FUNCTION: [usize; 2] = [4000, 1000];
 
@@ -162,8 +164,8 @@ impl Forms {
         }
         let by_columns = mapping.loop_forms(&self.for_lanes).by_columns;
         let is_long = |it: &Loop| {
-            // A loop that stores nothing is most often one lane's own.
-            let takers = if it.outputs.iter().all(|it| it.gather.is_reduction()) { 4 } else { mapping.lanes };
+            let takers =
+                if it.outputs.iter().all(|it| it.gather.is_reduction()) { LANES_OF_REDUCTION } else { mapping.lanes };
             let turns = by_columns.get(&it.index).map_or(it.turns(), |grid| grid.rows);
             sizes.of(turns) >= f64::from(takers) * f64::from(TURNS_AT_ONCE)
         };

@@ -21,7 +21,8 @@ impl Emitter<'_> {
             self.block(body);
             return b.long(0);
         }
-        let changed: Rc<[_]> = Captures::of(self.kernel, body).vars.into_iter().filter(|it| it.1).map(|it| it.0).collect();
+        let changed: Rc<[_]> =
+            Captures::of(self.kernel, body).vars.into_iter().filter(|it| it.1).map(|it| it.0).collect();
         changed.iter().for_each(|&var| self.leave_home(var));
         let end = b.block(false);
         let finish = |this: &mut Self, vars: &[Var], has_left: i64| {
@@ -35,7 +36,9 @@ impl Emitter<'_> {
             for Node { statement, .. } in self.kernel.nodes(body).iter().take_while(|_| b.is_open()) {
                 self.statement(statement);
                 // At once, or all the results would wait on the stack.
-                if let &Statement::Assign { var, .. } = statement && changed.contains(&var) {
+                if let &Statement::Assign { var, .. } = statement
+                    && changed.contains(&var)
+                {
                     self.go_home(var);
                     self.at_home.insert(var, self.held[&var].clone());
                 }

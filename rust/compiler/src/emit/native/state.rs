@@ -83,7 +83,11 @@ impl<'a> Emitter<'a> {
             Atom::Var(var) => self.held.get(&var).cloned().unwrap_or_else(|| {
                 let (types, port) = (self.types_of(var), self.kernel.scalars.iter().find(|it| it.1 == var));
                 let offset = port.map(|it| self.frame.ports[&it.0]).unwrap_or_else(|| self.home(var));
-                if types.len() > 1 || ty.is_vector() { self.fetch(offset, &types) } else { vec![b.argument(ty, offset)] }
+                if types.len() > 1 || ty.is_vector() {
+                    self.fetch(offset, &types)
+                } else {
+                    vec![b.argument(ty, offset)]
+                }
             }),
         }
     }
