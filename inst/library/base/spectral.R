@@ -127,15 +127,14 @@ svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
   small <- if (.decided(min(n, p) <= 8L)) .outlined(.rotated_svd, tall, counts[[1L]], counts[[2L]])
   d <- .off_by(if (is.null(small)) .outlined(.singular_values, tall) else small$d, .backward_error(a))
   # Where a singular value is 0, its two vectors have their signs apart.
-  side <- function(is_long) {
-    parts <- if (is.null(small)) .outlined(.large_svd, tall, counts[[1L]], counts[[2L]]) else small
-    .open_vectors(if (is_long) parts$long else parts$short, d, .backward_error(a), c(d, 0))
+  side <- function(vectors) .open_vectors(vectors, d, .backward_error(a), c(d, 0))
+  sides <- function(parts) {
+    c(
+      if (has_u) list(u = .later(function() side(if (is_tall) parts$long else parts$short))),
+      if (has_v) list(v = .later(function() side(if (is_tall) parts$short else parts$long)))
+    )
   }
-  c(
-    list(d = d),
-    if (has_u) list(u = .later(function() side(is_tall))),
-    if (has_v) list(v = .later(function() side(!is_tall)))
-  )
+  c(list(d = d), sides(if (is.null(small)) .outlined(.large_svd, tall, counts[[1L]], counts[[2L]]) else small))
 }
 
 # The values, and the first few vectors of either side. The matrix is Q R, and the rotations work on R.
