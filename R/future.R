@@ -21,8 +21,14 @@ run_on_workers <- function(job, FUN, own, results, cut) {
   if (!requireNamespace("future", quietly = TRUE)) stop_argument("`.future = TRUE` needs the package future.")
   job_settings(own)
   if (own$.keep) stop_argument("`.keep` cannot leave a result on the workers of `.future = TRUE`.")
-  shared <- share_out(job, FUN, own, results$items, cut, run_shard)
-  parts <- shared$parts
+  asked_for <- character()
+  repeat {
+    shared <- share_out(job, FUN, own, results$items, cut, run_shard, asked_for)
+    parts <- shared$parts
+    wanted <- setdiff(unlist(lapply(parts, `[[`, "asked_for")), asked_for)
+    if (length(wanted) == 0L) break
+    asked_for <- c(asked_for, wanted)
+  }
   for (part in parts) if (!is.null(part$fault)) return(part$fault)
   # The seed that the workers used is now drawn in earnest.
   states <- if (any(vapply(parts, function(part) isTRUE(part$may_draw), NA))) device_states(results)
@@ -55,7 +61,7 @@ fall_back_on_workers <- function(job, FUN, own, results, template, cut) {
 
 # Has each worker do `work(order)` for its shard. Gives the `parts` that come back, the `shards`, and the
 # `environments` that the job reaches.
-share_out <- function(job, FUN, own, items, cut, work) {
+share_out <- function(job, FUN, own, items, cut, work, asked_for = NULL) {
   shards <- shards_of(items, cut$grain, min(future::nbrOfWorkers(), most_shards))
   call_id <- paste(Sys.info()[["nodename"]], basename(tempfile()), sep = "-")
   seed <- if (is.null(own$.seed)) coming_seed() else own$.seed
@@ -64,7 +70,7 @@ share_out <- function(job, FUN, own, items, cut, work) {
   stop_file <- tempfile("stop")
   on.exit(file.create(stop_file))
   for (k in seq_along(shards)) {
-    parcel <- pack_job(job, FUN, cut$variables(shards[[k]]))
+    parcel <- pack_job(job, FUN, cut$variables(shards[[k]]), asked_for)
     order <- list(parcel = parcel, own = own, items = length(shards[[k]]), first = shards[[k]][[1L]], call_id = call_id)
     order$seed <- if (is.list(seed)) seed[shards[[k]]] else seed
     order$own$generator <- generator_in_force(own)
@@ -114,10 +120,12 @@ run_shard <- function(order) {
   results$show_progress <- function(finished) {
     if (file.exists(order$stop_file)) stop_gpuapply("gpuapply_stopped", "The call has ended.")
   }
+  state$asked_for <- NULL
   results$fault <- tryCatch(
     run_here(order$parcel$job, order$parcel$FUN, own, results),
     gpuapply_stopped = function(condition) NULL
   )
+  results$asked_for <- state$asked_for
   results$seed <- results$show_progress <- results$replay$environments <- NULL
   results
 }

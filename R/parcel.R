@@ -5,9 +5,11 @@
 # `registered` methods; the `namespaces` that have methods for their objects; the `environments`, in this process, that
 # they reach; and the `frames` that stand for those on a worker.
 
-# `variables` stand in for those of the job's own frame.
-pack_job <- function(job, FUN, variables) {
+# `variables` stand in for those of the job's own frame. With `asked_for`, an argument that may have an effect is
+# evaluated only if its key is among those.
+pack_job <- function(job, FUN, variables, asked_for = NULL) {
   packing <- new_packing(emptyenv())
+  packing$asked_for <- asked_for
   frame <- copy_of_frame(environment(job), packing)
   for (name in names(variables)) frame[[name]] <- pack_value(variables[[name]], packing)
   parcel <- list(job = pack_value(job, packing), FUN = pack_value(FUN, packing))
@@ -102,13 +104,26 @@ frames_that_bind <- function(name, frame, in_package = FALSE) {
 # replayed in this process.
 pack_binding <- function(name, frame, wants_function, packing) {
   copy <- if (is_attached(frame)) packing$globals else copy_of_frame(frame, packing)
-  if (exists(name, copy, inherits = FALSE)) return(is.function(copy[[name]]))
-  found <- if (!bindingIsActive(name, frame)) attempt(as.name(name), frame)
+  if (exists(name, copy, inherits = FALSE)) return(is.function(do.call(substitute, list(as.name(name), copy))))
+  if (bindingIsActive(name, frame)) return(FALSE)
+  request <- if (!wants_function) request_for(name, frame, packing)
+  if (!is.null(request)) {
+    do.call(delayedAssign, list(name, request, baseenv(), copy))
+    return(FALSE)
+  }
+  found <- attempt(as.name(name), frame)
   if (is.null(found) || (wants_function && !is.function(found$value))) return(FALSE)
   # This first value ends the search of a function that calls itself.
   copy[[name]] <- found$value
   copy[[name]] <- pack_value(found$value, packing)
   is.function(found$value)
+}
+
+# The call that stands for an argument which is not to be evaluated yet, or NULL.
+request_for <- function(name, frame, packing) {
+  key <- paste(Position(function(reached) identical(reached, frame), packing$environments), name)
+  may_wait <- !is.null(packing$asked_for) && !key %in% packing$asked_for && !is_named_frame(frame)
+  if (may_wait && is_acting_argument(name, frame)) as.call(list(ask_for_argument, key))
 }
 
 # The arguments are passed as variables, since a promise is sent with its code as well as its value.
@@ -118,10 +133,13 @@ pack_dots <- function(frame, packing) {
   copy[["..."]] <- NULL
   labels <- names_of_dots(frame)
   symbols <- sprintf("..%d", seq_along(labels))
-  values <- structure(lapply(lapply(symbols, as.name), attempt, frame), names = sprintf("dot%d", seq_along(labels)))
+  requests <- lapply(symbols, request_for, frame, packing)
+  values <- Map(function(symbol, request) if (is.null(request)) attempt(as.name(symbol), frame), symbols, requests)
+  names(values) <- sprintf("dot%d", seq_along(labels))
   # One that fails is left out, and so fails on a worker too, for the items that read it.
   variables <- pack_value(lapply(Filter(Negate(is.null), values), `[[`, "value"), packing)
-  arguments <- structure(lapply(names(values), as.name), names = labels)
+  arguments <- Map(function(name, request) if (is.null(request)) as.name(name) else request, names(values), requests)
+  names(arguments) <- labels
   copy[["..."]] <- eval(as.call(c(frame_of_dots, arguments)), variables, emptyenv())[["..."]]
 }
 

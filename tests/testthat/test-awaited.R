@@ -9,12 +9,28 @@ test_that("an argument that only an untaken branch reads is not evaluated", {
   expect_silent(gpuSapply(1:3, pick, late = c(cat("read\n"), 0.5)))
 })
 
+test_that("so it is where the effect lies within a package's function", {
+  pick <- function(i, late) if (i > 5L) late else i
+  expect_silent(gpuSapply(1:3, pick, late = length(str(1))))
+  set.seed(1)
+  before <- .Random.seed
+  gpuSapply(1:3, pick, late = jitter(1))
+  expect_identical(.Random.seed, before)
+  expect_output(expect_identical(gpuSapply(5:6, pick, late = length(str(1))), c(5L, 0L)), "num 1")
+  expect_identical(gpuLastRun()$replayed, 0)
+})
+
 test_that("so it is with an argument of the function that loops", {
   study <- function(n, late, never) gpuSapply(seq_len(n), function(i) if (i > 9L) never else if (i > 5L) late else i)
   for (round in 1:2) {
     expect_silent(study(3L, c(cat("read\n"), 1L), cat("never\n")))
     expect_output(expect_identical(study(6L, c(cat("read\n"), 1L), cat("never\n")), c(1:5, 1L)), "^read$")
   }
+})
+
+test_that("a function that labels by its argument's code is not misled by a value that is code", {
+  held <- quote(power(0.5))
+  expect_same_as_base(sapply(1:2, function(i) quasi(held)$link))
 })
 
 test_that("R's functions take their arguments in R's order", {

@@ -172,6 +172,18 @@ test_that("gpuize()'s jobs are cut and joined again", {
   expect_as_local(gpuize(zoo::rollapply(mtcars$mpg, 5, quantile, probs = 0.1)))
 })
 
+test_that("an argument with an effect is evaluated once, and only if an item reads it", {
+  skip_without_workers()
+  pick <- function(i, late, never) if (i > 9L) never else if (i > 5L) late else i
+  study <- function(n, late, never) gpuSapply(seq_len(n), function(i) pick(i, late, never), .future = TRUE)
+  by_dots <- function(n, ...) gpuSapply(seq_len(n), pick, ..., .future = TRUE)
+  for (run in c(study, by_dots)) {
+    expect_silent(expect_identical(run(4L, c(cat("read\n"), 1L), cat("never\n")), 1:4))
+    expect_output(expect_identical(run(6L, c(cat("read\n"), 1L), cat("never\n")), c(1:5, 1L)), "^read$")
+    expect_identical(gpuLastRun()$replayed, 0)
+  }
+})
+
 test_that("a worker that dies gives an error that names its items", {
   skip_without_workers()
   # It dies during the call, since future may replace a worker that died before.

@@ -55,9 +55,10 @@ impl Profiler<'_> {
         None
     }
 
-    /// Whether set-up has left in it the stand-in for a frame that made a formula.
-    pub fn holds_own_frame(&self, value: &Value) -> bool {
-        self.home_of_formula(value).and(self.origin_of(value)).is_some_and(|it| self.holds(".holds_environment", [it]))
+    /// Whether it is a formula of the item's, or set-up has left in it the stand-in for the frame of one.
+    pub fn rests_on_own_frame(&self, value: &Value) -> bool {
+        let made_from_one = self.home_of_formula(value).and(self.origin_of(value));
+        self.is_own_formula(value) || made_from_one.is_some_and(|it| self.holds(".holds_environment", [it]))
     }
 
     pub fn is_own_formula(&self, value: &Value) -> bool {

@@ -3,7 +3,7 @@
 use super::context::Profiler;
 use super::matching::Args;
 use crate::entry::{ClassTrait, Signature, Trait};
-use crate::sites::{Eval, Stop};
+use crate::sites::Eval;
 use crate::syntax::{Argument, Call, Expr, Name};
 use crate::value::{Arg, Id, Value};
 
@@ -36,7 +36,7 @@ impl Profiler<'_> {
         }
         let last = builtin.formals[builtin.formals.len() - 1];
         let attempt = self.arm(|cx| cx.force_argument(&matched[last]));
-        if attempt.is_pure() || attempt.outcome.as_ref().is_err_and(Stop::ends_profile) {
+        if attempt.is_harmless() {
             return self.accept(attempt).map(drop);
         }
         self.unsupported(format!("`{last}` has a side effect, and R may not evaluate it"))
@@ -105,7 +105,7 @@ impl Profiler<'_> {
         };
         if self.is(name, Trait::ForcesFirstLate) {
             let attempt = self.arm(|cx| cx.force(&first));
-            if !attempt.is_pure() && !attempt.outcome.as_ref().is_err_and(Stop::ends_profile) {
+            if !attempt.is_harmless() {
                 return Ok(());
             }
             self.accept(attempt)?;
@@ -119,9 +119,7 @@ impl Profiler<'_> {
                 let all_are = args.iter().try_fold(true, |so_far, arg| Ok(so_far && is_shared(cx, arg)?))?;
                 Ok(if all_are { Value::Null } else { Value::Never })
             });
-            if attempt.outcome.as_ref().is_err_and(Stop::ends_profile)
-                || (attempt.is_pure() && matches!(attempt.outcome, Ok(Value::Null)))
-            {
+            if attempt.is_harmless() && !matches!(attempt.outcome, Ok(Value::Never)) {
                 self.accept(attempt)?;
             }
         }

@@ -25,6 +25,10 @@ impl Profiler<'_> {
         if count("mts") > 0 && count("ts") > 1 {
             return None;
         }
+        // Code would reach it quoted, and it would make a label of that.
+        if self.is(name, Trait::TakesBareName) && values.iter().any(|it| it.is_shared("language")) {
+            return None;
+        }
         // R would look for the variables of the item's own formula in the wrong place.
         if values.iter().any(|it| self.is_own_formula(it))
             && !self.ask_names(".fitters_among", &[std::slice::from_ref(name)]).is_empty()

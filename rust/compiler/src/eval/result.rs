@@ -75,9 +75,7 @@ impl Profiler<'_> {
         let is_plain = |value: &Value| {
             matches!(value, Value::Never | Value::Null | Value::Vector(_) | Value::Choice(_))
                 || (matches!(value, Value::List(_)) && self.stand_in(value).is_none())
-                || (matches!(value, Value::Object(it) if !self.notes.formulas.contains_key(&it.id))
-                    && !self.is_own_formula(value)
-                    && !self.holds_own_frame(value))
+                || (matches!(value, Value::Object(_)) && !self.rests_on_own_frame(value))
         };
         let has_notes = |it: &Value| it.attributes().is_some_and(|it| it.others.iter().any(|it| is_of_library(&it.0)));
         let completed = match value {

@@ -19,7 +19,9 @@ impl Profiler<'_> {
                 break;
             }
         }
-        let args = self.force_all(args)?;
+        // To substitute(), code in the place of its promise would look like what was written.
+        let forced = std::iter::zip(self.force_all(args.clone())?, args);
+        let args = forced.map(|(forced, written)| if forced.value.is_code() { written } else { forced }).collect();
         self.call_forced(name, None, args)
     }
 
@@ -28,8 +30,7 @@ impl Profiler<'_> {
             return Ok(None);
         }
         let attempt = self.arm(|cx| cx.force_argument(&arg.value));
-        let is_taken = attempt.is_pure() || attempt.outcome.as_ref().is_err_and(Stop::ends_profile);
-        is_taken.then(|| self.accept(attempt)).transpose()
+        attempt.is_harmless().then(|| self.accept(attempt)).transpose()
     }
 
     /// The value of the call, or `Never` if R evaluates one of those arguments.
