@@ -1,4 +1,4 @@
-// Functions for one number or for eight. Each polynomial is a Chebyshev fit of its function.
+// Functions for one number or for eight.
 
 // Horner's rule with fused products, where no value has to match R's to the bit.
 doubleN fused_polynomial_N(doubleN x, __constant double *coefficients, int count) {
@@ -21,7 +21,7 @@ doubleN long_polynomial_N(doubleN x, __constant double *coefficients, int count,
 
 // exp(x) over 2^power. Adding WHOLE_BITS rounds to a whole number, which the low bits then hold.
 doubleN exp_fraction_N(doubleN x, longN *power) {
-  doubleN shifted = fma(x, (doubleN)(M_LOG2E), (doubleN)(WHOLE_BITS)), doublings = shifted - WHOLE_BITS;
+  doubleN shifted = fma(x, (doubleN)(ROUGH_LOG2E), (doubleN)(WHOLE_BITS)), doublings = shifted - WHOLE_BITS;
   doubleN near = fma(doublings, (doubleN)(-M_LN2), x), rest = doublings * -0x1.abc9e3b39803fp-56, r = near + rest;
   doubleN head = 1.0 + near;
   rest = ((1.0 - head) + near) + fma(r * r, long_polynomial_N(r, EXP_REMAINDER, 11, 1), rest);
@@ -58,7 +58,7 @@ doubleN moderate_log_N(doubleN x, doubleN doublings) {
   doubleN inverse = 2.0 / (2.0 + f), twice = f * inverse, s = 0.5 * twice, square = s * s;
   doubleN whole = k * 0x1.62e42fefa38p-1, head = whole + twice;
   doubleN rest = fma(k, (doubleN)(0x1.ef35793c7673p-45), fma(-s, f, f - twice) * inverse);
-  return head + (fma(s * square, long_polynomial_N(square, ATANH_REMAINDER, 8, 0), rest) + ((whole - head) + twice));
+  return head + (fma(s * square, long_polynomial_N(square, ATANH_REMAINDER, 7, 1), rest) + ((whole - head) + twice));
 }
 
 __attribute__((noinline)) doubleN log_of_any_N(doubleN x) {

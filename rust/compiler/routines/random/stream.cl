@@ -21,13 +21,23 @@ uint stream_reduce(ulong value, uint gap) {
   return raised < low ? raised : raised - gap;
 }
 
+uint second_component(uint8 old) {
+  ulong sum = (ulong)527612u * old.s5 + (ulong)1370589u * (STREAM_SECOND_MODULUS - old.s3);
+  return stream_reduce(stream_fold(sum, STREAM_SECOND_GAP), STREAM_SECOND_GAP);
+}
+
+// A GPU that is quick at doubles works this out beside the first.
+uint second_component_in_doubles(uint8 old) {
+  double sum = fma((double)old.s5, 527612.0, old.s3 * -1370589.0), modulus = STREAM_SECOND_MODULUS;
+  int remainder = (int)fma(fma(sum, 1 / modulus, WHOLE_BITS) - WHOLE_BITS, -modulus, sum);
+  return remainder < 0 ? remainder + STREAM_SECOND_MODULUS : remainder;
+}
+
 // One step, as a whole number from 1 to the first modulus.
 uint stream_step(uint8 *stream) {
   uint8 old = *stream;
   ulong first_sum = (ulong)1403580u * old.s1 + (ulong)810728u * (STREAM_FIRST_MODULUS - old.s0);
-  ulong second_sum = (ulong)527612u * old.s5 + (ulong)1370589u * (STREAM_SECOND_MODULUS - old.s3);
-  uint first = stream_reduce(first_sum, STREAM_FIRST_GAP);
-  uint second = stream_reduce(stream_fold(second_sum, STREAM_SECOND_GAP), STREAM_SECOND_GAP);
+  uint first = stream_reduce(first_sum, STREAM_FIRST_GAP), second = second_component(old);
   *stream = (uint8)(old.s1, old.s2, first, old.s4, old.s5, second, 0u, 0u);
   return first > second ? first - second : first - second + STREAM_FIRST_MODULUS;
 }

@@ -17,7 +17,9 @@ pub fn program(kernel: &str, target: &Target, precision: Precision) -> Option<St
             true => variant("for_nvidia").filter(|_| is_double),
             false => variant("in_floats"),
         };
-        fitting.or_else(|| variant("untwisted").filter(|_| !twists))
+        fitting
+            .or_else(|| variant("untwisted").filter(|_| !twists))
+            .or_else(|| variant("in_doubles").filter(|_| is_double && target.is_gpu && target.has_quick_doubles()))
     });
     let needs_doubles = is_double || mentions_doubles(&routines);
     let lines = [
