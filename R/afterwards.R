@@ -42,7 +42,7 @@ made_whole <- function(value, results) {
   if (is_late_step(value)) return(take_late_step(value, results))
   if (typeof(value) != "list" || isS4(value)) return(value)
   parts <- unclass(value)
-  for (k in which(vapply(parts, is.list, NA))) parts[[k]] <- made_whole(parts[[k]], results)
+  for (k in which(vapply(parts, is.list, NA))) parts[k] <- list(made_whole(parts[[k]], results))
   `oldClass<-`(parts, oldClass(value))
 }
 

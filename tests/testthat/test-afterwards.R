@@ -86,3 +86,8 @@ test_that("an item that calls set.seed() gets R's numbers, and R's generator goe
   expect_same_as_base(sapply(1:5, draws), random = TRUE)
   expect_same_as_base(sapply(1:5, function(i) c(draws(i), if (i == 2) Sys.sleep(0))), replay = TRUE)
 })
+
+test_that("text that comes to nothing keeps its place in a list", {
+  labels <- function(n) list(unlist(lapply(seq_len(n), function(k) format(k / 3))), 1)
+  expect_same_as_base(lapply(0:1, labels), r_steps = TRUE)
+})

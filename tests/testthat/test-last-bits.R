@@ -64,6 +64,19 @@ test_that("a longer sum is correctly rounded, unless its terms cancel as R's do"
   expect_bits(sapply(c(3, 20), function(k) c(sum(c(10^k, rep(1, 200), -10^k)), mean(c(10^k, rep(1, 20), -10^k)))))
 })
 
+test_that("a long sum of terms that are never negative is correctly rounded, however they grow", {
+  withr::local_options(gpuapply.lanes = 1)
+  set.seed(7)
+  wholes <- matrix(floor(runif(1001 * 24) * 2^45), 1001)
+  wholes[, 1:8] <- floor(wholes[, 1:8] * 2^(-(1000:0) / 25) * 2^8)
+  wholes[cbind(sample(65:1001, 8), 9:16)] <- 2^54
+  wholes[1:500, 17] <- 0
+  exact <- colSums(wholes %/% 2^30) * 2^30 + colSums(wholes %% 2^30)
+  expect_identical(gpuApply(wholes, 2, function(v) sum(abs(v))), exact)
+  wholes[700, 18:20] <- c(NA, NaN, Inf)
+  expect_same_as_base(apply(wholes, 2, function(v) sum(abs(v))), rel = 2^-52, abs = 0)
+})
+
 test_that("a long double's range is R's", {
   local_interpreter()
   for (n in c(3, 30, 300)) {

@@ -52,3 +52,12 @@ test_that("quantiles at an item's own probabilities are named, where the names a
   expect_same_as_base(sapply(c(0, 0.025, 0.1 * 3, 0.999), function(p) quantile(x, c(p, 1 - p)), simplify = FALSE))
   expect_same_as_base(sapply(1:2 / 3, function(p) mean(x[x > quantile(x, p)])))
 })
+
+test_that("a network sorts rows of any length", {
+  withr::local_options(gpuapply.lanes = 1)
+  set.seed(8)
+  for (n in c(2:9, 31, 50, 101, 128)) {
+    x <- matrix(sample(40, 64 * n, replace = TRUE) / 4, 64)
+    expect_same_as_base(apply(x, 1, sort), rel = 0, abs = 0)
+  }
+})

@@ -90,7 +90,8 @@ impl Profiler<'_> {
             let default = Name::from(format!("{name}.default"));
             return self.call_source(&default, &args, None)?.map_or_else(|| self.refuse_method(name, &method), Ok);
         }
-        if let Some(first) = args.first_mut().filter(|_| !is_builtin) {
+        let keeps_class = self.is(name, Trait::InMath) || self.is(name, Trait::InComplex);
+        if let Some(first) = args.first_mut().filter(|_| !is_builtin && !keeps_class) {
             if &**name == "rep" {
                 let len = self.length(&first.value)?;
                 self.replay_if(self.ir.eq(len, 0), "R gives an empty object back with its class");

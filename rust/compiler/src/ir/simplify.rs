@@ -188,6 +188,10 @@ impl Builder {
                 let [index, divisor] = self.made_by(Prim::Rem, row)?;
                 (divisor == rows && self.made_by(Prim::Div, column) == Some([index, rows])).then_some(index)
             }
+            (Prim::Rem, &[turn, length]) if self.is_all_or_one(turn, length) => {
+                let [test, yes, no] = self.made_by(Prim::Select, length)?;
+                Some(self.select(test, self.prim(prim, &[turn, yes]), self.prim(prim, &[turn, no])))
+            }
             (Prim::Div | Prim::Rem, &[a, b]) => match self.made_by(Prim::Flat, a) {
                 Some([row, column, rows]) if bounds::is_same_unless_zero(&self.values(), rows, b) => {
                     Some(if prim == Prim::Rem { row } else { column })
@@ -212,6 +216,12 @@ impl Builder {
                 .or_else(|| self.compare_arms(b, a, |b| self.prim(prim, &[a, b]))),
             _ => None,
         }
+    }
+
+    /// Whether a branch picks the length, as 1 or as the count of turns.
+    fn is_all_or_one(&self, turn: ValueId, length: ValueId) -> bool {
+        let suits = |it: &ValueId| self.as_whole(*it) == Some(1) || self.def(turn) == Def::Index { count: Some(*it) };
+        self.made_by::<3>(Prim::Select, length).is_some_and(|parts| parts[1..].iter().all(suits))
     }
 
     /// Moves constants outward, where they meet and cancel: `(i + 1) + -1` is `i`.

@@ -11,6 +11,7 @@ mod draws;
 mod filters;
 mod fold;
 mod fuse;
+mod growing;
 mod hoist;
 mod merge;
 mod pipeline;

@@ -39,10 +39,14 @@ impl<'a> Fuser<'a> {
                 let found = ir.min(ir.max(copier.value(array), 0), last);
                 self.turn(copier, turn, found)
             }
-            Some(Element::Either(of, sides)) => ir.branch(copier.value(of.condition), |taken| {
-                let side = usize::from(!taken);
-                vec![self.in_arm(copier, &of.arms[side], &sides[side], index)]
-            })[0],
+            Some(Element::Either(of, sides)) => {
+                let condition = copier.value(of.condition);
+                let picked = ir.made_by::<3>(Prim::Select, index).filter(|it| it[0] == condition);
+                ir.branch(condition, |taken| {
+                    let side = usize::from(!taken);
+                    vec![self.in_arm(copier, &of.arms[side], &sides[side], picked.map_or(index, |it| it[1 + side]))]
+                })[0]
+            }
         }
     }
 
