@@ -49,47 +49,82 @@ double4 multiply_in_warp(double2 a, double b, double4 sums) {
   return (double4)(s0, s1, s2, s3);
 }
 
-// For NVIDIA's GPUs. A group of 256 makes a tile of 128 by 64, and each warp 32 by 32 of it, 12 terms at a time. The
-// next 12 are fetched meanwhile, for the other half of `tiles`. Pitches of 132 and 12 keep the memory's banks apart.
+// Of twelve terms for a tile: cells up to 1536 are the matrix's, and the other 768 the vectors'.
+typedef struct {
+  __global const double *source;
+  int term, place;
+} tile_cell;
+
+tile_cell cell_of_tile(int at, __global const double *matrix, __global const double *vectors, int outer, int inner, int items,
+                       bool transposed) {
+  bool is_along_terms = at >= 1536 || transposed;
+  int line = is_along_terms ? at % 1536 / 12 : at % 128, term = is_along_terms ? at % 12 : at / 128;
+  long row = min((int)get_group_id(0) * 128 + line, outer - 1), item = min((int)get_group_id(1) * 64 + line, items - 1);
+  tile_cell cell = {vectors + term + item * inner, term, 48 + at};
+  if (at < 1536) cell.source = transposed ? matrix + term + row * inner : matrix + row + (long)term * outer;
+  if (at < 1536) cell.place = transposed ? at : line + 132 * term;
+  return cell;
+}
+
+// Reads a member's cells where `left` terms remain, and moves them on.
+__attribute__((always_inline)) void fetch_cells(double *fetched, tile_cell *cells, int left, long step) {
+  if (left >= 12) {
+    _Pragma("unroll") for (int i = 0; i < 9; i++) fetched[i] = *cells[i].source;
+  } else {
+    _Pragma("unroll") for (int i = 0; i < 9; i++) fetched[i] = cells[i].term < left ? *cells[i].source : 0;
+  }
+  _Pragma("unroll") for (int i = 0; i < 9; i++) cells[i].source += i < 6 ? step : 12L;
+}
+
+// A lane's share of four terms: four of the matrix's cells, and four of the vectors'.
+double8 share_of_terms(__local double *a, __local double *b, int row_pitch) {
+  return (double8)(a[0], a[8 * row_pitch], a[16 * row_pitch], a[24 * row_pitch], b[0], b[96], b[192], b[288]);
+}
+
+__attribute__((always_inline)) void add_terms(double4 sums[2][4], double8 share) {
+  double of_vectors[4] = {share.s4, share.s5, share.s6, share.s7};
+  _Pragma("unroll") for (int j = 0; j < 4; j++) {
+    sums[0][j] = multiply_in_warp(share.s01, of_vectors[j], sums[0][j]);
+    sums[1][j] = multiply_in_warp(share.s23, of_vectors[j], sums[1][j]);
+  }
+}
+
+// For NVIDIA's GPUs. A group of 256 makes a tile of 128 by 64, and each warp 32 by 32 of it, 12 terms at a time. All is
+// read a step before it is used: into the cache, into registers, into a half of `tiles`, and from there as shares.
+// Pitches of 132 and 12 keep the memory's banks apart.
 __attribute__((always_inline)) void product_by_warps(
     __global const double *restrict matrix, __global const double *restrict vectors, __global double *restrict out,
     int outer, int inner, int items, bool transposed, __local double *tiles) {
   int member = get_local_id(0), first_row = get_group_id(0) * 128, first_item = get_group_id(1) * 64;
   int quad = member % 32 / 4, term = member % 4, own_row = member / 32 % 4 * 32, own_item = member / 128 * 32;
   int row_pitch = transposed ? 12 : 1, term_pitch = transposed ? 1 : 132;
-  __global const double *sources[9];
-  int terms[9], places[9];
+  long step = transposed ? 12L : 12L * outer, far_step = member < 192 ? step : 12L;
+  tile_cell cells[9];
   _Pragma("unroll") for (int i = 0; i < 9; i++) {
-    int at = member + 256 * (i % 6), is_along_terms = i >= 6 || transposed;
-    int line = is_along_terms ? at / 12 : at % 128, k = terms[i] = is_along_terms ? at % 12 : at / 128;
-    sources[i] = i < 6 ? (transposed ? matrix + k + (long)min(first_row + line, outer - 1) * inner
-                                     : matrix + min(first_row + line, outer - 1) + (long)k * outer)
-                       : vectors + k + (long)min(first_item + line, items - 1) * inner;
-    places[i] = i < 6 ? line * row_pitch + k * term_pitch : 1584 + at;
+    cells[i] = cell_of_tile(member % 256 + 256 * i, matrix, vectors, outer, inner, items, transposed);
   }
+  int far_cell = member < 192 ? 8 * member : 1536 + 12 * (member - 192);
+  __global const double *far = cell_of_tile(far_cell, matrix, vectors, outer, inner, items, transposed).source + 4 * far_step;
+  __local double *a = tiles + (own_row + quad) * row_pitch + term * term_pitch;
+  __local double *b = tiles + 1584 + (own_item + quad) * 12 + term;
   double fetched[9];
   double4 sums[2][4];
+  double8 last = 0;
   _Pragma("unroll") for (int at = 0; at < 8; at++) sums[at / 4][at % 4] = 0;
-  _Pragma("unroll") for (int i = 0; i < 9; i++) fetched[i] = terms[i] < inner ? *sources[i] : 0;
-  for (int left = inner, side = 0; left > 0; left -= 12, side = 2352 - side) {
-    __local double *tile = tiles + side;
-    _Pragma("unroll") for (int i = 0; i < 9; i++) tile[places[i]] = fetched[i];
+  fetch_cells(fetched, cells, inner, step);
+  for (int left = inner, side = 0; left > 0; left -= 12, side = 2352 - side, far += far_step) {
+    _Pragma("unroll") for (int i = 0; i < 9; i++) tiles[side + cells[i].place] = fetched[i];
     barrier(CLK_LOCAL_MEM_FENCE);
-    _Pragma("unroll") for (int i = 0; i < 9; i++) {
-      long step = i < 6 && !transposed ? 12L * outer : 12L;
-      sources[i] += step;
-      fetched[i] = terms[i] < left - 12 ? *sources[i] : 0;
-      if (terms[i] < left - 36) asm volatile("prefetch.global.L2 [%0];" : : "l"(sources[i] + 2 * step));
-    }
-    _Pragma("unroll") for (int k = 0; k < 12; k += 4) {
-      __local double *a = tile + (own_row + quad) * row_pitch + (k + term) * term_pitch;
-      __local double *b = tile + 1584 + (own_item + quad) * 12 + k + term;
-      double2 rows[2] = {(double2)(a[0], a[8 * row_pitch]), (double2)(a[16 * row_pitch], a[24 * row_pitch])};
-      _Pragma("unroll") for (int j = 0; j < 4; j++) {
-        _Pragma("unroll") for (int i = 0; i < 2; i++) sums[i][j] = multiply_in_warp(rows[i], b[96 * j], sums[i][j]);
-      }
-    }
+    double8 first = share_of_terms(a + side, b + side, row_pitch);
+    fetch_cells(fetched, cells, left - 12, step);
+    add_terms(sums, last);
+    if (left >= 60) asm volatile("prefetch.global.L2 [%0];" : : "l"(far));
+    double8 second = share_of_terms(a + side + 4 * term_pitch, b + side + 4, row_pitch);
+    add_terms(sums, first);
+    last = share_of_terms(a + side + 8 * term_pitch, b + side + 8, row_pitch);
+    add_terms(sums, second);
   }
+  add_terms(sums, last);
   _Pragma("unroll") for (int at = 0; at < 8; at++) {
     int row = first_row + own_row + at / 4 * 16 + quad, item = first_item + own_item + at % 4 * 8 + 2 * term;
     double4 sum = sums[at / 4][at % 4];

@@ -10,6 +10,7 @@
 use super::batch::Batch;
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
+use crate::parameter::ObjectId;
 
 #[derive(Clone, Debug)]
 pub enum Cut {
@@ -51,6 +52,21 @@ pub fn stage(program: &Program, sites: &[Site], cuts: &[Cut], own: Option<usize>
     let mut stage = rewrite(&program, &ir, &mut Cutter { cuts, own, sites, has_steps });
     super::prune::run(&mut stage);
     stage
+}
+
+/// The input, if all that a stage does is to write the item's whole column of it.
+pub fn copied_columns(stage: &Program) -> Option<ObjectId> {
+    let (values, [Op::Loop(it)]) = (&stage.values, &stage.body.ops[..]) else { return None };
+    let &[Op::Get { result, array, index }, Op::Write { index: place, value, .. }] = &it.body.ops[..] else {
+        return None;
+    };
+    let (Def::Input { source: Source::Object(input), .. }, [row, column, rows]) =
+        (&values[array].def, values.made_by(Prim::Flat, index)?)
+    else {
+        return None;
+    };
+    let is_own_column = row == it.index && values[column].def == Def::Item && it.count == Some(rows);
+    (it.is_parallel() && is_own_column && place == it.index && value == result).then_some(*input)
 }
 
 /// Drops all that comes after a cut, or that lies in another arm. Says whether the block has the cut.

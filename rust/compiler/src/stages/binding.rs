@@ -118,7 +118,10 @@ impl<'a> Binder<'a> {
     fn product(&mut self, stage: &ProductStage) -> Result<Kernel, Failure> {
         let (outer, inner) = (self.size(&stage.outer), self.size(&stage.inner));
         let matrix = self.buffer(Port::Input(Source::Object(stage.matrix), Scalar::Double))?;
-        let [vectors, products] = self.temporaries(stage.cut)?;
+        let written = Port::Sink(Sink::Operand(stage.cut));
+        let vectors =
+            self.buffer(stage.vectors.map_or(written, |it| Port::Input(Source::Object(it), Scalar::Double)))?;
+        let products = self.buffer(Port::Input(Source::Product(stage.cut), Scalar::Double))?;
         let buffers = [matrix, vectors, products].map(Argument::Buffer);
         let sizes = [Argument::Integer(outer as i32), Argument::Integer(inner as i32), Argument::ItemCount];
         let Tiling { group_size, rows, items, .. } = self.executable.tiling;
@@ -134,14 +137,10 @@ impl<'a> Binder<'a> {
         if total > MAX_LENGTH as u64 {
             return Err(too_long("what an item hands to R", total));
         }
-        let (function, [question, answer]) = (self.binding.handle(stage.function), self.temporaries(stage.cut)?);
+        let (function, question) =
+            (self.binding.handle(stage.function), self.buffer(Port::Sink(Sink::Operand(stage.cut)))?);
+        let answer = self.buffer(Port::Input(Source::Product(stage.cut), Scalar::Double))?;
         Ok(launch::Step { function, site: stage.site.index(), question, answer, arguments, results })
-    }
-
-    /// What the items write for a cut, and what they read of it.
-    fn temporaries(&mut self, cut: u32) -> Result<[BufferId; 2], Failure> {
-        let operands = self.buffer(Port::Sink(Sink::Operand(cut)))?;
-        Ok([operands, self.buffer(Port::Input(Source::Product(cut), Scalar::Double))?])
     }
 
     fn argument(&mut self, port: Port, program: &Program) -> Result<Argument, Failure> {

@@ -8,14 +8,15 @@ use crate::emit::tiling::Tiling;
 use crate::ir::formula::Formula;
 use crate::ir::{Builder, Const, Precision, Program, Range, Sink, Source, Span, Values};
 use crate::kernel::lower::{self, Access, Mapping};
-use crate::launch::{Code, KERNEL_NAME, Roundings, Target};
-use crate::passes::{cut::Cut, split};
+use crate::launch::{Code, KERNEL_NAME, Roundings, Slicing, Target};
+use crate::passes::cut::{Cut, copied_columns};
+use crate::passes::split;
 use rustc_hash::FxHashMap;
 
 pub struct Executable {
     pub target: Target,
     pub(super) roundings: Option<Roundings>,
-    /// A kernel over items comes before each cut, and the last one gives the results.
+    /// A kernel over items comes before each cut that needs one, and the last one gives the results.
     pub stages: Vec<Stage>,
     pub accesses: FxHashMap<Source, Access>,
     pub(super) widths: FxHashMap<Sink, Formula>,
@@ -69,6 +70,15 @@ impl Executable {
 
         let mut stages = Vec::new();
         for (program, mapping) in programs.into_iter().zip(mappings) {
+            let mut next = between.next();
+            let is_sliced = |&it: &_| matches!(accesses[&Source::Object(it)], Access::Sliced(Slicing::Columns, _));
+            if let (Some(Stage::Product(product)), Some(input)) =
+                (&mut next, copied_columns(&program).filter(is_sliced))
+            {
+                product.vectors = Some(input);
+                stages.extend(next);
+                continue;
+            }
             let job = lower::Job {
                 name: KERNEL_NAME.into(),
                 program: &program,
@@ -82,7 +92,7 @@ impl Executable {
             let lower::Lowered { mut kernel, reservations } = lower::lower(job);
             let (code, parameters) = code::of_items(&mut kernel, mapping, target)?;
             stages.push(Stage::Items(Box::new(ItemStage { mapping, program, kernel, parameters, code, reservations })));
-            stages.extend(between.next());
+            stages.extend(next);
         }
         Ok(Executable { target: target.clone(), roundings, stages, accesses, widths, product_widths, tiling })
     }
@@ -117,7 +127,7 @@ fn stage_of(cut: &Cut, at: u32, values: &Values, target: &Target) -> Result<(Sta
             let widths = [inner.clone(), outer.clone()];
             let code = code::of_product(Tiling::new(target), batch.transposed, target)?;
             let (matrix, transposed) = (batch.matrix, batch.transposed);
-            (Stage::Product(ProductStage { cut: at, matrix, transposed, code, outer, inner }), widths)
+            (Stage::Product(ProductStage { cut: at, matrix, vectors: None, transposed, code, outer, inner }), widths)
         }
         Cut::Step(step) => {
             let lengths = |spans: &[Span]| spans.iter().map(|it| Formula::new(values, it.length)).collect::<Vec<_>>();

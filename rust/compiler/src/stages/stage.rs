@@ -29,6 +29,8 @@ pub struct ProductStage {
     /// The number of its `Sink::Operand` and its `Source::Product`.
     pub cut: u32,
     pub matrix: ObjectId,
+    /// An input whose columns are the items' vectors, so that no kernel need write those.
+    pub vectors: Option<ObjectId>,
     pub transposed: bool,
     pub(super) code: Code,
     pub outer: Formula,
