@@ -194,6 +194,8 @@ impl Profiler<'_> {
                 match &attempt.outcome {
                     Err(Stop::Rare(rare)) if rare.is_refusal() => self.import(recipe),
                     Ok(_) if is_own_work => self.accept(attempt),
+                    // The library has given a list the class of a stand-in, which means nothing to R.
+                    Ok(value) if builtin.is_some() && self.stand_in(value).is_some() => self.accept(attempt),
                     // R knows the sizes of a resident value without it.
                     Ok(value) if is_resident && self.origin_of(value).is_some() => self.accept(attempt),
                     _ => Ok(self.accept(attempt)?.with_origin(Some(recipe))),

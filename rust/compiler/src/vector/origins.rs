@@ -68,6 +68,8 @@ impl Vectors<'_> {
             Value::Vector(it) if it.origin.is_some() => return it.origin,
             Value::List(it) if it.origin.is_some() => return it.origin,
             Value::Vector(it) => (self.origin_of_elements(it)?, &it.attributes),
+            // R would take its parts for the value.
+            Value::List(_) if self.stand_in(value).is_some() => return None,
             Value::List(it) => {
                 let elements = it.elements.iter().map(|element| Some((None, self.origin_of(element)?)));
                 (self.call_object("list", elements.collect::<Option<_>>()?), &it.attributes)
