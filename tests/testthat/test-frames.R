@@ -78,3 +78,38 @@ test_that("a function that records its call or its argument's code does so on sh
     hclust(dist(v), "single"), density(v)$data.name, addmargins(counts, FUN = mean, quiet = TRUE), AIC(first, second)
   )
 })
+
+test_that("frames are made of matrices and frames whose columns differ by item", {
+  labelled <- function(values, labels) matrix(values, ncol = length(labels), dimnames = list(NULL, labels))
+  matrices <- list(
+    list(matrix(c(1, NA, NaN, 4), 2L), matrix(1:9 / 2, 3L)), list(matrix(1:2), matrix(TRUE, 1L, 3L)),
+    list(labelled(1:4, c("a b", "1")), labelled(1:3, c("p", "q", "r"))), list(matrix(0, 0L, 2L), matrix(0, 0L, 3L))
+  )
+  expect_each_as_base(matrices, as.data.frame(x), data.frame(as.data.frame(x)), as.data.frame(x) * 2)
+  expect_each_as_base(matrices[c(1L, 3L)], data.frame(x), data.frame(x, k = 1))
+  wide <- data.frame(a = 1:2, `b c` = c(2.5, NA), d = c(TRUE, FALSE), row.names = c("u", "v"), check.names = FALSE)
+  expect_each_as_base(list(list(1:2, 3:1, 2:3)), data.frame(wide[, x]), cbind(wide[x], z = 0))
+})
+
+test_that("a list may hold any number of frames of numbers with names of their own", {
+  frames <- lapply(1:12, function(k) as.data.frame(matrix(c(NA, 2:(3 * k)) / 2, 3L, dimnames = list(NULL, k + 1:k))))
+  counted <- lapply(1:12, function(k) setNames(data.frame(seq_len(k), k / 2), paste0(letters[[k]], 1:2)))
+  expect_each_as_base(
+    list(frames, counted),
+    x, names(x), colMeans(x), x > 1, x[1L, ], x[[1L]], sapply(x, sum), x$a1, t(x), cbind(x, z = 1)
+  )
+})
+
+test_that("a frame's matrix columns pass through data.frame() and cbind()", {
+  scaled <- data.frame(a = 1:4)
+  scaled$m <- matrix(c(3, 1, 4, 1))
+  scaled$n <- matrix(c(2, 7, 1, 8, 2, NA, 1, 8), 4L)
+  responses <- list(list(c(1, 3, 2, 7), c(2.5, 1, 8, 4)))
+  expect_each_as_base(responses, cbind(x, scaled), data.frame(scaled, x), coef(lm(x ~ m, cbind(x, scaled))))
+})
+
+test_that("a factor's summary takes `maxsum`, unless that leaves out levels", {
+  sizes <- factor(c("s", "l", NA, "s"))
+  expect_each_as_base(list(list(1:2, 1:4, integer())), summary(sizes[x], maxsum = 3), summary(sizes[x], 50))
+  expect_refused(gpuLapply(1:2, function(k) summary(sizes[-k], maxsum = 1)), "leaves out levels")
+})

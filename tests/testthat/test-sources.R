@@ -94,3 +94,25 @@ test_that("S4 generics, slots and new instances are followed", {
   expect_same_as_base(sapply(1:3, function(k) area(shapes[[1]], k) + area(new("Square", size = k / 2))))
   expect_same_as_base(sapply(c(1, -1), function(k) area(Square(size = k))), raises = TRUE)
 })
+
+test_that("lsfit() compiles around R's least squares", {
+  expect_each_as_base(
+    list(list(c(a = 2, b = 7, c = 1, d = 8), c(e = 3, f = 1, g = 4, h = 1, i = 5)), list(c(3L, 1L, 3L), c(1L, 9L, 2L))),
+    lsfit(seq_along(x), x), lsfit(cbind(u = 1, v = seq_along(x)^2), x, 1 / seq_along(x), intercept = FALSE),
+    lsfit(seq_along(x), cbind(x, x^2))$coefficients, complete.cases(x, NULL)
+  )
+})
+
+test_that("the verdict of all.equal() can be held against TRUE", {
+  expect_each_as_base(
+    list(list(1, 1 + 1e-10, 2, NA_real_, NaN, numeric(), c(1, 1)), list(1L, 2L)),
+    identical(all.equal(x, 1), TRUE), identical(TRUE, all.equal(1, x)), identical(x, "1")
+  )
+})
+
+test_that("a dist object records its call", {
+  expect_each_as_base(
+    list(list(matrix(c(3, 1, 4, 1, 5, 9), 3L), matrix(c(2, 2, 7, 7), 2L, dimnames = list(c("a", "b"), NULL)))),
+    dist(x), stats::dist(x, "man", upper = TRUE), as.dist(x %*% t(x), TRUE), 2 * dist(x)
+  )
+})

@@ -86,3 +86,34 @@ test_that("gregexpr() finds matches in an item's strings, given or built", {
   expect_same_as_base(sapply(texts[1:3], function(s) lengths(regmatches(s, gregexpr("an", s, fixed = TRUE)))))
   expect_same_as_base(lapply(0:3, function(n) gregexpr("aa", strrep("a", n + 1L))))
 })
+
+test_that("grep() gives places or strings, and nchar() keeps only a layout", {
+  strings <- list(
+    list(c("ab", NA, "b", "ab"), "ca"), list(c(u = "ab", v = "B"), c(w = "x")), list(character(), ""),
+    list(structure("ab", note = 1), structure(matrix("a", 2L, 2L, dimnames = list(1:2, NULL)), note = 2))
+  )
+  expect_each_as_base(
+    strings,
+    grep("^a", x), grep("b", x, ignore.case = TRUE, value = TRUE), grep("a", x, fixed = TRUE, invert = TRUE),
+    grep("a", x, value = TRUE, invert = TRUE), nchar(x)
+  )
+})
+
+test_that("strings that are built one by one are still strings once they are joined", {
+  words_of <- function(x) sapply(seq_len(length(x) - 6L), function(k) paste(x[k + 0:6], collapse = ""))
+  known <- c("acgtacg", "ttttttt", "none")
+  sequences <- list(strsplit(c("acgtacgtacgtt", "gattaca", "tttttttt"), ""))
+  expect_each_as_base(
+    sequences,
+    words_of(x), nchar(words_of(x)), unique(words_of(x)), grep("ta", words_of(x), value = TRUE),
+    table(factor(words_of(x), known)), factor(words_of(x), factor(known))
+  )
+  expect_each_as_base(
+    sequences,
+    setNames(words_of(x), words_of(x)), data.frame(word = words_of(x), n = 1L), c(words_of(x), length(x) / 3),
+    c(first = words_of(x), last = "z"), unlist(list(strrep(x[[1L]], 20L), strrep("xyz", length(x)), "u")),
+    .case = corpus_case(r_steps = TRUE)
+  )
+  expect_same_as_base(lapply(0:2, function(n) unlist(lapply(seq_len(n), strrep, x = "abcdefgh"))), r_steps = TRUE)
+  expect_same_as_base(raises = TRUE, lapply(7:8, function(n) factor(strrep("acgt", n), c("a", "a"))))
+})

@@ -147,7 +147,13 @@ identical..bytes <- function(x, y) {
   (.is_bytes(y) || is.character(y) && is.null(attributes(y))) && length(x) == length(y) && all(x == y)
 }
 
-factor..bytes <- function(x) {
+factor..bytes <- function(x, levels) {
+  if (!missing(levels)) {
+    labels <- .match_values(levels)
+    if (!is.character(labels) || anyNA(labels)) .lacks("such levels for built strings")
+    if (anyDuplicated(labels) > 0L) stop("factor level is duplicated")
+    return(.factor_of(match(x, labels), labels))
+  }
   ranks <- .collated_ranks(x)
   count <- max(ranks, 0L)
   .factor_of(structure(ranks, gpuapply.level_count = count), .later(function() x[match(seq_len(count), ranks)]))

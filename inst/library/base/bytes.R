@@ -75,24 +75,44 @@ rev..bytes <- function(x) .picked_bytes(x, rev(seq_along(x)))
 rep..bytes <- function(x, ...) .picked_bytes(x, rep(seq_along(x), ...))
 head..bytes <- function(x, ...) .picked_bytes(x, head(seq_along(x), ...))
 tail..bytes <- function(x, ...) .picked_bytes(x, tail(seq_along(x), ...))
-c..bytes <- function(...) .joined_bytes(...)
 
-`names<-..bytes` <- function(x, value) if (is.null(value)) x else .lacks("names for built strings")
+`names<-..bytes` <- function(x, value) if (is.null(value)) x else `names<-`(.as_late_text(x), value)
 
 nchar..bytes <- function(x, type = "chars") {
   if (type != "chars") .lacks("the width or the bytes of built strings")
   .parts(x)$sizes
 }
 
+c..bytes <- function(...) {
+  are_strings <- is.null(...names()) && !.needs_late_text(...)
+  for (part in list(...)) are_strings <- are_strings && (.is_bytes(part) || is.null(attributes(part)))
+  if (.decided(are_strings)) .joined_bytes(...) else .joined_text(...)
+}
+
 .joined_bytes <- function(...) {
   if (!is.null(...names())) .lacks("names for built strings")
   parts <- lapply(list(...), function(part) {
     if (!.is_bytes(part) && !is.null(attributes(part))) .lacks("names for built strings")
-    .parts(.packed_bytes(.as_bytes(part)))
+    .as_bytes(part)
   })
-  field <- function(name) .flattened(lapply(parts, function(part) part[[name]]))
+  .chained_bytes(parts, .joint_alphabet(lapply(parts, .alphabet)))
+}
+
+.alphabet <- function(x) .parts(x)$alphabet
+
+# Whether a list of any length holds only built strings, of one alphabet.
+.are_bytes_alike <- function(parts) {
+  first <- .unchecked(parts[[1L]])
+  if (!.is_bytes(first) || !.is_shared(.alphabet(first))) return(FALSE)
+  is_alike <- function(part) .is_bytes(part) && identical(.alphabet(part), .alphabet(first))
+  .usually(length(parts) > 0L && all(.flattened(lapply(parts, is_alike))))
+}
+
+.chained_bytes <- function(parts, alphabet = .alphabet(parts[[1L]])) {
+  packed <- lapply(parts, function(part) .parts(.packed_bytes(part)))
+  field <- function(name) .flattened(lapply(packed, function(part) part[[name]]))
   sizes <- field("sizes")
-  .bytes(field("codes"), cumsum(sizes) - sizes, sizes, .joint_alphabet(lapply(parts, function(part) part$alphabet)))
+  .bytes(field("codes"), cumsum(sizes) - sizes, sizes, alphabet)
 }
 
 .substrings <- function(x, first, last, size) {

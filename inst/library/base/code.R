@@ -21,6 +21,10 @@ is.language <- function(x) is.symbol(x) || is.call(x) || typeof(x) == "expressio
 entry(is.object, pure, takes_any_class, probe(counts, is.object(x), is.object(sizes[x])))
 is.object <- function(x) !is.null(attr(x, "class"))
 
+# The only S4 objects of an item's own are instances, which have a method.
+entry(isS4, pure, takes_any_class, probe(counts, isS4(x), isS4(sizes[x]), isS4(boxes[[x]])))
+isS4 <- function(object) .is_shared(object) && isS4(object)
+
 entry(is.recursive, pure, takes_any_class, probe(counts, is.recursive(x), is.recursive(list(x))))
 is.recursive <- function(x) is.list(x) || is.function(x) || is.environment(x) || is.language(x) && !is.symbol(x)
 

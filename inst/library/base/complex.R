@@ -12,7 +12,7 @@ class_entry(.complex, pure_methods, stand_in)
 .cartesian <- function(z) {
   if (!.stands_in(z)) {
     if (!.is_number(z)) stop("non-numeric argument")
-    return(list(re = z + 0, im = .shaped_like(numeric(length(z)), z)))
+    return(list(re = .shaped_like(.bare(z) + 0, z), im = .shaped_like(numeric(length(.bare(z))), z)))
   }
   if (.is_shared(z)) list(re = Re(z), im = Im(z)) else .parts(z)
 }
@@ -32,22 +32,22 @@ complex <- function(length.out = 0L, real = 0, imaginary = 0, modulus = 1, argum
   .complex(.recycled_to(as.double(real), n), .recycled_to(as.double(imaginary), n))
 }
 
-.real_number <- function(z) if (.is_number(z)) z else .left_to_r("it is given what is no number")
+.real_number <- function(z) if (.is_number(z)) .bare(z) else .left_to_r("it is given what is no number")
 
-entry(Re, pure, internal_generic, in_complex, probe(numbers, Re(fft(x))))
+entry(Re, pure, internal_generic, in_complex, takes_any_class, probe(numbers, Re(fft(x))))
 Re <- function(z) .cartesian(z)$re
 
-entry(Im, pure, internal_generic, in_complex, probe(numbers, Im(fft(x + 1:8 / 7)[2:4])))
+entry(Im, pure, internal_generic, in_complex, takes_any_class, probe(numbers, Im(fft(x + 1:8 / 7)[2:4])))
 Im <- function(z) .cartesian(z)$im
 
-entry(Mod, pure, inexact, continuous, internal_generic, in_complex, probe(numbers, Mod(fft(x))))
-Mod <- function(z) abs(.real_number(z)) + 0
+entry(Mod, pure, inexact, continuous, internal_generic, in_complex, takes_any_class, probe(numbers, Mod(fft(x))))
+Mod <- function(z) .shaped_like(abs(.real_number(z)) + 0, z)
 
-entry(Arg, pure, inexact, internal_generic, in_complex, probe(numbers, Arg(fft(x)[2L])))
+entry(Arg, pure, inexact, internal_generic, in_complex, takes_any_class, probe(numbers, Arg(fft(x)[2L])))
 Arg <- function(z) atan2(Im(z), Re(z))
 
-entry(Conj, pure, internal_generic, in_complex, takes_numbers, probe(numbers, Im(Conj(fft(x)[2L]))))
-Conj <- function(z) .real_number(z) + 0
+entry(Conj, pure, internal_generic, in_complex, takes_any_class, takes_numbers, probe(numbers, Im(Conj(fft(x)[2L]))))
+Conj <- function(z) .shaped_like(.real_number(z) + 0, z)
 
 Re..complex <- function(z) .cartesian(z)$re
 

@@ -5,6 +5,7 @@
   columns <- list()
   for (k in seq_along(parts)) {
     part <- parts[[.static(k)]]
+    if (.is_bytes(part)) part <- .as_late_text(part)
     tag <- if (is.null(names(parts))) "" else names(parts)[k]
     if (!.is_late_text(part) && is.language(part)) .lacks("code as a column")
     own <- if (!.is_late_text(part)) .own_columns(part)
@@ -12,11 +13,17 @@
       label <- if (labels[k] != "" || inherits(part, "AsIs")) labels[k] else .text_of(codes[k])
       own <- .named(list(if (.is_late_text(part)) part else .as_new_column(part)), label)
     } else if (tag != "" && length(own) > 1L) {
-      names(own) <- paste(tag, .static(names(own)), sep = ".")
+      names(own) <- paste(tag, .decided(names(own)), sep = ".")
     }
     columns <- c(columns, own)
   }
-  .named(columns, .static(names(columns)))
+  .named(columns, .decided(.shared_if_usual(names(columns))))
+}
+
+.syntactic_names <- function(labels) {
+  if (.is_shared(labels)) return(make.names(labels, unique = TRUE))
+  mended <- .via_pool(labels, function(label) make.names(label))
+  if (anyDuplicated(mended) > 0L) .lacks("repeated names that differ by item") else mended
 }
 
 # The named columns of a value that has several, or one with a name of its own. It is NULL for any other.
@@ -29,18 +36,27 @@
   if (is.object(part)) return(NULL)
   if (is.list(part)) {
     if (is.null(names(part)) || !is.null(dim(part))) .lacks("a list with no names in a data frame; name its elements")
-    for (column in part) if (is.list(column)) .lacks("a list within a list in a data frame")
+    for (column in part) if (is.list(column) || is.array(column)) .lacks("a list or a matrix within a list in a frame")
     return(lapply(.named(seq_along(names(part)), names(part)), function(j) part[[.static(j)]]))
   }
-  if (!is.matrix(part) || is.null(colnames(part)) && .static(ncol(part) == 1L)) return(NULL)
+  if (!is.matrix(part) || is.null(colnames(part)) && !.usually(ncol(part) != 1L)) return(NULL)
   columns <- .columns_of_matrix(part)
   if (is.null(colnames(part))) .with_names(columns, as.character(seq_along(columns))) else columns
 }
 
 .columns_of_matrix <- function(x) {
   if (ncol(x) == 0L) .lacks("a data frame of a matrix with no columns")
-  labels <- .filled_labels(if (!is.null(colnames(x))) .shared_if_usual(colnames(x)), "V", ncol(x))
+  given <- if (!is.null(colnames(x))) .shared_if_usual(colnames(x))
+  if (!.is_shared(given) || !.is_shared(ncol(x))) return(.own_columns_of_matrix(x, given))
+  labels <- .filled_labels(given, "V", ncol(x))
   lapply(.named(seq_along(labels), labels), function(j) .bare(x[, .static(j)]))
+}
+
+# The same, where their number or their labels differ by item.
+.own_columns_of_matrix <- function(x, labels) {
+  if (is.null(labels)) labels <- paste0("V", seq_len(ncol(x)))
+  if (anyNA(labels) || any(labels == "")) .lacks("empty names that differ by item")
+  .named(lapply(seq_len(ncol(x)), function(j) .bare(x[, j])), labels)
 }
 
 # What data.frame() makes of a value that gives one column, such as one of tapply() or of scale().
@@ -55,7 +71,7 @@
   if (is_single && !is.object(value)) .bare(value) else .lacks("such a matrix as a column")
 }
 
-entry(data.frame, pure, reads_symbols, deparses,
+entry(data.frame, pure, takes_text, reads_symbols, deparses,
   example(data.frame(x = x, y = y)),
   probe(picks, data.frame(a = x, b = 1.5))
 )
@@ -68,17 +84,17 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   labels <- names(columns)
   if (length(columns) == 0L || any(labels == "")) .lacks("a column without a name")
   if (check.rows || !fix.empty.names) .lacks("`check.rows` or `fix.empty.names`")
-  for (column in columns) if (is.null(column) || !is.null(dim(column))) .lacks("NULL or a matrix as a column")
-  height <- max(unlist(lapply(columns, function(column) length(unclass(column)))))
+  for (column in columns) if (is.null(column) || is.array(column) && !is.matrix(column)) .lacks("such a column")
+  height <- max(unlist(lapply(columns, function(column) NROW(unclass(column)))))
   built <- lapply(columns, function(column) {
     is_recycled <- is.factor(column) || inherits(column, c("AsIs", "Date")) || is.null(attributes(unname(column)))
-    if (!is_recycled && length(column) != height) .left_to_r("a column with attributes is short")
+    if (!is_recycled && NROW(column) != height) .left_to_r("a column with attributes is short")
     .as_column(if (is.character(column) && stringsAsFactors) factor(column) else column, height)
   })
   for (k in seq_along(spread)) {
     if (.is_late_text(spread[[k]])) built[[k]] <- .late_column(spread[[k]], height, stringsAsFactors)
   }
-  names(built) <- if (check.names) make.names(labels, unique = TRUE) else labels
+  names(built) <- if (check.names) .syntactic_names(labels) else labels
   if (missing(row.names)) return(.frame_of(built, .inherited_row_names(given, height)))
   if (!is.null(row.names) && (height == 1L && any(row.names %in% labels) || !is.character(row.names))) {
     .lacks("`row.names` that are not strings, or that name a column")
@@ -93,7 +109,7 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
 }
 
 .own_row_names <- function(part) {
-  if (.is_late_text(part) || inherits(part, "table")) return(NULL)
+  if (.stands_in(part) || inherits(part, "table")) return(NULL)
   if (is.list(part) && !is.object(part)) {
     for (column in part) if (!is.null(.held_names(column))) .lacks("row names from a vector within a list")
     return(NULL)

@@ -97,7 +97,7 @@ Ops.data.frame <- function(e1, e2) {
   }
   operator <- .Generic
   columns <- lapply(.named(seq_along(model), names(model)), function(j) {
-    do.call(operator, list(side(e1, .static(j)), side(e2, j)))
+    do.call(operator, list(side(e1, if (.is_shared(length(model))) .static(j) else j), side(e2, j)))
   })
   result <- .frame_like(columns, model)
   if (.is_comparison(operator) || operator %in% c("&", "|")) as.matrix.data.frame(result) else result

@@ -88,7 +88,7 @@ class_entry(data.frame, pure_methods)
     return(cut(.usually_found(column)))
   }
   columns <- lapply(.one_by_one(if (missing(j)) .frame_columns(x) else .frame_select(x, j)), cut)
-  if (!isFALSE(drop) && length(columns) == 1L) return(columns[[1L]])
+  if (!isFALSE(drop) && !.usually(length(columns) != 1L)) return(columns[[1L]])
   if (!is.null(drop) && !isFALSE(drop)) .lacks("`drop = TRUE` on several columns")
   model <- if (missing(j)) x else .with_class(list(), oldClass(x))
   if (is.null(rows)) return(.frame_with(model, columns, .held_row_names(x)))

@@ -267,8 +267,8 @@ Summary.ordered <- function(x, ..., na.rm = FALSE) {
 }
 
 entry(summary.factor, method, probe(picks, summary(sizes[x + 1L])))
-summary.factor <- function(object, ...) {
-  if (...length() > 0L || nlevels(object) > 99L) .lacks("a summary that leaves out levels")
+summary.factor <- function(object, maxsum = 100L, ...) {
+  if (...length() > 0L || nlevels(object) + anyNA(.codes(object)) > maxsum) .lacks("a summary that leaves out levels")
   counts <- .named(tabulate(object, nlevels(object)), levels(object))
   if (.usually_complete(!anyNA(.codes(object)))) counts else c(counts, .missing_count(object))
 }

@@ -32,7 +32,9 @@ length..text <- function(x) .parts(x)$size
 
 is.character..text <- function(x) TRUE
 
-as.character..text <- function(x, ...) .text(length(x), .step("as.character", x))
+.as_late_text <- function(x) .text(length(x), .step("as.character", x))
+
+as.character..text <- function(x, ...) .as_late_text(x)
 
 `[..text` <- function(x, i) {
   if (is.character(i)) .lacks("a name as an index into text that is made from numbers")
@@ -55,6 +57,7 @@ c..text <- function(...) .joined_text(...)
 }
 
 .unlisted_text <- function(parts, use.names) {
+  if ((!use.names || is.null(names(parts))) && .are_bytes_alike(parts)) return(.chained_bytes(parts))
   sizes <- .flattened(lapply(parts, .size_among_text))
   .text(sum(sizes), .step("unlist", parts, use.names = use.names), FALSE)
 }

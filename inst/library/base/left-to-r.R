@@ -3,13 +3,13 @@
 entry(c(psigamma, kappa, rcond, pretty), pure)
 entry(polyroot, pure, solver)
 entry(zapsmall, pure, options(digits))
-entry(c(as.complex, xtfrm), pure, internal_generic)
+entry(as.complex, pure, internal_generic)
 
 entry(c(gl, as.difftime, rev.default, all.vars), pure)
 entry(expand.grid, pure, options(OutDec))
 entry(c(asplit, slice.index), pure, example(f(m, 1)))
 
-entry(c(casefold, grep, pmatch, make.names, make.unique), pure)
+entry(c(casefold, charmatch, pmatch, make.names, make.unique), pure)
 entry(c(abbreviate, basename, dirname, regexpr, shQuote, encodeString), pure)
 entry(strtrim, pure, example(strtrim(s, 1)))
 

@@ -73,7 +73,9 @@ as.matrix <- function(x, ...) {
 }
 
 entry(t, pure, view, probe(tables, t(x)))
-t <- function(x) {
+t <- function(x) .transposed(x)
+
+.transposed <- function(x) {
   if (is.null(x) || length(dim(x)) > 2L) stop("argument is not a matrix")
   others <- .without_layout(x)
   if (!is.matrix(x)) {

@@ -73,6 +73,8 @@ is.vector <- function(x, mode = "any") {
 entry(identical, pure, takes_any_class, calls_same_generics, probe(gappy, identical(x, x + 0), identical(x, unname(x))))
 identical <- function(x, y, ...) {
   if (...length() > 0L) .lacks("options of identical()")
+  # Text that only R can make, such as the verdict of all.equal(), has a type and no more.
+  if (is.character(x) != is.character(y)) return(FALSE)
   .same_contents(unclass(x), unclass(y), identical) && .same_attributes(x, y)
 }
 

@@ -39,6 +39,12 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   result
 }
 
+entry(xtfrm, pure, internal_generic, takes_any_class, probe(gappy, f(x), f(x > 1)), probe(counts, f(words[x:1])))
+xtfrm <- function(x) {
+  if (!is.atomic(x) || is.null(x)) .lacks("xtfrm() of what is no vector")
+  if (is.numeric(x)) unclass(x) else as.vector(rank(x[seq_along(x)], "keep", "min"))
+}
+
 entry(sort.list, pure, probe(gappy, sort.list(x)))
 sort.list <- function(x, partial = NULL, na.last = TRUE, decreasing = FALSE) {
   if (!is.null(partial) || is.na(na.last)) .lacks("`partial` or `na.last = NA`; use order()")

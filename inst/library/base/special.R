@@ -1,7 +1,7 @@
 # The gamma function and its kin. The routines are in rust/compiler/src/routines/special.
 
 entry(c(gamma, lgamma, digamma, trigamma), pure, elementwise, inexact, continuous, internal_generic, in_math,
-  device_probe(distinct, f(c(x, x * 15, -x / 10)))
+  takes_any_class, device_probe(distinct, f(c(x, x * 15, -x / 10)))
 )
 gamma <- function(x) .routine("gamma", x)
 lgamma <- function(x) .routine("lgamma", x)

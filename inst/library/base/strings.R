@@ -4,6 +4,7 @@
 # A shared vector `values` and the place of each element of x in it.
 .enumerated <- function(x) {
   if (is.factor(x)) x <- as.character.factor(x)
+  if (is.character(x)) x <- unclass(x)
   if (is.list(x) || is.double(x) || !is.null(attr(x, "class"))) .lacks("text made from an item's doubles")
   if (is.integer(x)) {
     if (any(x < -999L | x > 9999L, na.rm = TRUE)) .lacks("text made from an integer outside -999 to 9999")
@@ -16,9 +17,11 @@
 
 # f(x), for an f that treats each element alone and that R can apply to shared values.
 .via_pool <- function(x, f) {
-  choices <- .enumerated(x)
-  if (!.is_shared(choices$values)) .lacks("text made from a value whose type differs by item")
-  f(choices$values)[choices$places]
+  .by_form(x, function(x) {
+    choices <- .enumerated(x)
+    if (!.is_shared(choices$values)) .lacks("text made from a value whose type differs by item")
+    f(choices$values)[choices$places]
+  })
 }
 
 .text_like <- function(x, f) if (is.character(x)) .shaped_like(.via_pool(x, f), x) else .via_pool(x, f)
@@ -59,7 +62,7 @@ tolower <- function(x) .text_like(x, function(v) tolower(v))
 entry(nchar, pure, internal_generic, example(nchar(s)), probe(counts, nchar(words[x])))
 nchar <- function(x, type = "chars", allowNA = FALSE, keepNA = NA) {
   .check_shared(type, allowNA, keepNA)
-  .shaped_like(.via_pool(x, function(v) nchar(v, type, allowNA, keepNA)), x)
+  .laid_out_like(.via_pool(x, function(v) nchar(v, type, allowNA, keepNA)), x)
 }
 
 .are_single_and_shared <- function(...) {
@@ -126,6 +129,19 @@ grepl <- function(pattern, x, ignore.case = FALSE, perl = FALSE, fixed = FALSE) 
   if (.is_bytes(x)) return(.holds_pattern(x, .fixed_pattern(pattern, fixed, ignore.case)))
   .check_shared(pattern, ignore.case, perl, fixed)
   .via_pool(x, function(v) grepl(pattern, v, ignore.case, perl, fixed))
+}
+
+entry(grep, pure, takes_text, forces_first_late,
+  example(grep("a", s)),
+  probe(counts, grep("b", words[x:1]), grep("^a", c(words, NA)[x:4], value = TRUE, invert = TRUE))
+)
+grep <- function(pattern, x, ignore.case = FALSE, perl = FALSE, value = FALSE, fixed = FALSE, useBytes = FALSE,
+                 invert = FALSE) {
+  if (!is.character(x) || !.is_bytes(x) && is.object(x) || useBytes) .lacks("searching what is no plain string")
+  if (!is.character(pattern) || anyNA(pattern)) .left_to_r("the pattern is no string")
+  .check_flags(value, invert)
+  places <- which(grepl(pattern, x, ignore.case, perl, fixed) == !invert)
+  if (!value) places else if (.is_bytes(x)) x[places] else .named(.bare(x)[places], names(x)[places])
 }
 
 # Whether R can list beforehand the texts that these may have.

@@ -25,6 +25,11 @@ class_entry(AsIs, pure_methods)
   x
 }
 
+.laid_out_like <- function(x, model) {
+  if (is.null(attr(model, "dim"))) return(.named(x, attr(model, "names")))
+  .with_dim(x, attr(model, "dim"), attr(model, "dimnames"))
+}
+
 .check_flags <- function(...) for (flag in list(...)) if (length(flag) != 1L || is.na(flag)) stop("invalid argument")
 
 .named <- function(x, labels) {
@@ -220,6 +225,7 @@ replace <- function(x, list, values) {
 entry(append, pure, example(append(x, y, n)), probe(gappy, append(x, 7, 1L)))
 append <- function(x, values, after = length(x)) {
   .in_order(x, after)
+  if (is.object(after)) .lacks("an object as `after`")
   # The first argument of c() gives the class.
   if ((is.object(x) || is.object(values)) && .decided(after == 0)) return(c(values, x))
   if (missing(after)) return(c(x, values))

@@ -15,6 +15,8 @@ is <- function(object, class2) {
 
 is..S4 <- function(object, class2) .s4_extends(.instance_class(object), class2, .this_call())
 
+isS4..S4 <- function(object) TRUE
+
 .instance_class <- function(object) .held_attribute(object, "class")[[2L]]
 
 .slot <- function(object, name) {

@@ -94,6 +94,11 @@
 # One of R's functions on the values `...`, with the record of `call` that it would have made.
 .called_as <- function(call, name, ...) {
   value <- .own_function(name)(...)
-  if (length(.generic_of(name)) > 0L) call[[1L]] <- as.name(paste0(name, ".default"))
+  call <- .recorded_call(call, name)
   if (is.list(value)) `$<-`(value, "call", call) else `attr<-`(value, "call", call)
+}
+
+.recorded_call <- function(call, name) {
+  if (length(.generic_of(name)) > 0L) call[[1L]] <- as.name(paste0(name, ".default"))
+  call
 }

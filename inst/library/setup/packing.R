@@ -14,6 +14,7 @@
     if (forms_left == 8L && length(elements) > 9L && all(vapply(elements, is_model, NA))) {
       if (length(unique(elements)) > 9L) return(list(form = "formulas", values = elements))
     }
+    if (forms_left == 8L && .are_many_kinds_of_frame(elements)) return(.pack_with_own_names(elements))
     rest <- if (forms_left > 0L) .pack(elements[!is_first], forms_left - 1L)
     if (is.null(rest) || (rest$form == "unsupported" && !is_data(first))) return(list(form = "unsupported"))
     return(list(
@@ -26,6 +27,24 @@
   # The code in a fit differs by its scope alone, so the library is given what it needs of that code.
   if (inherits(first, "lm")) attributes$gpuapply.outline <- .pack(.outlines_of_fits(elements))
   c(.pack_contents(elements), list(attributes = attributes, is_lazy = inherits(first, c("lm", "family"))))
+}
+
+.is_frame_of_numbers <- function(x) {
+  identical(class(x), "data.frame") && setequal(names(attributes(x)), c("names", "row.names", "class")) &&
+    length(x) > 0L && all(vapply(x, is.vector, NA, "numeric"))
+}
+
+# Whether they are data frames of numbers, with more sets of names than there are forms.
+.are_many_kinds_of_frame <- function(elements) {
+  .is_frame_of_numbers(elements[[1L]]) && length(unique(lapply(elements, attr, "names"))) > 9L &&
+    all(vapply(elements, .is_frame_of_numbers, NA))
+}
+
+# They have one form, in which the names are data too.
+.pack_with_own_names <- function(elements) {
+  attributes <- .pack_attributes(elements)
+  attributes$names <- .pack(lapply(elements, names))
+  c(.pack_contents(lapply(elements, `attributes<-`, NULL)), list(attributes = attributes, is_lazy = FALSE))
 }
 
 # Elements that are alike have one class, and as lists the same names. Those need no further sweep.

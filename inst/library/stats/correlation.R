@@ -85,8 +85,10 @@ class_entry(dist, pure_methods)
   .with_dim(as.double(unlist(ranks)), dim(x))
 }
 
+.ways_with_missing <- function() c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+
 .associations <- function(x, y, use, method, correlate) {
-  uses <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+  uses <- .ways_with_missing()
   use <- .static(uses[pmatch(use, uses)])
   if (is.na(use)) stop("invalid 'use' argument")
   alone <- is.null(y)
@@ -179,9 +181,16 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
     distances[lower.tri(distances)],
     Size = n, Labels = rownames(x), Diag = diag, Upper = upper, method = method, p = if (method == "minkowski") p
   )
-  attr(result, "call") <- .later(function() .lacks("the call in a dist object; return as.vector() of it"))
+  attr(result, "call") <- .call_in_dist(call, "dist")
   class(result) <- "dist"
   result
+}
+
+.call_in_dist <- function(call, name) {
+  .later(function() {
+    if (is.null(call)) .lacks("the call in this dist object; return as.vector() of it")
+    .recorded_call(call, name)
+  })
 }
 
 entry(as.matrix.dist, method, probe(numbers, as.matrix(dist(x))))
@@ -203,7 +212,7 @@ as.dist <- function(m, diag = FALSE, upper = FALSE) {
   if (.is_for_set_up(call, m, diag, upper)) return(.called_as(call, "as.dist", m, diag, upper))
   labels <- if (is.null(rownames(m))) colnames(m) else rownames(m)
   result <- structure(.bare(m)[lower.tri(m)], Labels = labels, Size = nrow(m))
-  attr(result, "call") <- .later(function() .lacks("the call in a dist object; return as.vector() of it"))
+  attr(result, "call") <- .call_in_dist(call, "as.dist")
   structure(result, class = "dist", Diag = diag, Upper = upper)
 }
 

@@ -73,3 +73,18 @@
   for (i in lag + seq_along(x)) sums[[i]] <- sums[[i]] + sums[[i - lag]]
   sums
 }
+
+.internal.C_Cdqrls <- function(x, y, tol, checks_lengths) {
+  if (is.object(x) || is.object(y)) .lacks("least squares on objects with a class")
+  .lm.fit(x, y, tol)
+}
+
+# `use` is a place among the ways with missing values.
+.pearson_by <- function(measure, x, y, use, is_kendall) {
+  if (is_kendall || is.list(x) || is.list(y) || is.factor(x) || is.factor(y)) .lacks("this measure of such an object")
+  measure(unclass(x), unclass(y), use = .ways_with_missing()[[use]])
+}
+
+.internal.C_cov <- function(x, y, use, is_kendall) .pearson_by(var, x, y, use, is_kendall)
+
+.internal.C_cor <- function(x, y, use, is_kendall) .pearson_by(cor, x, y, use, is_kendall)

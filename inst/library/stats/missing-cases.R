@@ -6,6 +6,7 @@ entry(complete.cases, pure, probe(gappy, complete.cases(x)))
 complete.cases <- function(...) {
   complete <- NULL
   for (part in list(...)) {
+    if (is.null(part)) next
     for (column in if (is.list(part)) unclass(part) else list(part)) {
       if (is.null(column) || is.list(column)) .lacks("missing cases in NULL, or in a column that is a list")
       known <- if (is.matrix(column)) rowSums(is.na(column)) == 0 else !is.na(unclass(column))
