@@ -46,6 +46,16 @@ test_that("attributes are kept or dropped as in R", {
   expect_each_agrees(or_refuse = TRUE, expression(all.equal(m, c(m)), tail(summary(y), 2)))
 })
 
+test_that("names and further attributes are not lost on the way", {
+  expect_each_agrees(expression(
+    model.frame(setNames(y, letters[1:6]) ~ g)[[1L]], model.frame(c(NA, y[-1]) ~ setNames(1:6, letters[1:6]))[[2L]],
+    model.weights(model.frame(c(NA, y[-1]) ~ g, weights = setNames(y, letters[1:6]))), dmultinom(1:2, c(n = 3), v)
+  ))
+  expect_each_agrees(or_refuse = TRUE, expression(
+    ts(structure(x, unit = "m")) + ts(x), binom.test(structure(i, unit = "m"), 9)$p.value, append(y, 0, as.hexmode(i))
+  ))
+})
+
 test_that("the names of extents are never lost", {
   labelled <- array(1:6, c(rows = 2, columns = 3))
   expect_same_as_base(apply(labelled, 1, function(row) 2 * row))

@@ -131,6 +131,6 @@ dmultinom <- function(x, size = NULL, prob, log = FALSE) {
   counts <- as.integer(x + 0.5)
   if (any(counts < 0L) || (!is.null(size) && size != sum(counts))) stop("'x' must be counts that add up to 'size'")
   terms <- counts * log(.bare(prob) / sum(prob))
-  value <- lgamma(sum(counts) + 1) + sum(replace(terms, counts == 0L, 0) - lgamma(counts + 1))
+  value <- lgamma((size %||% sum(counts)) + 1) + sum(replace(terms, counts == 0L, 0) - lgamma(counts + 1))
   if (log) value else exp(value)
 }

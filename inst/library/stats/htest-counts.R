@@ -4,6 +4,7 @@
 .as_likely <- function(probability) probability * (1 + 1e-7)
 
 .whole_count <- function(x) {
+  if (!all(names(attributes(x)) %in% c("names", "dim", "dimnames", "class"))) .lacks("counts with attributes")
   if (anyNA(x) || any(x < 0 | abs(x - round(x)) > 1e-7)) stop("counts must be nonnegative and integer")
   round(x) + 0
 }

@@ -232,6 +232,7 @@ offset <- function(object) object
     has_predictors = length(variables) > 1L,
     has_factors = any(unlist(lapply(variables[-1L], function(variable) variable$is_factor))),
     weights = if (!is.null(weights)) kept(weights),
+    column_of_weights = .later(function() if (is_whole) weights else .rows_of(weights, rows)),
     offset = Reduce(`+`, offsets),
     has_offset_argument = !is.null(offset),
     by_row = function(values) {

@@ -107,10 +107,10 @@ model.matrix.lm <- function(object, ...) {
   columns <- lapply(frame$given, function(variable) {
     loses_level <- !keeps_levels && is.factor(variable) && any(tabulate(variable, nlevels(variable)) == 0L)
     if (loses_level) .lacks("a level that no row has")
-    if (is.matrix(variable)) variable else .with_names(variable, NULL)
+    variable
   })
   labels <- c(frame$labels, if (!is.null(frame$weights)) "(weights)")
-  columns <- c(columns, if (!is.null(frame$weights)) list(frame$weights))
+  columns <- c(columns, if (!is.null(frame$weights)) list(frame$column_of_weights))
   if (!is.null(one_sided)) {
     columns[[1L]] <- NULL
     labels <- .static(labels)[-1L]

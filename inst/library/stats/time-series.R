@@ -74,6 +74,8 @@ Ops.ts <- function(e1, e2) {
   if (inherits(e1, "ts") && inherits(e2, "ts")) {
     if (is.matrix(e1) || is.matrix(e2)) .lacks("arithmetic between matrices of time series")
     if (length(class(e1)) + length(class(e2)) > 2L) .lacks("arithmetic between series of this class")
+    held <- c(names(attributes(e1)), names(attributes(e2)))
+    if (!all(held %in% c("names", "dim", "dimnames", "tsp", "class"))) .lacks("two series with further attributes")
     if (!.usually(all(attr(e1, "tsp") == attr(e2, "tsp")))) {
       series <- .overlap_of_series(e1, e2)
       return(.timed_like(do.call(.Generic, list(.untimed(series), .untimed(.overlap_of_series(e2, e1)))), series))
