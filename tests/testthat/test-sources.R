@@ -116,3 +116,19 @@ test_that("a dist object records its call", {
     dist(x), stats::dist(x, "man", upper = TRUE), as.dist(x %*% t(x), TRUE), 2 * dist(x)
   )
 })
+
+test_that("R's small functions need no stand-in", {
+  expect_each_as_base(
+    list(list(c(2, 7, 1, 7), c(3, 1, 4)), list(c(a = 2, b = NA, c = NaN), c(d = 1)), list(1:3, integer()), list(NA, TRUE)),
+    xor(x, TRUE), union(x, 1L), intersect(x, 1:3), setdiff(x, 1), setequal(x, rev(x)), is.element(x, c(1, NA)),
+    inverse.rle(rle(x)), `mode<-`(x, "logical"), factorial(x), IQR(x, na.rm = TRUE), lower.tri(x)
+  )
+  expect_each_as_base(
+    list(list(factor(c("a", "b", NA)), factor("b")), list(.Date(c(1, 400, NA)), .Date(9))),
+    union(x, x), intersect(x, x[1L]), setdiff(x, x[1L]), as.vector(x, "integer"), is.numeric(x)
+  )
+  expect_each_as_base(
+    list(list(matrix(c(4, 1, 1, 3), 2L, dimnames = list(1:2, 1:2)), diag(3L) + 1)),
+    det(x), x[upper.tri(x, TRUE)], row.names(x), mahalanobis(x, x[1L, ], x), lfactorial(x)
+  )
+})

@@ -169,9 +169,6 @@ as.data.frame.data.frame <- function(x, ...) {
   .with_class(x, "data.frame")
 }
 
-entry(cbind.data.frame, method, probe(picks, cbind(frame[x, ], w = x)))
-cbind.data.frame <- function(...) data.frame(..., check.names = FALSE)
-
 entry(rbind.data.frame, method, probe(picks, rbind(frame, data.frame(u = x, v = 1))))
 rbind.data.frame <- function(...) {
   frames <- list(...)

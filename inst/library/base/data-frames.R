@@ -318,15 +318,9 @@ names.data.frame <- function(x) attr(x, "names")
 colnames.data.frame <- function(x) attr(x, "names")
 rownames.data.frame <- function(x) as.character(attr(x, "row.names"))
 
-entry(as.list.data.frame, method, probe(picks, as.list(frame[x, ])))
-as.list.data.frame <- function(x, ...) `attr<-`(unclass(x), "row.names", NULL)
-
 rev.data.frame <- function(x) if (inherits(x, "data.table")) .lacks("rev() of a data.table") else x[rev(seq_along(x))]
 
 unlist.data.frame <- function(x, ...) unlist(.frame_columns(x), ...)
-
-entry(t.data.frame, method, probe(picks, t(frame[x, ])))
-t.data.frame <- function(x) t(as.matrix.data.frame(x))
 
 as.double.data.frame <- function(x, ...) {
   if (.frame_height(x) != 1L) stop("'list' object cannot be coerced to type 'double'")
@@ -335,12 +329,6 @@ as.double.data.frame <- function(x, ...) {
 
 as.numeric.data.frame <- function(x, ...) as.double.data.frame(x)
 
-entry(row.names, pure, probe(picks, row.names(matrix(x))))
-row.names <- function(x) rownames(x)
-
-entry(row.names.data.frame, method, probe(picks, row.names(frame[x, ])))
-row.names.data.frame <- function(x) rownames.data.frame(x)
-
 `names<-.data.frame` <- function(x, value) {
   if (inherits(x, "grouped_df")) .lacks("new names for a grouped frame")
   if (inherits(x, "data.table")) return(.data_table_of(.with_names(.table_columns(x), value), .lost_key(x)))
@@ -348,9 +336,6 @@ row.names.data.frame <- function(x) rownames.data.frame(x)
 }
 
 `colnames<-.data.frame` <- function(x, value) `names<-.data.frame`(x, value)
-
-entry(dimnames.data.frame, method, probe(picks, dimnames(frame[x, ])))
-dimnames.data.frame <- function(x) list(rownames.data.frame(x), attr(x, "names"))
 
 entry(`[.AsIs`, method, probe(picks, I(x)[2:1]))
 `[.AsIs` <- function(x, ...) {

@@ -56,9 +56,6 @@ as.double.Date <- function(x, ...) as.double(unclass(x))
 as.numeric.Date <- function(x, ...) as.double(unclass(x))
 length.Date <- function(x) length(unclass(x))
 
-entry(is.numeric.Date, method, probe(picks, is.numeric(days[x])))
-is.numeric.Date <- function(x) FALSE
-
 is.na.Date <- function(x) is.na(unclass(x))
 rev.Date <- function(x) .dated_like(rev(unclass(x)), x)
 
@@ -67,9 +64,6 @@ rep.Date <- function(x, ...) .dated_like(rep(unclass(x), ...), x)
 
 sort.Date <- function(x, ...) .dated_like(sort(unclass(x), ...), x)
 unique.Date <- function(x, ...) .dated_like(unique(unclass(x), ...), x)
-
-entry(mean.Date, method, probe(picks, mean(days[x])))
-mean.Date <- function(x, ...) .as_date(mean(unclass(x), ...))
 
 min.Date <- function(..., na.rm = FALSE) .dated_like(min(unlist(lapply(list(...), .days)), na.rm = na.rm), ..1)
 max.Date <- function(..., na.rm = FALSE) .dated_like(max(unlist(lapply(list(...), .days)), na.rm = na.rm), ..1)
@@ -188,14 +182,8 @@ format.Date <- function(x, format = "%Y-%m-%d", usetz = FALSE, digits = NULL, ..
 entry(months, pure, options(digits.secs), probe(picks, months(days[x])))
 months <- function(x, abbreviate = FALSE) .unsupported("months() takes dates")
 
-entry(months.Date, method, probe(picks, months(days[x])))
-months.Date <- function(x, abbreviate = FALSE) format.Date(x, if (abbreviate) "%b" else "%B")
-
 entry(weekdays, pure, options(digits.secs), probe(picks, weekdays(days[x])))
 weekdays <- function(x, abbreviate = FALSE) .unsupported("weekdays() takes dates")
-
-entry(weekdays.Date, method, probe(picks, weekdays(days[x])))
-weekdays.Date <- function(x, abbreviate = FALSE) format.Date(x, if (abbreviate) "%a" else "%A")
 
 .in_units_of <- function(amounts, model, class = "difftime") {
   structure(amounts, class = class, units = attr(model, "units"))
@@ -211,9 +199,6 @@ unique.difftime <- function(x, ...) {
   amounts <- unique(.amount(x), ...)
   if (.static(.unique_keeps_time_differences())) .in_units_of(amounts, x) else amounts
 }
-
-entry(mean.difftime, method, probe(picks, mean(diff(days[x]))))
-mean.difftime <- function(x, ...) .in_units_of(mean(.amount(x), ...), x)
 
 range.difftime <- function(x, ..., na.rm = FALSE) {
   if (...length() > 0L) .lacks("a summary of several vectors of time differences")

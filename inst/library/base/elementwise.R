@@ -108,9 +108,6 @@ pmax.int <- function(..., na.rm = FALSE) .bare_extremes(pmax, list(...), na.rm)
   if (length(parts) == 1L) parts[[1L]] else .bare(do.call(extremes, c(list(na.rm = na.rm), parts)))
 }
 
-entry(xor, pure, elementwise, patterned, probe(gappy, each_pairing))
-xor <- function(x, y) (x | y) & !(x & y)
-
 entry(is.finite, pure, elementwise, internal_generic,
   probe(gappy, is.finite(x), is.finite(x > 1), is.finite(matrix(x, 2L)))
 )

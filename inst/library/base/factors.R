@@ -140,11 +140,6 @@ entry(`[<-.factor`, method, probe(picks, `[<-`(sizes, x, value = "m")))
 entry(as.character.factor, method, probe(picks, as.character(sizes[x])))
 as.character.factor <- function(x, ...) levels(x)[as.integer(unclass(x))]
 
-entry(as.vector.factor, method, probe(picks, as.vector(sizes[x])))
-as.vector.factor <- function(x, mode = "any") {
-  if (mode == "any" || mode == "character") as.character.factor(x) else .lacks("this `mode` for a factor")
-}
-
 entry(as.list.factor, method, probe(picks, as.list(sizes[x])))
 as.list.factor <- function(x, ...) lapply(x, function(element) element)
 
@@ -235,9 +230,6 @@ cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, 
   factor(codes, seq_along(labels), labels, ordered = ordered_result)
 }
 
-entry(ordered, pure, example(ordered(n, 1:4)), probe(picks, ordered(x, 1:6)))
-ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
-
 entry(droplevels, pure, probe(picks, as.integer(droplevels(sizes[x]))))
 droplevels <- function(x, ...) .unsupported("droplevels() takes a factor")
 
@@ -250,12 +242,6 @@ c.factor <- function(...) {
   known <- unique(.flattened(lapply(parts, levels)))
   .factor_of(unlist(lapply(parts, function(part) .named(match(part, known), names(unclass(part))))), known)
 }
-
-entry(Summary.factor, method, probe(picks, fails(max(sizes[x]))))
-Summary.factor <- function(..., na.rm) stop("not meaningful for factors")
-
-entry(Math.factor, method, probe(picks, fails(abs(sizes[x]))))
-Math.factor <- function(x, ...) stop("not meaningful for factors")
 
 entry(Summary.ordered, method, probe(picks, max(grades[x])))
 Summary.ordered <- function(x, ..., na.rm = FALSE) {

@@ -78,12 +78,6 @@ solve <- function(a, b, tol = 2^-52, ...) {
   list(modulus = .pick(singular, -Inf, modulus), sign = .pick(singular, 1L, sign), pivots = pivots)
 }
 
-entry(det, pure, inexact, continuous, probe(squares, det(x)))
-det <- function(x, ...) {
-  parts <- .log_determinant(x)
-  parts$sign * exp(parts$modulus)
-}
-
 entry(determinant, pure, inexact, continuous, probe(squares, determinant(x)))
 determinant <- function(x, logarithm = TRUE, ...) {
   parts <- .log_determinant(x)

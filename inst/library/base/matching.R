@@ -120,9 +120,6 @@ entry(`%in%`, pure, takes_text, probe(gappy, x %in% c(NA, 2)))
 entry(`%notin%`, pure, probe(gappy, x %notin% c(NA, 2)))
 `%notin%` <- function(x, table) is.na(match(x, table))
 
-entry(is.element, pure, probe(gappy, is.element(x, 2)))
-is.element <- function(el, table) !is.na(match(el, table))
-
 # Numbers that are equal where the rows of a matrix or a data frame are.
 .row_keys <- function(x) {
   keys <- integer(nrow(x))
@@ -175,29 +172,6 @@ unique <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   if (is.matrix(x)) x[kept, , drop = FALSE] else .bare(x)[kept]
 }
 
-entry(unique.data.frame, method, probe(picks, unique(frame[x, ])))
-unique.data.frame <- function(x, ...) x[!duplicated(x, ...), , drop = FALSE]
-
-.set_values <- function(x) {
-  if (!is.null(attr(x, "class"))) .lacks("set operations on factors or dates")
-  .bare(x)
-}
-
-entry(union, pure, probe(gappy, union(x, 1L)))
-union <- function(x, y) unique(c(.set_values(x), .set_values(y)))
-
-entry(intersect, pure, probe(gappy, intersect(x, 2:3)))
-intersect <- function(x, y) {
-  if (is.null(x) || is.null(y)) return(NULL)
-  c(unique(.set_values(x)[x %in% y]), .set_values(y)[0L])
-}
-
-entry(setdiff, pure, probe(gappy, setdiff(x, 2L)))
-setdiff <- function(x, y) unique(.set_values(x)[!(x %in% y)])
-
-entry(setequal, pure, probe(gappy, setequal(x, rev(x))))
-setequal <- function(x, y) all(x %in% y) && all(y %in% x)
-
 entry(tabulate, pure, probe(wholes, tabulate(x, 4L)))
 tabulate <- function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
   if (!is.numeric(bin) && !is.factor(bin)) stop("'bin' must be numeric or a factor")
@@ -240,11 +214,4 @@ rle <- function(x) {
   # R names each length after the element that follows its run.
   if (!is.null(names(x)) && .usually(n > 0L)) names(counts) <- c(names(x), "")[ends + 1L]
   structure(list(lengths = counts, values = x[ends]), class = "rle")
-}
-
-entry(inverse.rle, pure, example(inverse.rle(rle(x))), probe(wholes, inverse.rle(rle(x))))
-inverse.rle <- function(x, ...) {
-  runs <- unclass(x)
-  if (is.null(runs$lengths) || length(runs$lengths) != length(runs$values)) stop("invalid 'rle' structure")
-  rep.int(runs$values, runs$lengths)
 }

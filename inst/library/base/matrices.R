@@ -208,16 +208,9 @@ entry(`colnames<-`, pure, example(`colnames<-`(m, 1:2)), probe(tables, `colnames
   .grid(nrow(x), ncol(x), cell)
 }
 
-entry(c(row, col, lower.tri, upper.tri), pure, probe(tables, f(x)))
+entry(c(row, col), pure, probe(tables, f(x)))
 row <- function(x, as.factor = FALSE) .index_grid(x, as.factor, function(i, j) i)
 col <- function(x, as.factor = FALSE) .index_grid(x, as.factor, function(i, j) j)
-lower.tri <- function(x, diag = FALSE) .triangle(x, diag, `>`)
-upper.tri <- function(x, diag = FALSE) .triangle(x, diag, `<`)
-
-.triangle <- function(x, diag, is_within) {
-  .check_flags(diag)
-  .index_grid(as.matrix(x), FALSE, function(i, j) is_within(i, j) | (diag & i == j))
-}
 
 entry(arrayInd, pure, takes_numbers, example(arrayInd(n, dim(m))), probe(tables, arrayInd(x[[1L]] %/% 7L, dim(x))))
 arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {

@@ -134,8 +134,5 @@ entry(`storage.mode<-`, pure, example(`storage.mode<-`(x, "integer")), probe(gap
   .shaped_like(as.vector(unclass(x), value), x)
 }
 
-entry(`mode<-`, pure, example(`mode<-`(x, "logical")), probe(gappy, `mode<-`(x, "logical")))
-`mode<-` <- function(x, value) if (storage.mode(x) == value) x else `storage.mode<-`(x, value)
-
 entry(`is.na<-`, pure, example(`is.na<-`(x, n)), probe(gappy, `is.na<-`(x, 1L)))
 `is.na<-` <- function(x, value) replace(x, force(value), NA)

@@ -8,12 +8,6 @@ lgamma <- function(x) .routine("lgamma", x)
 digamma <- function(x) .routine("digamma", x)
 trigamma <- function(x) .routine("trigamma", x)
 
-entry(c(factorial, lfactorial), pure, elementwise, inexact, continuous,
-  device_probe(distinct, f(c(x, x * 15, -x / 10)))
-)
-factorial <- function(x) gamma(x + 1)
-lfactorial <- function(x) lgamma(x + 1)
-
 entry(c(beta, lbeta), pure, elementwise, inexact, continuous, device_probe(distinct, f(c(x, x * 100), 3)))
 beta <- function(a, b) .routine("beta", a, b)
 lbeta <- function(a, b) .routine("lbeta", a, b)

@@ -215,14 +215,3 @@ as.dist <- function(m, diag = FALSE, upper = FALSE) {
   attr(result, "call") <- .call_in_dist(call, "as.dist")
   structure(result, class = "dist", Diag = diag, Upper = upper)
 }
-
-entry(mahalanobis, pure, inexact, continuous, takes_numbers,
-  example(mahalanobis(m, 1:2, m)),
-  probe(squares, mahalanobis(1:3, 0:2, x))
-)
-mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
-  points <- if (is.vector(x)) matrix(x, 1L) else as.matrix(x)
-  if (!isFALSE(center)) points <- sweep(points, 2L, center)
-  precision <- if (inverted) cov else solve(cov, ...)
-  .named(.bare(rowSums(points %*% precision * points)), rownames(points))
-}

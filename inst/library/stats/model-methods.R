@@ -143,9 +143,6 @@ residuals.glm <- function(object, type = c("deviance", "pearson", "working", "re
 entry(deviance.lm, method, probe(numbers, deviance(line(x))))
 deviance.lm <- function(object, ...) sum(.lm_weights(object) * .plain_fit(object)$residuals^2)
 
-entry(deviance.glm, method, probe(numbers, deviance(curve(x))))
-deviance.glm <- function(object, ...) unclass(object)$deviance
-
 entry(nobs.lm, method, probe(numbers, nobs(line(x))))
 nobs.lm <- function(object, ...) {
   plain <- .plain_fit(object)
@@ -157,7 +154,7 @@ sigma.lm <- function(object, ...) sqrt(deviance.lm(object) / (nobs.lm(object) - 
 entry(sigma.glm, method, probe(numbers, sigma(curve(x)), sigma(glm(response ~ x, quasipoisson))))
 sigma.glm <- function(object, ...) {
   if (.static(.has_function("sigma.glm"))) return(sqrt(summary.glm(object)$dispersion))
-  sqrt(deviance.glm(object) / unclass(object)$df.residual)
+  sqrt(unclass(object)$deviance / unclass(object)$df.residual)
 }
 
 entry(logLik.lm, method, probe(numbers, logLik(line(x))))

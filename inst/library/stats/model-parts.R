@@ -229,6 +229,3 @@ entry(weights.glm, method, probe(numbers, weights(curve(x), "working")))
 weights.glm <- function(object, type = c("prior", "working"), ...) {
   .padded(object, if (match.arg(type) == "prior") unclass(object)$prior.weights else unclass(object)$weights)
 }
-
-entry(family.glm, method, probe(numbers, family(curve(x))$link))
-family.glm <- function(object, ...) unclass(object)$family

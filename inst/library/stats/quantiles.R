@@ -115,12 +115,6 @@ quantile <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, ty
   .named(result, attr(quantile(0, probs, digits = digits), "names"))
 }
 
-entry(IQR, pure, continuous, probe(numbers, IQR(x)))
-IQR <- function(x, na.rm = FALSE, type = 7) {
-  quartiles <- quantile(as.double(x), c(0.25, 0.75), na.rm = na.rm, names = FALSE, type = type)
-  quartiles[2L] - quartiles[1L]
-}
-
 entry(fivenum, pure, continuous, probe(gappy, fivenum(x)))
 fivenum <- function(x, na.rm = TRUE) {
   if (!.usually(length(x) > 0L && (.usually_complete(!anyNA(x)) || (na.rm && !all(is.na(x)))))) return(rep(NA, 5L))

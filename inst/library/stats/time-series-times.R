@@ -27,9 +27,6 @@ time <- function(x, ...) {
   .at_times_of(.each_time(x), x)
 }
 
-entry(time.ts, method, probe(numbers, time(series(x))))
-time.ts <- function(x, ...) .at_times_of(time(`attr<-`(.untimed(x), "tsp", .one_series(x)), ...), x)
-
 entry(cycle, pure, options(ts.eps), probe(numbers, cycle(series(x))))
 cycle <- function(x, ...) {
   times <- .one_series(x)
