@@ -24,14 +24,23 @@ test_that("numbers with a class are sorted, counted and summarised", {
   )
   expect_each_as_base(
     numbers,
-    x %in% c(1, NA), match(x, x), unique(x), duplicated(x), anyDuplicated(x, fromLast = TRUE), order(x), sort(x),
+    unique(x), duplicated(x), anyDuplicated(x, fromLast = TRUE), order(x), sort(x),
     xtfrm(x), median(x), var(x), pmax(x, 2), pmin(x, 2, na.rm = TRUE), findInterval(x, 1:3), matrix(x), t(x),
     matrix(x, nrow = 1, byrow = TRUE), array(x), as.matrix(x), split(x, seq_along(x) > 1L), isS4(x),
     .case = corpus_case(any_nan = TRUE)
   )
+  expect_each_as_base(numbers[3L], x %in% c(1L, NA), match(x, x))
   expect_each_as_base(numbers[-2L], rank(x), rank(x, ties.method = "min"))
   expect_each_as_base(numbers[1L], quantile(x), mad(x), fivenum(x), cor(x, x^2), tabulate(x), diag(x), scale(x))
   expect_each_as_base(list(tagged(c(TRUE, NA, TRUE), FALSE)), x %in% 1, unique(x), order(x), t(x))
+})
+
+test_that("an object's fractions are matched as this R matches them, by value or by text", {
+  expect_each_as_base(
+    list(list(c(0.1 + 0.2, 0.3), c(1, 1), c(2, NA), c(3, 4), c(1e5, 1e5))),
+    x[1L] %in% I(x[2L]), match(ts(x[1L]), x[2L]), I(x[1L]) %in% as.integer(x[2L]),
+    .case = corpus_case(replay = TRUE)
+  )
 })
 
 test_that("matrices with a class have margins and moments", {

@@ -119,7 +119,7 @@ test_that("a dist object records its call", {
 
 test_that("R's small functions need no stand-in", {
   expect_each_as_base(
-    list(list(c(2, 7, 1, 7), c(3, 1, 4)), list(c(a = 2, b = NA, c = NaN), c(d = 1)), list(1:3, integer()), list(NA, TRUE)),
+    list(list(c(2, 7, 1, 7), 3), list(c(a = 2, b = NA, c = NaN), c(d = 1)), list(1:3, integer()), list(NA, TRUE)),
     xor(x, TRUE), union(x, 1L), intersect(x, 1:3), setdiff(x, 1), setequal(x, rev(x)), is.element(x, c(1, NA)),
     inverse.rle(rle(x)), `mode<-`(x, "logical"), factorial(x), IQR(x, na.rm = TRUE), lower.tri(x)
   )

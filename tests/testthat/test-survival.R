@@ -127,7 +127,8 @@ test_that("what is not supported is refused", {
 test_that("R's functions do not take survival times for a bare matrix", {
   local_interpreter()
   times <- function(i) survival::Surv(c(3, 1, 2) * i, c(1, 0, 1))
-  for (f in list(sort, order, factor)) expect_refused(gpuLapply(1:2, function(i) f(times(i))), "Surv")
+  for (f in list(sort, factor)) expect_refused(gpuLapply(1:2, function(i) f(times(i))), "Surv")
+  expect_same_as_base(lapply(1:2, function(i) order(survival::Surv(c(3, 1, 1, 2) * i, c(1, 0, 1, 1)))))
   expect_same_as_base(lapply(1:2, function(i) as.character(times(i))), r_steps = TRUE)
 })
 

@@ -89,6 +89,18 @@ class_entry(rle, pure_methods)
   if (is.null(x)) logical(0L) else if (is.factor(x)) as.character.factor(x) else .bare(unclass(x))
 }
 
+.may_match_as_text <- function(x) {
+  is.object(x) && !inherits(x, c("Date", "POSIXct")) && .static(.objects_match_as_text())
+}
+
+# Small whole numbers are equal just where their texts are.
+.check_text_agrees <- function(x, y) {
+  both <- c(x, y)
+  if (is.logical(x) != is.logical(y) || any(both != trunc(both) | abs(both) >= 1e5, na.rm = TRUE)) {
+    .left_to_r("R matches these objects by their text")
+  }
+}
+
 entry(match, pure, takes_text, dispatches_on(mtfrm, as.character),
   example(match(x, y)),
   probe(picks, match(days[x], days)),
@@ -108,6 +120,7 @@ match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
       if (!inherits(x, "Date") || !inherits(table, "Date")) .lacks("matching dates with numbers in this version of R")
       if (any(c(wanted, known) %% 1 != 0, na.rm = TRUE)) .left_to_r("a date that is matched has a part of a day")
     }
+    if (.may_match_as_text(x) || .may_match_as_text(table)) .check_text_agrees(wanted, known)
     found <- .number_position(wanted, known)
   }
   if (missing(nomatch)) return(found)

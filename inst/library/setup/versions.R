@@ -47,6 +47,8 @@
 
 .dates_match_as_text <- function() !(.Date(0) %in% 0)
 
+.objects_match_as_text <- function() !(TRUE %in% I(1))
+
 .date_sequences_keep_integers <- function() is.integer(seq(.Date(0L), by = 2L, length.out = 2L))
 
 .monthly_dates_are_integers <- function(from_integer) {
