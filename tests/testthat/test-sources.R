@@ -94,3 +94,41 @@ test_that("S4 generics, slots and new instances are followed", {
   expect_same_as_base(sapply(1:3, function(k) area(shapes[[1]], k) + area(new("Square", size = k / 2))))
   expect_same_as_base(sapply(c(1, -1), function(k) area(Square(size = k))), raises = TRUE)
 })
+
+test_that("lsfit() compiles around R's least squares", {
+  expect_each_as_base(
+    list(list(c(a = 2, b = 7, c = 1, d = 8), c(e = 3, f = 1, g = 4, h = 1, i = 5)), list(c(3L, 1L, 3L), c(1L, 9L, 2L))),
+    lsfit(seq_along(x), x), lsfit(cbind(u = 1, v = seq_along(x)^2), x, 1 / seq_along(x), intercept = FALSE),
+    lsfit(seq_along(x), cbind(x, x^2))$coefficients, complete.cases(x, NULL)
+  )
+})
+
+test_that("the verdict of all.equal() can be held against TRUE", {
+  expect_each_as_base(
+    list(list(1, 1 + 1e-10, 2, NA_real_, NaN, numeric(), c(1, 1)), list(1L, 2L)),
+    identical(all.equal(x, 1), TRUE), identical(TRUE, all.equal(1, x)), identical(x, "1")
+  )
+})
+
+test_that("a dist object records its call", {
+  expect_each_as_base(
+    list(list(matrix(c(3, 1, 4, 1, 5, 9), 3L), matrix(c(2, 2, 7, 7), 2L, dimnames = list(c("a", "b"), NULL)))),
+    dist(x), stats::dist(x, "man", upper = TRUE), as.dist(x %*% t(x), TRUE), 2 * dist(x)
+  )
+})
+
+test_that("R's small functions need no stand-in", {
+  expect_each_as_base(
+    list(list(c(2, 7, 1, 7), 3), list(c(a = 2, b = NA, c = NaN), c(d = 1)), list(1:3, integer()), list(NA, TRUE)),
+    xor(x, TRUE), union(x, 1L), intersect(x, 1:3), setdiff(x, 1), setequal(x, rev(x)), is.element(x, c(1, NA)),
+    inverse.rle(rle(x)), `mode<-`(x, "logical"), factorial(x), IQR(x, na.rm = TRUE), lower.tri(x)
+  )
+  expect_each_as_base(
+    list(list(factor(c("a", "b", NA)), factor("b")), list(.Date(c(1, 400, NA)), .Date(9))),
+    union(x, x), intersect(x, x[1L]), setdiff(x, x[1L]), as.vector(x, "integer"), is.numeric(x)
+  )
+  expect_each_as_base(
+    list(list(matrix(c(4, 1, 1, 3), 2L, dimnames = list(1:2, 1:2)), diag(3L) + 1)),
+    det(x), x[upper.tri(x, TRUE)], row.names(x), mahalanobis(x, x[1L, ], x), lfactorial(x)
+  )
+})

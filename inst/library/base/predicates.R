@@ -73,6 +73,8 @@ is.vector <- function(x, mode = "any") {
 entry(identical, pure, takes_any_class, calls_same_generics, probe(gappy, identical(x, x + 0), identical(x, unname(x))))
 identical <- function(x, y, ...) {
   if (...length() > 0L) .lacks("options of identical()")
+  # Text that only R can make, such as the verdict of all.equal(), has a type and no more.
+  if (is.character(x) != is.character(y)) return(FALSE)
   .same_contents(unclass(x), unclass(y), identical) && .same_attributes(x, y)
 }
 
@@ -131,9 +133,6 @@ entry(`storage.mode<-`, pure, example(`storage.mode<-`(x, "integer")), probe(gap
   if (is.factor(x) && value != "integer") stop("invalid to change the storage mode of a factor")
   .shaped_like(as.vector(unclass(x), value), x)
 }
-
-entry(`mode<-`, pure, example(`mode<-`(x, "logical")), probe(gappy, `mode<-`(x, "logical")))
-`mode<-` <- function(x, value) if (storage.mode(x) == value) x else `storage.mode<-`(x, value)
 
 entry(`is.na<-`, pure, example(`is.na<-`(x, n)), probe(gappy, `is.na<-`(x, 1L)))
 `is.na<-` <- function(x, value) replace(x, force(value), NA)

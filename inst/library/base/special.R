@@ -1,18 +1,12 @@
 # The gamma function and its kin. The routines are in rust/compiler/src/routines/special.
 
 entry(c(gamma, lgamma, digamma, trigamma), pure, elementwise, inexact, continuous, internal_generic, in_math,
-  device_probe(distinct, f(c(x, x * 15, -x / 10)))
+  takes_any_class, device_probe(distinct, f(c(x, x * 15, -x / 10)))
 )
 gamma <- function(x) .routine("gamma", x)
 lgamma <- function(x) .routine("lgamma", x)
 digamma <- function(x) .routine("digamma", x)
 trigamma <- function(x) .routine("trigamma", x)
-
-entry(c(factorial, lfactorial), pure, elementwise, inexact, continuous,
-  device_probe(distinct, f(c(x, x * 15, -x / 10)))
-)
-factorial <- function(x) gamma(x + 1)
-lfactorial <- function(x) lgamma(x + 1)
 
 entry(c(beta, lbeta), pure, elementwise, inexact, continuous, device_probe(distinct, f(c(x, x * 100), 3)))
 beta <- function(a, b) .routine("beta", a, b)
