@@ -54,6 +54,26 @@ test_that("smooth.spline() pools points at the least of them, and cross-validate
   expect_same_as_base(sapply(c(0.5, -0.8), rough), replay = TRUE, rel = 1e-5)
 })
 
+test_that("where R's search ends at interpolation by chance, the curve stays on the device and the rest goes to R", {
+  set.seed(8)
+  ys <- replicate(as.integer(Sys.getenv("FITTER_DATA_SETS", "40")), sin(1:15 / 2) + rnorm(15L, sd = 0.3))
+  curve <- function(y) with(list(fit = smooth.spline(y)), c(fitted(fit), predict(fit, 2:29 / 2)$y))
+  expect_same_as_base(apply(ys, 2L, curve), replay = TRUE, abs = 1e-3)
+  expect_lt(gpuLastRun()$replayed, ncol(ys) / 10)
+  for (part in list(function(fit) fit$lambda, function(fit) fit$cv.crit, function(fit) sd(residuals(fit)))) {
+    expect_same_as_base(apply(ys, 2L, function(y) log(part(smooth.spline(y)))), replay = TRUE, abs = 0.02)
+  }
+})
+
+test_that("smooth.spline() leaves to R a stiff fit whose level swamps its spread, and a resample's `spar`", {
+  set.seed(9)
+  sets <- lapply(scatters(10:49), function(d) list(x = qnorm(0.01 + 0.98 * d$x), y = 1e4 + d$x + rnorm(length(d$x))))
+  fitted_or_not <- function(d) tryCatch(smooth.spline(d)$y, condition = function(condition) NULL)
+  expect_same_as_base(lapply(sets, fitted_or_not), replay = TRUE, abs = 2e-3)
+  resamples <- lapply(scatters(10:49), function(d) lapply(d, `[`, sample(length(d$x), replace = TRUE)))
+  expect_same_as_base(sapply(resamples, function(d) smooth.spline(d)$spar), replay = TRUE, abs = 2e-3)
+})
+
 test_that("smooth.spline() refuses the fields that it lacks, and fails as R does", {
   expect_same_as_base(sapply(1:2, function(k) smooth.spline(sin(1:9 * k))$iparms), or_refuse = TRUE)
   expect_same_as_base(sapply(3:4, function(k) smooth.spline(1:9 %% k, 1:9, spar = 0.5)$df), raises = TRUE)

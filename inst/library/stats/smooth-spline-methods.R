@@ -36,6 +36,8 @@ fitted.smooth.spline <- function(object, ...) {
 residuals.smooth.spline <- function(object, type = c("working", "response", "deviance", "pearson", "partial"), ...) {
   type <- match.arg(type)
   if (type == "partial") .lacks("partial residuals")
+  # Where a search ends at interpolation by chance, this field is left to R, as the residuals must be.
+  force(object$pen.crit)
   misses <- object$data$y - fitted.smooth.spline(object)
   if (type %in% c("deviance", "pearson")) misses * sqrt(object$data$w) else misses
 }

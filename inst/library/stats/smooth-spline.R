@@ -55,7 +55,7 @@ class_entry(smooth.spline.fit, pure_methods)
       }
     }
   }
-  list(band = band, right = right, basis = basis, intervals = intervals)
+  list(band = band, right = right, basis = basis, intervals = intervals, w = w)
 }
 
 .spline_fitted <- function(equations, coefficients, i) {
@@ -76,67 +76,22 @@ class_entry(smooth.spline.fit, pure_methods)
   total
 }
 
+# R takes the last point's leverage just within the end, which shows where leverages are all but 1. The equations have
+# one more point there, of no weight.
+.spline_leverage <- function(equations, inverse, i) {
+  equations$w[[i]] * .spline_influence(equations, inverse, i + (i == length(equations$w) - 1L))
+}
+
+# The sum of the leverages, from a trace.
 .spline_freedom <- function(equations, inverse) {
-  total <- 0
+  last <- length(equations$w) - 1L
+  traced <- equations$w[[last]] * .spline_influence(equations, inverse, last)
+  total <- .spline_leverage(equations, inverse, last) - traced
   for (i in seq_along(equations$right)) {
     product <- function(k) equations$band[[4L * i - 4L + k]] * inverse[[4L * i - 4L + k]]
     total <- total + (product(1L) + 2 * (product(2L) + product(3L) + product(4L)))
   }
   total
-}
-
-# Where two scores differ by less than their errors, R's search may go the other way. If the two fits differ too, R
-# takes the item. Otherwise only `spar` itself is in doubt, as happens where the spline is all but a line. The first
-# score is moved by `lean` times its error, and `starts_rough` says that this error could steer the search.
-.search_for_spar <- function(score, control, lean) {
-  .in_order(score, control, lean)
-  best <- c(spar = 0, value = Inf, error = 0, freedom = 0)
-  is_sure <- TRUE
-  starts_rough <- FALSE
-  watched <- function(spar) {
-    now <- score(spar)
-    if (!is.finite(now$value)) .left_to_r("the criterion is not finite")
-    value <- now$value
-    if (best[[2L]] == Inf) {
-      starts_rough <<- now$is_rough
-      value <- value + lean * now$error
-    } else if (now$is_rough && value - 10 * now$error < 1.1 * best[[2L]]) {
-      .left_to_r("rounding errors steer the search for a spline that nearly interpolates")
-    }
-    if (abs(value - best[[2L]]) <= now$error + best[[3L]] && abs(spar - best[[1L]]) > 10 * control$tol) {
-      if (abs(now$freedom - best[[4L]]) > 1e-3) .left_to_r("rounding errors decide how smooth the spline is")
-      is_sure <<- FALSE
-    }
-    if (value <= best[[2L]]) best <<- c(spar = spar, value = value, error = now$error, freedom = now$freedom)
-    value
-  }
-  found <- .brent_minimum(watched, control$low, control$high, control$tol, eps = control$eps, most = control$maxit)
-  c(found, list(is_sure = is_sure, starts_rough = starts_rough))
-}
-
-# On few points the first spline tried all but interpolates. The search must end alike at both bounds of its score.
-.least_spar <- function(score, control) {
-  .in_order(score, control)
-  lean <- 0
-  repeat {
-    found <- .search_for_spar(score, control, lean)
-    if (lean == 0) first <- found
-    if (abs(found$at - first$at) > 2 * control$tol) .left_to_r("rounding errors decide how smooth the spline is")
-    if (!found$starts_rough || lean < 0) return(first)
-    lean <- 1 - 2 * lean
-  }
-}
-
-.spar_control <- function(given) {
-  control <- list(low = -1.5, high = 1.5, tol = 1e-4, eps = 2e-8, maxit = 500)
-  for (name in .static(names(given))) {
-    if (is.null(control[[name]])) .unsupported("`control.spar` may have `low`, `high`, `tol`, `eps` and `maxit`")
-    control[[name]] <- as.double(given[[name]])
-  }
-  if (!isTRUE(control$low < control$high && min(control$tol, control$eps, control$maxit) > 0)) {
-    .left_to_r("`control.spar` is not valid")
-  }
-  control
 }
 
 .spline_weights <- function(w, n) {
@@ -155,43 +110,23 @@ class_entry(smooth.spline.fit, pure_methods)
   extent <- points$x[[length(points$x)]] - points$x[[1L]]
   scaled <- (points$x - points$x[[1L]]) / extent
   knots <- .spline_knots(scaled, as.double(knot_count))
-  equations <- .spline_equations(knots, scaled, points$y, points$w)
+  equations <- .spline_equations(knots, c(scaled, 1 - 1e-11), c(points$y, 0), c(points$w, 0))
   curvature <- .curvature_band(knots)
   inner_diagonal <- 4L * seq_len(length(knots) - 9L) + 5L
   ratio <- sum(equations$band[inner_diagonal]) / sum(curvature[inner_diagonal])
-  solved <- function(lambda) {
-    fit <- .band_solution(equations$band, curvature, lambda, equations$right)
-    if (!isTRUE(fit$doubt < 0.5)) .left_to_r("the spline's equations are nearly singular")
-    c(fit, list(freedom = .spline_freedom(equations, fit$inverse)))
-  }
-  list(
-    extent = extent, scaled = scaled, knots = knots, equations = equations, ratio = ratio, solved = solved,
-    lambda_of = function(spar) ratio * 16^(6 * spar - 2)
-  )
+  list(extent = extent, scaled = scaled, knots = knots, equations = equations, curvature = curvature, ratio = ratio)
 }
 
-# What the search makes least, with a bound on its error: the miss of the `aim` for df, or a score of cross-validation.
-.spline_score <- function(points, equations, fit, aim) {
-  total <- sum(points$w)
-  if (!is.null(aim$df)) {
-    value <- 3 + (aim$df - fit$freedom)^2
-    change <- abs(aim$df - fit$freedom)
-  } else {
-    squares <- strain <- 0
-    for (i in seq_along(points$y)) {
-      miss <- points$y[[i]] - .spline_fitted(equations, fit$solution, i)
-      room <- if (aim$cv) 1 - points$w[[i]] * .spline_influence(equations, fit$inverse, i) else 1
-      squares <- squares + points$w[[i]] * (miss / room)^2
-      strain <- strain + points$w[[i]] * (miss / room)^2 / abs(room)
-    }
-    value <- if (aim$cv) squares / length(points$y) else
-      (points$scatter + squares) / total / (1 - (aim$offset + aim$penalty * fit$freedom) / total)^2
-    change <- if (aim$cv) strain / length(points$y) else value / max(total - fit$freedom, 1e-300)
-  }
-  interpolates <- is.null(aim$df) && fit$freedom > length(points$y) - 1L
-  # R's leverages are off by about 1e-9, which shows where they are all but 1.
-  error <- 2 * change * (fit$doubt + 1e-8 * interpolates) + 2^-52 * value
-  list(value = value, error = error, freedom = fit$freedom, is_rough = interpolates && error > 1e-5 * value)
+.lambda_of_spar <- function(problem, spar) problem$ratio * 16^(6 * spar - 2)
+
+.spline_solution <- function(problem, lambda) {
+  fit <- .band_solution(problem$equations$band, problem$curvature, lambda, problem$equations$right)
+  if (!isTRUE(fit$doubt < 0.1)) .left_to_r("the spline's equations are nearly singular")
+  c(fit, list(freedom = .spline_freedom(problem$equations, fit$inverse)))
+}
+
+.score_of_spar <- function(points, problem, aim, spar) {
+  .spline_score(points, problem$equations, .spline_solution(problem, .lambda_of_spar(problem, spar)), aim)
 }
 
 entry(smooth.spline, inexact, solver, options(verbose),
@@ -224,24 +159,37 @@ smooth.spline <- function(x, y = NULL, w = NULL, df, spar = NULL, lambda = NULL,
   problem <- .smoothing_problem(points, knot_count())
   if (!missing(df) && !isTRUE(df > 1 && df <= distinct && !is.na(cv))) .left_to_r("`df` is not valid")
   aim <- list(df = if (!missing(df)) df, cv = cv, offset = df.offset, penalty = penalty)
-  score_of <- function(fit) .spline_score(points, problem$equations, fit, aim)
   searches <- is.null(spar) && is.null(lambda)
+  interpolates <- FALSE
+  tolerance <- 1e-3 * sd(y)
   if (searches) {
     if (is.na(cv)) .left_to_r("there is nothing to choose the smoothness by")
-    found <- .least_spar(function(spar) score_of(problem$solved(problem$lambda_of(spar))), .spar_control(control.spar))
+    control <- .spar_control(control.spar)
+    score_at <- function(spar) .outlined(.score_of_spar, points, problem, aim, spar)
+    found <- .unhandled(.least_spar(score_at, control))
+    if (cv && found$is_lost) .left_to_r("R may find a leverage of exactly 1, and print that")
+    interpolates <- !cv && found$is_lost
+    smoothest <- if (interpolates) .unhandled(.smoothest_end(score_at, control, found, tolerance)) else 0
+    # As in R, the fit is that of the last value tried, which is within the tolerance of the best.
+    spar <- if (interpolates) max(smoothest - 0.25, control$low) else found$last
   }
-  # As in R, the fit is that of the last value tried, which is within the tolerance of the best.
-  smoothness <- as.double(if (!is.null(lambda)) lambda else problem$lambda_of(if (searches) found$last else spar))
+  smoothness <- as.double(if (!is.null(lambda)) lambda else .lambda_of_spar(problem, spar))
   if (length(smoothness) != 1L) .left_to_r("the smoothness is not one number")
-  fit <- problem$solved(smoothness)
-  if (fit$doubt > 2e-3) .left_to_r("the spline's equations are nearly singular")
-  coefficients <- .off_by(fit$solution, fit$doubt * max(abs(fit$solution)))
-  fitted <- .tabulate(distinct, function(i) .spline_value(problem$knots, coefficients, problem$scaled[[i]]))
-  leverages <- function() {
-    points$w * .tabulate(distinct, function(i) .spline_influence(problem$equations, fit$inverse, i))
+  fit <- .spline_solution(problem, smoothness)
+  if (fit$doubt > 2e-3 || .spline_drift(fit, distinct) > tolerance) {
+    .left_to_r("the spline's equations are nearly singular")
   }
+  slack <- c(fitted = 0, curve = 0, freedom = 0)
+  if (interpolates) slack <- .interpolation_slack(problem, fit, control$low, smoothest)
+  rounding <- fit$doubt * max(abs(fit$solution))
+  fitted <- .off_by(
+    .tabulate(distinct, function(i) .spline_value(problem$knots, fit$solution, problem$scaled[[i]])),
+    rounding + slack[["fitted"]]
+  )
+  freedom_error <- fit$doubt + slack[["freedom"]]
+  leverages <- function() .tabulate(distinct, function(i) .spline_leverage(problem$equations, fit$inverse, i))
   firm_score <- function() {
-    score <- score_of(fit)
+    score <- .spline_score(points, problem$equations, fit, aim)
     if (score$is_rough) .left_to_r("rounding errors rule the score of a spline that nearly interpolates")
     score$value
   }
@@ -251,21 +199,22 @@ smooth.spline <- function(x, y = NULL, w = NULL, df, spar = NULL, lambda = NULL,
       (df.offset + penalty * fit$freedom) / n
     sum(weights * ((y - fitted[points$pool]) / (1 - shrunk))^2) / (if (is.null(w)) n else sum(weights))
   }
-  if_sure <- function(value) {
-    .later(function() if (searches && !found$is_sure) .left_to_r("rounding errors decide `spar`") else value)
+  unless <- function(is_doubtful, f) {
+    .later(function() if (is_doubtful) .left_to_r("rounding errors decide this part of the spline") else f())
   }
-  if_scored <- function(f) if (is.na(cv)) NA else .later(f)
+  if_sure <- function(value) unless(searches && !found$is_sure, function() value)
+  if_scored <- function(f, is_doubtful = interpolates) if (is.na(cv)) NA else unless(is_doubtful, f)
   spline <- list(
     knot = problem$knots, nk = .later(function() knot_count() + 2L), min = points$x[[1L]], range = problem$extent,
-    coef = coefficients
+    coef = unless(slack[["curve"]] > tolerance, function() .off_by(fit$solution, rounding + slack[["curve"]]))
   )
   .with_class(list(
     x = points$x, y = fitted, w = points$w, yin = points$y, tol = tol,
     data = if (.static(keep.data)) list(x = x, y = y, w = weights), no.weights = is.null(w), n = n,
     lev = if_scored(leverages), cv = cv, cv.crit = if_scored(validation),
-    pen.crit = .later(function() sum(points$w * (points$y - fitted)^2)),
-    crit = if (searches) found$value else if (is.na(cv)) 0 else .later(firm_score),
-    df = if_scored(function() .off_by(fit$freedom, fit$doubt)),
+    pen.crit = unless(interpolates, function() sum(points$w * (points$y - fitted)^2)),
+    crit = if (searches) unless(interpolates, function() found$value) else if (is.na(cv)) 0 else .later(firm_score),
+    df = if_scored(function() .off_by(fit$freedom, freedom_error), freedom_error > 1e-3 * distinct),
     spar = if (searches) if_sure(found$at) else if (is.null(lambda)) as.double(spar) else NA,
     ratio = if (is.null(lambda)) problem$ratio else NA, lambda = if_sure(smoothness),
     iparms = .refused_field("iparms"), auxM = NULL, fit = .with_class(spline, "smooth.spline.fit"),
