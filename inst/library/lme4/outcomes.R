@@ -11,7 +11,7 @@
 }
 
 # Paths part at ties. Each has a `share` of the interval from 0 to 1, in which any `place` spells out its choices.
-# `shaking` is 0, or a number with no whole root that seeds the noise.
+# `shaking` has no whole root and seeds the noise, which has its sign.
 .end_of_path <- function(search, place, shaking) {
   .in_order(search, place, shaking)
   share <- 1
@@ -24,32 +24,39 @@
   }
   shake <- function() {
     calls <<- calls + 1
-    (shaking > 0) * ((calls^2 * sqrt(shaking)) %% 1 - 0.5)
+    sign(shaking) * ((calls^2 * .quiet_sqrt(abs(shaking))) %% 1 - 0.5)
   }
   end <- search(choose, shake)
   list(end = end, share = share)
 }
 
 # `search(choose, shake)` gives `size` numbers. This gives those of its first path, and their range on any path. Errors
-# also grow along a path, by less than the `drift` of two runs whose values are shaken harder than rounding would.
+# also grow along a path, by less than its `drift` when values are shaken harder than rounding would. Runs come in
+# pairs with opposite noise, so that one of them turns a close decision. A path that drifts much gets a second pair.
 .ends_of_search <- function(search, size) {
   force(search)
-  first <- drift <- numeric(size)
+  first <- earlier <- drift <- numeric(size)
   low <- rep(Inf, size)
   high <- -low
   covered <- 0
-  runs <- 0L
+  runs <- turn <- 0L
   while (covered < 1 - 1e-9) {
     runs <- runs + 1L
-    if (runs > 64L) .left_to_r("lme4's search has too many paths")
-    path <- .end_of_path(search, covered + 1e-12, (runs + 1) * (runs <= 2L))
-    if (runs == 2L || runs == 3L) drift <- pmax(drift, abs(path$end - first))
-    if (runs <= 3L) first <- path$end
-    if (runs >= 3L) covered <- covered + path$share
+    turn <- turn + 1L
+    if (runs > 128L) .left_to_r("lme4's search has too many paths")
+    path <- .end_of_path(search, covered + 1e-12, c(2, -2, 3, -3)[turn])
     low <- pmin(low, path$end)
     high <- pmax(high, path$end)
+    if (runs == 2L) first <- (earlier + path$end) / 2
+    apart <- abs(path$end - earlier) / 2 * (turn > 1L)
+    drift <- pmax(drift, apart)
+    earlier <- path$end
+    if (turn == 4L || turn == 2L && isTRUE(apart[size] < 1e-8)) {
+      covered <- covered + path$share
+      turn <- 0L
+    }
   }
-  list(first = first, drift = drift, low = low - 3 * drift, high = high + 3 * drift)
+  list(first = first, drift = drift, low = low - 2 * drift, high = high + 2 * drift)
 }
 
 # The size of the rounding errors in lme4's criterion, which grow where the response is large beside its residuals.
@@ -118,8 +125,8 @@
   list(steps = ifelse(is_bounded, 0.75, 1), count = 2L * n + 1L, finest = 1e-4, least_gain = 1e-8, last_choice = 0)
 }
 
-.lmer_by_bobyqa <- function(products, restricted, by_minqa, checks_fit) {
-  .in_order(products, restricted, by_minqa, checks_fit)
+.lmer_by_bobyqa <- function(products, restricted, by_minqa, checks_fit, has_usual_checks) {
+  .in_order(products, restricted, by_minqa, checks_fit, has_usual_checks)
   criterion <- .criterion_function(products, restricted)
   is_bounded <- products$rows == products$columns
   n <- length(is_bounded)
@@ -146,9 +153,12 @@
   spread <- ends$high[own] - ends$low[own]
   is_steady <- max(ends$drift[own]) < 1e-5 && (by_minqa || ends$drift[n + 3L] < 3e-4)
   if (!isTRUE(is_steady)) .left_to_r("rounding errors rule lme4's search")
+  # Only R has the text of this warning, so it evaluates the item unless FUN catches it and does not read it.
+  surely_warns <- has_usual_checks && is_quiet && isTRUE(ends$low[n + 2L] > 0.00202)
+  if (surely_warns) warning(ends$low[n + 2L])
   if (max(spread / pmax(abs(theta), 1)) > 2e-3) .left_to_r("lme4's search may end elsewhere")
   has_converged <- isTRUE(ends$high[n + 2L] < 0.00198)
-  if (!has_converged) .may_warn(ends$high[n + 2L])
+  if (!has_converged && !surely_warns) .may_warn(ends$high[n + 2L])
   list(
     theta = theta, error = max(spread / (abs(theta) + 0.1 * products$units)),
     least = c(ends$low[n + 1L], ends$high[n + 1L]) + c(-1e-7, 1e-7), is_quiet = is_quiet && has_converged
@@ -160,7 +170,8 @@
 .lmer_search <- function(products, restricted, settings) {
   by_minqa <- .static(!settings$is_default_optimizer)
   if (length(products$rows) == 1L) return(.lmer_by_newton(products, restricted, by_minqa))
-  .lmer_by_bobyqa(products, restricted, by_minqa, products$n <= settings$most_checked_rows)
+  checks_fit <- products$n <= settings$most_checked_rows
+  .lmer_by_bobyqa(products, restricted, by_minqa, checks_fit, .static(settings$has_usual_checks))
 }
 
 .is_singular_end <- function(found, tol) {

@@ -74,10 +74,11 @@
   farthest
 }
 
-.spreading_step <- function(offsets, inverse, best, leaving, room, radius) {
-  .in_order(offsets, inverse, best, leaving, room, radius)
+.spreading_step <- function(offsets, inverse, best, leaving, room, radius, choose) {
+  .in_order(offsets, inverse, best, leaving, room, radius, choose)
   lagrange <- .least_quadratic(offsets, inverse, function(k) k == leaving)
   step <- .step_along_a_line(offsets, leaving, lagrange$slope, inverse[leaving, leaving], room, radius)
+  along_a_line <- step
   highest <- .replacement_merits(offsets, inverse, best, step)$denominators[leaving]
   for (turn in seq_len(.rolled(2L))) {
     sign <- 3 - 2 * turn
@@ -87,7 +88,9 @@
       step <- downhill$step
     }
   }
-  step
+  # Where the slope along an axis is 0 but for rounding, lme4 may find no step downhill.
+  is_level <- any(room > 0 & lagrange$slope^2 < 1e-24 * .inner(lagrange$slope, lagrange$slope))
+  if (choose(1 + (is_level & radius < 1 & any(step != along_a_line))) == 2) along_a_line else step
 }
 
 # Whether the quadratic's recent `error` is too small to hide a better point at this resolution (6.8 to 6.11).
@@ -202,7 +205,7 @@
     }
     if (leaving > 0L) {
       reach <- max(min(.quiet_sqrt(.inner(offsets[leaving, ], offsets[leaving, ])) / 10, radius), resolution)
-      step <- .spreading_step(offsets, inverse, best, leaving, room, reach)
+      step <- .spreading_step(offsets, inverse, best, leaving, room, reach, choose_early)
     }
     point <- .tabulate(n, function(i) .pick(step[i] <= -room[i], lower[i], centre[i] + step[i]))
     value <- f(point)

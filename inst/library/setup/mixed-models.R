@@ -78,7 +78,7 @@
   list(
     unknown = c(unknown, "")[[1L]], is_default_optimizer = control$optimizer == "nloptwrap",
     most_checked_rows = if (has_derivatives) min(given[["check.conv.nobsmax"]], Inf) else 0,
-    checks_scales = !is_ignored("check.scaleX"),
+    checks_scales = !is_ignored("check.scaleX"), has_usual_checks = !"checkConv" %in% changed,
     reports_singular = !is_ignored("check.conv.singular") && (has_derivatives || .always_checks_singular())
   )
 }
