@@ -60,6 +60,25 @@ test_that("with slopes, lmer() says what lme4 says of each fit, though its searc
   expect_lte(gpuLastRun()$replayed, data_sets / 5)
 })
 
+test_that("R evaluates the fits that lme4 ends in two ways, by a close decision or by a tie", {
+  set.seed(21)
+  ys <- replicate(971L, with(visits, rnorm(16L, sd = 0.3)[g] + rnorm(16L, sd = 0.1)[g] * x + rnorm(80L)))
+  theta <- function(y, control) suppressMessages(lmer(y ~ x + (x | g), visits, control = control))@theta
+  expect_same_as_base(apply(ys[, c(219L, 254L, 432L)], 2L, theta, lmerControl()), replay = TRUE)
+  expect_same_as_base(apply(ys[, c(218L, 520L, 971L)], 2L, theta, lmerControl("bobyqa")), replay = TRUE)
+})
+
+test_that("a warning that lme4 is sure to give is caught with no replay, unless its text is read", {
+  set.seed(22)
+  days <- data.frame(g = gl(18L, 10L), x = 0:9)
+  ys <- replicate(150L, with(days, rnorm(18L)[g] + rnorm(18L, sd = 0.25)[g] * x + rnorm(180L)))
+  outcome <- function(y, caught) tryCatch(length(fixef(lmer(y ~ x + (x | g), days))), warning = caught)
+  warned <- ys[, suppressMessages(apply(ys, 2L, outcome, function(w) 0L)) == 0L]
+  expect_same_as_base(apply(warned, 2L, outcome, function(w) 0L), replay = TRUE)
+  expect_lt(gpuLastRun()$replayed, ncol(warned))
+  expect_same_as_base(apply(warned, 2L, outcome, function(w) nchar(conditionMessage(w))), replay = TRUE)
+})
+
 test_that("R makes a singular fit again, since its optimizer may warn, unless warnings are suppressed", {
   ys <- cbind(responses, responses[, 1L] - ave(responses[, 1L], visits$g))
   refitted <- function(y) sigma(refitML(suppressMessages(lmer(y ~ (1 | g), visits))))

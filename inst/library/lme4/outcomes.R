@@ -32,7 +32,7 @@
 
 # `search(choose, shake)` gives `size` numbers. This gives those of its first path, and their range on any path. Errors
 # also grow along a path, by less than its `drift` when values are shaken harder than rounding would. Runs come in
-# pairs with opposite noise, so that one of them turns a close decision. A path that drifts much gets a second pair.
+# pairs with opposite noise, so that one of them turns a close decision. A second pair follows if the last number drifts.
 .ends_of_search <- function(search, size) {
   force(search)
   first <- earlier <- drift <- numeric(size)
@@ -121,8 +121,12 @@
 # neither its late choices nor its trail show in its end.
 .bobyqa_settings <- function(is_bounded, by_minqa) {
   n <- length(is_bounded)
-  if (by_minqa) return(list(steps = rep(0.2, n), count = n + 2L, finest = 1e-6, least_gain = 0, last_choice = 5e-4))
-  list(steps = ifelse(is_bounded, 0.75, 1), count = 2L * n + 1L, finest = 1e-4, least_gain = 1e-8, last_choice = 0)
+  if (by_minqa) {
+    list(steps = rep(0.2, n), count = n + 2L, finest = 1e-6, least_gain = 0, last_choice = 5e-4, may_stall = FALSE)
+  } else {
+    steps <- ifelse(is_bounded, 0.75, 1)
+    list(steps = steps, count = 2L * n + 1L, finest = 1e-4, least_gain = 1e-8, last_choice = 0, may_stall = TRUE)
+  }
 }
 
 .lmer_by_bobyqa <- function(products, restricted, by_minqa, checks_fit, has_usual_checks) {
@@ -146,12 +150,12 @@
       if (by_minqa && !.check_last_steps(products, theta, local, 1)) is_quiet <<- FALSE
       if (checks_fit && least >= 1e-4) steepest <- .steepest_gradient(local)
     }
-    c(theta, least, steepest, found$trail)
+    c(theta, least, steepest, found$trail * !by_minqa)
   })
   own <- seq_len(n)
   theta <- ends$first[own]
   spread <- ends$high[own] - ends$low[own]
-  is_steady <- max(ends$drift[own]) < 1e-5 && (by_minqa || ends$drift[n + 3L] < 3e-4)
+  is_steady <- max(ends$drift[own]) < 1e-5 && ends$drift[n + 3L] < 3e-4
   if (!isTRUE(is_steady)) .left_to_r("rounding errors rule lme4's search")
   # Only R has the text of this warning, so it evaluates the item unless FUN catches it and does not read it.
   surely_warns <- has_usual_checks && is_quiet && isTRUE(ends$low[n + 2L] > 0.00202)

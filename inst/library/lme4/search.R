@@ -65,7 +65,9 @@
   squares <- c(reach^2, .tabulate(nrow(offsets), function(k) .inner(offsets[k, ], offsets[k, ])))
   most <- max(squares)
   is_tied <- function(k) !.clearly_above(most, squares[k])
-  passed <- if (most == round(most)) 1 else choose(.sum_over(length(squares), is_tied))
+  is_off_grid <- function(k) any(abs(offsets[k, ] - round(offsets[k, ])) > 1e-10)
+  is_exact <- most == round(most) && .sum_over(nrow(offsets), function(k) is_tied(k + 1L) & is_off_grid(k)) == 0
+  passed <- if (is_exact) 1 else choose(.sum_over(length(squares), is_tied))
   farthest <- 0L
   for (k in seq_along(squares)) {
     passed <- passed - is_tied(k)
@@ -74,8 +76,8 @@
   farthest
 }
 
-.spreading_step <- function(offsets, inverse, best, leaving, room, radius, choose) {
-  .in_order(offsets, inverse, best, leaving, room, radius, choose)
+.spreading_step <- function(offsets, inverse, best, leaving, room, radius, may_stall, choose) {
+  .in_order(offsets, inverse, best, leaving, room, radius, may_stall, choose)
   lagrange <- .least_quadratic(offsets, inverse, function(k) k == leaving)
   step <- .step_along_a_line(offsets, leaving, lagrange$slope, inverse[leaving, leaving], room, radius)
   along_a_line <- step
@@ -88,9 +90,9 @@
       step <- downhill$step
     }
   }
-  # Where the slope along an axis is 0 but for rounding, lme4 may find no step downhill.
+  # Where the slope along an axis is 0 but for rounding, a search that `may_stall` finds no step downhill.
   is_level <- any(room > 0 & lagrange$slope^2 < 1e-24 * .inner(lagrange$slope, lagrange$slope))
-  if (choose(1 + (is_level & radius < 1 & any(step != along_a_line))) == 2) along_a_line else step
+  if (choose(1 + (may_stall & is_level & radius < 1 & any(step != along_a_line))) == 2) along_a_line else step
 }
 
 # Whether the quadratic's recent `error` is too small to hide a better point at this resolution (6.8 to 6.11).
@@ -147,7 +149,13 @@
   ratio <- trail <- 0
   is_new <- TRUE
   was_trusted <- is_last <- FALSE
-  choose_early <- function(count) if (resolution > settings$last_choice) choose(count) else 1
+  # A search that has closed in on the corner of its bounds stays there, whichever way it looks about.
+  was_cornered <- FALSE
+  choose_early <- function(count) {
+    is_cornered <- resolution < 0.05 & all(room == 0)
+    was_cornered <<- was_cornered | is_cornered & count > 1
+    if (resolution > settings$last_choice && !is_cornered) choose(count) else 1
+  }
   farthest <- function(reach) .farthest_point(offsets, reach, choose_early)
   repeat {
     room <- centre - lower
@@ -205,7 +213,7 @@
     }
     if (leaving > 0L) {
       reach <- max(min(.quiet_sqrt(.inner(offsets[leaving, ], offsets[leaving, ])) / 10, radius), resolution)
-      step <- .spreading_step(offsets, inverse, best, leaving, room, reach, choose_early)
+      step <- .spreading_step(offsets, inverse, best, leaving, room, reach, settings$may_stall, choose_early)
     }
     point <- .tabulate(n, function(i) .pick(step[i] <= -room[i], lower[i], centre[i] + step[i]))
     value <- f(point)
@@ -240,5 +248,6 @@
     }
     is_new <- TRUE
   }
+  if (was_cornered && any(centre - lower > finest / 100)) .left_to_r("lme4's search may end elsewhere")
   list(minimum = centre, trail = trail)
 }
