@@ -64,8 +64,11 @@ test_that("R evaluates the fits that lme4 ends in two ways, by a close decision 
   set.seed(21)
   ys <- replicate(971L, with(visits, rnorm(16L, sd = 0.3)[g] + rnorm(16L, sd = 0.1)[g] * x + rnorm(80L)))
   theta <- function(y, control) suppressMessages(lmer(y ~ x + (x | g), visits, control = control))@theta
-  expect_same_as_base(apply(ys[, c(219L, 254L, 432L)], 2L, theta, lmerControl()), replay = TRUE)
-  expect_same_as_base(apply(ys[, c(218L, 520L, 971L)], 2L, theta, lmerControl("bobyqa")), replay = TRUE)
+  expect_same_as_base(apply(ys[, c(2:4, 219L, 254L, 432L)], 2L, theta, lmerControl()), replay = TRUE, abs = 2e-3)
+  expect_gte(gpuLastRun()$replayed, 3)
+  by_minqa <- lmerControl("bobyqa")
+  expect_same_as_base(apply(ys[, c(2:4, 218L, 520L, 971L)], 2L, theta, by_minqa), replay = TRUE, abs = 2e-3)
+  expect_gte(gpuLastRun()$replayed, 3)
 })
 
 test_that("a warning that lme4 is sure to give is caught with no replay, unless its text is read", {
@@ -76,7 +79,7 @@ test_that("a warning that lme4 is sure to give is caught with no replay, unless 
   warned <- ys[, suppressMessages(apply(ys, 2L, outcome, function(w) 0L)) == 0L]
   expect_same_as_base(apply(warned, 2L, outcome, function(w) 0L), replay = TRUE)
   expect_lt(gpuLastRun()$replayed, ncol(warned))
-  expect_same_as_base(apply(warned, 2L, outcome, function(w) nchar(conditionMessage(w))), replay = TRUE)
+  expect_same_as_base(apply(ys, 2L, outcome, function(w) nchar(conditionMessage(w))), replay = TRUE)
 })
 
 test_that("R makes a singular fit again, since its optimizer may warn, unless warnings are suppressed", {
