@@ -104,6 +104,14 @@ test_that("the parts of a fit of lmer() are R's, with weights and missing values
   }), rel = 1e-4, abs = 1e-4)
 })
 
+test_that("the leverages and Cook's distances of a fit of lmer() are R's", {
+  gappy <- replace(responses, c(3L, 90L), NA)
+  expect_same_as_base(apply(gappy, 2L, function(y) {
+    fits <- list(lmer(y ~ x + stage + (x | g), visits), lmer(y ~ arm + (1 | g), visits))
+    list(hatvalues(fits[[1L]]), cooks.distance(fits[[1L]]), hatvalues(fits[[2L]]), cooks.distance(fits[[2L]]))
+  }), rel = 1e-4, abs = 1e-6)
+})
+
 test_that("data that are drawn in the call of lmer() are drawn as often as in R", {
   drawn <- function() with_response(rnorm(16L, sd = 2)[visits$g] + rnorm(80L))
   expect_same_as_base(replicate(3L, c(fixef(lmer(y ~ x + (1 | g), drawn())), runif(1L))), random = TRUE, rel = 1e-5)

@@ -31,6 +31,10 @@ test_that("smooth.spline() has R's fields for a given smoothness", {
     list(residuals(fit), fit$crit, lapply(0:2, function(k) predict(fit, c(a = -1, b = 0.5, c = 2), k)))
   }
   expect_same_as_base(lapply(scatters(), curves), rel = 1e-7, abs = 1e-9)
+  at_frame <- function(d, at) lapply(0:2, function(k) predict(smooth.spline(d, lambda = 1e-3, nknots = 8), at, k))
+  for (at in list(data.frame(u = c(0.4, 0.5), row.names = c("a", "b")), data.frame(x = -1:2))) {
+    expect_same_as_base(lapply(scatters(), at_frame, at), rel = 1e-7, abs = 1e-9)
+  }
 })
 
 test_that("smooth.spline() finds R's smoothness within R's tolerance", {

@@ -5,6 +5,11 @@ entry(predict.smooth.spline.fit, method, probe(numbers, predict(smooth.spline(x,
 predict.smooth.spline.fit <- function(object, x, deriv = 0, ...) {
   if (missing(x)) x <- seq.int(object$min, object$min + object$range, length.out = length(object$coef) - 4L)
   deriv <- .decided(deriv)
+  if (identical(oldClass(x), "data.frame") && .static(length(x) == 1L)) {
+    y <- x
+    y[[1L]] <- predict.smooth.spline.fit(object, x[[1L]], deriv)$y
+    return(list(x = x, y = y))
+  }
   if (is.list(x) || !is.null(oldClass(x)) || !.is_number(x)) .lacks("a spline's values at other than plain numbers")
   if (anyNA(x) || !deriv %in% 0:3) .left_to_r("a point is missing, or `deriv` is not valid")
   values <- .tabulate(length(x), function(i) {
