@@ -32,7 +32,7 @@
 
 # `search(choose, shake)` gives `size` numbers. This gives those of its first path, and their range on any path. Errors
 # also grow along a path, by less than its `drift` when values are shaken harder than rounding would. Runs come in
-# pairs with opposite noise, so that one of them turns a close decision. A second pair follows if the last number drifts.
+# pairs with opposite noise, so that one turns a close decision. A second pair follows if the last number drifts.
 .ends_of_search <- function(search, size) {
   force(search)
   first <- earlier <- drift <- numeric(size)
