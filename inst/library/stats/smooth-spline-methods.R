@@ -5,6 +5,11 @@ entry(predict.smooth.spline.fit, method, probe(numbers, predict(smooth.spline(x,
 predict.smooth.spline.fit <- function(object, x, deriv = 0, ...) {
   if (missing(x)) x <- seq.int(object$min, object$min + object$range, length.out = length(object$coef) - 4L)
   deriv <- .decided(deriv)
+  if (identical(oldClass(x), "data.frame") && .static(length(x) == 1L)) {
+    y <- x
+    y[[1L]] <- predict.smooth.spline.fit(object, x[[1L]], deriv)$y
+    return(list(x = x, y = y))
+  }
   if (is.list(x) || !is.null(oldClass(x)) || !.is_number(x)) .lacks("a spline's values at other than plain numbers")
   if (anyNA(x) || !deriv %in% 0:3) .left_to_r("a point is missing, or `deriv` is not valid")
   values <- .tabulate(length(x), function(i) {
@@ -36,6 +41,8 @@ fitted.smooth.spline <- function(object, ...) {
 residuals.smooth.spline <- function(object, type = c("working", "response", "deviance", "pearson", "partial"), ...) {
   type <- match.arg(type)
   if (type == "partial") .lacks("partial residuals")
+  # Where a search ends at interpolation by chance, this field is left to R, as the residuals must be.
+  force(object$pen.crit)
   misses <- object$data$y - fitted.smooth.spline(object)
   if (type %in% c("deviance", "pearson")) misses * sqrt(object$data$w) else misses
 }
