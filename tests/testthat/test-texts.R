@@ -19,7 +19,9 @@ test_that("a built string that turns out to be the same for all items is still a
   local_interpreter()
   wide <- matrix(1L, 3, 70)
   cut_to <- function(row, flag) substr("gattacagattaca", 1, length(row) + isTRUE(flag > 1))
-  expect_each_as_base(list(1:3), cut_to(wide[x, ], x) == "at", nchar(cut_to(wide[x, ], x)), toupper(cut_to(wide[x, ], x)))
+  expect_each_as_base(
+    list(1:3), cut_to(wide[x, ], x) == "at", nchar(cut_to(wide[x, ], x)), toupper(cut_to(wide[x, ], x))
+  )
 })
 
 test_that("built strings are compared, searched, counted and returned", {
