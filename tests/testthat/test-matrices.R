@@ -51,3 +51,15 @@ test_that("a product takes its labels from shared operands", {
     solve(t(design) %*% design) %*% t(design) %*% cos(age)
   }))
 })
+
+test_that("an array of one dimension is a vector to a product", {
+  groups <- factor(c("a", "b", "b", "c"))
+  m <- matrix(1:9, 3, dimnames = list(r = letters[1:3], c = LETTERS[1:3]))
+  expect_same_as_base(lapply(1:3, function(k) array(1:3 * k) %*% 1:3))
+  expect_same_as_base(lapply(1:3, function(k) {
+    counts <- table(groups[-k])
+    list(counts %*% m, m %*% counts, crossprod(counts), crossprod(m, counts))
+  }))
+  with_row <- function(k) table(groups[-k]) %*% matrix(1:2, 1)
+  expect_identical(gpuLapply(1:3, with_row), lapply(1:3, with_row))
+})

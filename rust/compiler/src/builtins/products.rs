@@ -38,9 +38,15 @@ fn product(cx: &mut Profiler, args: &Args, transposed: [bool; 2]) -> Eval<Value>
     let operands = [cx.numbers(&args["x"])?, cx.numbers(&args[if is_alone { "x" } else { "y" }])?];
     let is_number = |it: &Value| *it != Value::Null && !cx.inherits(it, "factor");
     let are_numbers = is_number(&args["x"]) && (is_alone || is_number(&args["y"]));
-    if operands.iter().any(|operand| !matches!(operand.attributes.dim.len(), 0 | 2)) || !are_numbers {
+    if operands.iter().any(|operand| operand.attributes.dim.len() > 2) || !are_numbers {
         return cx.unsupported("a product takes vectors and matrices");
     }
+    // An array of one dimension counts as a vector, and its labels show only where each sum has one term.
+    let has_own_labels = operands.iter().any(|it| it.attributes.dim.len() == 1 && it.attributes.has("dimnames"));
+    let operands = operands.map(|operand| match operand.attributes.dim.len() {
+        1 => Rc::new(operand.with_data(operand.len, operand.data)),
+        _ => operand,
+    });
     let outer_axis = |side: usize| side ^ usize::from(transposed[side]);
     let matrix = |side: usize| match &operands[side].attributes.dim[..] {
         [] => None,
@@ -61,6 +67,10 @@ fn product(cx: &mut Profiler, args: &Args, transposed: [bool; 2]) -> Eval<Value>
     if let (Some(x), None, [_, true]) = (matrix(0), matrix(1), transposed) {
         let is_number = ir.and(ir.eq(x.outer, 1), ir.eq(x.inner, 1));
         cx.replay_if(ir.and(is_number, ir.ne(operands[1].len, 1)), "the arguments are not conformable");
+    }
+    if has_own_labels {
+        let [x, y] = readings[0];
+        cx.replay_if(ir.or(ir.ne(x.inner, y.inner), ir.eq(x.inner, 1)), "a product may keep the labels of a table");
     }
     multiply(cx, &operands, transposed, &readings)
 }
