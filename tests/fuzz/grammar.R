@@ -267,6 +267,8 @@ grammar$D <- list(
     for (.i in seq_along(x)) { .v[.i] <- S; D }, for (.i in seq_along(x)[-1]) .v[.i] <- .op(.v[.i - 1], S),
     for (.i in seq_along(x)) { .m[.i, ] <- U; D }, for (.i in seq_along(x)) .m[.i, cp] <- .op(.m[.i, 1], S),
     { .t <- 0L; while (.t < 4L && C) { .t <- .t + 1L; E } }, { .t <- K; while (.t > 0) { .t <- .t - 1; E } },
+    { .t <- 1; while (.t <= length(x)) { .v[.t] <- S; D; .t <- .t + 1 } },
+    { .t <- 0L; while (.t < P) { .t <- .t + 1L; E } },
     { .t <- 0; repeat { if ((.t <- .t + 1) > 5 || C) break; E } },
     { .w <- NULL; for (.i in seq_len(P)) .w <- c(.w, S) }, for (.i in seq_along(x)) { .w <- c(.w, S); D },
     { .w <- S; for (.i in 1:20) { D; .w[.i + 1L] <- .op(.w[.i], S) } }

@@ -1,6 +1,7 @@
 //! Blocks, branches, loops and jumps.
 
 use super::builtin::Builtin;
+use super::counters::Counter;
 use crate::entry::Takes;
 use crate::entry::Trait::*;
 use crate::eval::{Profiler, Repetition, VECTORIZE_HINT};
@@ -44,21 +45,7 @@ pub const BUILTINS: &[Builtin] = &[
         .arity(3, 3)
         .probe("counts", "local({ for (k in seq_len(x)) x <- x + k; x })")
         .example("for (v in x) v"),
-    Builtin::syntax("while", |cx, call, frame| {
-        unbounded_loop(cx, call, frame, &mut |cx, exit| {
-            let test = test(cx, call, frame)?;
-            cx.branch(test.is_true, |cx, goes_on| {
-                if goes_on {
-                    return part(cx, call, 1, frame);
-                }
-                fail_if_na(cx, test.is_na);
-                cx.settle()?;
-                cx.jump(exit, Value::Null)
-            })
-        })
-    })
-    .arity(2, 2)
-    .probe("counts", "while (x < 9L) x <- x * 2L"),
+    Builtin::syntax("while", while_loop).arity(2, 2).probe("counts", "while (x < 9L) x <- x * 2L"),
     Builtin::syntax("repeat", |cx, call, frame| unbounded_loop(cx, call, frame, &mut |cx, _| part(cx, call, 0, frame)))
         .arity(1, 1)
         .probe("counts", "repeat break"),
@@ -234,6 +221,43 @@ fn unbounded_loop(
         Err(Stop::Jumped) if cx.ir.as_bool(cx.has_left()) == Some(false) => cx.unsupported("this loop never ends"),
         outcome => outcome,
     }
+}
+
+fn while_loop(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
+    if cx.state.frame(frame).code != Code::Library
+        && let Some(counter) = Counter::of(cx, call, frame)?
+    {
+        return counted_while_loop(cx, call, frame, &counter);
+    }
+    unbounded_loop(cx, call, frame, &mut |cx, exit| {
+        let test = test(cx, call, frame)?;
+        cx.branch(test.is_true, |cx, goes_on| {
+            if goes_on {
+                return part(cx, call, 1, frame);
+            }
+            fail_if_na(cx, test.is_na);
+            cx.settle()?;
+            cx.jump(exit, Value::Null)
+        })
+    })
+}
+
+fn counted_while_loop(cx: &mut Profiler, call: &Call, frame: Id, counter: &Counter) -> Eval<Value> {
+    let (ir, exit, assigned) = (cx.ir, cx.state.new_id(), assigned_slots(cx, call, frame));
+    let repetition = Repetition { count: Some(counter.turns), assigned: &assigned, may_peel: true, may_not_end: false };
+    cx.with_target(exit, |cx| {
+        cx.repeat(repetition, &mut |cx, index| {
+            counter.set(cx, index);
+            let test = test(cx, call, frame)?;
+            counter.expect(cx, test.is_true);
+            turn(cx, frame, exit, |cx| part(cx, call, 1, frame))?;
+            counter.expect_step(cx, index).map(|()| Value::Null)
+        })?;
+        counter.set(cx, counter.turns);
+        let last_test = test(cx, call, frame)?;
+        counter.expect(cx, ir.not(ir.or(last_test.is_true, last_test.is_na)));
+        Ok(Value::Null)
+    })
 }
 
 fn for_loop(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {

@@ -8,6 +8,7 @@ mod code;
 mod combine;
 mod conditions;
 mod control;
+mod counters;
 mod environments;
 mod functionals;
 mod gpumagic;

@@ -22,6 +22,11 @@ impl Sites<'_> {
         self.found.borrow().list.iter().any(|(_, event, _)| matches!(event, Event::Broken(_)))
     }
 
+    pub fn assume(&self, condition: ValueId, site: SiteId) {
+        // Code that is known to raise nothing may still take the other way.
+        self.ir.making_checks(true, || self.ir.check(self.ir.not(condition), site));
+    }
+
     /// Gives a constant true in place of a condition that nearly always holds.
     pub fn usually(&self, condition: ValueId, what: &str) -> ValueId {
         let ir = self.ir;
@@ -29,8 +34,7 @@ impl Sites<'_> {
             (Some(false), _) => drop(self.found.borrow_mut().refuted.insert(Assumption(self.key(what)))),
             (None, _) if ir.is_uniform(condition) => return ir.of(self.decide(condition)),
             (None, Some(site)) => {
-                // Code that is known to raise nothing may still take the other way.
-                ir.making_checks(true, || ir.check(ir.not(condition), site));
+                self.assume(condition, site);
                 return ir.of(true);
             }
             _ => {}
