@@ -34,6 +34,12 @@ test_that("lmer() fits a random intercept to drawn data, and says that a fit is 
   expect_lte(gpuLastRun()$replayed, data_sets / 100)
 })
 
+test_that("lmer() warns where lme4's search along one parameter stops short", {
+  withr::local_seed(41)
+  trials <- replicate(2590L, drawn_trial(), simplify = FALSE)[2587:2590]
+  expect_same_as_base(sapply(trials, function(d) sigma(lmer(y ~ x + arm + (1 | g), d))), rel = 1e-5, replay = TRUE)
+})
+
 test_that("lme() fits a random intercept to drawn data", {
   trials <- replicate(data_sets, drawn_trial(), simplify = FALSE)
   expect_same_as_base(sapply(trials, function(d) {

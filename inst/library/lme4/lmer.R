@@ -62,7 +62,7 @@ is.list.merMod <- function(x) FALSE
 
 .fitted_lmer <- function(design, restricted, settings, origin = NULL) {
   products <- .mixed_products(design, design$sizes)
-  found <- .lmer_search(products, restricted, settings)
+  found <- .lmer_search(design, products, restricted, settings)
   found$is_reported <- .static(settings$reports_singular) && .is_singular_end(found, 1e-4)
   if (found$is_reported) message(.singular_fit_text())
   .lmer_fit(.mixed_model(design, products, found$theta, restricted, found$error), settings, found, origin)

@@ -114,33 +114,34 @@
   }
   is_quiet <- !by_minqa || .check_last_steps(products, theta, minimum, if (is.null(start)) 1 else max(abs(start)))
   above <- if (least > 0) 1.001 * least else 4.9e-5 / max(min(bends), 0.5)
-  list(theta = theta, error = 0, least = c(0.999 * least, above), is_quiet = is_quiet)
+  list(theta = theta, error = 0, least = c(0.999 * least, above), is_quiet = is_quiet, bend = bends[1L])
 }
 
 # The settings are those that lme4 leaves to the packages nloptr and minqa. The latter goes on until rounding rules, so
 # neither its late choices nor its trail show in its end.
-.bobyqa_settings <- function(is_bounded, by_minqa) {
+.bobyqa_settings <- function(start, is_bounded, by_minqa) {
   n <- length(is_bounded)
   if (by_minqa) {
     list(steps = rep(0.2, n), count = n + 2L, finest = 1e-6, least_gain = 0, last_choice = 5e-4, may_stall = FALSE)
   } else {
-    steps <- ifelse(is_bounded, 0.75, 1)
+    steps <- ifelse(is_bounded, 0.75 * start, 1)
     list(steps = steps, count = 2L * n + 1L, finest = 1e-4, least_gain = 1e-8, last_choice = 0, may_stall = TRUE)
   }
 }
 
 .lmer_by_bobyqa <- function(products, restricted, by_minqa, checks_fit, has_usual_checks) {
   .in_order(products, restricted, by_minqa, checks_fit, has_usual_checks)
+  start <- .identity_start(products)
   criterion <- .criterion_function(products, restricted)
   is_bounded <- products$rows == products$columns
   n <- length(is_bounded)
-  search <- .bobyqa_settings(is_bounded, by_minqa)
-  rounding <- .criterion_rounding(products, criterion(as.double(is_bounded)))
+  search <- .bobyqa_settings(start, is_bounded, by_minqa)
+  rounding <- .criterion_rounding(products, criterion(start))
   is_quiet <- TRUE
   ends <- .ends_of_search(size = n + 3L, function(choose, shake) {
     found <- .bobyqa(
       function(at) criterion(at * search$steps) + 20 * rounding * shake(),
-      is_bounded / search$steps, ifelse(is_bounded, 0, -Inf), search, choose
+      start / search$steps, ifelse(is_bounded, 0, -Inf), search, choose
     )
     theta <- .settled_on_edges(criterion, found$minimum * search$steps, is_bounded, rounding)
     least <- min(.diagonal_parameters(products, theta))
@@ -169,11 +170,50 @@
   )
 }
 
+.identity_start <- function(products) as.double(products$rows == products$columns)
+
+# A lone random intercept starts from the spread of the groups' means, and anything else from the identity.
+.lmer_start <- function(design, products) {
+  if (!.static(identical(design$names, "(Intercept)"))) return(.identity_start(products))
+  centred <- design$y - mean(design$y)
+  codes <- design$groups$codes
+  totals <- counts <- numeric(design$groups$count)
+  for (i in seq_along(codes)) {
+    totals[codes[i]] <- totals[codes[i]] + centred[i]
+    counts[codes[i]] <- counts[codes[i]] + 1
+  }
+  between <- sum(totals^2 / counts)
+  .quiet_sqrt(between / (sum(centred^2) - between))
+}
+
+.end_along_one_parameter <- function(products, restricted, start) {
+  criterion <- .criterion_function(products, restricted)
+  search <- .bobyqa_settings(start, TRUE, FALSE)
+  .bobyqa(function(at) criterion(at * search$steps), start / search$steps, 0, search, function(count) 1)$minimum *
+    search$steps
+}
+
+# Now and then a step of nloptr's gains next to nothing by chance, and it stops so far short that lme4 warns.
+.stops_near <- function(found, design, products, restricted) {
+  start <- .lmer_start(design, products)
+  if (!isTRUE(start < 1e4 && (start > 1e-4 || found$theta == 0))) .left_to_r("lme4's search has no clear start")
+  if (start <= 1e-4) return(TRUE)
+  end <- .unhandled(suppressWarnings(.outlined(.end_along_one_parameter, products, restricted, start)))
+  if (isTRUE((end < 1e-4) != (found$theta < 1e-4))) .left_to_r("lme4's search may end elsewhere")
+  steepest <- abs(end - found$theta) * min(found$bend, .quiet_sqrt(abs(found$bend)))
+  if (!isTRUE(steepest < 0.0018)) .may_warn(steepest)
+  isTRUE(steepest < 0.0018)
+}
+
 # Gives `theta` with its relative `error`, the range of the `least` parameter on its diagonal, and whether lme4
-# `is_quiet` about it. Along one parameter, lme4's search finds the minimum itself.
-.lmer_search <- function(products, restricted, settings) {
+# `is_quiet` about it. Along one parameter, lme4's search ends at the minimum itself, or close by.
+.lmer_search <- function(design, products, restricted, settings) {
   by_minqa <- .static(!settings$is_default_optimizer)
-  if (length(products$rows) == 1L) return(.lmer_by_newton(products, restricted, by_minqa))
+  if (length(products$rows) == 1L) {
+    found <- .lmer_by_newton(products, restricted, by_minqa)
+    if (!by_minqa) found$is_quiet <- .stops_near(found, design, products, restricted)
+    return(found)
+  }
   checks_fit <- products$n <= settings$most_checked_rows
   .lmer_by_bobyqa(products, restricted, by_minqa, checks_fit, .static(settings$has_usual_checks))
 }
