@@ -85,6 +85,7 @@ grammar$S$forms <- c(grammar$S$forms, alist(
     generic(if (C) structure(S, class = "a") else structure(S, class = "b"))
   }),
   local({ Ops.kept <- function(e1, e2) -unclass(NextMethod()); structure(S, class = "kept") * S }),
+  inherits(structure(W, class = "a") + structure(V, class = "b"), "a"), is.object(U * structure(W, class = "a")),
   nchar(paste(c("ab", "c", "")[c(P, P)], collapse = "-")), substr("gattacagattaca", P, P + K) == "at",
   sum(strsplit(toupper(paste0(cn, K, "xyzxyzxyz")), "")[[1]] %in% c("A", "X")),
   utf8ToInt(substring("fuzzing the strings", P, P + 9L))[1]

@@ -21,6 +21,14 @@ test_that("an argument that is missing or too many fails", {
   ))
 })
 
+test_that("an index that was not given fails where it comes through `...`, or goes to a method", {
+  expect_each_agrees(raises = TRUE, expression(
+    (function(x, ...) x[...])(x, absent), (function(x, ...) `[<-`(x, ..., value = 1))(x, absent), f[absent],
+    day[absent], `[<-`(day, absent, value = NA)
+  ))
+  expect_each_agrees(expression(d[absent, 1], (function(x, ...) x[...])(m, , 1), (function(x, k) x[k, 1])(m, absent)))
+})
+
 test_that("operators and indices go by position", {
   expect_each_agrees(expression(
     sapply(x, `-`, e1 = 1), `<`(e2 = 2, e1 = x), `:`(to = i, from = 5), `%*%`(y = m, x = t(m)), x[x = 2],

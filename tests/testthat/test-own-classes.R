@@ -97,3 +97,29 @@ test_that("an object that R orders by its own comparisons is not ordered by its 
   expect_refused(gpuLapply(tagged(c("aaa", "b"), c("cc", "d")), order))
   expect_refused(gpuLapply(tagged(c("aaa", "b"), c("cc", "d")), rank))
 })
+
+test_that("arithmetic keeps the class of the operand that is as long as its result, whichever that is", {
+  pairs <- lapply(1:4, function(n) structure(seq_len(n) + 0.5, class = "tagged"))
+  other <- structure(c(2, 3), class = "other")
+  length.other <- function(x) 99L
+  expect_same_as_base(lapply(pairs[c(1, 2, 4)], function(x) class(x * c(2, 3))))
+  expect_same_as_base(lapply(pairs[c(1, 2, 4)], function(x) list(class(x - other), length(x - other), other + x)))
+  expect_same_as_base(lapply(pairs, function(x) is.object(unclass(x)[x > 1] / x)))
+})
+
+test_that("an object takes a class that differs by item", {
+  expect_same_as_base(lapply(1:3, function(i) inherits(`class<-`(i, c("a", "b")[1L + i %% 2L]), "a")))
+  expect_same_as_base(lapply(1:3, function(i) structure(i, class = c("a", "b")[1L + i %% 2L])))
+})
+
+test_that("a method gets its arguments in the order that they were written", {
+  mean.tagged <- function(...) names(list(...))
+  expect_same_as_base(lapply(tagged(1:2, 3L), function(x) mean(trim = 1, x)))
+})
+
+test_that("zoo's series are shifted, combined and filled by zoo's own code", {
+  skip_if_not_installed("zoo")
+  series <- lapply(1:3, function(i) zoo::zoo(replace(1:8 * i + sqrt(8:1), 3L, NA), as.Date("2020-01-01") + 0:7))
+  expect_same_as_base(lapply(series, function(z) list(diff(z), z - stats::lag(z, -1), zoo::na.locf(z))))
+  expect_same_as_base(lapply(series, function(z) sd(diff(log(zoo::na.approx(z))))))
+})

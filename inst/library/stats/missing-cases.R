@@ -2,7 +2,7 @@
 
 class_entry(omit, pure_methods)
 
-entry(complete.cases, pure, probe(gappy, complete.cases(x)))
+entry(complete.cases, pure, ignores_class, probe(gappy, complete.cases(x)))
 complete.cases <- function(...) {
   complete <- NULL
   for (part in list(...)) {

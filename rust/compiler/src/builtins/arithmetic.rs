@@ -132,7 +132,7 @@ fn arithmetic(cx: &mut Profiler, args: &Args, operator: Operator) -> Eval<Value>
         }
     });
     let attributes = operands.operator_attributes(cx, true)?;
-    Ok(Vector { tag, attributes, ..cx.vector(kind, operands.len, data) }.into())
+    operands.with_class(cx, &Vector { tag, attributes, ..cx.vector(kind, operands.len, data) }, 0)
 }
 
 fn signed(cx: &Vectors, x: &Vector, is_negated: bool) -> Vector {

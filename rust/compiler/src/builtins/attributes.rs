@@ -195,6 +195,9 @@ fn class(cx: &mut Profiler, x: &Value) -> Eval<Value> {
 
 /// Some versions of R take the two classes of a matrix as implied, and set none.
 fn set_class(cx: &mut Profiler, x: &Value, value: &Value) -> Eval<Value> {
+    if cx.is_own_string(value) {
+        return set_attribute(cx, x, "class", value);
+    }
     let is_of_matrix = cx.static_strings(value)?.iter().map(Option::as_deref).eq([Some("matrix"), Some("array")]);
     if !is_of_matrix || !cx.holds(".class_of_matrix_is_implied", []) {
         return set_attribute(cx, x, "class", value);
@@ -262,6 +265,9 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
         ("dimnames", _) => {
             let dimnames = as_dimnames(cx, value, &attributes.dim)?;
             attributes.set(name, dimnames);
+        }
+        ("class", _) if cx.is_own_string(value) => {
+            return cx.each_string(value, &mut |cx, class| set_attribute(cx, &x, name, &cx.strings([class.clone()])));
         }
         ("class", _) => match cx.static_strings(value)? {
             classes if matches!(&classes[..], [Some(class)] if BASIC_CLASSES.contains(&&**class)) => {

@@ -174,8 +174,13 @@ fn substitute(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
 /// Whether one of R's own functions passed this value to `home`, in code of its own.
 fn is_passed_unseen(cx: &Profiler, value: &Value, home: Id) -> bool {
     let own = cx.state.frame(home);
+    // Other generics have put values in the place of their arguments' promises.
+    let keeps_promises = |generic: &Name| match cx.library(generic) {
+        Some(_) => !cx.is(generic, Elementwise),
+        None => !cx.has_function(generic),
+    };
     let is_own_value = own.invoked == Invoked::WithValues
-        || (own.invoked == Invoked::Directly && own.dispatch.is_none())
+        || (own.invoked == Invoked::Directly && own.dispatch.as_ref().is_none_or(|it| keeps_promises(&it.generic)))
         || own.code == Code::Library;
     !is_own_value
         && !matches!(value, Value::Missing | Value::Promise(_))

@@ -37,7 +37,19 @@ impl Recycled {
         })
     }
 
-    /// The attributes of an operator's result. Only arithmetic `keeps_all`.
+    /// The result with the class that it inherits. Dispatch is decided when compiling, so each class gets a branch.
+    pub fn with_class(&self, cx: &mut Profiler, result: &Vector, from: usize) -> Eval<Value> {
+        let has_class = |at: &usize| self.vectors[*at].attributes.has("class");
+        let Some(at) = (from..self.vectors.len()).find(has_class) else { return Ok(result.clone().into()) };
+        let is_last_left = at + 1 == self.vectors.len() && (0..at).all(|at| has_class(&at));
+        let attributes = result.attributes.clone().with("class", self.vectors[at].attributes.get("class"));
+        cx.branch(cx.ir.or(self.is_full[at], is_last_left), |cx, is_full| match is_full {
+            true => Ok(result.with_attributes(attributes.clone()).into()),
+            false => self.with_class(cx, result, at + 1),
+        })
+    }
+
+    /// The attributes of an operator's result, but for its class. Only arithmetic `keeps_all`.
     pub fn operator_attributes(&self, cx: &mut Profiler, keeps_all: bool) -> Eval<Attributes> {
         let mut attributes = Attributes { dim: self.dim(cx, keeps_all)?, others: vec![] };
         let has_array = self.vectors.iter().any(|vector| !vector.attributes.dim.is_empty());
@@ -49,7 +61,7 @@ impl Recycled {
         if keeps_all && !names().all(|name| is_label(name)) {
             cx.replay_if(cx.ir.eq(self.len, 0), "which attributes an empty result keeps depends on how R stores it");
         }
-        for name in names() {
+        for name in names().filter(|name| &***name != "class") {
             if !attributes.has(name) && (&**name == label || (keeps_all && !is_label(name)) || &**name == "tsp") {
                 attributes.set(name, self.inherited(cx, name, 0)?);
             }

@@ -84,7 +84,7 @@ impl Profiler<'_> {
         self.holds(".may_compile", [self.object(Query::Global(function.clone()))])
     }
 
-    pub(super) fn has_function(&self, name: &Name) -> bool {
+    pub fn has_function(&self, name: &Name) -> bool {
         self.builtins.find(name).is_some() || self.library(name).is_some() || self.is(name, Trait::Pure)
     }
 }

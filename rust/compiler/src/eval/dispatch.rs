@@ -66,8 +66,17 @@ impl Profiler<'_> {
                 args = self.force_all(args)?
             }
             None => {
-                self.put_object_first(name, &mut args);
-                self.force_harmlessly(name, &mut args)?
+                let as_written = self.put_object_first(name, &mut args);
+                self.force_harmlessly(name, &mut args)?;
+                // A method that is not the library's may take them in `...`, where their order shows.
+                if let Some(as_written) = as_written {
+                    let object = [self.forced(&args[0])];
+                    let own = self.user_method(name, None, &object)?;
+                    let method = if own.is_some() { own } else { self.object_method(name, None, &object)? };
+                    if let Some(method @ (Value::Closure(_), _)) = method {
+                        return self.call_method(method, as_written);
+                    }
+                }
             }
         }
         self.call_forced(name, builtin, args)

@@ -108,7 +108,7 @@ impl<'a> Profiler<'a> {
     }
 
     /// Whether it is one string, which is not the same for all items.
-    pub(super) fn is_own_string(&self, value: &Value) -> bool {
+    pub fn is_own_string(&self, value: &Value) -> bool {
         matches!(value, Value::Vector(it) if it.kind == Kind::Character && self.ir.as_whole(it.len) == Some(1))
             && self.origin_of(value).is_none()
     }

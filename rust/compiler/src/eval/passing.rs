@@ -20,11 +20,27 @@ impl Profiler<'_> {
     /// Most builtins fail on an argument that the user's function was not given. The library's stands for a default.
     pub(super) fn force_for_builtin(&mut self, name: &Name, mut args: Vec<Arg>) -> Eval<Vec<Arg>> {
         let takes_gaps = name.starts_with('.') || self.is(name, Trait::TakesGaps);
+        let mut has_users_gap = false;
         for Arg { value, .. } in &mut args {
-            let is_gap = self.frame_lacking_argument(value).is_some_and(|it| takes_gaps || self.is_in_library_code(it));
-            *value = if is_gap { Value::Missing } else { self.force(value)? };
+            let lacking = self.frame_lacking_argument(value);
+            let is_users = lacking.is_some_and(|it| !self.is_in_library_code(it));
+            // R sees a gap only where the variable is written in the call, and not where it comes through `...`.
+            if is_users && takes_gaps && !self.is_in_library() && !self.is_written_in_call(value) {
+                return self.leave_to_r("an argument is missing");
+            }
+            has_users_gap |= is_users;
+            *value = if lacking.is_some() && (takes_gaps || !is_users) { Value::Missing } else { self.force(value)? };
+        }
+        // A method is given the variable, and most fail on it.
+        let has_method = |it: &Value| !self.classes(it).is_empty() && !self.has_first_class(it, "data.frame");
+        if has_users_gap && name.starts_with('[') && has_method(&args[0].value) {
+            return self.leave_to_r("an argument is missing");
         }
         Ok(args)
+    }
+
+    fn is_written_in_call(&self, value: &Value) -> bool {
+        matches!(value, Value::Promise(promise) if self.caller == Some(promise.frame))
     }
 
     /// For a builtin whose arguments R does not simply take from left to right.
@@ -151,14 +167,15 @@ impl Profiler<'_> {
         Ok(())
     }
 
-    /// Moves the argument that a function of the library dispatches on to the front, which changes no match.
-    pub(super) fn put_object_first(&self, name: &str, args: &mut [Arg]) {
-        let first = self.library(name).and_then(|function| Some(function.formals.first()?.name.clone()));
-        let Some(first) = first.filter(|first| &**first != "...") else { return };
+    /// Moves the argument that a function of the library dispatches on to the front, which changes no match. If it
+    /// has moved, this gives the arguments as they were.
+    pub(super) fn put_object_first(&self, name: &str, args: &mut [Arg]) -> Option<Vec<Arg>> {
+        let first = self.library(name)?.formals.first().map(|it| it.name.clone()).filter(|it| &**it != "...")?;
         let named = args.iter().position(|arg| arg.name.as_ref() == Some(&first));
         let may_be_partial = args.iter().flat_map(|arg| &arg.name).any(|name| first.starts_with(&**name));
-        if let Some(at) = named.or(args.iter().position(|arg| arg.name.is_none() && !may_be_partial)) {
-            args[..=at].rotate_right(1);
-        }
+        let at = named.or(args.iter().position(|arg| arg.name.is_none() && !may_be_partial)).filter(|&at| at > 0)?;
+        let as_written = args.to_vec();
+        args[..=at].rotate_right(1);
+        Some(as_written)
     }
 }

@@ -18,8 +18,9 @@ impl Vectors<'_> {
             value => match value.attributes().map(|it| it.get("class")) {
                 Some(Value::Vector(class)) => match self.shared_contents(&class) {
                     Some(Literal::Character(classes)) => classes.into_iter().flatten().collect(),
-                    _ => vec![],
+                    _ => unreachable!("a class is the same for all items"),
                 },
+                Some(Value::Choice(_)) => unreachable!("a class is the same for all items"),
                 _ => vec![],
             },
         }
