@@ -29,3 +29,14 @@ same_as_base(sapply(2:3, gathered))
 saved <- options(gpuapply.precision = "single")
 same_as_base(sapply(c(0.5, NA, 3), function(x) cumsum(x * 1:20)))
 options(saved)
+
+# The terms of a loop's turns, in tiles of which the last is not full
+saved <- options(gpuapply.lanes = 32)
+in_order <- function(v) {
+  total <- 0
+  for (term in v) total <- total / 2 + sqrt(term)
+  total
+}
+stopifnot(any(grepl("[256];", explained(gpuapply::gpuApply(matrix(values), 2, in_order))$source, fixed = TRUE)))
+same_as_base(apply(matrix(values), 2, in_order))
+options(saved)

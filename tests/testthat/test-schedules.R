@@ -54,6 +54,26 @@ test_that("a long counted loop, which runs in stints, takes each turn once and e
   }
 })
 
+test_that("a loop whose terms lanes share adds them in its own order", {
+  skip_if_not(getOption("gpuapply.device") %in% c("gpu", "built-in", "cpu"))
+  withr::local_options(gpuapply.lanes = if (getOption("gpuapply.device") == "gpu") 32 else 8)
+  series <- lapply(c(0, 1, 255, 256, 257, 3001), function(n) rnorm(n) * 10^sample(-8:8, n, TRUE))
+  series[[5]][[200]] <- NA
+  expect_identical(gpuSapply(series, in_order <- function(v) {
+    total <- weighted <- 0
+    for (i in seq_along(v)) {
+      total <- total + v[i] / 3
+      weighted <- 0.9 * weighted + sqrt(abs(v[i])) * i
+    }
+    c(total, weighted)
+  }), sapply(series, in_order))
+  expect_same_as_base(sapply(series[-5], function(v) {
+    steps <- 0L
+    for (x in v) if (sqrt(x - 1e-3) %in% NaN || x > steps) steps <- steps + 1L
+    steps
+  }), replay = TRUE)
+})
+
 test_that("sums in vectors keep every bit, at any length and with terms of any size and sign", {
   set.seed(5)
   terms <- c(-2^55, 2^55, -3, 3, -0.5, 0.25, 7, 0)
@@ -209,6 +229,16 @@ test_that("many short rows are sorted by a network", {
   set.seed(4)
   x <- matrix(round(rnorm(5000 * 21), 1), 5000)
   expect_same_as_base(apply(x, 1, function(v) sort(v)[c(2, 11, 21)]), rel = 0, abs = 0)
+})
+
+test_that("what a mask or na.rm leaves of a short row is sorted by a network", {
+  withr::local_options(gpuapply.lanes = 1)
+  x <- matrix(sample(c(round(rnorm(40), 1), Inf, -Inf, NA, NaN), 300 * 20, TRUE), 300)
+  x[1, ] <- NA
+  expect_same_as_base(apply(x, 1, median, na.rm = TRUE), any_nan = TRUE)
+  expect_same_as_base(apply(x, 1, function(v) c(median(v[v > 0]), median(v[which(v > 1)]))), any_nan = TRUE)
+  expect_same_as_base(apply(x, 1, function(v) sort(v[is.finite(v)] * 2)[c(1, 7, 20)]))
+  expect_same_as_base(apply(x, 1, quantile, c(0, 0.3, 1), na.rm = TRUE), any_nan = TRUE)
 })
 
 test_that("the first few places of a sort are found in one pass, ties and short vectors included", {

@@ -52,11 +52,20 @@ class_entry(table, pure_methods, finds_value_by_position)
 }
 
 # A function that gives the positions of the k-th group's members.
-.members <- function(codes, count) {
-  positions <- order(codes)
+.members <- function(codes, count) .runs_of_groups(order(codes), codes, count)
+
+.runs_of_groups <- function(ordered, codes, count) {
+  force(ordered)
   sizes <- tabulate(codes, count)
   before <- cumsum(sizes) - sizes
-  function(k) positions[before[k] + seq_len(sizes[k])]
+  function(k) ordered[before[k] + seq_len(sizes[k])]
+}
+
+# The same for the elements of x. Plain numbers are put in order at once, so that each group reads a run of them.
+.parts_by_group <- function(x, codes, count) {
+  if (is.numeric(x) && !is.object(x)) return(.runs_of_groups(x[order(codes)], codes, count))
+  members <- .members(codes, count)
+  function(k) x[members(k)]
 }
 
 entry(table, pure, reads_symbols, example(table(g[n:6])), probe(numbers, table(factor(x > 2, c(FALSE, TRUE)), halves)))
@@ -110,10 +119,9 @@ tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   if (length(cells$codes) != length(X)) stop("arguments must have same length")
   if (is.null(FUN)) return(cells$codes)
   FUN <- match.fun(FUN)
-  members <- .members(cells$codes, cells$count)
+  part <- .parts_by_group(.as_divided(X), cells$codes, cells$count)
   filled <- which(tabulate(cells$codes, cells$count) > 0L)
-  X <- .as_divided(X)
-  parts <- lapply(filled, function(k) FUN(X[members(k)], ...))
+  parts <- lapply(filled, function(k) FUN(part(k), ...))
   size <- .common_length(parts)
   if (simplify && (!.usually(length(parts) > 0L) || .usually(!is.na(size) && size == 1L))) {
     if (!.usually(length(parts) > 0L)) return(.with_dim(rep_len(default, cells$count), cells$extents, cells$dimnames()))

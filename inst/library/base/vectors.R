@@ -50,7 +50,11 @@ class_entry(AsIs, pure_methods)
 
 .recycled_to <- function(x, n) .gather(x, n, function(i) i)
 
-.without_na <- function(x) if (.usually_complete(!anyNA(x))) x else x[!is.na(x)]
+# Where some items have NA, a short vector is filtered in all, since a sort of a filter can be a network.
+.without_na <- function(x) {
+  is_complete <- .usually_complete(!anyNA(x))
+  if ((.is_shared(is_complete) || length(x) > 128L) && is_complete) x else x[!is.na(x)]
+}
 
 # How many of 1, ..., n pass `test`, which holds up to some point and not after it.
 .bisect <- function(n, test) {

@@ -12,8 +12,9 @@ median <- function(x, na.rm = FALSE, ...) {
   n <- length(values)
   if (n == 0L || (!na.rm && anyNA(values))) return(.like(NA, values))
   half <- (n + 1L) %/% 2L
-  if (n %% 2L == 1L) return(.with_sign_of_zero(.sort(values)[half], values, half))
-  middle <- .sort(values)[c(half, half + 1L)]
+  sorted <- .sort(values)
+  if (n %% 2L == 1L) return(.with_sign_of_zero(sorted[half], values, half))
+  middle <- sorted[c(half, half + 1L)]
   # The mean of a value and its copy must count as a copy too.
   .pick(middle[1L] == middle[2L] & middle[1L] != 0, middle[1L], .mean(middle))
 }

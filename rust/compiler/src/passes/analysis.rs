@@ -4,6 +4,10 @@ use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// The most turns of a loop that may be written out one by one, and the most operations in each.
+pub const SHORT_LOOP: i64 = 128;
+const LIGHT_TURN: usize = 8;
+
 /// A read of one element.
 pub struct Read<'a> {
     pub index: ValueId,
@@ -226,6 +230,15 @@ pub fn can_share_turns(values: &Values, it: &Loop) -> bool {
 }
 
 impl Loop {
+    pub fn has_light_turns(&self) -> bool {
+        let is_light = |op: &Op| matches!(op, Op::Get { .. } | Op::Check { .. } | Op::If(_));
+        self.is_parallel() && self.body.size() <= LIGHT_TURN && !self.body.any(|op| !is_light(op))
+    }
+
+    pub fn is_short_and_light(&self, values: &Values) -> bool {
+        self.has_light_turns() && values.whole(self.turns()).is_some_and(|turns| (1..=SHORT_LOOP).contains(&turns))
+    }
+
     /// The result that says how many turns this filter of the loop's keeps.
     pub fn count_of(&self, filter: &Output) -> Option<ValueId> {
         let counts = |it: &&Output| it.gather == Gather::Count && it.operands == filter.operands[1..];

@@ -23,6 +23,7 @@ mod sequence;
 mod sorts;
 mod speculate;
 pub mod split;
+pub mod terms;
 mod unroll;
 
 pub use analysis::{Grid, Nest, grids, is_distributable, nests};

@@ -22,7 +22,7 @@ pub type Pipeline = &'static [&'static [Pass]];
 /// These come before a schedule is picked, from what they leave.
 pub const EARLY: Pipeline = pipeline!([calls], [products], [unroll, fuse, sorts, recurrence, speculate], [hoist]);
 pub const LATE: Pipeline =
-    pipeline!([products], [bulk], [draws], [filters], [sequence], [merge, fuse], [screen], [growing], [fold]);
+    pipeline!([products], [bulk], [draws], [filters], [sequence], [merge, fuse], [screen], [growing], [terms], [fold]);
 
 pub fn run(program: Program, pipeline: Pipeline, context: Context) -> Result<Program, Failure> {
     run_watched(program, pipeline, context, &mut |_, _| Ok(()))

@@ -151,7 +151,10 @@ impl Lowering<'_> {
     fn accumulator(&mut self, it: &Loop, output: &Output, is_spent: bool, is_shared: bool) -> Accumulator {
         let (w, result, element) = (self.w, output.results[0], self.values[output.operands[0]].ty.scalar());
         match output.gather {
-            Gather::Collect => Accumulator::Array(self.fresh(result, it.turns())),
+            Gather::Collect => {
+                let tile = if is_shared { self.fresh_tile(result) } else { None };
+                Accumulator::Array(tile.unwrap_or_else(|| self.fresh(result, it.turns())))
+            }
             Gather::Filter => Accumulator::Filtered(self.fresh(result, it.turns()), w.declare(0)),
             Gather::Scan(operator) => {
                 Accumulator::Tuples(operator, output.results.iter().map(|&part| self.fresh(part, it.turns())).collect())

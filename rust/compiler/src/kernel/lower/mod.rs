@@ -35,6 +35,7 @@ pub use waiting::waiting_loops;
 
 use super::{Atom, BlockId, CallArgument, Kernel, Port, Statement, Var, Writer};
 use crate::ir::*;
+use crate::passes::terms;
 use rustc_hash::FxHashMap;
 use state::{Flags, Lowering, Storage};
 
@@ -81,6 +82,7 @@ pub fn lower(job: Job) -> Lowered {
             storage: Storage::default(),
             flags: Flags::new(&writer),
             forms: mapping.loop_forms(program),
+            tiles: if (2..=128).contains(&mapping.lanes) { terms::tiles(program) } else { Default::default() },
             is_divided: false,
             is_in_rare_arm: false,
             taken_out: Vec::new(),

@@ -5,7 +5,7 @@ use crate::arena::index_type;
 use crate::ir::formula::Formula;
 use crate::ir::*;
 use crate::kernel::{Atom, BlockId, MemoryId, Var, Writer};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Lowering<'a> {
     pub w: &'a Writer,
@@ -28,6 +28,8 @@ pub struct Lowering<'a> {
     pub storage: Storage,
     pub flags: Flags,
     pub forms: LoopForms,
+    /// The arrays that are best kept in local memory.
+    pub tiles: FxHashSet<ValueId>,
     /// Whether the lanes are sharing a loop's turns.
     pub is_divided: bool,
     pub is_in_rare_arm: bool,
@@ -106,6 +108,7 @@ pub struct Slot {
 
 #[derive(Clone, Copy)]
 pub enum Room {
+    /// A tile has such room too, though lanes share it.
     Private(u32),
     /// `size` is how many elements a copy takes.
     Arena {
@@ -129,6 +132,8 @@ pub struct Storage {
     pub holders: FxHashMap<SlotId, ValueId>,
     pub arenas: FxHashMap<Scalar, Arena>,
     pub private: u32,
+    /// The slots in local memory.
+    pub tiles: Vec<SlotId>,
     pub reservations: Vec<Reservation>,
 }
 

@@ -7,6 +7,7 @@
 use super::state::{Arena, Lowering, Place, Reservation, Room, Slot, SlotId};
 use crate::ir::*;
 use crate::kernel::{Atom, Atomic, CallArgument, MemoryId, Port, Space, Statement};
+use crate::passes::terms::{MOST_TERMS, TILE};
 
 /// The longest private array of a lone lane, and the most elements of all its private arrays.
 const PRIVATE_LENGTH: u32 = 64;
@@ -75,6 +76,23 @@ impl Lowering<'_> {
         self.hold(array, slot);
         self.reserve_for(slot, length, None);
         slot
+    }
+
+    /// Local memory for an array that lanes fill together, if it is a tile and there is room.
+    pub(super) fn fresh_tile(&mut self, array: ValueId) -> Option<SlotId> {
+        let element = self.values[self.tiles.get(&array).copied()?].ty.scalar();
+        let is_free = |slot: &SlotId| self.element(*slot) == element && !self.storage.holders.contains_key(slot);
+        let slot = self.storage.tiles.iter().copied().find(is_free).or_else(|| {
+            (self.storage.tiles.len() < MOST_TERMS).then(|| {
+                let (slot, length) = (SlotId::new(self.storage.slots.len()), TILE as u32);
+                let memory = self.w.memory(Space::Local(length), element);
+                self.storage.slots.push(Slot { memory, element, room: Room::Private(length) });
+                self.storage.tiles.push(slot);
+                slot
+            })
+        })?;
+        self.hold(array, slot);
+        Some(slot)
     }
 
     /// A slot in an arena for the work of making `result`, until that is released.

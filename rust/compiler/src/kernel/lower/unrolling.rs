@@ -4,6 +4,7 @@
 use super::Lowering;
 use crate::ir::*;
 use crate::kernel::Unrolling;
+use crate::passes::terms::MOST_TERMS;
 use rustc_hash::FxHashSet;
 
 /// The most arithmetic in a turn that is unrolled, and the most values that registers hold.
@@ -20,6 +21,10 @@ impl Lowering<'_> {
             && it.proceed.is_none()
             && it.body.ops.iter().all(is_load)
             && it.outputs.iter().any(|output| output.gather == Gather::Sum);
+        let reads_tile = |op: &Op| matches!(op, Op::Get { array, .. } if self.tiles.contains(array));
+        if self.mapping.is_for_gpu && it.body.ops.iter().any(reads_tile) && it.body.size() <= 2 * MOST_TERMS {
+            return Unrolling::Times(16);
+        }
         if !is_plain || !(self.mapping.is_for_gpu || is_vector_sum) {
             return Unrolling::AsItLikes;
         }
@@ -41,6 +46,7 @@ impl Lowering<'_> {
         let gathers = || it.outputs.iter().map(|output| output.gather);
         let sums = gathers().filter(|&it| it == Gather::Sum).count();
         let has_long_steps = gathers().any(|it| matches!(it, Gather::InOrder(_))) || sums > 2;
+        let fills_tile = |output: &Output| self.tiles.contains(&output.results[0]);
         let is_outermost = self.w.current() == self.blocks[&Scope::ROOT];
         match it.count.and_then(|count| self.values.whole(count)) {
             // Enough to keep loads in flight. More of such turns would crowd the registers and the instruction cache.
@@ -53,7 +59,7 @@ impl Lowering<'_> {
             _ if !self.mapping.is_for_gpu => Unrolling::Times(4),
             _ if it.proceed.is_some() => Unrolling::Times(8),
             Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
-            _ if is_shared && is_outermost => Unrolling::Times(8),
+            _ if is_shared && (is_outermost || it.outputs.iter().any(fills_tile)) => Unrolling::Times(8),
             _ if self.has_idle_lanes() && is_outermost => Unrolling::Times(32),
             _ => Unrolling::AsItLikes,
         }

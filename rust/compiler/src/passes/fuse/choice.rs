@@ -10,6 +10,8 @@ const CHEAP: usize = 28;
 const GET_COST: usize = 2;
 /// An element that is read indirectly is worked out no more often than this.
 const MOST_INDIRECT_READS: usize = 2;
+/// A chain of branches is fused from its end, a link in each round, and each link multiplies the reads of the one before.
+const MOST_READS_OF_CHOICE: usize = 8;
 const LOOP_COST: usize = 1000;
 
 impl<'a> Edges<'a> {
@@ -106,6 +108,7 @@ fn pays(values: &Values, arrays: &Arrays, producer: &Producer, (element, cost): 
     };
     ((is_cheap || is_read_once) && !common().any(has_other_rows) || matches!(element, Element::End(..)))
         && !reads.is_empty()
+        && !(matches!(element, Element::Either(..)) && reads.len() > MOST_READS_OF_CHOICE)
         && !arrays.whole_uses.contains_key(&producer.array)
         && !arrays.outlives_sources(values, producer, &cost.sources)
 }

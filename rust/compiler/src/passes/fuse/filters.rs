@@ -2,6 +2,8 @@
 //!
 //!     kept, k = loop i < n: filter f(i), p(i)          loop i < n: sum (if p(i) then g(f(i)) else 0)
 //!     loop j < k: sum g(kept[j])                 =>
+//!
+//! A light map over a short filter becomes a filter itself. Lanes share any other better as a map.
 
 use super::graph::{Cost, Filter, Turn};
 use crate::ir::*;
@@ -47,7 +49,8 @@ fn only_reads(values: &Values, op: &Op, reader: &Loop, filter: &Filter) -> bool 
     });
     let needs_position = |output: &Output| match output.gather {
         Gather::Reduce(operator) => !operator.has_neutral(),
-        other => matches!(other, Gather::Collect | Gather::WhichMin | Gather::Scan(_)),
+        Gather::Collect => !(filter.keep.of.is_short_and_light(values) && reader.has_light_turns()),
+        other => matches!(other, Gather::WhichMin | Gather::Scan(_)),
     };
     reader.is_parallel() && !used.contains(&reader.index) && !reader.outputs.iter().any(needs_position)
 }

@@ -104,9 +104,15 @@ impl<'a> Fuser<'a> {
                 copier.inline(self, &reader.body, &reader.yielded().collect::<Vec<_>>())
             })
         });
+        // The reader's turns may be worked out again elsewhere, at other indices.
+        arrays.iter().for_each(|[array, _]| _ = self.kept.remove(&[*array, reader.index]));
         let mut operands = operands.into_iter();
         let gather = |(it, into): (&Output, _)| {
-            open.gather_into(it.gather, operands.by_ref().take(it.operands.len()).collect(), into)
+            let operands: Vec<_> = operands.by_ref().take(it.operands.len()).collect();
+            match it.gather {
+                Gather::Collect => open.gather(Gather::Filter, vec![operands[0], turn[0]]),
+                other => open.gather_into(other, operands, into),
+            }
         };
         let places: Vec<_> = reader.outputs.iter().zip(starts).map(gather).collect();
         let results = ir.close_loop(open, vec![], None).outputs;

@@ -1,6 +1,7 @@
 //! Picks an algorithm for each sort, by its length and by which places are read.
 //!
 //!     short                     a network of comparisons, of which only those that the used places need stay
+//!     a filter of a short one   the same, with infinity in the place of what is left out
 //!     only the first few        one pass that keeps the least so far, so that nothing is stored
 //!     a few places anywhere     selection; for an order, the value is found first and then its position
 
@@ -10,13 +11,13 @@ mod position;
 mod select;
 
 use super::Context;
-use super::analysis::{Arrays, Read};
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use super::analysis::{Arrays, Maker, Read, SHORT_LOOP, recompute};
+use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
 /// The longest network, for many items and for few.
-const LONGEST_NETWORK: i64 = 128;
+const LONGEST_NETWORK: i64 = SHORT_LOOP;
 const SHORT_NETWORK: i64 = 16;
 const MOST_SELECTIONS: usize = 6;
 
@@ -55,6 +56,22 @@ impl<'a> Chooser<'a> {
         usize::try_from(last).ok().filter(|&last| last < most).map(|last| last + 1)
     }
 
+    /// What is read of a sorted filter, if its loop is short and its turns are cheap to make again.
+    fn padded_network(&self, copier: &mut Copier<'a>, array: ValueId, sorted: ValueId) -> Option<ValueId> {
+        let (ir, old) = (copier.ir, copier.old);
+        let producer = self.arrays.producers.iter().find(|it| it.array == array)?;
+        let Maker::Loop(it, output @ Output { gather: Gather::Filter, .. }) = producer.maker else { return None };
+        let turns = old.whole(it.count?).filter(|_| it.is_short_and_light(old))?;
+        let last = self.reads(sorted)?.iter().map(|read| old[read.index].range.high).max()?;
+        let mut padded = |turn| match recompute(copier, &mut Refold, it, ir.of(turn), &output.operands)[..] {
+            [value, is_kept] => ir.select(is_kept, value, f64::INFINITY),
+            _ => unreachable!("it was verified"),
+        };
+        let mut values = network::sorted(ir, 0..turns as i32, &mut padded);
+        values.truncate(last.max(0) as usize + 1);
+        Some(ir.pack(Scalar::Double, values))
+    }
+
     fn suits_selection(&self, sorted: ValueId) -> bool {
         let is_outside_loops = |read: &Read| read.loops.iter().all(|(it, _)| it.index < sorted);
         self.reads(sorted).is_some_and(|reads| reads.len() <= MOST_SELECTIONS && reads.iter().all(is_outside_loops))
@@ -74,6 +91,11 @@ impl<'a> Rewrite<'a> for Chooser<'a> {
                 } else if let Some(count) = self.leading_places(old, result) {
                     let first = leaders::leaders(ir, source, copier.value(length), goal, count);
                     copier.bind(result, ir.pack(old[result].ty.scalar(), first));
+                } else if goal == SortGoal::Values
+                    && self.context.has_many_items
+                    && let Some(sorted) = self.padded_network(copier, array, result)
+                {
+                    copier.bind(result, sorted);
                 } else if self.suits_selection(result) {
                     let length = copier.value(length);
                     self.selected.insert(result, Selected { source, length, goal, sorted: by_network(), latest: None });

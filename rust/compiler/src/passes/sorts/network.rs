@@ -6,15 +6,15 @@ use std::ops::Range;
 /// Batcher's odd-even merge sort (Knuth, The Art of Computer Programming, 5.3.4). Each half is done before the next is
 /// read, so that most comparisons find their values in registers.
 pub fn network(ir: &Builder, array: ValueId, length: usize) -> ValueId {
-    ir.pack(Scalar::Double, sorted(ir, array, 0..length as i32))
+    ir.pack(Scalar::Double, sorted(ir, 0..length as i32, &mut |place| ir.get(array, place)))
 }
 
-fn sorted(ir: &Builder, array: ValueId, places: Range<i32>) -> Vec<ValueId> {
+pub fn sorted(ir: &Builder, places: Range<i32>, element: &mut impl FnMut(i32) -> ValueId) -> Vec<ValueId> {
     if places.len() < 2 {
-        return places.map(|place| ir.get(array, place)).collect();
+        return places.map(element).collect();
     }
     let middle = places.start.midpoint(places.end);
-    merged(ir, &sorted(ir, array, places.start..middle), &sorted(ir, array, middle..places.end))
+    merged(ir, &sorted(ir, places.start..middle, element), &sorted(ir, middle..places.end, element))
 }
 
 fn merged(ir: &Builder, a: &[ValueId], b: &[ValueId]) -> Vec<ValueId> {
