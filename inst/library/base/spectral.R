@@ -66,7 +66,7 @@ class_entry(eigen, pure_methods)
     .pick(j > length(values), 0, min(distances))
   })
   by_column <- function(f) .grid(nrow(vectors), ncol(vectors), function(i, j) f(j))
-  keys <- by_column(function(j) .pick(gaps[j] > 2^22 * error, values[j] + j * error, NaN))
+  keys <- by_column(function(j) .pick(gaps[j] > 2^22 * (error + 2^-1074), values[j] + j * error, NaN))
   .either_sign(.off_by(vectors, by_column(function(j) error / gaps[j])), keys)
 }
 
@@ -92,16 +92,13 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   of_r <- if (!.static(only.values)) .in_r(".eigen_in_r", list(values = n, vectors = n * n), a, as_told)
   if (!is.null(of_r)) return(.with_class(list(values = of_r$values, vectors = matrix(of_r$vectors, n, n)), "eigen"))
   mirrored <- .grid(n, n, function(i, j) a[max(i, j), min(i, j)])
-  small <- if (.decided(n <= 8L)) .outlined(.jacobi, mirrored, TRUE)
-  values <- if (is.null(small)) .symmetric_values(mirrored) else small$diagonal[.order(-small$diagonal)]
+  small <- if (.usually(n <= 8L)) .outlined(.jacobi, mirrored, TRUE)
+  large <- if (is.null(small)) .symmetric_values(mirrored)
+  values <- if (is.null(small)) large$scale * large$values else small$diagonal[.order(-small$diagonal)]
   values <- .off_by(values, .backward_error(a))
   if (.static(only.values)) return(list(values = values, vectors = NULL))
   vectors <- .later(function() {
-    found <- if (is.null(small)) {
-      .outlined(.symmetric_vectors, mirrored)
-    } else {
-      .largest_first(small$right, small$diagonal)
-    }
+    found <- if (is.null(small)) .symmetric_vectors(large) else small$right[, .order(-small$diagonal), drop = FALSE]
     .open_vectors(found, values, .backward_error(a))
   })
   .with_class(list(values = values, vectors = vectors), "eigen")
@@ -121,11 +118,12 @@ svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
   if (!is.null(of_r)) {
     return(c(list(d = of_r$d), if (has_u) list(u = matrix(of_r$u, n, nu)), if (has_v) list(v = matrix(of_r$v, p, nv))))
   }
-  is_tall <- .decided(n >= p)
+  is_tall <- .usually(n >= p)
   tall <- .double_matrix(if (is_tall) a else t(a))
   counts <- as.integer(if (is_tall) c(nu, nv) else c(nv, nu))
-  small <- if (.decided(min(n, p) <= 8L)) .outlined(.rotated_svd, tall, counts[[1L]], counts[[2L]])
-  d <- .off_by(if (is.null(small)) .outlined(.singular_values, tall) else small$d, .backward_error(a))
+  small <- if (.usually(min(n, p) <= 8L)) .outlined(.rotated_svd, tall, counts[[1L]], counts[[2L]])
+  large <- if (is.null(small)) .outlined(.singular_values, tall)
+  d <- .off_by(if (is.null(small)) large$scale * large$values else small$d, .backward_error(a))
   # Where a singular value is 0, its two vectors have their signs apart.
   side <- function(vectors) .open_vectors(vectors, d, .backward_error(a), c(d, 0))
   sides <- function(parts) {
@@ -134,7 +132,7 @@ svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
       if (has_v) list(v = .later(function() side(if (is_tall) parts$short else parts$long)))
     )
   }
-  c(list(d = d), sides(if (is.null(small)) .outlined(.large_svd, tall, counts[[1L]], counts[[2L]]) else small))
+  c(list(d = d), sides(if (is.null(small)) .outlined(.singular_vectors, large, counts[[1L]], counts[[2L]]) else small))
 }
 
 # The values, and the first few vectors of either side. The matrix is Q R, and the rotations work on R.
@@ -150,11 +148,4 @@ svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
     turned$right[i, largest_first[j]] * .pick(turned$diagonal[largest_first[j]] < 0, -1, 1)
   })
   list(d = abs(turned$diagonal)[largest_first], long = .unchecked(.reflect(triangular, long, FALSE)), short = short)
-}
-
-# The eigenvectors of its square are nearly the short vectors, so they leave the rotations little to do.
-.large_svd <- function(tall, long_count, short_count) {
-  near <- .unchecked(.symmetric_vectors(crossprod(tall / max(abs(tall), 2^-1022))))
-  parts <- .rotated_svd(.unchecked(tall %*% near), long_count, short_count)
-  list(long = parts$long, short = .unchecked(near %*% parts$short))
 }
