@@ -1,8 +1,8 @@
 # The eigenvectors and singular vectors of a matrix that is too large for Jacobi's rotations. Each comes from its value
 # alone, by a twisted factorisation of the three diagonals (Parlett and Dhillon, Linear Algebra Appl. 267, 1997).
 
-# Which of the first `count` values lie apart from their neighbours, the last of which is `floor`. The others get
-# vectors of zeros, since `.open_vectors()` asks for wider gaps before it lets a vector reach a result.
+# Which of the first `count` values lie apart from their neighbours, the last of which is `floor`. The others need no
+# vectors, since `.open_vectors()` asks for wider gaps before it lets one reach a result.
 .values_apart <- function(values, floor, count) {
   is_wide <- c(Inf, values) - c(values, floor) > 2^-30 * max(abs(values))
   which(.tabulate(length(values), function(j) j <= count & is_wide[[j]] & is_wide[[j + 1L]]))
@@ -17,7 +17,7 @@
     i <- place(step)
     pivots[, i] <- latest <- .tabulate(length(values), function(j) {
       pivot <- diagonal[[i]] - values[[j]] - beside[[i]]^2 / latest[[j]]
-      .pick(abs(pivot) < 2^-300, 2^-300, pivot)
+      .pick(abs(pivot) < 2^-60, 2^-60, pivot)
     })
   }
   pivots
@@ -41,11 +41,12 @@
     }
     twist
   })
-  vectors <- matrix(0, count, n)
+  # Each column of pivots is read once more, and then gives up its storage.
+  vectors <- down
   latest <- numeric(count)
   for (step in seq_len(n)) {
     i <- n + 1L - step
-    rising <- function(j) .pick(twists[[j]] == i, 1, -after[[i]] / down[j, i] * latest[[j]])
+    rising <- function(j) .pick(twists[[j]] == i, 1, -after[[i]] / vectors[j, i] * latest[[j]])
     vectors[, i] <- latest <- .tabulate(count, rising)
   }
   for (i in seq_len(n)) {
@@ -64,10 +65,11 @@
 }
 
 # A matrix of `count` columns, with the columns of z at their `places`, after all the reflections. The product of those
-# is I - V solve(U) V', for the upper triangle U of V'V with ones on its diagonal (Puglisi, SIAM J. Sci. Stat. Comput. 13,
-# 1992).
+# is I - V solve(U) V', for the upper triangle U of V'V with ones on its diagonal (Puglisi, SIAM J. Sci. Stat. Comput.
+# 13, 1992).
 .reflected_back <- function(v, z, places, count) {
-  vectors <- matrix(0, nrow(v), count)
+  # The other columns have no zeros, whose quotients would be NaN.
+  vectors <- .grid(nrow(v), count, function(i, j) 1 / (i + 0.618034 * j))
   vectors[, places] <- z - v %*% .triangular_solve(crossprod(v), crossprod(v, z), TRUE, FALSE, TRUE)
   vectors
 }

@@ -8,7 +8,7 @@
   square <- .dot(x, x)
   size <- .pick(x[[end]] < 0, -1, 1) * sqrt(square)
   x[[end]] <- lead <- x[[end]] + size
-  list(v = x, weight = .pick(square > 2^-600, 1 / (size * lead), 0), last = -size)
+  list(v = x, weight = .pick(square > 2^-120, 1 / (size * lead), 0), last = -size)
 }
 
 # The diagonal, the cells before it, and for each reflection I - v v' a column v. The matrix shrinks from its end, which
@@ -70,7 +70,7 @@
   cells <- rep(-2 * bound - 1, length(diagonal) + 1L)
   cells[seq_along(diagonal)] <- diagonal + 0
   squares <- numeric(length(cells))
-  squares[seq_along(diagonal)] <- before^2 + 2^-600
+  squares[seq_along(diagonal)] <- before^2 + 2^-120
   .tabulate(count, function(rank) {
     middle <- 0
     reach <- bound
@@ -91,7 +91,7 @@
   })
 }
 
-# The reduction of a / scale, with its `values`.
+# The reduction of a / scale, with its `scale` and its `values`.
 .symmetric_values <- function(a) {
   scale <- max(abs(a), 2^-1022)
   .unchecked({
