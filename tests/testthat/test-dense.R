@@ -86,3 +86,10 @@ test_that("transforms of any length are R's", {
   series <- lapply(c(1, 2, 8, 24, 97, 210, 1024), rnorm)
   expect_same_as_base(lapply(series, function(x) c(Re(fft(x)), Im(fft(x, inverse = TRUE)))))
 })
+
+test_that("long transforms are R's, and a real series keeps its real terms", {
+  for (series in list(lapply(c(4096, 4097, 10000), rnorm), list(rnorm(3 * 5^5 * 2)))) {
+    expect_same_as_base(lapply(series, function(x) c(Re(fft(x)), Im(fft(x, inverse = TRUE)))), abs = 1e-10)
+  }
+  expect_identical(gpuSapply(list(rnorm(10000)), function(x) Im(fft(x))[c(1, 5001)]), matrix(0, 2))
+})

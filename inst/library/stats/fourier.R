@@ -1,11 +1,25 @@
 # The discrete Fourier transform.
 
+# The n roots of 1. Many of them would take longer than the transform, so then each is a product from two short tables.
+.unit_roots <- function(n) {
+  at <- function(steps) list(cosines = cospi(2 * steps / n), sines = sinpi(2 * steps / n))
+  if (.decided_at_most(n + 1L, 4097L)) return(at(seq_len(n) - 1))
+  fine <- at(0:255)
+  coarse <- at(256 * (seq_len(n %/% 256L + 1L) - 1))
+  product <- function(first, second) {
+    cells <- .grid(256L, length(first), function(i, j) fine$cosines[[i]] * first[[j]] + fine$sines[[i]] * second[[j]])
+    # Quarter turns keep their zeros, so that a real series has a real term at the highest frequency.
+    .tabulate(n, function(k) .pick(abs(cells[[k]]) < 2^-40, 0, cells[[k]]))
+  }
+  .unchecked(list(cosines = product(coarse$cosines, -coarse$sines), sines = product(coarse$sines, coarse$cosines)))
+}
+
 .transform <- function(z, inverse) {
   if (!is.null(dim(Re(z)))) .lacks("the transform of an array")
   re <- .bare(Re(z))
   im <- .bare(Im(z))
-  turns <- 2 * (seq_len(length(re)) - 1) / length(re)
-  parts <- .fourier_parts(re, im, cospi(turns), sinpi(turns) * (if (inverse) 1 else -1))
+  turns <- .unit_roots(length(re))
+  parts <- .fourier_parts(re, im, turns$cosines, turns$sines * (if (inverse) 1 else -1))
   error <- .unchecked(.backward_error(re) + .backward_error(im))
   part <- function(k) .shaped_like(.off_by(parts[[k]], error), Re(z))
   .complex(part(1L), part(2L))
