@@ -45,3 +45,14 @@ test_that("many early returns do not nest a kernel too deeply for a driver", {
   returns <- lapply(1:300, function(k) bquote(if (x == .(k)) return(x * .(k))))
   expect_same_as_base(sapply(c(1, 170, 300, 0.5), function_of(c(returns, quote(-x)))))
 })
+
+test_that("a chain of arrays that branches choose gives code in proportion to its length", {
+  series <- list(5.1, c(5.2, 7.5, NA), c(5.6, 3, 5.8, 4.1))
+  chain <- function(links) {
+    link <- quote(if (length(x) > 2) m[] <- ifelse(m > 4, m, xor(m, -1.5)))
+    as.function(c(alist(x = ), as.call(c(quote(`{`), quote(m <- outer(x, x[1:3])), rep(list(link), links), quote(m)))))
+  }
+  size <- function(links) nchar(gpuExplain(gpuLapply(series, chain(links)))$array_ir)
+  expect_lt(size(10), 3 * size(5))
+  expect_same_as_base(lapply(series, chain(10)))
+})

@@ -1,17 +1,7 @@
 # Results with fields, which are computed only if FUN reads or returns them.
 
 # A flag that is a constant where all items share it, so that only one branch is compiled.
-.decided <- function(flag) if (.is_shared(flag)) .static(flag) else flag
-
-# `.decided(a <= b)` for positive sizes, also those that the elements of a list have in common. Only a subscript makes a
-# rule of such sizes without assuming anything of others.
-.decided_at_most <- function(a, b) {
-  is_ruled <- function(a, b) {
-    found <- .tabulate(b, function(i) TRUE)[a]
-    .is_shared(found) && .static(!is.na(found))
-  }
-  if (is_ruled(a, b)) TRUE else if (is_ruled(b + 1L, a)) FALSE else .decided(a <= b)
-}
+.decided <- function(flag) if (.is_shared(flag)) .static(flag) else .ruled(flag)
 
 # As `.usually()`, but FALSE for all items once one has shown otherwise, so that a value has one form.
 .always <- function(condition) {

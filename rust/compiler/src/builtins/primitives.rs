@@ -87,6 +87,12 @@ pub const BUILTINS: &[Builtin] = &[
         let truth = cx.condition(&args["condition"])?;
         Ok(cx.boolean(cx.usually(truth.is_true, crate::sites::Sites::MISSING)))
     }),
+    // The flag, as a constant if the sizes of the call settle it, such as those that a list's elements have in common.
+    Builtin::strict(".ruled", &["flag"], |cx, args| {
+        let truth = cx.condition(&args["flag"])?;
+        let is_settled = cx.ir.is_uniform(truth.is_true) && cx.ir.as_bool(truth.is_na) == Some(false);
+        Ok(if is_settled { cx.boolean(cx.ir.of(cx.decide(truth.is_true))) } else { args["flag"].clone() })
+    }),
     // The value of code that is known to raise nothing. With no checks, it goes wherever that value is not used.
     Builtin::lazy(".unchecked", &["code"], |cx, args| {
         let ir = cx.ir;

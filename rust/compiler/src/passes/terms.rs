@@ -34,7 +34,8 @@ pub fn run(program: &Program, context: Context) -> Program {
 /// The arrays of up to a tile's length that loops with a state read in order, and nothing else uses.
 pub fn tiles(program: &Program) -> FxHashSet<ValueId> {
     let arrays = Arrays::new(program);
-    let is_in_order = |read: &Read| read.loops.last().is_some_and(|(it, _)| it.index == read.index && !it.is_parallel());
+    let is_in_order =
+        |read: &Read| read.loops.last().is_some_and(|(it, _)| it.index == read.index && !it.is_parallel());
     let is_tile = |&&Producer { array, maker, .. }: &&Producer| {
         matches!(maker, Maker::Loop(it, _) if program.values[it.turns()].range.high == TILE.into())
             && arrays.reads.get(&array).is_some_and(|reads| reads.iter().all(is_in_order))
@@ -45,7 +46,8 @@ pub fn tiles(program: &Program) -> FxHashSet<ValueId> {
 
 fn parts<'a>(values: &Values, it: &'a Loop) -> Option<Parts<'a>> {
     let is_long = values[it.count?].range.high >= 4 * i64::from(TILE);
-    if !is_long || it.carried.is_empty() || it.proceed.is_some() || !it.outputs.is_empty() || it.has_long_turns(values) {
+    if !is_long || it.carried.is_empty() || it.proceed.is_some() || !it.outputs.is_empty() || it.has_long_turns(values)
+    {
         return None;
     }
     let mut of_state: FxHashSet<_> = it.carried.iter().map(|carried| carried.current).collect();

@@ -111,11 +111,7 @@ pub enum Room {
     /// A tile has such room too, though lanes share it.
     Private(u32),
     /// `size` is how many elements a copy takes.
-    Arena {
-        offset: Var,
-        capacity: Var,
-        size: Var,
-    },
+    Arena { offset: Var, capacity: Var, size: Var },
 }
 
 /// A worker's part of the scratch memory. An item leaves once it has taken more than is available.
