@@ -96,3 +96,8 @@ test_that("conditional squares end as R's do where the moving average is not inv
   }))
   expect_gt(gpuLastRun()$replayed, 0)
 })
+
+test_that("the seasons of a series serve as groups", {
+  series <- lapply(c(9, 14), function(n) ts(sqrt(seq_len(n)), start = c(2000, n %% 4), frequency = 4))
+  expect_same_as_base(lapply(series, function(x) list(tapply(x, cycle(x), mean), split(as.vector(x), cycle(x)))))
+})

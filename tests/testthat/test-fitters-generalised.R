@@ -110,3 +110,12 @@ test_that("responses are drawn from a linear fit as in R, whether it was made wi
     as.matrix(simulate(lm(y ~ x, trial[-3L, ]), 2L))
   }))
 })
+
+test_that("studies of differing sizes, with missing values and a column of strings, are fitted", {
+  skip_if_not_installed("MASS")
+  studies <- lapply(c(30, 40), function(n) {
+    data.frame(x = c(NA, trial$x[2:n]), sex = c("F", "M"), k = counts[[1]][1:n], misses = counts[[2]][1:n])
+  })
+  expect_same_as_base(lapply(studies, function(d) coef(summary(glm(cbind(k, misses) ~ x + sex, binomial, d)))))
+  expect_same_as_base(sapply(studies, function(d) MASS::glm.nb(k ~ x + sex, d)$theta), rel = 1e-6)
+})

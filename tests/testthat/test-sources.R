@@ -90,6 +90,9 @@ test_that("S4 generics, slots and new instances are followed", {
   expect_each_as_base(list(shapes), area(x), area(x, 2, plus = 1), x@size, is(x, "Square"), x * 2, slot(x, "size"), {
     x@size <- x@size + 1
     area(x)
+  }, {
+    x@size[2] <- 5
+    x@size
   })
   expect_same_as_base(sapply(1:3, function(k) area(shapes[[1]], k) + area(new("Square", size = k / 2))))
   expect_same_as_base(sapply(c(1, -1), function(k) area(Square(size = k))), raises = TRUE)

@@ -142,7 +142,7 @@ entry(`MASS::glm.nb`, inexact, solver, options(na.action, contrasts),
     list(method = "glm.fit", control = control), if (!is.null(frame$offset)) list(offset = frame$offset)
   )
   fit <- .fitted_model(fields, parts$plain, c("negbin", "glm", "lm"), frame)
-  .with_field_if(!.usually(!is_stopped), fit, "th.warn")
+  .by_form(fit, function(fit) .with_field_if(!.usually(!is_stopped), fit, "th.warn"))
 }
 
 entry(summary.negbin, method, probe(numbers, signif(summary(MASS::glm.nb(response^2 ~ x))$coefficients, 6L)))

@@ -5,6 +5,7 @@ class_entry(table, pure_methods, finds_value_by_position)
 # The group of each element, the number of groups, and their labels, which only some callers can or need to have.
 .grouping <- function(by, merges_ties = TRUE) {
   if (identical(oldClass(by), "AsIs")) by <- unclass(by)
+  if (identical(oldClass(by), "ts")) by <- .untimed(by)
   if (is.factor(by) || .is_shared(by) || inherits(by, "Date")) {
     groups <- as.factor(by)
     return(list(codes = as.integer(unclass(groups)), count = nlevels(groups), labels = function() levels(groups)))

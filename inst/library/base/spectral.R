@@ -92,7 +92,7 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   of_r <- if (!.static(only.values)) .in_r(".eigen_in_r", list(values = n, vectors = n * n), a, as_told)
   if (!is.null(of_r)) return(.with_class(list(values = of_r$values, vectors = matrix(of_r$vectors, n, n)), "eigen"))
   mirrored <- .grid(n, n, function(i, j) a[max(i, j), min(i, j)])
-  small <- if (.decided(n <= 8L)) .outlined(.jacobi, mirrored, TRUE)
+  small <- if (.ruled(n <= 8L)) .outlined(.jacobi, mirrored, TRUE)
   large <- if (is.null(small)) .symmetric_values(mirrored)
   values <- if (is.null(small)) large$scale * large$values else small$diagonal[.order(-small$diagonal)]
   values <- .off_by(values, .backward_error(a))
@@ -122,10 +122,10 @@ svd <- function(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE) {
   if (!is.null(of_r)) {
     return(c(list(d = of_r$d), if (has_u) list(u = matrix(of_r$u, n, nu)), if (has_v) list(v = matrix(of_r$v, p, nv))))
   }
-  is_tall <- .decided(n >= p)
+  is_tall <- .ruled(n >= p)
   tall <- .double_matrix(if (is_tall) a else t(a))
   counts <- as.integer(if (is_tall) c(nu, nv) else c(nv, nu))
-  small <- if (.decided(min(n, p) <= 8L)) .outlined(.rotated_svd, tall, counts[[1L]], counts[[2L]])
+  small <- if (.ruled(min(n, p) <= 8L)) .outlined(.rotated_svd, tall, counts[[1L]], counts[[2L]])
   large <- if (is.null(small)) .outlined(.singular_values, tall)
   d <- .off_by(if (is.null(small)) large$scale * large$values else small$d, .backward_error(a))
   # Where a singular value is 0, its two vectors have their signs apart.

@@ -1,7 +1,7 @@
 # Results with fields, which are computed only if FUN reads or returns them.
 
 # A flag that is a constant where all items share it, so that only one branch is compiled.
-.decided <- function(flag) if (.is_shared(flag)) .static(flag) else .ruled(flag)
+.decided <- function(flag) if (.is_shared(flag)) .static(flag) else flag
 
 # As `.usually()`, but FALSE for all items once one has shown otherwise, so that a value has one form.
 .always <- function(condition) {

@@ -5,7 +5,7 @@
   # A rounded number has no error to follow, and following one through the transform would cost it its routine.
   rounded <- function(x) .unchecked(floor(x * 2^100) / 2^100)
   at <- function(steps) list(cosines = rounded(cospi(2 * steps / n)), sines = rounded(sinpi(2 * steps / n)))
-  if (.decided(n <= 4096L)) return(at(seq_len(n) - 1))
+  if (.ruled(n <= 4096L)) return(at(seq_len(n) - 1))
   fine <- at(0:255)
   coarse <- at(256 * (seq_len(n %/% 256L + 1L) - 1))
   product <- function(first, second) {

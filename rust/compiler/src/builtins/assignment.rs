@@ -68,13 +68,19 @@ fn replace(cx: &mut Profiler, accessors: &[&Call], whole: Value, value: &Value, 
     let call = |cx: &mut Profiler, name: &str, last: Option<Arg>| {
         let env = match &package {
             Some(package) => require_in_package(cx, EXPORTED, package, name, frame).map(|()| Env::Library)?,
+            None if name == ".slot" => Env::Library,
             None => Env::Frame(frame),
         };
         let callee = cx.lookup(&name.into(), env, true)?;
         let others = cx.delay_arguments(accessor, 1, frame)?;
         cx.call_from(&callee, [Arg::plain(whole.clone())].into_iter().chain(others).chain(last).collect(), Some(frame))
     };
-    let part = if outer.is_empty() { Value::Null } else { call(cx, &function, None)? };
+    let part = match &*function {
+        _ if outer.is_empty() => Value::Null,
+        // `@` is syntax, which takes no values.
+        "@" => call(cx, ".slot", None)?,
+        getter => call(cx, getter, None)?,
+    };
     if part.is_shared("environment") {
         return cx.refuse_write("an environment");
     }

@@ -252,9 +252,7 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
                 cx.extents(&(0..rank as i32).map(|axis| cx.as_length(ir.get(given.data, axis))).collect::<Vec<_>>());
             let fits = if cx.same_size(area, len).is_some() { ir.of(true) } else { ir.eq(area, len) };
             cx.fail_if(ir.not(fits), "the dimensions do not match the length");
-            attributes =
-                Attributes { dim: dim.into_iter().map(|extent| ir.select(fits, extent, 0)).collect(), ..attributes }
-                    .with("dimnames", Value::Null);
+            attributes = Attributes { dim: cx.empty_unless(fits, &dim), ..attributes }.with("dimnames", Value::Null);
             // Loops over rows and columns are simpler when the length is their product.
             if let Value::Vector(vector) = &x {
                 let len = attributes.dim.iter().fold(ir.of(1), |area, &extent| ir.area(area, extent));

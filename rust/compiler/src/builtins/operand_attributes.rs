@@ -98,6 +98,6 @@ impl Recycled {
         } else {
             cx.replay_if(ir.not(fits), "an array is not as long as the other operand");
         }
-        Ok(array.attributes.dim.iter().map(|&extent| ir.select(fits, extent, 0)).collect())
+        Ok(cx.empty_unless(fits, &array.attributes.dim))
     }
 }

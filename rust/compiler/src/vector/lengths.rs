@@ -56,10 +56,16 @@ impl Vectors<'_> {
         let is_known = most <= MAX_LENGTH.into() || self.memos.fitting.borrow().contains(extents);
         let fits = if is_known || self.rely_on(fits) { ir.of(true) } else { fits };
         self.replay_if(ir.not(fits), "an array is too large for a device");
-        let known = extents.iter().filter(|&&extent| ir.as_const(extent).is_some());
-        let known_fit = known.fold(1i64, |product, &it| product.saturating_mul(ir.range(it).high)) <= MAX_LENGTH.into();
-        let stays = |extent| known_fit && ir.as_const(extent).is_some();
-        let extents: Vec<_> = extents.iter().map(|&it| if stays(it) { it } else { ir.select(fits, it, 0) }).collect();
+        let extents = self.empty_unless(fits, extents);
         (extents.iter().fold(ir.of(1), |area, &extent| ir.area(area, extent)), extents)
+    }
+
+    /// The extents of an array that has no cells unless it `fits`. Constants stay so, where another extent can be the 0.
+    pub fn empty_unless(&self, fits: ValueId, extents: &[ValueId]) -> Vec<ValueId> {
+        let ir = self.ir;
+        let known: Vec<_> = extents.iter().filter_map(|&extent| ir.as_whole(extent)).collect();
+        let area = known.iter().fold(1i64, |area, &extent| area.saturating_mul(extent));
+        let stays = |extent| known.len() < extents.len() && area <= MAX_LENGTH.into() && ir.as_whole(extent).is_some();
+        extents.iter().map(|&extent| if stays(extent) { extent } else { ir.select(fits, extent, 0) }).collect()
     }
 }
