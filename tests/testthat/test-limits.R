@@ -56,3 +56,13 @@ test_that("a chain of arrays that branches choose gives code in proportion to it
   expect_lt(size(10), 3 * size(5))
   expect_same_as_base(lapply(series, chain(10)))
 })
+
+test_that("a shared value that is made from itself twice over, many times, is followed once", {
+  doubled <- function(i) {
+    model <- i ~ 1
+    v <- c(1, 2)
+    for (k in 1:16) v <- rev(v) + sort(v) / max(v) - cumsum(v) / sum(v)
+    list(v, i, length(model))
+  }
+  expect_same_as_base(lapply(1:2, doubled))
+})

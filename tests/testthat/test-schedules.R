@@ -39,6 +39,16 @@ test_that("an item that fails or loops for ever does not hold up its neighbours 
   expect_same_as_base(sapply(c(3, 9e4, -1, 7:20), count_up), replay = TRUE)
 })
 
+test_that("a guard over a vector is not put off until after a loop that it keeps from running for ever", {
+  count_down <- function(x) {
+    if (any(x < 0)) stop("negative")
+    k <- x[[1L]]
+    while (k != 0) k <- k - 1
+    sum(x) + k
+  }
+  expect_same_as_base(lapply(list(c(3, 1, 2), c(-1, 2, 4, 5)), count_down), raises = TRUE)
+})
+
 test_that("a long counted loop, which runs in stints, takes each turn once and ends where it should", {
   walk <- function(n, limit) {
     total <- 0

@@ -6,6 +6,7 @@ use crate::scope::{Frame, Invoked};
 use crate::sites::Eval;
 use crate::syntax::Name;
 use crate::value::{Env, Id, Value};
+use rustc_hash::FxHashSet;
 
 impl Profiler<'_> {
     /// An empty scope for the code of `author`.
@@ -45,12 +46,13 @@ impl Profiler<'_> {
 
     /// The frame that made a formula, or the one that set-up made it from.
     pub fn home_of_formula(&self, formula: &Value) -> Option<Id> {
-        let mut sources = Vec::from_iter(self.origin_of(formula));
+        let mut sources = Vec::from_iter(self.origin_of(formula).filter(|_| !self.notes.formulas.is_empty()));
+        let mut seen = FxHashSet::default();
         while let Some(source) = sources.pop() {
             if let Some(&home) = self.notes.formulas.get(&source) {
                 return Some(home);
             }
-            sources.extend(self.query_of(source).objects());
+            sources.extend(self.query_of(source).objects().into_iter().filter(|&it| seen.insert(it)));
         }
         None
     }

@@ -2,11 +2,14 @@
 
 use crate::ir::rewrite::{Copier, Rewrite};
 use crate::ir::*;
+use crate::parameter::Parameter;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most turns of a loop that may be written out one by one, and the most operations in each.
 pub const SHORT_LOOP: i64 = 128;
 const LIGHT_TURN: usize = 8;
+/// So many turns are soon over.
+const BRIEF_LOOP: i64 = 1 << 16;
 
 /// A read of one element.
 pub struct Read<'a> {
@@ -230,6 +233,20 @@ pub fn can_share_turns(values: &Values, it: &Loop) -> bool {
 }
 
 impl Loop {
+    /// Whether it may have far more turns than any vector in memory has elements.
+    pub fn may_run_for_ages(&self, values: &Values) -> bool {
+        let Some(count) = self.count else { return true };
+        let mut is_any_number = false;
+        values.reach(count, &mut Default::default(), |part| {
+            is_any_number |= match values[part].def {
+                Def::Const(constant) => part == count && constant.as_whole().is_some(),
+                ref other => matches!(other, Def::Parameter(Parameter::Number(..)) | Def::Pinned { at_most: None }),
+            }
+        });
+        let stores = self.outputs.iter().any(|output| !output.gather.is_reduction());
+        is_any_number && !stores && !self.carried.is_empty() && values[count].range.high > BRIEF_LOOP
+    }
+
     pub fn has_light_turns(&self) -> bool {
         let is_light = |op: &Op| matches!(op, Op::Get { .. } | Op::Check { .. } | Op::If(_));
         self.is_parallel() && self.body.size() <= LIGHT_TURN && !self.body.any(|op| !is_light(op))

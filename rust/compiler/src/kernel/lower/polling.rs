@@ -6,7 +6,6 @@ use super::Lowering;
 use crate::ir::*;
 use crate::kernel::{Atom, Atomic, Port, Statement, Var};
 use crate::launch::report;
-use crate::parameter::Parameter;
 
 /// The instructions between looks, and the most that the clock shows.
 const PERIOD: i32 = 1 << 18;
@@ -14,7 +13,6 @@ const MOST_COUNTED: i32 = 1 << 29;
 /// The turns that a loop with short ones runs at a time: one with no bound, and a counted one.
 const STINT: i32 = 256;
 const COUNTED_STINT: i32 = 1 << 14;
-const FEWEST_TURNS_POLLED: i64 = 1 << 16;
 
 /// When a loop counts its turns.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,22 +23,8 @@ pub enum Polling {
     BetweenStints(Var),
 }
 
-/// Whether a loop may have far more turns than any vector in memory has elements.
-fn may_run_for_ages(values: &Values, it: &Loop) -> bool {
-    let Some(count) = it.count else { return true };
-    let mut is_any_number = false;
-    values.reach(count, &mut Default::default(), |part| {
-        is_any_number |= match values[part].def {
-            Def::Const(constant) => part == count && constant.as_whole().is_some(),
-            ref other => matches!(other, Def::Parameter(Parameter::Number(..)) | Def::Pinned { at_most: None }),
-        }
-    });
-    let stores = it.outputs.iter().any(|output| !output.gather.is_reduction());
-    is_any_number && !stores && !it.carried.is_empty() && values[count].range.high > FEWEST_TURNS_POLLED
-}
-
 fn needs_poll(values: &Values, it: &Loop) -> bool {
-    it.has_long_turns(values) || may_run_for_ages(values, it)
+    it.has_long_turns(values) || it.may_run_for_ages(values)
 }
 
 impl Lowering<'_> {
