@@ -47,6 +47,11 @@ test_that("a guard over a vector is not put off until after a loop that it keeps
     sum(x) + k
   }
   expect_same_as_base(lapply(list(c(3, 1, 2), c(-1, 2, 4, 5)), count_down), raises = TRUE)
+  sized <- function(x) {
+    stopifnot(max(x) < 100)
+    sum(sort(sin(seq_len(x[[1L]])))^2) + min(x)
+  }
+  expect_same_as_base(lapply(list(c(3, 1, 2), c(2e9, 2, 4, 5)), sized), raises = TRUE)
 })
 
 test_that("a long counted loop, which runs in stints, takes each turn once and ends where it should", {

@@ -232,19 +232,24 @@ pub fn can_share_turns(values: &Values, it: &Loop) -> bool {
         && !it.body.any(needs_all_lanes)
 }
 
+/// Whether a count is some number of the user's, and not the length of an input.
+pub fn may_be_huge(values: &Values, count: ValueId) -> bool {
+    let mut is_any_number = false;
+    values.reach(count, &mut Default::default(), |part| {
+        is_any_number |= match values[part].def {
+            Def::Const(constant) => part == count && constant.as_whole().is_some(),
+            ref other => matches!(other, Def::Parameter(Parameter::Number(..)) | Def::Pinned { at_most: None }),
+        }
+    });
+    is_any_number && values[count].range.high > BRIEF_LOOP
+}
+
 impl Loop {
     /// Whether it may have far more turns than any vector in memory has elements.
     pub fn may_run_for_ages(&self, values: &Values) -> bool {
         let Some(count) = self.count else { return true };
-        let mut is_any_number = false;
-        values.reach(count, &mut Default::default(), |part| {
-            is_any_number |= match values[part].def {
-                Def::Const(constant) => part == count && constant.as_whole().is_some(),
-                ref other => matches!(other, Def::Parameter(Parameter::Number(..)) | Def::Pinned { at_most: None }),
-            }
-        });
         let stores = self.outputs.iter().any(|output| !output.gather.is_reduction());
-        is_any_number && !stores && !self.carried.is_empty() && values[count].range.high > BRIEF_LOOP
+        may_be_huge(values, count) && !stores && !self.carried.is_empty()
     }
 
     pub fn has_light_turns(&self) -> bool {

@@ -7,10 +7,10 @@
 //! Branches on one condition become one in the same way, so that the loops within them can merge in turn.
 //!
 //! Each operation of a block gets a stage, as early as what it needs allows. The loops of a stage come last in it.
-//! What may run for ages stays behind earlier checks, since a failed item leaves it only once it is known to have failed.
 
 use super::Context;
 use super::analysis::{free_values, is_distributable};
+use super::guards::Guards;
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
@@ -50,12 +50,6 @@ fn used_whole(values: &Values, op: &Op) -> Vec<ValueId> {
     whole
 }
 
-fn may_run_for_ages(values: &Values, op: &Op) -> bool {
-    let mut found = false;
-    op.walk(&mut |op| found |= matches!(op, Op::Call(_)) || matches!(op, Op::Loop(it) if it.may_run_for_ages(values)));
-    found
-}
-
 fn reads_only_own_turn(reader: &Loop, array: ValueId) -> bool {
     !reader.body.any(|op| matches!(op, &Op::Get { array: read, index, .. } if read == array && index != reader.index))
 }
@@ -86,7 +80,7 @@ impl Merger {
     fn edges(&self, values: &Values, block: &Block, families: &[Option<Family>]) -> Vec<Vec<Edge>> {
         let mut makers: FxHashMap<ValueId, usize> = FxHashMap::default();
         let mut readers: FxHashMap<ValueId, Vec<usize>> = FxHashMap::default();
-        let (mut all, mut checks) = (Vec::new(), Vec::new());
+        let (mut all, mut guards) = (Vec::new(), Guards::default());
         for (at, op) in block.ops.iter().enumerate() {
             let (free, whole) = (free_values(values, op), used_whole(values, op));
             let mut edges = Vec::new();
@@ -114,12 +108,9 @@ impl Merger {
                     earlier.push(at);
                 }
             }
-            let is_long = may_run_for_ages(values, op);
-            if is_long {
-                let is_alike = |before: usize| families[at].is_some() && families[at] == families[before];
-                edges.extend(checks.drain(..).map(|before| Edge { before, can_share: is_alike(before) }));
-            }
-            checks.extend((is_long || op.has_effect()).then_some(at));
+            let is_alike = |before: usize| families[at].is_some() && families[at] == families[before];
+            let checks = guards.before(values, at, op).into_iter();
+            edges.extend(checks.map(|before| Edge { before, can_share: is_alike(before) }));
             makers.extend(op.results().into_iter().map(|result| (result, at)));
             all.push(edges);
         }

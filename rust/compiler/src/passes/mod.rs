@@ -12,6 +12,7 @@ mod filters;
 mod fold;
 mod fuse;
 mod growing;
+mod guards;
 mod hoist;
 mod merge;
 mod pipeline;
