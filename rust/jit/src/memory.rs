@@ -4,7 +4,7 @@ use crate::builder::Builder;
 use crate::form::*;
 
 /// A processor's own fetching stops at the end of each page.
-const BYTES_FETCHED_AHEAD: i32 = 2048;
+const BYTES_FETCHED_AHEAD: i32 = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Address {

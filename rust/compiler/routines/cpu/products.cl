@@ -29,7 +29,13 @@ void product_by_panels(__global const double *restrict matrix, __global const do
         columns[j] = vectors + start + (long)min(item + j, count - 1) * inner;
         _Pragma("unroll") for (int i = 0; i < 3; i++) sums[j][i] = totals[item + j][i];
       }
+      // The next panel's columns lie too far apart for the processor to foresee, so each pass asks for a share of them.
+      ulong next = (ulong)matrix + 8 * (first_row + (long)(start + 128) * outer + 8 * (item / PANEL_ITEMS));
+      bool fetches = !transposed && item < 4 * PANEL_ITEMS && start + 128 < inner;
       for (int k = 0; k < depth; k++) {
+        #ifdef __x86_64__
+        if (fetches) __builtin_prefetch((const char *)(next + 8 * (long)k * outer), 0, 2);
+        #endif
         _Pragma("unroll") for (int j = 0; j < PANEL_ITEMS; j++) {
           _Pragma("unroll") for (int i = 0; i < 3; i++) sums[j][i] = fma(panel[k][i], (double8)(columns[j][k]), sums[j][i]);
         }

@@ -71,10 +71,16 @@ impl Engine for BuiltIn {
             outcomes.extend(pool.in_place_scope(|scope| {
                 let _guard = StopOnPanic(shared);
                 let (line, desk) = steps::line();
-                for (rank, line) in std::iter::repeat_n(line, shared.useful_workers()).enumerate() {
-                    scope
-                        .spawn(move |_| line.end(Worker::new(shared, rank, &line).and_then(Worker::run), &shared.stop));
-                }
+                let work = move |rank, line: steps::Line| {
+                    line.end(Worker::new(shared, rank, &line).and_then(Worker::run), &shared.stop)
+                };
+                // The first wakes the others. By then this thread has left its core, so none has to queue for one.
+                scope.spawn(move |scope| {
+                    for (rank, line) in (1..).zip(std::iter::repeat_n(line.clone(), shared.useful_workers() - 1)) {
+                        scope.spawn(move |_| work(rank, line));
+                    }
+                    work(0, line)
+                });
                 let mut polling = Waiter::new(|| waiter.poll().inspect_err(|_| shared.stop_all()).is_err());
                 desk.serve(&shared.stop, &mut polling, &timed_step)
             }));
