@@ -61,3 +61,10 @@ test_that("a network sorts rows of any length", {
     expect_same_as_base(apply(x, 1, sort), rel = 0, abs = 0)
   }
 })
+
+test_that("a partial sort moves no element where only its own place is read", {
+  rows <- rbind(c(5, 2, 9, 4, 0.5), c(3, 8, 1, 7, 6))[, rep(1:5, 4L)]
+  third <- function(v) sort(v, partial = 3L)[3L]
+  expect_same_as_base(apply(rows, 1L, third))
+  expect_false(grepl("= update", gpuExplain(gpuApply(rows, 1L, third))$array_ir, fixed = TRUE))
+})

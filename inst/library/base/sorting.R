@@ -161,22 +161,28 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE, method
 .partitioned <- function(x, k, low = 1L, high = length(x)) {
   force(low)
   force(high)
+  # A matrix cannot grow, and these steps cannot overflow. With nothing to check, the loop goes where it is not needed.
+  x <- .with_dim(x, c(length(x), 1L))
+  up <- function(i) min(i, 2147000000L) + 1L
+  down <- function(j) max(j, 0L) - 1L
   while (low < high) {
-    pivot <- x[k]
+    pivot <- x[[k, 1L]]
     i <- low
     j <- high
     while (i <= j) {
-      while (x[i] < pivot) i <- i + 1L
-      while (pivot < x[j]) j <- j - 1L
+      while (x[[i, 1L]] < pivot) i <- up(i)
+      while (pivot < x[[j, 1L]]) j <- down(j)
       if (i > j) break
-      x[c(i, j)] <- x[c(j, i)]
-      i <- i + 1L
-      j <- j - 1L
+      moved <- x[[i, 1L]]
+      x[[i, 1L]] <- x[[j, 1L]]
+      x[[j, 1L]] <- moved
+      i <- up(i)
+      j <- down(j)
     }
     if (j < k) low <- i
     if (k < i) high <- j
   }
-  x
+  .bare(x)
 }
 
 entry(is.unsorted, pure, dispatches_on(.gtn), probe(gappy, is.unsorted(x), is.unsorted(x, na.rm = TRUE)))
