@@ -78,3 +78,11 @@ test_that("switch() on a string takes one default only", {
   local_interpreter()
   expect_same_as_base(sapply(c("a", "b"), function(key) switch(key, 1, 2)), raises = TRUE)
 })
+
+test_that("the tags of many lone numbers become their names, whatever they are", {
+  tagged <- structure(as.list(1:40), names = c("", "a", "a", paste0("n", 4:40)))
+  groups <- gl(30, 2)
+  expect_same_as_base(lapply(1:3, function(i) sapply(tagged, function(k) k * i)))
+  expect_same_as_base(lapply(0:2, function(i) unlist(lapply(tagged[seq_len(20 * i)], function(k) k > i))))
+  expect_same_as_base(sapply(1:3, function(i) sapply(split(sqrt(1:60 + i), groups), mean)))
+})

@@ -29,6 +29,12 @@ test_that("an index that was not given fails where it comes through `...`, or go
   expect_each_agrees(expression(d[absent, 1], (function(x, ...) x[...])(m, , 1), (function(x, k) x[k, 1])(m, absent)))
 })
 
+test_that("NULL stays NULL where a field of it is removed", {
+  expect_each_agrees(expression(
+    `$<-`(NULL, a, NULL), `$<-`(NULL, a, if (i == 2) 1), `[[<-`(NULL, letters[i], if (i == 2) 1), `[[<-`(NULL, i, NULL)
+  ))
+})
+
 test_that("operators and indices go by position", {
   expect_each_agrees(expression(
     sapply(x, `-`, e1 = 1), `<`(e2 = 2, e1 = x), `:`(to = i, from = 5), `%*%`(y = m, x = t(m)), x[x = 2],

@@ -47,6 +47,15 @@ test_that("a guard over a vector is not put off until after a loop that it keeps
     sum(x) + k
   }
   expect_same_as_base(lapply(list(c(3, 1, 2), c(-1, 2, 4, 5)), count_down), raises = TRUE)
+  in_turns <- function(x) {
+    for (value in x) {
+      if (value < 0) stop("negative")
+      k <- x[[1L]]
+      while (k != 0) k <- k - 1
+    }
+    k
+  }
+  expect_same_as_base(lapply(list(c(3, 1, 2), c(-1, 2, 4, 5)), in_turns), raises = TRUE)
   sized <- function(x) {
     stopifnot(max(x) < 100)
     sum(sort(sin(seq_len(x[[1L]])))^2) + min(x)

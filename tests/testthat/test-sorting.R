@@ -68,3 +68,7 @@ test_that("a partial sort moves no element where only its own place is read", {
   expect_same_as_base(apply(rows, 1L, third))
   expect_false(grepl("= update", gpuExplain(gpuApply(rows, 1L, third))$array_ir, fixed = TRUE))
 })
+
+test_that("mad() of no named values has R's name", {
+  expect_same_as_base(lapply(list(c(a = 1, b = 4), c(a = NA_real_), c(a = 1)[0L]), mad, na.rm = TRUE), replay = TRUE)
+})

@@ -22,7 +22,9 @@ median <- function(x, na.rm = FALSE, ...) {
 entry(mad, pure, continuous, probe(gappy, mad(x[-3L], na.rm = TRUE)), probe(numbers, mad(x, high = TRUE)))
 mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
   .check_no_times(x, if (!missing(center)) center)
+  is_named <- !is.null(names(x))
   if (na.rm) x <- .without_na(.bare(x))
+  if (is_named && length(x) == 0L) .left_to_r("no value is left, and R's result has a name")
   deviations <- as.double(abs(x - center))
   n <- length(deviations)
   if (!(low || high) || n %% 2L == 1L) return(constant * median(deviations))

@@ -228,8 +228,10 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
     };
     // The model lacks names that only some elements have.
     let may_have_names = matches!(&table.shape, Shape::Vector { attributes, .. } if *attributes.get("names") != Shape::Fixed(Value::Null));
-    if uses_names && (may_have_names || table.attributes.has("names")) {
-        let names = table.attributes.get("names");
+    let names = if uses_names { table.attributes.get("names") } else { Value::Null };
+    // Lone numbers take their tags as they are, which may then stay the same for all items.
+    let are_lone = matches!(&table.shape, Shape::Vector { registers: Some(1), attributes, .. } if attributes.rank == 0);
+    if (uses_names && may_have_names) || (names != Value::Null && !are_lone) {
         return cx.call_named(".unlist_named", &[whole.with_attributes(Attributes::default()), names]);
     }
     let (len, data) = match (&table.shape, &table.columns[1..]) {
@@ -249,7 +251,7 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
     };
     let tags = ir.reduce(table.len, |index| vec![(Gather::Max, vec![cx.column_at(&table.columns[0], index)])]);
     let tag = if let Column::Same(tag) = table.columns[0] { tag } else { ir.clamp(tags[0][0], 0, model.kind.code()) };
-    let vector = cx.tagged(model.with_data(len, data), tag);
+    let vector = cx.tagged(model.with_data(len, data), tag).with_attributes(Attributes::default().with("names", names));
     cx.branch(cx.usually(cx.at_most(1, table.len), "a list is empty"), |_, has_elements| {
         Ok(if has_elements { vector.clone().into() } else { Value::Null })
     })

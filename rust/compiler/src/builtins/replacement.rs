@@ -198,6 +198,12 @@ fn set_field(cx: &mut Profiler, list: &Value, name: &Value, value: &Value) -> Ev
     if let &Value::Environment(frame) = list {
         return set_variable(cx, frame, name, value).map(|_| list.clone());
     }
+    if *list == Value::Null {
+        return cx.branch(cx.is_null(value), |cx, removes| match removes {
+            true => Ok(Value::Null),
+            false => set_field(cx, &Value::list(vec![]), name, value),
+        });
+    }
     let list = match cx.as_short_list(list)? {
         Value::List(own)
             if own.attributes.dim.is_empty() && cx.origin_of(name).is_some() && has_shared_names(cx, list)? =>

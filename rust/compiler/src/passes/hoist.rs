@@ -23,14 +23,21 @@ pub fn run(program: &Program, _: Context) -> Program {
 /// The costly operations of a loop's body that are the same in every turn, with those that they need.
 fn invariant<'a>(values: &Values, it: &'a Loop) -> Vec<&'a Op> {
     let mut steady: Vec<(&Op, Vec<ValueId>)> = Vec::new();
-    let mut results = FxHashSet::default();
+    let (mut results, mut is_guarded) = (FxHashSet::default(), false);
     for op in &it.body.ops {
-        let free = free_values(values, op);
-        let mut writes = false;
-        op.walk(&mut |op| writes |= matches!(op, Op::Write { .. } | Op::Claim { .. }));
-        if !writes && free.iter().all(|value| values[*value].scope != it.body.scope || results.contains(value)) {
+        let (free, mut must_stay) = (free_values(values, op), false);
+        op.walk(&mut |op| {
+            must_stay |= match op {
+                // A check that stays may be all that keeps an item from an endless loop.
+                Op::Loop(it) => it.may_not_end && is_guarded,
+                _ => matches!(op, Op::Write { .. } | Op::Claim { .. }),
+            }
+        });
+        if !must_stay && free.iter().all(|value| values[*value].scope != it.body.scope || results.contains(value)) {
             results.extend(op.results());
             steady.push((op, free));
+        } else {
+            is_guarded |= op.has_effect();
         }
     }
     let (mut needed, mut moved) = (FxHashSet::default(), Vec::new());
