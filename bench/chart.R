@@ -16,7 +16,7 @@ png(file.path(docs, "performance.png"), width = 1400, height = 900, res = 160)
 par(mar = c(4, 8, 2.5, 1), las = 1)
 places <- barplot(
   speed_ups, beside = TRUE, horiz = TRUE, log = "x", xlim = c(10, 2e5), names.arg = figures$job, col = colours,
-  border = NA, axes = FALSE, xlab = "Times faster than base R", main = "Whole calls on an H200, transfers included"
+  border = NA, axes = FALSE, xlab = "Times faster than base R", main = "Whole calls on an H100, transfers included"
 )
 axis(1, 10^(1:5), format(10^(1:5), big.mark = ",", scientific = FALSE, trim = TRUE))
 text(speed_ups, places, format(signif(speed_ups, 2), big.mark = ",", trim = TRUE), pos = 4, cex = 0.7)
