@@ -50,7 +50,8 @@ test_that("a chain of arrays that branches choose gives code in proportion to it
   series <- list(5.1, c(5.2, 7.5, NA), c(5.6, 3, 5.8, 4.1))
   chain <- function(links) {
     link <- quote(if (length(x) > 2) m[] <- ifelse(m > 4, m, xor(m, -1.5)))
-    as.function(c(alist(x = ), as.call(c(quote(`{`), quote(m <- outer(x, x[1:3])), rep(list(link), links), quote(m)))))
+    steps <- c(quote(m <- outer(x, x[1:3])), rep(list(link), links), quote(m))
+    as.function(c(formals(function(x) NULL), as.call(c(quote(`{`), steps))))
   }
   size <- function(links) nchar(gpuExplain(gpuLapply(series, chain(links)))$array_ir)
   expect_lt(size(10), 3 * size(5))
