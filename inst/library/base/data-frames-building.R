@@ -199,7 +199,8 @@ rbind.data.frame <- function(...) {
 .shared_if_usual <- function(labels) {
   if (.is_shared(labels)) return(labels)
   usual <- .pool(labels)[-(1:2)]
-  if (.usually(identical(labels, usual))) usual else labels
+  # Lengths are tested apart, since a later check of them may be made ahead of the loop that compares the labels.
+  if (.usually(length(labels) == length(usual)) && .usually(identical(labels, usual))) usual else labels
 }
 
 # Names that are constants are still known to be shared after a turn of a loop.
