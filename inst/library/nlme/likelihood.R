@@ -119,6 +119,8 @@
   .in_order(f, at, scales, step)
   k <- length(at)
   ahead <- behind <- matrix(0, k, k)
+  # A variable that only a loop sets would cost another profile of FUN. So it is with `root` and `local` below.
+  value <- 0
   for (turn in seq_len(2L * k * k + 1L)) {
     i <- (turn - 1L) %% k + 1L
     j <- (turn - 1L) %/% k %% k + 1L
@@ -140,6 +142,7 @@
 .newton_move <- function(local) {
   k <- length(local$gradient)
   ridge <- 0
+  root <- matrix(0, k, k)
   repeat {
     root <- .cholesky_root(.grid(k, k, function(i, j) local$hessian[i, j] + (i == j) * ridge))
     if (.is_whole_root(root) || ridge > 1e12) break
@@ -156,6 +159,7 @@
   at <- best <- if (is.null(start)) products$units * (products$rows == products$columns) * 0.7 else start
   lowest <- Inf
   turns <- 0L
+  local <- list(value = 0, gradient = numeric(k), hessian = matrix(0, k, k))
   repeat {
     scales <- abs(at) + 0.1 * products$units
     local <- .central_derivatives(criterion, at, scales, 1e-4)
