@@ -9,11 +9,14 @@ item_variables <- alist(
   day = as.Date("2020-02-28") + i
 )
 
+call_on_items <- function(code) {
+  used <- item_variables[intersect(names(item_variables), all.names(code))]
+  takes <- lapply(names(used), function(name) call("<-", as.name(name), used[[name]]))
+  bquote(lapply(1:3, function(i, absent) .(as.call(c(quote(`{`), takes, code)))))
+}
+
 expect_each_agrees <- function(codes, ...) {
   for (code in codes) {
-    used <- item_variables[intersect(names(item_variables), all.names(code))]
-    takes <- lapply(names(used), function(name) call("<-", as.name(name), used[[name]]))
-    call <- bquote(lapply(1:3, function(i, absent) .(as.call(c(quote(`{`), takes, code)))))
-    expect_agreement(call, new.env(parent = globalenv()), corpus_case(...), paste(deparse(code), collapse = " "))
+    expect_agreement(call_on_items(code), new.env(parent = globalenv()), corpus_case(...), deparse1(code))
   }
 }

@@ -78,6 +78,29 @@ test_that("a handler runs under those that follow it", {
   ))
 })
 
+test_that("a misuse that is both warned of and rejected comes to R's handler", {
+  misuses <- expression(
+    mapply(matrix, x, 0:1), Map(function(a, b) stop("no"), x, 1:2), mapply(function(a, b) a, x, 1:2),
+    mapply(function(a, b) message("hello"), x, 1:2), Vectorize(function(a, b) stop("no"))(x, 1:2),
+    cbind(x, m, matrix(y, 3)), rbind(x, m, matrix(y, 2)), matrix(x, 2, 2, dimnames = list(1:3, NULL)),
+    matrix(x, -1), sweep(m, 1, x), sweep(m, 1, x, function(a, b) stop("no")), sweep(m, 3, x), split(x, list(1:2, 1:2)),
+    pmin(x, 1:2, numeric()), `[<-`(l, c(-1, 1), x), `[<-`(l, 1:2, x), `[<-`(x, c(NA, 1, 2), 1:2), m + 1:3, m + 1:5,
+    `[<-`(m, 1:2, 1, x), ifelse(x > 1:2, stop("no"), 1), mapply(matrix, x, c(i - 1, 1)), cbind(x, m, matrix(y, i))
+  )
+  handled <- function(code) {
+    bquote(tryCatch(.(code), error = function(e) 7, warning = function(w) 8, message = function(m) 9))
+  }
+  # R evaluates a call that is wrong in every item.
+  for (call in lapply(lapply(misuses, handled), call_on_items)) {
+    expect_identical(eval(corpus$twin_of(call)), eval(call), label = deparse1(call))
+  }
+  in_some_items <- expression(
+    Map(function(a, b) if (a > 4) stop("no"), x, seq_len(i)),
+    mapply(function(a, b) if (a > 4) message("hello"), x, seq_len(i))
+  )
+  expect_each_agrees(lapply(in_some_items, handled))
+})
+
 test_that("a failed try() has its attributes", {
   expect_each_agrees(expression(is.null(attr(failed, "condition")), attr(failed, "class"), names(attributes(failed))))
 })

@@ -42,7 +42,7 @@ ifelse <- function(test, yes, no) {
 }
 
 # The length to which `parts` are recycled together; as far as can be, that of one of them, so that loops fuse.
-.joint_length <- function(parts) {
+.recycled_length <- function(parts) {
   n <- 1L
   for (part in parts) {
     size <- length(part)
@@ -50,7 +50,16 @@ ifelse <- function(test, yes, no) {
       if (!.usually(n != 1L)) n <- size else if (!.usually(size == n)) n <- .pick(min(n, size) == 0L, 0L, max(n, size))
     }
   }
+  n
+}
+
+.warn_of_misfits <- function(parts, n) {
   for (part in parts) if (n > 0L && n %% length(part) != 0L) warning("an argument will be fractionally recycled")
+}
+
+.joint_length <- function(parts) {
+  n <- .recycled_length(parts)
+  .warn_of_misfits(parts, n)
   n
 }
 

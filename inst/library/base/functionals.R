@@ -84,10 +84,11 @@ mapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE)
   inputs <- list(...)
   force(MoreArgs)
   if (length(inputs) == 0L) return(list())
-  n <- .joint_length(inputs)
+  n <- .recycled_length(inputs)
   parts <- lapply(seq_len(n), function(i) {
     do.call(FUN, c(lapply(inputs, function(input) input[[(i - 1L) %% length(input) + 1L]]), MoreArgs))
   })
+  .warn_of_misfits(inputs, n)
   .simplified(.named(parts, if (USE.NAMES) .item_names(inputs[[1L]])), SIMPLIFY)
 }
 
