@@ -38,7 +38,7 @@ run_on_workers <- function(job, FUN, own, results, cut) {
   results$has_steps <- any(unlist(lapply(parts, `[[`, "has_steps")))
   results$seeds_itself <- is.null(own$.seed) && any(unlist(lapply(parts, `[[`, "seeds_itself")))
   results$replay <- joined_replay(parts, shared$shards, shared$environments)
-  results$report <- joined_report(lapply(parts, `[[`, "report"))
+  results$report <- joined_report(Filter(Negate(is.null), lapply(parts, `[[`, "report")))
   NULL
 }
 
@@ -78,7 +78,7 @@ share_out <- function(job, FUN, own, items, cut, work, asked_for = NULL) {
     order$stop_file <- stop_file
     futures[[k]] <- tryCatch(start_shard(order, work), error = identity)
   }
-  parts <- collect_shards(futures, shards, stop_file)
+  parts <- collect_shards(futures, shards, stop_file, ends_at_error(own))
   on.exit()
   list(parts = parts, shards = shards, environments = parcel$environments)
 }
@@ -123,11 +123,16 @@ run_shard <- function(order) {
   state$asked_for <- NULL
   results$fault <- tryCatch(
     run_here(order$parcel$job, order$parcel$FUN, own, results),
-    gpuapply_stopped = function(condition) NULL
+    gpuapply_stopped = function(condition) leave_all_to_r(results)
   )
   results$asked_for <- state$asked_for
   results$seed <- results$show_progress <- results$replay$environments <- NULL
   results
+}
+
+leave_all_to_r <- function(results) {
+  results$replay <- list(sites = list())
+  NULL
 }
 
 # Gives what hold_conditions() leaves, and the name of a variable that has `changed`.
@@ -156,11 +161,13 @@ device_for_seat <- function(number, devices, otherwise) {
   if (length(gpus) > 1L) gpus[[(number - 1L) %% length(gpus) + 1L]] else otherwise
 }
 
-# Waits for every worker, so that none is left busy, and then gives all the parts or none. A failure stops the others.
-collect_shards <- function(futures, shards, stop_file) {
+# Waits for every worker, so that none is left busy, and then gives all the parts or none. A worker's failure stops the
+# others, and so may an item's.
+collect_shards <- function(futures, shards, stop_file, ends_at_error) {
   collect <- function(one) {
     part <- if (inherits(one, "error")) one else tryCatch(future::value(one), error = identity)
-    if (inherits(part, "error")) file.create(stop_file)
+    has_error <- any(vapply(part$replay$sites, `[[`, NA, "is_error"))
+    if (inherits(part, "error") || (has_error && ends_at_error)) file.create(stop_file)
     part
   }
   parts <- lapply(futures, collect)

@@ -17,9 +17,12 @@ job_settings <- function(own) {
   settings <- device_settings(own$.device, own$.precision)
   settings$keep <- own$.keep
   settings$follows_data <- own$follows_data || is_any_device(own$.device)
+  settings$ends_at_error <- ends_at_error(own)
   if (!is.null(own$loading)) settings$shares <- checked_shares(own$loading, settings)
   settings
 }
+
+ends_at_error <- function(own) !identical(own$holds, "all")
 
 device_settings <- function(device, precision) {
   if (identical(device, "auto")) device <- getOption("gpuapply.device")
@@ -31,7 +34,7 @@ device_settings <- function(device, precision) {
   }
   list(
     device = device, choice = device_choice(device), precision = precision, keep = FALSE, follows_data = FALSE,
-    memory = positive_option("gpuapply.memory"), threads = most_threads(), cache = cache_place(),
+    ends_at_error = TRUE, memory = positive_option("gpuapply.memory"), threads = most_threads(), cache = cache_place(),
     lanes = positive_option("gpuapply.lanes")
   ) |> c(getOption("gpuapply.testing"))
 }

@@ -32,6 +32,25 @@ test_that("Ctrl-C ends an item that loops for ever or for ages", {
   expect_equal(got, rep(list(list("stopped", 0)), 3))
 })
 
+test_that("an item's error ends the call, though a later item would never end", {
+  setTimeLimit(elapsed = 600)
+  withr::defer(setTimeLimit())
+  countdown <- function(start) {
+    n <- start
+    while (n != 0) n <- n - 1
+    if (start == 2) cat("two\n")
+    if (start == 3) stop("three")
+    c(start, n)
+  }
+  x <- c(rep(1, 20), 2, 3, -1, 2, -1)
+  expect_output(expect_error(gpuSapply(x, countdown), "three"), "^two$")
+  expect_identical(gpuLastRun()$replayed, 1)
+  totals <- numeric(length(x))
+  expect_output(expect_error(gpuize(for (i in seq_along(x)) totals[i] <- sum(countdown(x[i]))), "three"), "^two$")
+  expect_identical(totals, c(x[1:21], 0, 0, 0, 0))
+  expect_next_call_works()
+})
+
 test_that("Ctrl-C ends an hour's worth of short items", {
   skip_on_os("windows")
   got <- value_in_new_process(with = options("gpuapply.device"), {

@@ -34,6 +34,19 @@ expect_as_local <- function(call, replayed = 0, fails = FALSE) {
   if (!is.null(replayed)) expect_identical(gpuLastRun()$replayed, replayed)
 }
 
+test_that("an item's error stops a worker whose later item would never end", {
+  skip_without_workers()
+  setTimeLimit(elapsed = 600)
+  withr::defer(setTimeLimit())
+  countdown <- function(n) {
+    if (n == 3) stop("three")
+    while (n != 0) n <- n - 1
+    n
+  }
+  expect_error(gpuSapply(c(1, 3, -1, 2), countdown, .future = TRUE), "three")
+  expect_as_local(gpuSapply(c(1, 2), countdown))
+})
+
 test_that("workers take steps in R, and the call reports them", {
   vectors <- function(r) eigen(matrix(c(1, r, r, 2), 2))$vectors * runif(1)
   expect_as_local(gpuSapply(1:9 / 10, vectors))

@@ -241,6 +241,6 @@ fn cache_key(session: &Session, functions: [&Object; 2]) -> Result<u128, Fault> 
 fn broken(sites: &[Site], run: &Run) -> impl Iterator<Item = Assumption> {
     reached(sites, run).filter_map(|(site, _)| match site.event {
         Event::Broken(assumption) => Some(assumption),
-        Event::Replay | Event::WantsStep | Event::Warning | Event::Draw(_) => None,
+        Event::Replay | Event::Error | Event::WantsStep | Event::Warning | Event::Draw(_) => None,
     })
 }

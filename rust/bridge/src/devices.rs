@@ -81,7 +81,7 @@ pub fn choose(session: &Session, settings: &Settings, choice: &Choice) -> Result
     Ok(Device::new(DeviceId::Driver(index), &inventory.devices[index], settings))
 }
 
-fn built_in(settings: &Settings) -> Device {
+pub fn built_in(settings: &Settings) -> Device {
     Device::new(DeviceId::BuiltIn, &DeviceInfo::built_in(&settings.for_runtime()), settings)
 }
 

@@ -9,6 +9,7 @@ use crate::placement::place;
 use crate::progress::Progress;
 use crate::r::Object;
 use crate::report::Report;
+use crate::scout::{Ground, Scout};
 use crate::session::Session;
 use crate::settings::{Settings, Wanted};
 use crate::soonest::{Contest, Why};
@@ -19,7 +20,7 @@ use compiler::host::Host;
 use compiler::launch::{Buffer, Launch, Target};
 use compiler::plan::Event;
 use compiler::streams;
-use runtime::{Allocation, Assignment, DeviceId, Error, Found, Help, Job, Origin, Run, Streams};
+use runtime::{Allocation, Assignment, DeviceId, Error, Found, Help, Job, Origin, Run, Stopped, Streams};
 use std::cell::RefCell;
 use std::time::Instant;
 
@@ -137,9 +138,8 @@ impl Launcher {
             6 => Streams::Table(&table),
             _ => Streams::PerItem(&table),
         };
-        let is_voiding: Vec<_> =
-            found.plan.borrow().sites.iter().map(|site| matches!(site.event, Event::Broken(_))).collect();
-        let voiding_sites: &Vec<_> = &(0..is_voiding.len()).filter(|&site| is_voiding[site]).collect();
+        let voiding_sites = &sites_where(found, |event| matches!(event, Event::Broken(_)));
+        let error_sites = &sites_where(found, |event| event == Event::Error && self.settings.ends_at_error);
         let (may_get_help, input_bytes) = (self.is_free_to_choose(), input_bytes(&self.host, &launches[0]));
         let (session, settings, host) = (self.session, &self.settings, RefCell::new(&mut self.host));
         let steps = Steps::new(&session.package, &host, wanting);
@@ -148,19 +148,38 @@ impl Launcher {
         let seconds_before = session.spent.borrow().get(&self.key).copied().unwrap_or(0.0);
         let seconds_before = if settings.helper.is_some() { f64::INFINITY } else { seconds_before };
         let help = Help { choice: settings.helper(), seconds_before, launch_for: &|info| contest.helping_launch(info) };
-        let job = Job {
-            data: buffers.data(),
-            streams,
-            voiding_sites,
-            shares: settings.shares.as_deref().filter(|shares| shares.len() == self.devices.len()),
-            finished: progress.counter(),
-            take_step: Some(&|request| steps.take(request)),
-            help: may_get_help.then_some(&help),
-        };
         let assignments: Vec<_> =
             self.devices.iter().zip(launches).map(|(it, launch)| Assignment { device: it.id, launch }).collect();
-        let start = Instant::now();
-        let run = session.runtime()?.run(&assignments, job, &settings.for_runtime(), &mut || progress.poll());
+        let mut run_part = |part, interrupted: &mut dyn FnMut() -> bool| -> Result<_, Fault> {
+            let job = Job {
+                data: buffers.data(),
+                streams,
+                part,
+                voiding_sites,
+                shares: settings.shares.as_deref().filter(|shares| shares.len() == assignments.len()),
+                finished: progress.counter(),
+                take_step: Some(&|request| steps.take(request)),
+                help: may_get_help.then_some(&help),
+            };
+            Ok(session.runtime()?.run(&assignments, job, &settings.for_runtime(), interrupted))
+        };
+        let built_in_launch = &|| launch_for(&host, found, &devices::built_in(settings).target);
+        let ground = Ground {
+            host: &host,
+            built_in_launch,
+            streams,
+            voiding_sites,
+            error_sites,
+            settings: settings.for_runtime(),
+        };
+        let (start, mut scout) = (Instant::now(), Scout::new(ground));
+        let mut run = run_part(None, &mut || progress.poll() || scout.poll())?;
+        if let (Err(Error::Interrupted), Some(Stopped { item, site })) = (&run, scout.failure) {
+            run = run_part(Some(0..item + 1), &mut || progress.poll())?;
+            // R will not get to these, but would give their values if it did.
+            let rest = (item + 1..launches[0].items).map(|item| Stopped { item, site });
+            run.iter_mut().for_each(|run| run.stopped.extend(rest.clone()));
+        }
         let (seconds, step_seconds, stepped) = (start.elapsed().as_secs_f64(), steps.seconds.get(), steps.sites.take());
         let mut run = run.map_err(|error| self.name_culprit(error, &launches[0]))?;
         self.note_times(&mut run, seconds - step_seconds);
@@ -192,6 +211,10 @@ impl Launcher {
         };
         Fault::TooLarge { name: name.as_deref().map(String::from), needed, available }
     }
+}
+
+fn sites_where(found: &Found, test: impl Fn(Event) -> bool) -> Vec<usize> {
+    (0..).zip(&found.plan.borrow().sites).filter(|(_, site)| test(site.event)).map(|(at, _)| at).collect()
 }
 
 /// `None` where the device cannot run the plan.

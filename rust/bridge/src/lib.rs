@@ -28,6 +28,7 @@ mod progress;
 mod r;
 mod report;
 mod results;
+mod scout;
 mod session;
 mod settings;
 mod soonest;

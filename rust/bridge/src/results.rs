@@ -39,6 +39,7 @@ struct Replay {
 struct Stop {
     location: Option<Location>,
     reason: String,
+    is_error: bool,
     items: u64,
 }
 
@@ -133,10 +134,11 @@ impl Results<'_> {
 
     /// Without `items`, R must evaluate them all. `sites` has the number of items that each one stopped.
     pub fn define_replays(&self, found: &Found, items: Option<&[u64]>, sites: &[(usize, u64)]) {
-        let reason = |site: usize| found.plan.borrow().sites[site].reason.clone();
+        let all = found.plan.borrow().sites.clone();
         let sites = sites.iter().map(|&(site, items)| Stop {
             location: self.host.location_of(found, site),
-            reason: reason(site),
+            reason: all[site].reason.clone(),
+            is_error: all[site].event == Event::Error,
             items,
         });
         let replay = Replay {

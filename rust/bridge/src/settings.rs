@@ -14,6 +14,8 @@ pub struct Settings {
     pub keep: bool,
     /// The device is only a default, which gives way to that of resident operands.
     pub follows_data: bool,
+    /// No item after one that fails is wanted.
+    pub ends_at_error: bool,
     /// A weight for each device.
     pub shares: Option<Vec<f64>>,
     threads: Option<f64>,

@@ -37,21 +37,26 @@ impl Dispenser {
 
 /// One for each device, or one that all take from. That would let timing show in the results of devices that round
 /// differently, so those get fixed shares, by their speeds.
-pub(crate) fn dispensers(assignments: &[Assignment], shares: Option<&[f64]>) -> Result<Vec<Dispenser>> {
+pub(crate) fn dispensers(
+    assignments: &[Assignment],
+    items: Range<u64>,
+    shares: Option<&[f64]>,
+) -> Result<Vec<Dispenser>> {
     let (first, devices) = (assignments[0].launch, assignments.len());
     let agree = first.roundings.is_some() && assignments.iter().all(|it| it.launch.roundings == first.roundings);
-    let (items, speeds) = (first.items, Vec::from_iter(assignments.iter().map(|it| 1.0 / it.launch.seconds.max(1e-9))));
+    require(items.start <= items.end && items.end <= first.items, "the job has no such items")?;
+    let speeds = Vec::from_iter(assignments.iter().map(|it| 1.0 / it.launch.seconds.max(1e-9)));
     let Some(shares) = shares.or((devices > 1 && !agree).then_some(&speeds)) else {
-        return Ok(vec![Dispenser::new(0..items)]);
+        return Ok(vec![Dispenser::new(items)]);
     };
     let total: f64 = shares.iter().sum();
     let are_weights = shares.iter().all(|&share| share >= 0.0) && total > 0.0 && total.is_finite();
     require(shares.len() == devices && are_weights, "each device needs a share, none negative and not all zero")?;
-    let (mut start, mut sum) = (0, 0.0);
+    let (mut start, mut sum) = (items.start, 0.0);
     let dispenser = |share| {
         sum += share;
         // The last sum is `total` exactly, so the last range ends with the last item.
-        let end = (sum / total * items as f64).round() as u64;
+        let end = items.start + (sum / total * (items.end - items.start) as f64).round() as u64;
         Dispenser::new(std::mem::replace(&mut start, end)..end)
     };
     Ok(shares.iter().map(dispenser).collect())

@@ -2,6 +2,7 @@
 
 use crate::{Choice, Codes, DeviceId, DeviceInfo, DiskCache, Input, Output, Resident, Result};
 use compiler::launch::{Launch, Step};
+use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 
 /// One device's part in a job. All the launches of a job have the same items, buffers and sites.
@@ -48,6 +49,8 @@ pub struct Job<'a> {
     /// One for each of `Launch::buffers`.
     pub data: Vec<Data<'a>>,
     pub streams: Streams<'a>,
+    /// The items to run, if not all. Nothing is written for the others.
+    pub part: Option<Range<u64>>,
     /// The sites at which one item voids the whole run, which then stops early.
     pub voiding_sites: &'a [usize],
     /// A weight for each assignment, which fixes its share of the items. Without them a free device takes a chunk,

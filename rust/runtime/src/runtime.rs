@@ -42,7 +42,7 @@ impl Runtime {
             check_launch(one.launch, first)?;
             require(assignments[..at].iter().all(|other| other.device != one.device), "a device is named twice")?;
         }
-        let dispensers = dispensers(assignments, job.shares)?;
+        let dispensers = dispensers(assignments, job.part.clone().unwrap_or(0..first.items), job.shares)?;
         let take_step = job.take_step.unwrap_or(&|_| Err(Error::Invalid("nothing takes the launch's steps".into())));
         let help =
             job.help.filter(|_| first.roundings.is_some() && first.stages.iter().all(|it| it.as_kernel().is_some()));

@@ -44,12 +44,8 @@ pub const BUILTINS: &[Builtin] = &[
     .probe("counts", "suppressMessages(x)"),
     // For the library: code within which an item that fails is replayed, whatever the handlers.
     Builtin::lazy(".unhandled", &["code"], |cx, args| {
-        cx.settle()?;
-        let outer = cx.handlers.clone();
-        cx.handlers.retain(|it| it.signal != Signal::Error);
-        let outcome = cx.force(&args["code"]);
-        cx.handlers = outer;
-        outcome
+        let hidden = cx.handler(Signal::Error).map(|it| Handler { target: None, ..it });
+        handling(cx, hidden.as_slice(), |cx| cx.force(&args["code"]))
     }),
     Builtin::lazy("tryCatch", &["expr", "...", "finally"], try_catch)
         .probe("counts", r#"tryCatch(stop("no"), error = function(e) x)"#),

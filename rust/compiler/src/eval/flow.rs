@@ -5,7 +5,7 @@
 
 use super::arm::{Arm, Guard};
 use super::context::Profiler;
-use crate::ir::{Event, ValueId};
+use crate::ir::ValueId;
 use crate::scope::{Savepoint, Scopes, Slot};
 use crate::sites::{Eval, Stop};
 use crate::syntax::Expr;
@@ -217,7 +217,7 @@ impl Profiler<'_> {
         if is_common {
             return Err(Stop::Rare(rare));
         }
-        ir.check(taken, self.site_at(rare.position, Event::Replay, &rare.reason));
+        ir.check(taken, self.site_of(&rare));
         // If the others have left, the items that failed must leave too: what follows is not safe for them.
         let has_left = matches!(arms[1 - at].outcome, Err(Stop::Jumped));
         let exit = self.first_exit(&arms[1 - at]).filter(|_| has_left);

@@ -3,7 +3,7 @@
 use super::context::Profiler;
 use super::result::Layout;
 use crate::host::Kind;
-use crate::ir::{Def, Event, Prim, Range, Scalar, Type};
+use crate::ir::{Def, Prim, Range, Scalar, Type};
 use crate::parameter::Parameter;
 use crate::scope::Slot;
 use crate::setup::ROption;
@@ -34,7 +34,7 @@ impl Profiler<'_> {
             }
             // R raises an error at the first item, and has the words for it.
             Err(Stop::Rare(rare)) if !rare.is_refusal() => {
-                ir.check(true, self.site_at(rare.position, Event::Replay, &rare.reason));
+                ir.check(true, self.site_of(&rare));
                 self.notes.leaves_steps = false;
                 Value::Null
             }

@@ -3,7 +3,7 @@
 
 use super::budget::Allowance;
 use super::context::Profiler;
-use crate::ir::{Event, Range, SMALL, Scalar, Type, ValueId};
+use crate::ir::{Range, SMALL, Scalar, Type, ValueId};
 use crate::scope::{Carried, Lesson, Motion, Savepoint, Slot, Turns};
 use crate::sites::{Eval, Stop};
 use crate::value::{Attributes, Choice, List, Opaque, Table, Value};
@@ -224,7 +224,7 @@ impl<'a> Profiler<'a> {
     fn loop_stopped(&mut self, repetition: Repetition, stop: Stop) -> Eval<Value> {
         match (stop, repetition.count) {
             (Stop::Rare(rare), Some(count)) if !rare.is_refusal() => {
-                self.ir.check(self.ir.lt(0, count), self.site_at(rare.position, Event::Replay, &rare.reason));
+                self.ir.check(self.ir.lt(0, count), self.site_of(&rare));
                 Ok(Value::list(vec![]))
             }
             (stop, _) => Err(stop),

@@ -2,8 +2,9 @@
 
 use super::context::Profiler;
 use crate::scope::Slot;
-use crate::sites::{Eval, Handler};
+use crate::sites::{Eval, Handler, Rare, Stop};
 use crate::value::{Id, Signal, Value};
+use std::rc::Rc;
 
 type Action<'c, 'a> = &'c mut dyn FnMut(&mut Profiler<'a>) -> Eval<Value>;
 
@@ -12,7 +13,9 @@ impl<'a> Profiler<'a> {
     pub fn fail<T>(&mut self, reason: impl Into<String>) -> Eval<T> {
         match self.handler(Signal::Error).and_then(|handler| handler.target) {
             Some(target) => self.settle().and_then(|()| self.jump(target, Value::Null)),
-            None => self.leave_to_r(reason),
+            None => {
+                Err(Stop::Rare(Rc::new(Rare { event: self.failure(), ..Rc::unwrap_or_clone(self.rare(reason, None)) })))
+            }
         }
     }
 

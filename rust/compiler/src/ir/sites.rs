@@ -29,8 +29,10 @@ pub struct Site {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Event {
-    /// R must evaluate the item: it fails, or does what a device cannot.
+    /// R must evaluate the item, which does what a device cannot.
     Replay,
+    /// As `Replay`, and R raises an error that FUN does not catch.
+    Error,
     /// As `Replay`, but a plan that takes steps in R may serve the item.
     WantsStep,
     /// The item's value is right, and R replays one such item for the warning.
@@ -47,7 +49,7 @@ impl Event {
 
     /// Whether the item stops, and has no value.
     pub fn replays(self) -> bool {
-        matches!(self, Event::Replay | Event::WantsStep)
+        matches!(self, Event::Replay | Event::Error | Event::WantsStep)
     }
 
     /// Whether the item's value stands.

@@ -30,7 +30,7 @@ fn site_text((site, location): (&Site, &Option<Location>)) -> String {
         format!("{}`{}`: ", it.line.map_or(String::new(), |line| format!("line {line}, ")), it.text)
     });
     let consequence = match site.event {
-        Event::Replay => "R replays the item",
+        Event::Replay | Event::Error => "R replays the item",
         Event::WantsStep => "R replays the item, or does this part of it",
         Event::Warning => "R replays one item for the warning",
         Event::Draw(_) => "the call takes a seed",

@@ -138,7 +138,7 @@ pub(super) fn make_plan(profiler: &Profiler, layout: Layout, options: Options) -
     }
     let is_for_host = |op: &mut Op| match *op {
         Op::Check { condition, site } => {
-            program.values[condition].uniform && sites[site.index()].event == Event::Replay
+            program.values[condition].uniform && matches!(sites[site.index()].event, Event::Replay | Event::Error)
         }
         _ => false,
     };

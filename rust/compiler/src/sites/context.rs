@@ -13,7 +13,8 @@ use std::rc::Rc;
 
 pub const GENERAL_HINT: &str = "compute this outside FUN, or rewrite it with the functions in ?gpuapply-supported";
 
-/// What `tryCatch()` or `suppressWarnings()` does with a signal: jump to a target, or else drop it.
+/// What `tryCatch()` or `suppressWarnings()` does with a signal: jump to a target, or else drop it. An error that
+/// has no target is left to R.
 #[derive(Clone, Copy)]
 pub struct Handler {
     pub signal: Signal,
@@ -62,6 +63,10 @@ impl Sites<'_> {
         self.site_with_key(position.user_key, position, event, reason)
     }
 
+    pub fn site_of(&self, rare: &Rare) -> SiteId {
+        self.site_at(rare.position, rare.event, &rare.reason)
+    }
+
     pub(super) fn site_with_key(&self, key: u64, position: Position, event: Event, reason: &str) -> SiteId {
         let sites = &mut *self.found.borrow_mut();
         *sites.known.entry((key, event, reason.into())).or_insert_with(|| {
@@ -76,6 +81,7 @@ impl Sites<'_> {
             caller: self.caller,
             reason: reason.into(),
             hint: hint.map(Into::into),
+            event: Event::Replay,
             is_compiled_code: false,
         })
     }

@@ -17,8 +17,13 @@ impl Sites<'_> {
     pub fn fail_if(&self, condition: ValueId, reason: &str) {
         match self.handler(Signal::Error).and_then(|handler| handler.target) {
             Some(target) if self.ir.makes_checks() => self.jump_later_if(condition, target),
-            _ => self.replay_if(condition, reason),
+            _ => self.stop_if(condition, self.failure(), reason),
         }
+    }
+
+    /// What an error here is to the call.
+    pub fn failure(&self) -> Event {
+        if self.handler(Signal::Error).is_some() { Event::Replay } else { Event::Error }
     }
 
     fn jump_later_if(&self, condition: ValueId, target: Id) {
@@ -72,8 +77,12 @@ impl Sites<'_> {
 
     /// Only R can tell what happens where `condition` holds.
     pub fn replay_if(&self, condition: ValueId, reason: &str) {
+        self.stop_if(condition, Event::Replay, reason);
+    }
+
+    fn stop_if(&self, condition: ValueId, event: Event, reason: &str) {
         if self.ir.as_bool(condition) != Some(false) {
-            self.ir.check(condition, self.site_at(self.position, Event::Replay, reason));
+            self.ir.check(condition, self.site_at(self.position, event, reason));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The ways in which evaluation stops.
 
 use super::position::Position;
+use crate::ir::Event;
 use crate::value::Id;
 use std::rc::Rc;
 
@@ -40,6 +41,7 @@ pub struct Rare {
     pub position: Position,
     pub caller: Option<Id>,
     pub reason: String,
+    pub event: Event,
     /// A way forward, where R would go on.
     pub hint: Option<String>,
     /// It is the compiled code of R or of a package, which does their function's main work on whatever branch it is.
