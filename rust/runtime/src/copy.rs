@@ -1,9 +1,10 @@
 //! Moving bytes within the host, on many threads. One thread copies at a fraction of a GPU link's speed.
 
-use crate::crew::{Crew, Task, with_crew};
+use crate::crew::{Crew, Task, in_background, with_crew};
 use crate::numbers::Blank;
-use crate::tuning::{COPY_GRAIN_BYTES, HUGE_PAGE_BYTES, MIN_PARALLEL_COPY_BYTES, PAGE_BYTES};
+use crate::tuning::{COPY_GRAIN_BYTES, HUGE_PAGE_BYTES, MIN_PARALLEL_COPY_BYTES, MOST_BYTES_BACKED_EARLY, PAGE_BYTES};
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// `runs` runs of `run` bytes, which begin `stride` bytes apart in `span`. They travel with no gaps between them.
@@ -92,16 +93,40 @@ use copy_bytes as stream_bytes;
 /// Faults in a fresh result while the device computes it. Each huge page goes to one thread, as several would each
 /// clear a page of their own.
 pub(crate) fn touch_pages(result: &mut Blank) {
-    if result.len() < MIN_PARALLEL_COPY_BYTES {
-        return;
-    }
     let touch = |_, part: &mut Blank| part.iter_mut().step_by(PAGE_BYTES).for_each(|byte| _ = byte.write(0));
+    if result.len() < MIN_PARALLEL_COPY_BYTES {
+        return touch(0, result);
+    }
     let (head, aligned) = result.split_at_mut(result.as_ptr().align_offset(HUGE_PAGE_BYTES).min(result.len()));
     with_crew(|crew| {
         let parts = [(aligned, HUGE_PAGE_BYTES), (head, COPY_GRAIN_BYTES)];
         parts.map(|(part, grain)| crew.start(part, grain, touch)).iter().for_each(|task| task.finish());
     });
 }
+
+/// Has the system back a fresh result with memory, on other threads, while inputs are sent. No byte of it changes.
+pub(crate) fn start_backing(result: Range<usize>) {
+    if !cfg!(target_os = "linux") || result.len() < MIN_PARALLEL_COPY_BYTES {
+        return;
+    }
+    let end = result.end.min(result.start + MOST_BYTES_BACKED_EARLY) / PAGE_BYTES * PAGE_BYTES;
+    let mut start = result.start.next_multiple_of(PAGE_BYTES);
+    while start < end {
+        let is_huge = start.is_multiple_of(HUGE_PAGE_BYTES) && start + HUGE_PAGE_BYTES <= end;
+        let part = start..end.min((start + 1).next_multiple_of(HUGE_PAGE_BYTES / if is_huge { 1 } else { 4 }));
+        start = part.end;
+        in_background(move || back(part));
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn back(pages: Range<usize>) {
+    // SAFETY: it neither reads nor writes, and fails on what is no longer mapped.
+    unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_POPULATE_WRITE) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn back(_pages: Range<usize>) {}
 
 pub(crate) fn ask_for_huge_pages(result: &mut Blank) {
     advise(result, Advice::HugePages);

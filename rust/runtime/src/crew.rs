@@ -35,11 +35,23 @@ pub(crate) struct Task<'a> {
     busy: AtomicUsize,
 }
 
+/// The child of a fork has none of its parent's threads.
+fn helpers() -> Option<&'static ThreadPool> {
+    static OWNER: LazyLock<u32> = LazyLock::new(std::process::id);
+    HELPERS.as_ref().filter(|_| *OWNER == std::process::id())
+}
+
+/// For work that nobody waits for, and that may as well be left undone.
+pub(crate) fn in_background(work: impl FnOnce() + Send + 'static) {
+    if let Some(pool) = helpers() {
+        keep_awake(pool);
+        pool.spawn(work);
+    }
+}
+
 /// No helper is at work on its tasks once this returns.
 pub(crate) fn with_crew<'a, T>(run: impl FnOnce(&Crew<'_, 'a>) -> T) -> T {
-    static OWNER: LazyLock<u32> = LazyLock::new(std::process::id);
-    // The child of a fork has none of its parent's threads.
-    match HELPERS.as_ref().filter(|_| *OWNER == std::process::id()) {
+    match helpers() {
         Some(pool) => pool.in_place_scope(|scope| run(&Crew(Some((pool, scope))))),
         None => run(&Crew(None)),
     }

@@ -1,6 +1,6 @@
 //! A result that several devices fill, each in the parts of its own chunks.
 
-use crate::copy::ask_for_huge_pages;
+use crate::copy::{ask_for_huge_pages, start_backing};
 use crate::numbers::Blank;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -24,6 +24,10 @@ impl<'a> Sink<'a> {
 
     pub fn address(&self) -> usize {
         self.start as usize
+    }
+
+    pub fn start_backing(&self) {
+        start_backing(self.address()..self.address() + self.bytes);
     }
 
     /// # Safety

@@ -65,6 +65,9 @@ pub const MIN_TRANSFER_BYTES_PER_CHUNK: u64 = 8 * MIB as u64;
 pub const MAX_OVERLAPPED_CHUNKS: u64 = 4;
 /// A job is not split when its kernels or its transfers take less than this part of its time.
 pub const MIN_OVERLAP_GAIN: f64 = 0.1;
+/// Where kernels overlap too, they have no tails. A chunk then costs about this, and needs so many lanes.
+pub const SECONDS_PER_CHUNK: f64 = 4e-4;
+pub const FEWEST_LANES_PER_GPU_UNIT: u64 = 256;
 pub const TYPICAL_BYTES_PER_SECOND: f64 = 25e9;
 /// For balance, when several devices take chunks as they become free.
 pub const CHUNKS_PER_DEVICE: u64 = 8;
@@ -101,6 +104,8 @@ pub const MAX_COPY_THREADS: usize = 16;
 pub const CREW_STAYS_AWAKE: Duration = Duration::from_millis(6);
 pub const MIN_PARALLEL_COPY_BYTES: usize = MIB;
 pub const COPY_GRAIN_BYTES: usize = 64 * KIB;
+/// More would keep the threads from the first uploads for too long.
+pub const MOST_BYTES_BACKED_EARLY: usize = 24 * MIB;
 pub const PAGE_BYTES: usize = 4 * KIB;
 pub const HUGE_PAGE_BYTES: usize = 2 * MIB;
 

@@ -69,8 +69,10 @@ impl Limits {
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub chunk_items: u64,
-    /// The chunks in flight, each with buffers of its own. They share the scratch, as kernels never overlap.
+    /// The chunks in flight, each with buffers of its own.
     pub slots: usize,
+    /// Whether their kernels may overlap. Those that write to a common buffer, such as the scratch, may not.
+    pub are_side_by_side: bool,
     /// The elements of one arena, or 0 if no kernel has that kind.
     pub arena_capacity: [u64; 2],
     pub arenas: u64,
@@ -133,7 +135,8 @@ impl Layout {
         let spare_heap = (room / slots - chunk_items * buffer_bytes) / HEAP_ELEMENT_BYTES;
         let min_heap = if has_heap { MIN_HEAP_DOUBLES.min(spare_heap).min(max_heap) } else { 0 };
         let heap_capacity = (chunk_items * heap_per_item).max(min_heap);
-        Ok(Self { chunk_items, slots: slots as usize, arena_capacity, arenas, heap_capacity })
+        let are_side_by_side = slots > 1 && may_overlap_kernels(work, limits, demand);
+        Ok(Self { chunk_items, slots: slots as usize, are_side_by_side, arena_capacity, arenas, heap_capacity })
     }
 
     /// The work-groups of a `Grid::Workers` kernel for a chunk of `items`.
@@ -228,12 +231,36 @@ pub(crate) fn brief_chunk(recipe: Recipe, limits: &Limits, demand: &Demand) -> u
     recipe.kernels().map(most).chain(demand.caution.most_items).min().unwrap_or(MAX_COUNT)
 }
 
+/// Kernels that overlap each take longer, so the last run must have shown that all of them are short.
+fn may_overlap_kernels(
+    Workload { recipe, operands, dispenser, .. }: &Workload,
+    limits: &Limits,
+    demand: &Demand,
+) -> bool {
+    demand.kernel_seconds_per_item.is_some_and(|each| each * (dispenser.count() as f64) < limits.launch_seconds)
+        && !demand.caution.pauses
+        && recipe.stages.iter().all(|stage| stage.as_kernel().is_some_and(|it| it.arenas_per_group() == 0))
+        && operands.buffers.iter().all(|operand| operand.resident().is_none())
+}
+
 /// More chunks hide kernels behind transfers, but each adds a launch and a tail to the kernels' time.
 fn chunks_for_overlap(work: &Workload, limits: &Limits, demand: &Demand) -> u64 {
     let moved =
         work.operands.buffers.iter().filter(|it| !matches!(it.role, Role::Temporary) && it.resident().is_none());
     let moved_bytes: u64 = moved.map(|operand| operand.item_bytes).sum();
     let transfer = moved_bytes as f64 / TYPICAL_BYTES_PER_SECOND;
+    let (items, has_tiles) =
+        (work.dispenser.count(), work.recipe.kernels().any(|it| matches!(it.grid, Grid::Tiles { .. })));
+    if let Some(kernel) =
+        demand.kernel_seconds_per_item.filter(|_| !has_tiles && may_overlap_kernels(work, limits, demand))
+    {
+        // The second chunk costs little, but each later one waits for a slot.
+        let hidden = kernel.min(transfer) * items as f64 / SECONDS_PER_CHUNK;
+        let wanted = if hidden < 1.0 { 1 } else { (hidden.sqrt() as u64).clamp(2, MAX_OVERLAPPED_CHUNKS) };
+        let work_items = |it: &Kernel| items * u64::from(it.grid.group_size()) / u64::from(it.grid.items_per_group());
+        let busy = u64::from(limits.target.compute_units) * FEWEST_LANES_PER_GPU_UNIT;
+        return work.recipe.kernels().map(|it| work_items(it) / busy).fold(wanted, u64::min).max(1);
+    }
     if demand
         .kernel_seconds_per_item
         .is_some_and(|kernel| kernel.min(transfer) < MIN_OVERLAP_GAIN * (kernel + transfer))

@@ -11,11 +11,13 @@ use opencl3::device::Device;
 use opencl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 use std::ffi::{CStr, c_void};
+use std::ops::Range;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, Thread};
+use std::time::Duration;
 
 static LIVE_BYTES: AtomicU64 = AtomicU64::new(0);
 
@@ -345,6 +347,14 @@ impl Queue {
         })
     }
 
+    /// An event that ends when all the commands so far have.
+    pub fn mark(&self) -> Result<Event> {
+        // SAFETY: the list is empty.
+        self.enqueue("clEnqueueMarkerWithWaitList", || unsafe {
+            queue::enqueue_marker_with_wait_list(self.owned.raw, 0, null())
+        })
+    }
+
     /// Holds later commands back until an event of another queue, which has been flushed.
     pub fn follow(&self, other: &Event) -> Result<Event> {
         // SAFETY: the list is one live event.
@@ -409,10 +419,12 @@ impl Event {
         })
     }
 
-    /// How long the device spent on a command that has ended.
-    pub fn seconds(&self) -> Result<f64> {
-        let time = |moment| call("clGetEventProfilingInfo", || event::get_event_profiling_info(self.owned.raw, moment));
-        let (start, end) = (time(event::CL_PROFILING_COMMAND_START)?, time(event::CL_PROFILING_COMMAND_END)?);
-        Ok(end.to_ulong().saturating_sub(start.to_ulong()) as f64 * 1e-9)
+    /// When the device worked on a command that has ended, by its own clock.
+    pub fn times(&self) -> Result<Range<Duration>> {
+        let time = |moment| {
+            let ask = || event::get_event_profiling_info(self.owned.raw, moment);
+            call("clGetEventProfilingInfo", ask).map(|it| Duration::from_nanos(it.to_ulong()))
+        };
+        Ok(time(event::CL_PROFILING_COMMAND_START)?..time(event::CL_PROFILING_COMMAND_END)?)
     }
 }

@@ -10,8 +10,10 @@ use std::sync::Arc;
 
 pub(crate) struct OpenDevice {
     pub pool: Pool,
-    /// All kernels run here, one after another.
+    /// Kernels run here, one after another.
     pub kernels: Queue,
+    /// But for every other chunk of a short job, which can then fill the units that the end of the last one leaves idle.
+    pub beside: Queue,
     pub transfers: Queue,
     pub context: Context,
     pub home: Arc<Home>,

@@ -33,18 +33,19 @@ impl Drop for Drain<'_> {
     fn drop(&mut self) {
         self.0.transfers.drain();
         self.0.kernels.drain();
+        self.0.beside.drain();
     }
 }
 
 impl Session {
     pub(super) fn open(info: &DeviceInfo, home: Arc<Home>) -> Result<Self> {
         let context = home.context.clone();
-        let (kernels, transfers) = (context.queue(true)?, context.queue(false)?);
+        let (kernels, beside, transfers) = (context.queue(true)?, context.queue(true)?, context.queue(false)?);
         home.hand_over_to(&kernels)?;
         let mailboxes = (0..MAX_SLOTS).map(|_| Mailbox::new(&context, &transfers)).collect::<Result<_>>()?;
         let staging = Staging { ring: Ring::new(transfers.clone()), mailboxes };
         let programs = Programs::new(context.clone(), info.clone());
-        let device = OpenDevice { pool: Pool::default(), kernels, transfers, context, home };
+        let device = OpenDevice { pool: Pool::default(), kernels, beside, transfers, context, home };
         Ok(Self { programs, staging, device, info: info.clone() })
     }
 
@@ -120,6 +121,7 @@ impl Session {
             // SAFETY: the queues are empty.
             unsafe { mailbox.clear() };
         }
+        self.staging.ring.rewind();
         let (drain, chunks) = (Drain(&self.device), progress.run.costs.chunks);
         let waiter = Waiter::new(|| waiter.poll().is_err());
         let outcome =

@@ -144,6 +144,11 @@ impl Ring {
         }
     }
 
+    /// Small jobs then need only the first piece.
+    pub fn rewind(&mut self) {
+        self.next = 0;
+    }
+
     /// The end of the latest transfer.
     pub fn last_use(&self) -> Option<&Event> {
         self.pieces.get((self.next + RING_PIECES - 1) % RING_PIECES)?.last_use.as_ref()

@@ -10,6 +10,7 @@ use crate::room::vector_for;
 use crate::tuning::SHORTER_CHUNKS;
 use crate::{Allocation, Heap, Result};
 use compiler::launch::report::{ANY_STATUS, HEAP_USED, OUT_OF_TIME, SITES};
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(PartialEq, Eq)]
@@ -26,7 +27,9 @@ impl Pipeline<'_, '_> {
             self.waiter.wait(end)?;
         }
         for kernel in &flight.kernels {
-            let seconds = kernel.seconds()?;
+            let Range { start, end } = kernel.times()?;
+            let seconds = end.saturating_sub(start.max(self.busy_until)).as_secs_f64();
+            self.busy_until = self.busy_until.max(end);
             self.run.costs.kernel_seconds += seconds;
             if !self.demand.caution.pauses {
                 self.note_pace(seconds);

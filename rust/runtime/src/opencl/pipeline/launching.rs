@@ -47,7 +47,7 @@ impl<'a> Pipeline<'a, '_> {
             .as_ref()
             .map(|it| self.take(Allocation::Scratch, work_items * it.state_bytes))
             .transpose()?;
-        state.iter().try_for_each(|state| self.device.kernels.zero(state).map(drop))?;
+        state.iter().try_for_each(|state| self.queue.zero(state).map(drop))?;
         let pack = self.pack(pass, flight, kernel)?;
         loop {
             self.follow_uploads()?;
@@ -62,7 +62,8 @@ impl<'a> Pipeline<'a, '_> {
             };
             flight.kernels.push(self.enqueue(call, kernel, program, range)?);
             let Some(mut report) = state.is_some().then(|| self.report_so_far(flight)).transpose()? else { break };
-            self.note_pace(flight.kernels.last().expect("one was just launched").seconds()?);
+            let Range { start, end } = flight.kernels.last().expect("one was just launched").times()?;
+            self.note_pace(end.saturating_sub(start).as_secs_f64());
             if std::mem::take(&mut report[OUT_OF_TIME]) == 0 || !self.stands(&report) {
                 break;
             }
@@ -85,7 +86,7 @@ impl<'a> Pipeline<'a, '_> {
             kernel.set(position, self.value(call, argument)?)?;
         }
         // SAFETY: every buffer is as large as the launch says, and the compiler's kernels keep to that.
-        unsafe { self.device.kernels.launch(kernel, range, [lanes, 1]) }
+        unsafe { self.queue.launch(kernel, range, [lanes, 1]) }
     }
 
     fn value<'c>(&self, call: Call<'c>, argument: &Argument) -> Result<Value<'c>> {
@@ -143,9 +144,7 @@ impl<'a> Pipeline<'a, '_> {
         let pack = self.take(Allocation::Bookkeeping, 8 * end as u64)?;
         self.send(flight.slot.index, Source::whole(bytes_of(&words)), &pack)?;
         self.follow_uploads()?;
-        copies
-            .into_iter()
-            .try_for_each(|(from, at)| self.device.kernels.copy(from, &pack, 8 * at, from.bytes).map(drop))?;
+        copies.into_iter().try_for_each(|(from, at)| self.queue.copy(from, &pack, 8 * at, from.bytes).map(drop))?;
         Ok(Some(pack))
     }
 }

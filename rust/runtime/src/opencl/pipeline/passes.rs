@@ -15,6 +15,7 @@ use crate::{Allocation, Result, TakeStep};
 use compiler::launch::BufferId;
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::time::Duration;
 
 impl<'a, 'poll> Pipeline<'a, 'poll> {
     pub fn new(
@@ -28,6 +29,8 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
     ) -> Self {
         Self {
             device,
+            queue: &device.kernels,
+            busy_until: Duration::ZERO,
             staging,
             programs,
             work,
@@ -47,6 +50,11 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
     /// The caller must drain the queues, unless this has run chunks and is not void.
     pub fn run(mut self) -> Result<Progress> {
         let (mut layout, pauses) = (Layout::new(&self.work, self.limits, &self.demand)?, self.demand.caution.pauses);
+        for operand in self.work.operands.buffers.iter().filter(|it| !self.limits.uses_in_place(it)) {
+            if let Role::Output(sink) = &operand.role {
+                sink.start_backing();
+            }
+        }
         let (constants, earlier_seconds) = (self.send_constants()?, self.run.costs.kernel_seconds);
         loop {
             self.pass(&layout, &constants)?;
@@ -73,6 +81,13 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
         let pass = Pass { layout, constants, scratch: [scratch(0)?, scratch(1)?] };
         // The first chunk must take slot 0, whose mailbox may hold constants.
         let mut free = (0..layout.slots).rev().map(|index| self.slot(index, layout)).collect::<Result<Vec<_>>>()?;
+        if layout.are_side_by_side {
+            self.queue = &self.device.kernels;
+            self.follow_uploads()?;
+            let constants_are_sent = self.queue.mark()?;
+            self.queue.flush()?;
+            self.device.beside.follow(&constants_are_sent)?;
+        }
         let mut flights = VecDeque::new();
         let mut has_overflowed = false;
         while !self.run.voided {

@@ -3,7 +3,7 @@
 use crate::demand::{Demand, History};
 use crate::engine::Workload;
 use crate::opencl::layout::{Layout, Limits};
-use crate::opencl::objects::{Event, Memory};
+use crate::opencl::objects::{Event, Memory, Queue};
 use crate::opencl::open::{JobPrograms, OpenDevice, Staging};
 use crate::opencl::pool::Lease;
 use crate::opencl::staging::Delivery;
@@ -11,6 +11,7 @@ use crate::operands::Recipe;
 use crate::waiting::Waiter;
 use crate::{Run, TakeStep};
 use std::ops::{Deref, Range};
+use std::time::Duration;
 
 /// How far a pipeline came. It leaves items to run `again` only if its kernels must pause for those, and cannot.
 pub(crate) struct Progress {
@@ -28,6 +29,10 @@ impl Progress {
 
 pub(crate) struct Pipeline<'a, 'poll> {
     pub(super) device: &'a OpenDevice,
+    /// That of the chunk which is being submitted.
+    pub(super) queue: &'a Queue,
+    /// The end of the latest kernel, on the device's clock.
+    pub(super) busy_until: Duration,
     pub(super) staging: &'a mut Staging,
     pub(super) programs: &'a JobPrograms,
     pub(super) work: Workload<'a>,

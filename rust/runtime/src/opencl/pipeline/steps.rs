@@ -13,7 +13,7 @@ use compiler::launch::{BufferId, Step};
 impl Pipeline<'_, '_> {
     /// Waits for the chunk's kernels so far.
     pub(super) fn report_so_far(&mut self, flight: &Flight) -> Result<Vec<u32>> {
-        self.device.kernels.flush()?;
+        self.queue.flush()?;
         flight.kernels.last().iter().try_for_each(|last| self.waiter.wait(last))?;
         self.fetch_report(flight)
     }

@@ -12,7 +12,9 @@ use std::ops::Range;
 
 impl<'a> Pipeline<'a, '_> {
     pub(super) fn submit(&mut self, pass: &Pass, mut slot: Slot<'a>, items: Range<u64>) -> Result<Flight<'a>> {
-        let queue = &self.device.kernels;
+        let queue =
+            if slot.index > 0 && pass.layout.are_side_by_side { &self.device.beside } else { &self.device.kernels };
+        self.queue = queue;
         self.send(slot.index, Source::whole(bytes_of(&self.work.recipe.blank_report())), &slot.report)?;
         if !std::mem::take(&mut slot.status.zeroed) {
             queue.zero(&slot.status)?;
@@ -43,7 +45,7 @@ impl<'a> Pipeline<'a, '_> {
         if std::mem::take(&mut self.is_uploading)
             && let Some(uploads) = self.staging.ring.last_use()
         {
-            self.device.kernels.follow(uploads)?;
+            self.queue.follow(uploads)?;
         }
         Ok(())
     }
@@ -78,7 +80,7 @@ impl<'a> Pipeline<'a, '_> {
     }
 
     pub(super) fn send(&mut self, mailbox: usize, from: Source, to: &Memory) -> Result<()> {
-        if self.staging.mailboxes[mailbox].send(&self.device.kernels, from, to)?.is_none() {
+        if self.staging.mailboxes[mailbox].send(self.queue, from, to)?.is_none() {
             self.is_uploading = true;
             self.staging.ring.upload(&self.device.context, &mut self.waiter, from, to)?;
         }
@@ -86,7 +88,7 @@ impl<'a> Pipeline<'a, '_> {
     }
 
     fn order_results(&mut self, flight: &mut Flight) -> Result<()> {
-        let (queue, slot) = (&self.device.kernels, &flight.slot);
+        let (queue, slot) = (self.queue, &flight.slot);
         let mailbox = &mut self.staging.mailboxes[slot.index];
         (flight.report, flight.last_command) =
             mailbox.order(queue, &slot.report, report_bytes(self.work.recipe))?.unzip();
