@@ -55,8 +55,10 @@ plan_options <- c(
   "warnPartialMatchDollar", "check.bounds", "show.error.messages", "useFancyQuotes"
 )
 
+asking_for_options <- as.call(c(quote(options), plan_options))
+
 # A plan serves only under the locale and the options that it was compiled under.
-conventions <- function() c(Sys.getlocale(), unlist(.Options[plan_options], use.names = FALSE))
+conventions <- function() c(Sys.getlocale(), eval(asking_for_options), recursive = TRUE, use.names = FALSE)
 
 # The S3 methods that these namespaces register under another name than the function's own.
 method_aliases <- function(namespaces) {

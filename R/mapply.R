@@ -14,7 +14,7 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
     as.call(c(quote(FUN), structure(arguments, names = names(dots))))
   }
   item_call <- function(i) call_at(seq_along(dots) + 0, i + 0)
-  scope <- scope_of_mapply(environment())
+  delayedAssign("scope", scope_of_mapply(environment(item_call)))
   job <- mapply_job(FUN, dots, sizes, as.list(MoreArgs), scope)
   environment(job)$in_r <- function(i) eval(as.call(c(as.list(call_at(seq_along(dots), i)), MoreArgs)), scope)
   results <- run_job(job, FUN, items, own_arguments(), item_call, cut = cut_dots(environment(job), sizes))
@@ -26,8 +26,8 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
 
 # Builds `function(i) FUN(a = dots1[[i]], dots2[[(i - 1L) %% .size2 + 1L]], w = more1)`, amid those variables.
 # Given the `scope` of mapply(), any code among `more` is passed as code, and finds that.
-mapply_job <- function(FUN, dots, sizes, more, scope = NULL) {
-  is_code <- !is.null(scope) & vapply(more, is_bare_code, NA)
+mapply_job <- function(FUN, dots, sizes, more, scope) {
+  is_code <- vapply(more, is_bare_code, NA) & !missing(scope)
   item <- if (any(is_code)) quote(.item) else quote(i)
   variables <- new.env(hash = FALSE, parent = if (any(is_code)) scope else topenv())
   variables$FUN <- FUN

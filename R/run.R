@@ -83,7 +83,7 @@ run_here <- function(job, FUN, own, results) {
     fault <- with_awaited_arguments(results, function() {
       with_progress(results, run_on_device(job, FUN, results$items, job_settings(own), results))
     })
-    if (state$has_asked_for_generator && is.null(own$.seed)) results$seeds_itself <- TRUE
+    if (state$asking$has_asked && is.null(own$.seed)) results$seeds_itself <- TRUE
   })
   if (identical(results$report$why, "no_gpu") && is.null(state$has_looked_for_gpu)) notify_unregistered_gpu()
   fault

@@ -59,17 +59,17 @@ generator_in_force <- function(own) {
 
 # The compiler asks for it while `code` runs. A probe is a job too, and runs while another is compiled.
 with_generator_of <- function(own, code) {
-  around <- mget(c("generator", "has_asked_for_generator"), state, ifnotfound = list(NULL))
-  on.exit(list2env(around, state))
-  state$generator <- generator_in_force(own)
-  state$has_asked_for_generator <- FALSE
+  around <- state$asking
+  on.exit(state$asking <- around)
+  state$asking <- list(own = own, has_asked = FALSE)
   code
 }
 
 # The routine that does what set.seed() would, or NA.
 seeded_generator <- function() {
-  state$has_asked_for_generator <- TRUE
-  switch(state$generator, `Mersenne-Twister` = "seed_twister", `L'Ecuyer-CMRG` = "seed_lecuyer", NA_character_)
+  state$asking$has_asked <- TRUE
+  generator <- generator_in_force(state$asking$own)
+  switch(generator, `Mersenne-Twister` = "seed_twister", `L'Ecuyer-CMRG` = "seed_lecuyer", NA_character_)
 }
 
 # A twister's stream is this mark, a seed, the number of words used, whether its first words are given, and the high
