@@ -49,89 +49,103 @@ double4 multiply_in_warp(double2 a, double b, double4 sums) {
   return (double4)(s0, s1, s2, s3);
 }
 
-// Of twelve terms for a tile: cells up to 1536 are the matrix's, and the other 768 the vectors'.
+// One of the 8 terms of a tile's 192 lines: cells up to 1024 are in the matrix's rows, and the others in the vectors.
 typedef struct {
   __global const double *source;
   int term, place;
 } tile_cell;
 
+// It keeps the local memory's banks apart, for neighbours along the lines and along the terms.
+int place_in_tile(int line, int term) {
+  return line + 196 * term + term / 4 * 2;
+}
+
 tile_cell cell_of_tile(int at, __global const double *matrix, __global const double *vectors, int outer, int inner, int items,
                        bool transposed) {
-  bool is_along_terms = at >= 1536 || transposed;
-  int line = is_along_terms ? at % 1536 / 12 : at % 128, term = is_along_terms ? at % 12 : at / 128;
-  long row = min((int)get_group_id(0) * 128 + line, outer - 1), item = min((int)get_group_id(1) * 64 + line, items - 1);
-  tile_cell cell = {vectors + term + item * inner, term, 48 + at};
-  if (at < 1536) cell.source = transposed ? matrix + term + row * inner : matrix + row + (long)term * outer;
-  if (at < 1536) cell.place = transposed ? at : line + 132 * term;
+  bool is_along_terms = at >= 1024 || transposed;
+  int line = is_along_terms ? at / 8 : at % 128, term = is_along_terms ? at % 8 : at / 128;
+  long row = min((int)get_group_id(0) * 128 + line, outer - 1), item = min((int)get_group_id(1) * 64 + line % 64, items - 1);
+  tile_cell cell = {vectors + term + item * inner, term, place_in_tile(line, term)};
+  if (at < 1024) cell.source = transposed ? matrix + term + row * inner : matrix + row + (long)term * outer;
   return cell;
 }
 
-// Reads a member's cells where `left` terms remain, and moves them on.
-__attribute__((always_inline)) void fetch_cells(double *fetched, tile_cell *cells, int left, long step) {
-  if (left >= 12) {
-    _Pragma("unroll") for (int i = 0; i < 9; i++) fetched[i] = *cells[i].source;
-  } else {
-    _Pragma("unroll") for (int i = 0; i < 9; i++) fetched[i] = cells[i].term < left ? *cells[i].source : 0;
+// Starts to copy a member's cells where `left` terms remain, with 0 for the others, and moves them on.
+__attribute__((always_inline)) void start_copying(tile_cell *cells, __local double *tile, int left, long step) {
+  _Pragma("unroll") for (int i = 0; i < 6; i++) {
+    uint to = (uint)(size_t)(tile + cells[i].place), bytes = cells[i].term < left ? 8 : 0;
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" : : "r"(to), "l"(cells[i].source), "r"(bytes) : "memory");
+    cells[i].source += i < 4 ? step : 8L;
   }
-  _Pragma("unroll") for (int i = 0; i < 9; i++) cells[i].source += i < 6 ? step : 12L;
+  asm volatile("cp.async.commit_group;" : : : "memory");
 }
 
-// A lane's share of four terms: four of the matrix's cells, and four of the vectors'.
-double8 share_of_terms(__local double *a, __local double *b, int row_pitch) {
-  return (double8)(a[0], a[8 * row_pitch], a[16 * row_pitch], a[24 * row_pitch], b[0], b[96], b[192], b[288]);
-}
+// A lane's share of four terms: eight of the matrix's cells, and four of the vectors'.
+typedef struct {
+  double of_matrix[8], of_vectors[4];
+} lane_share;
 
-__attribute__((always_inline)) void add_terms(double4 sums[2][4], double8 share) {
-  double of_vectors[4] = {share.s4, share.s5, share.s6, share.s7};
-  _Pragma("unroll") for (int j = 0; j < 4; j++) {
-    sums[0][j] = multiply_in_warp(share.s01, of_vectors[j], sums[0][j]);
-    sums[1][j] = multiply_in_warp(share.s23, of_vectors[j], sums[1][j]);
+__attribute__((always_inline)) void add_terms(double4 *sums, lane_share *share) {
+  _Pragma("unroll") for (int at = 0; at < 16; at++) {
+    double2 rows = (double2)(share->of_matrix[at / 4 * 2], share->of_matrix[at / 4 * 2 + 1]);
+    sums[at] = multiply_in_warp(rows, share->of_vectors[at % 4], sums[at]);
   }
 }
 
-// For NVIDIA's GPUs. A group of 256 makes a tile of 128 by 64, and each warp 32 by 32 of it, 12 terms at a time. All is
-// read a step before it is used: into the cache, into registers, into a half of `tiles`, and from there as shares.
-// Pitches of 132 and 12 keep the memory's banks apart.
+// For NVIDIA's GPUs. A group of 256 makes a tile of 128 by 64, 8 terms at a time. Each warp takes 64 by 32 of it for
+// four of those terms, which asks least of the local memory. All is read well before it is used: into the cache, into a
+// third of `tiles`, and from there as shares.
 __attribute__((always_inline)) void product_by_warps(
     __global const double *restrict matrix, __global const double *restrict vectors, __global double *restrict out,
     int outer, int inner, int items, bool transposed, __local double *tiles) {
-  int member = get_local_id(0), first_row = get_group_id(0) * 128, first_item = get_group_id(1) * 64;
-  int quad = member % 32 / 4, term = member % 4, own_row = member / 32 % 4 * 32, own_item = member / 128 * 32;
-  int row_pitch = transposed ? 12 : 1, term_pitch = transposed ? 1 : 132;
-  long step = transposed ? 12L : 12L * outer, far_step = member < 192 ? step : 12L;
-  tile_cell cells[9];
-  _Pragma("unroll") for (int i = 0; i < 9; i++) {
-    cells[i] = cell_of_tile(member % 256 + 256 * i, matrix, vectors, outer, inner, items, transposed);
+  const int THIRD = 1568;
+  int member = get_local_id(0) % 256, quad = member % 32 / 4, term = member % 4, team = member / 128;
+  int own_row = member / 32 % 2 * 64 + quad, own_item = member / 64 % 2 * 32;
+  long step = transposed ? 8L : 8L * outer, far_step = member < 128 ? step : 8L;
+  tile_cell cells[6];
+  _Pragma("unroll") for (int i = 0; i < 6; i++) {
+    cells[i] = cell_of_tile(member + 256 * i, matrix, vectors, outer, inner, items, transposed);
   }
-  int far_cell = member < 192 ? 8 * member : 1536 + 12 * (member - 192);
-  __global const double *far = cell_of_tile(far_cell, matrix, vectors, outer, inner, items, transposed).source + 4 * far_step;
-  __local double *a = tiles + (own_row + quad) * row_pitch + term * term_pitch;
-  __local double *b = tiles + 1584 + (own_item + quad) * 12 + term;
-  double fetched[9];
-  double4 sums[2][4];
-  double8 last = 0;
-  _Pragma("unroll") for (int at = 0; at < 8; at++) sums[at / 4][at % 4] = 0;
-  fetch_cells(fetched, cells, inner, step);
-  for (int left = inner, side = 0; left > 0; left -= 12, side = 2352 - side, far += far_step) {
-    _Pragma("unroll") for (int i = 0; i < 9; i++) tiles[side + cells[i].place] = fetched[i];
+  __global const double *far = cell_of_tile(min(member, 191) * 8, matrix, vectors, outer, inner, items, transposed).source;
+  __local double *a = tiles + place_in_tile(own_row, 4 * team + term);
+  __local double *b = tiles + place_in_tile(128 + own_item + quad, 4 * team + term);
+  double4 sums[16];
+  _Pragma("unroll") for (int at = 0; at < 16; at++) sums[at] = 0;
+  lane_share shares[2] = {{{0}, {0}}, {{0}, {0}}};
+  start_copying(cells, tiles, inner, step);
+  start_copying(cells, tiles + THIRD, inner - 8, step);
+  for (int left = inner, now = 0, spent = 2 * THIRD; left > 0;) {
+    _Pragma("unroll") for (int side = 0; side < 2; side++, left -= 8, far += far_step) {
+      asm volatile("cp.async.wait_group 1;" : : : "memory");
+      barrier(CLK_LOCAL_MEM_FENCE);
+      _Pragma("unroll") for (int i = 0; i < 8; i++) shares[side].of_matrix[i] = a[now + 8 * i];
+      _Pragma("unroll") for (int i = 0; i < 4; i++) shares[side].of_vectors[i] = b[now + 8 * i];
+      start_copying(cells, tiles + spent, left - 16, step);
+      if (left >= 72) asm volatile("prefetch.global.L2 [%0];" : : "l"(far + 8 * far_step));
+      add_terms(sums, &shares[1 - side]);
+      spent = now;
+      now = now == 2 * THIRD ? 0 : now + THIRD;
+    }
+  }
+  add_terms(sums, &shares[1]);
+  asm volatile("cp.async.wait_all;" : : : "memory");
+  int first_row = get_group_id(0) * 128 + own_row, first_item = get_group_id(1) * 64 + own_item + 2 * term;
+  __local double2 *handed = (__local double2 *)tiles + member % 128;
+  _Pragma("unroll") for (int from = 0; from < 16; from += 8) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    double8 first = share_of_terms(a + side, b + side, row_pitch);
-    fetch_cells(fetched, cells, left - 12, step);
-    add_terms(sums, last);
-    if (left >= 60) asm volatile("prefetch.global.L2 [%0];" : : "l"(far));
-    double8 second = share_of_terms(a + side + 4 * term_pitch, b + side + 4, row_pitch);
-    add_terms(sums, first);
-    last = share_of_terms(a + side + 8 * term_pitch, b + side + 8, row_pitch);
-    add_terms(sums, second);
-  }
-  add_terms(sums, last);
-  _Pragma("unroll") for (int at = 0; at < 8; at++) {
-    int row = first_row + own_row + at / 4 * 16 + quad, item = first_item + own_item + at % 4 * 8 + 2 * term;
-    double4 sum = sums[at / 4][at % 4];
-    __global double *place = out + row + (long)item * outer;
-    if (row < outer && item < items) place[0] = sum.s0;
-    if (row < outer && item + 1 < items) place[outer] = sum.s1;
-    if (row + 8 < outer && item < items) place[8] = sum.s2;
-    if (row + 8 < outer && item + 1 < items) place[outer + 8] = sum.s3;
+    _Pragma("unroll") for (int at = 0; at < 8; at++) {
+      if (team == 1) handed[256 * at] = sums[from + at].lo, handed[256 * at + 128] = sums[from + at].hi;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    _Pragma("unroll") for (int at = 0; at < 8; at++) {
+      int row = first_row + (from + at) / 4 * 16, item = first_item + at % 4 * 8;
+      if (team == 1 || row >= outer || item >= items) continue;
+      double4 sum = sums[from + at] + (double4)(handed[256 * at], handed[256 * at + 128]);
+      __global double *place = out + row + (long)item * outer;
+      place[0] = sum.s0;
+      if (item + 1 < items) place[outer] = sum.s1;
+      if (row + 8 < outer) place[8] = sum.s2;
+      if (row + 8 < outer && item + 1 < items) place[outer + 8] = sum.s3;
+    }
   }
 }
