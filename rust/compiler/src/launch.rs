@@ -234,6 +234,11 @@ pub struct Step {
 }
 
 impl Target {
+    /// Whether it takes the quicker forms in `routines/opencl/nvidia.cl`, whose last bits are their own.
+    pub fn has_nvidia_routines(&self) -> bool {
+        self.nvidia_capability.is_some() && !self.must_agree
+    }
+
     /// Only NVIDIA's cards for data centres are known to. Other GPUs take up to 64 times as long as for floats.
     pub fn has_quick_doubles(&self) -> bool {
         !self.is_gpu || matches!(self.nvidia_capability, Some(60 | 70 | 80 | 90 | 100))

@@ -4,6 +4,7 @@
 
 pub mod barriers;
 mod build;
+mod hasty;
 pub mod lower;
 pub mod memory;
 mod passes;
@@ -17,5 +18,5 @@ pub mod verify;
 pub mod widen;
 
 pub use build::Writer;
-pub use passes::{CUTTING, ORDERING, PAUSING, Pass, SHAPING, run};
+pub use passes::{CUTTING, FOR_NVIDIA, ORDERING, PAUSING, Pass, SHAPING, run};
 pub use statements::*;

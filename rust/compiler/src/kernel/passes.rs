@@ -2,7 +2,7 @@
 
 use super::lower::Mapping;
 use super::verify::{Verified, check};
-use super::{Kernel, Port, barriers, memory, pausing, pieces, rolled, widen};
+use super::{Kernel, Port, barriers, hasty, memory, pausing, pieces, rolled, widen};
 use crate::diagnostic::Failure;
 
 pub struct Pass {
@@ -32,6 +32,9 @@ pub const SHAPING: &[Pass] = &[
 
 /// Only for a driver's kernel whose items turn out too long for one launch.
 pub const PAUSING: &[Pass] = &[Pass { name: "pausing", run: |kernel, _| *kernel = pausing::run(kernel) }];
+
+/// Only where a kernel has NVIDIA's forms of the routines, and does not pause.
+pub const FOR_NVIDIA: &[Pass] = &[Pass { name: "hasty", run: |kernel, _| hasty::run(kernel) }];
 
 pub const CUTTING: &[Pass] = &[
     Pass { name: "rolled", run: |kernel, mapping| rolled::run(kernel, mapping.longest_function) },

@@ -5,7 +5,7 @@ use crate::emit::{Parameters, native, opencl, tiling::Tiling};
 use crate::ir::Precision;
 use crate::kernel::lower::Mapping;
 use crate::kernel::verify::check;
-use crate::kernel::{self, CUTTING, Kernel, ORDERING, PAUSING, Port, SHAPING};
+use crate::kernel::{self, CUTTING, FOR_NVIDIA, Kernel, ORDERING, PAUSING, Port, SHAPING};
 use crate::launch::{Argument, Code, Pausing, Resumable, Target};
 use std::sync::{Arc, OnceLock};
 
@@ -29,6 +29,9 @@ pub fn of_items(kernel: &mut Kernel, mapping: Mapping, target: &Target) -> Resul
         return Ok((Code::Native(Arc::new(native::kernel(&cut, target))), parameters));
     }
     let (shaped, resumable) = (kernel.clone(), OnceLock::new());
+    if target.has_nvidia_routines() {
+        kernel::run(kernel, FOR_NVIDIA, mapping)?;
+    }
     let source = source(kernel, mapping, &parameters, target)?;
     let pausable = Pausable { shaped, mapping, parameters: parameters.clone(), target: target.clone(), resumable };
     Ok((Code::OpenCl { source, resumable: Some(Arc::new(pausable)) }, parameters))

@@ -34,7 +34,7 @@ impl Executable {
         target: &Target,
     ) -> Result<Executable, Failure> {
         let is_portable = profile.options.precision == Precision::Double
-            && (target.must_agree || target.nvidia_capability.is_none())
+            && !target.has_nvidia_routines()
             && !programs.iter().any(|it| roundings::calls_system(it) || roundings::has_tuned_product(it));
         let orders = std::iter::zip(&programs, &mappings).map(|(program, &mapping)| roundings::order(program, mapping));
         let roundings = is_portable.then(|| Roundings { orders: orders.collect() });

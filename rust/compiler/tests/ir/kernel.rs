@@ -15,7 +15,7 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
 }
 
 fn passes() -> impl Iterator<Item = &'static Pass> {
-    [SHAPING, PAUSING, CUTTING, ORDERING].into_iter().flatten()
+    [SHAPING, PAUSING, FOR_NVIDIA, CUTTING, ORDERING].into_iter().flatten()
 }
 
 /// The text of a kernel, which must parse to a sound kernel with the same text.

@@ -8,7 +8,7 @@ use crate::routines::{Routine, link, mentions_doubles, own_elementary};
 pub fn program(kernel: &str, target: &Target, precision: Precision) -> Option<String> {
     let is_double = precision == Precision::Double;
     // Other drivers' functions may be slow, or lose NA.
-    let has_own_elementary = is_double && (target.must_agree || target.nvidia_capability.is_none());
+    let has_own_elementary = is_double && !target.has_nvidia_routines();
     let twists = kernel.contains(Routine::twister().name());
     let routines = link(kernel, &|name| {
         let variant = |kind: &str| Some(format!("{name}_{kind}")).filter(|it| Routine::find(it).is_some());

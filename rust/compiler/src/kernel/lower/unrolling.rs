@@ -59,6 +59,7 @@ impl Lowering<'_> {
             _ if !self.mapping.is_for_gpu => Unrolling::Times(4),
             _ if it.proceed.is_some() => Unrolling::Times(8),
             Some(turns) if is_outermost && !is_shared && turns * own_loads <= REGISTER_DOUBLES => Unrolling::Whole,
+            Some(16..=32) if self.mapping.lanes == 1 && gathers().next().is_none() => Unrolling::Whole,
             _ if is_shared && (is_outermost || it.outputs.iter().any(fills_tile)) => Unrolling::Times(8),
             _ if self.has_idle_lanes() && is_outermost => Unrolling::Times(32),
             _ => Unrolling::AsItLikes,
