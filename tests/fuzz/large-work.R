@@ -25,6 +25,16 @@ gathered <- function(k) {
 stopifnot(any(grepl("#pragma unroll 1\n", explained(gpuapply::gpuSapply(2:3, gathered))$source, fixed = TRUE)))
 same_as_base(sapply(2:3, gathered))
 
+# Algebra that many groups share, with panels and tiles that are not full
+saved <- options(gpuapply.lanes = 256)
+algebra <- function(k) {
+  a <- matrix((seq_len(19 * 19) * k) %% 23, 19)
+  list(solve(a + diag(19) / 2, a[, 1:9]), chol(tcrossprod(a) + diag(19)))
+}
+stopifnot(sum(grepl("many groups share", explained(gpuapply::gpuLapply(2:3, algebra))$schedule)) == 7)
+same_as_base(lapply(2:3, algebra))
+options(saved)
+
 # Single precision, where these few bits are exact
 saved <- options(gpuapply.precision = "single")
 same_as_base(sapply(c(0.5, NA, 3), function(x) cumsum(x * 1:20)))

@@ -93,3 +93,19 @@ test_that("long transforms are R's, and a real series keeps its real terms", {
   }
   expect_identical(gpuSapply(list(rnorm(10000)), function(x) Im(fft(x))[c(1, 5001)]), matrix(0, 2))
 })
+
+test_that("algebra that many groups share is R's", {
+  skip_if(getOption("gpuapply.device") == "built-in", "only a driver has groups")
+  withr::local_options(gpuapply.lanes = 256)
+  a <- matrix(rnorm(37 * 37), 37)
+  systems <- function(k) list(solve(a + diag(k, 37)), det(a * k), crossprod(a * k, a[, 1:9] + k))
+  roots <- function(k) {
+    root <- chol(tcrossprod(a + k) + diag(k, 37))
+    list(root, backsolve(root, a[, 1:11], k = 20), backsolve(root, a[, 1], transpose = TRUE))
+  }
+  for (f in list(systems, roots)) {
+    expect_match(gpuExplain(gpuLapply(c(9, 11), f))$schedule, "many groups share", all = FALSE)
+    expect_same_as_base(lapply(c(9, 11), f), abs = 1e-11)
+  }
+  expect_same_as_base(lapply(c(9, -1e3), roots), raises = TRUE)
+})

@@ -100,6 +100,7 @@ fn interpreter(lanes: Option<u32>) -> Device {
         is_gpu: true,
         is_built_in: false,
         must_agree: false,
+        has_company: false,
         compute_units: 1,
         max_group_size: 256,
         local_memory_bytes: 48 << 10,

@@ -67,7 +67,8 @@ impl Launcher {
 
     /// One for each device. This is where a GPU may take the built-in engine's place.
     pub fn launches(&mut self, found: &Found) -> Result<Vec<Launch>, Fault> {
-        let targets: Vec<_> = self.devices.iter().map(|device| device.target.clone()).collect();
+        let targets: Vec<_> =
+            self.devices.iter().map(|it| Target { has_company: self.devices.len() > 1, ..it.target.clone() }).collect();
         let launches: Vec<_> = self.compiling(|host| {
             let mut plan = found.plan.borrow_mut();
             targets.iter().map(|target| plan.launch(host, &found.binding, target)).collect()

@@ -15,6 +15,8 @@ pub struct Target {
     pub is_built_in: bool,
     /// It shares a call with the built-in engine, and so takes none of its driver's elementary functions.
     pub must_agree: bool,
+    /// The call names other devices too, whose stages must need the same buffers.
+    pub has_company: bool,
     pub compute_units: u32,
     pub max_group_size: u32,
     pub local_memory_bytes: u32,

@@ -1,4 +1,5 @@
-//! Cuts a program into stages where something is done for all items at once: a batched product, or a step of the host's.
+//! Cuts a program into stages where something is done for all items at once: a batched product, algebra that many groups
+//! share, or a step of the host's.
 //!
 //!     a = f(x); y = step a       =>      stage 1: a = f(x); write a
 //!     ... x, y ...                       the cut: each item's y from its a
@@ -8,32 +9,41 @@
 //! the last one does all that the item does, and it alone reports warnings and writes results.
 
 use super::batch::Batch;
+use super::spread::{Matrix, Spread};
 use crate::ir::rewrite::{Copier, Rewrite, rewrite};
 use crate::ir::*;
 use crate::parameter::ObjectId;
+use std::mem::{Discriminant, discriminant};
 
 #[derive(Clone, Debug)]
 pub enum Cut {
     Product(Batch),
+    Spread(Spread),
     Step(Step),
 }
 
 impl Cut {
-    fn is_at(&self, op: &Op) -> bool {
-        match (self, op) {
-            (Cut::Product(batch), Op::Contract(it)) => it.result == batch.result,
-            (Cut::Step(step), Op::Step(it)) => it.results[0].array == step.results[0].array,
-            _ => false,
-        }
+    /// Tells it from the other cuts of its program.
+    pub fn key(&self) -> (Discriminant<Cut>, ValueId) {
+        let first_result = match self {
+            Cut::Product(batch) => batch.result,
+            Cut::Spread(spread) => spread.results[0].0,
+            Cut::Step(step) => step.results[0].array,
+        };
+        (discriminant(self), first_result)
+    }
+
+    pub fn is_at(&self, op: &Op) -> bool {
+        matches!(op, Op::Contract(_) | Op::Bulk(_) | Op::Step(_)) && op.results().first() == Some(&self.key().1)
     }
 }
 
-/// These products, and the steps that an item takes once at most, in the program's order.
-pub fn cuts(block: &Block, batches: &[Batch]) -> Vec<Cut> {
+/// Those that were `chosen`, and the steps that an item takes once at most, in the program's order.
+pub fn cuts(block: &Block, chosen: &[Cut]) -> Vec<Cut> {
     let within = |op: &Op| match op {
         Op::Step(step) => vec![Cut::Step(step.clone())],
-        Op::If(it) => it.arms.iter().flat_map(|arm| cuts(arm, batches)).collect(),
-        _ => batches.iter().map(|&batch| Cut::Product(batch)).filter(|cut| cut.is_at(op)).collect(),
+        Op::If(it) => it.arms.iter().flat_map(|arm| cuts(arm, chosen)).collect(),
+        _ => chosen.iter().find(|cut| cut.is_at(op)).into_iter().cloned().collect(),
     };
     block.ops.iter().flat_map(within).collect()
 }
@@ -112,6 +122,8 @@ impl Cutter<'_> {
     fn cut(&self, copier: &mut Copier, at: usize) {
         let (ir, sink) = (copier.ir, Sink::Operand(at as u32));
         let (first, operands, results) = match &self.cuts[at] {
+            Cut::Spread(spread) if self.own == Some(at) => return write_matrices(copier, sink, spread),
+            Cut::Spread(spread) => return read_results(copier, at, spread),
             Cut::Step(step) => (ir.of(1), step.arguments.clone(), step.results.clone()),
             &Cut::Product(Batch { result, vector, outer, inner, .. }) => {
                 (ir.of(0), vec![Span { array: vector, length: inner }], vec![Span { array: result, length: outer }])
@@ -129,9 +141,7 @@ impl Cutter<'_> {
             return;
         }
         let width = results.iter().fold(first, |width, it| ir.add(width, copier.value(it.length)));
-        let made = Def::Input { source: Source::Product(at as u32), length: width };
-        let made = ir.float(made, Type::Array { element: Scalar::Double, length: None }, Range::ANY);
-        let read = |place| ir.get(made, ir.flat(place, ir.item(), width));
+        let read = reader(ir, at, width);
         if let Cut::Step(step) = &self.cuts[at] {
             ir.check(ir.ne(read(ir.of(0)), 1.0), step.site);
         }
@@ -141,4 +151,43 @@ impl Cutter<'_> {
             ir.add(start, length)
         });
     }
+}
+
+/// Reads what a cut has made for the item.
+fn reader(ir: &Builder, at: usize, width: ValueId) -> impl Fn(ValueId) -> ValueId {
+    let made = Def::Input { source: Source::Product(at as u32), length: width };
+    let made = ir.float(made, Type::Array { element: Scalar::Double, length: None }, Range::ANY);
+    move |place| ir.get(made, ir.flat(place, ir.item(), width))
+}
+
+fn write_matrices(copier: &mut Copier, sink: Sink, spread: &Spread) {
+    let ir = copier.ir;
+    spread.matrices.iter().fold(ir.of(0), |start, &Matrix { array, extents, is_mirrored }| {
+        let (array, [rows, columns]) = (copier.value(array), extents.map(|extent| copier.value(extent)));
+        ir.each(ir.area(rows, columns), |cell| {
+            let place = if is_mirrored { ir.flat(ir.div(cell, rows), ir.rem(cell, rows), columns) } else { cell };
+            ir.write(sink, ir.add(start, cell), ir.get(array, place))
+        });
+        ir.add(start, ir.area(rows, columns))
+    });
+}
+
+fn read_results(copier: &mut Copier, at: usize, spread: &Spread) {
+    let (ir, old) = (copier.ir, copier.old);
+    let length = |(_, extents): &(_, Vec<_>)| copier.values(extents).into_iter().reduce(|a, b| ir.area(a, b));
+    let lengths: Vec<_> = spread.results.iter().map(length).collect();
+    let read = reader(ir, at, lengths.iter().fold(ir.of(0), |width, it| ir.add(width, it.unwrap_or(ir.of(1)))));
+    let whole = |place| ir.convert(Scalar::Int, read(place));
+    std::iter::zip(&spread.results, lengths).fold(ir.of(0), |start, (&(result, _), length)| {
+        let Some(length) = length else {
+            copier.bind(result, ir.clamp(whole(start), old[result].range.low as i32, old[result].range.high as i32));
+            return ir.add(start, 1);
+        };
+        let element = |index| match old[result].ty.scalar() {
+            Scalar::Double => read(ir.add(start, index)),
+            _ => ir.clamp(whole(ir.add(start, index)), 0, ir.max(ir.sub(length, 1), 0)),
+        };
+        copier.bind(result, ir.tabulate(length, element));
+        ir.add(start, length)
+    });
 }

@@ -24,6 +24,7 @@ mod sequence;
 mod sorts;
 mod speculate;
 pub mod split;
+pub mod spread;
 pub mod terms;
 mod unroll;
 

@@ -7,6 +7,7 @@ use crate::ir::{Event, Site, Source, ending};
 use crate::kernel::lower::Access;
 use crate::launch::{Slicing, Target};
 use crate::parameter::Parameter;
+use crate::passes::spread::Algebra;
 use crate::rules::wording::{description_text, literal_text, object_name, parameter_name};
 use crate::rules::{Binding, Rule};
 use crate::stages::Stage;
@@ -102,6 +103,14 @@ impl Plan {
         explanation.schedule.extend(executable.stages.iter().map(|stage| match stage {
             Stage::Items(stage) => stage.mapping.to_string(),
             Stage::Product(stage) => format!("one product with {} for all items", name_of(stage.matrix)),
+            Stage::Spread(stage) => {
+                let work = match stage.algebra {
+                    Algebra::Product => "product",
+                    Algebra::Cholesky | Algebra::Lu => "factorisation",
+                    Algebra::Solve => "triangular solve",
+                };
+                format!("each item's {work}, which many groups share")
+            }
             Stage::Step(stage) => {
                 let code = locations[stage.site.index()].as_ref().map_or("FUN", |it| &it.text);
                 format!("a step in R for each item: `{code}`")

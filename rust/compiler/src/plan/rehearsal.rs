@@ -5,9 +5,10 @@ use super::launching::Plan;
 use crate::diagnostic::Failure;
 use crate::host::{Description, Handle, Host, Query};
 use crate::ir::formula::Formula;
-use crate::ir::interpret::{self, Effects, World, matrix, number};
+use crate::ir::interpret::{self, Effects, World, dense, matrix, number};
 use crate::ir::{Const, Program, Scalar, Sink, Source};
 use crate::parameter::{ObjectId, Parameter};
+use crate::passes::spread::Algebra;
 use crate::passes::{self, Context};
 use crate::routines::{Routine, Toolkit};
 use crate::rules::Binding;
@@ -73,6 +74,32 @@ fn written(effects: &Effects, cut: u32) -> Vec<Const> {
     effects.writes.get(&Sink::Operand(cut)).into_iter().flat_map(|all| all.values().copied()).collect()
 }
 
+/// What a `SpreadStage` makes of an item's operands, of which a void item may have written none.
+fn worked_out(algebra: Algebra, numbers: &[usize], given: Vec<Const>) -> Vec<f64> {
+    let mut given = given.into_iter().chain(std::iter::repeat(Const::double(0.0)));
+    let mut next = |extents: [usize; 2], transposed| {
+        matrix(&Vec::from_iter(given.by_ref().take(extents[0] * extents[1])), extents, transposed)
+    };
+    match (algebra, numbers) {
+        (Algebra::Product, &[rows, inner, columns, transposed]) => {
+            (next([rows, inner], transposed == 1) * next([inner, columns], false)).as_slice().to_vec()
+        }
+        (Algebra::Cholesky, &[n]) => dense::cholesky(&next([n; 2], false)).as_slice().to_vec(),
+        (Algebra::Lu, &[n]) => {
+            let mut factors = next([n; 2], false);
+            let (rows, parity) = dense::lu(&mut factors);
+            factors.iter().copied().chain(rows.into_iter().chain([parity]).map(f64::from)).collect()
+        }
+        (Algebra::Solve, &[n, rows, columns, is_upper, is_transposed, is_unit]) => {
+            let (stored, mut sides) = (next([rows, n], false), next([n, columns], false));
+            let triangle = if is_transposed == 1 { stored.transpose() } else { stored };
+            dense::solve(&triangle, &mut sides, is_upper == 1, is_unit == 1);
+            sides.as_slice().to_vec()
+        }
+        _ => unreachable!("each has its own numbers"),
+    }
+}
+
 impl Rehearsal<'_> {
     fn run(&mut self, plan: &Plan, program: &Program, pass: &str) -> Result<Effects, Failure> {
         interpret::run(program, &plan.sites, self).map_err(|fault| {
@@ -95,6 +122,10 @@ impl Rehearsal<'_> {
                     vector.resize(inner, Const::double(0.0));
                     let shared = matrix(self.input(Source::Object(stage.matrix)), extents, stage.transposed);
                     (stage.cut, outer, (shared * matrix(&vector, [inner, 1], false)).as_slice().to_vec())
+                }
+                Stage::Spread(stage) => {
+                    let made = worked_out(stage.algebra, &self.sizes(&stage.numbers), written(&latest, stage.cut));
+                    (stage.cut, made.len(), made)
                 }
                 Stage::Step(stage) => {
                     let (written, lengths) = (written(&latest, stage.cut), self.sizes(&stage.results));

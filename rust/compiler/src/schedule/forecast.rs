@@ -3,6 +3,7 @@
 use super::cost;
 use super::mappings::Workload;
 use super::sizes::Sizes;
+use crate::ir::formula::Formula;
 use crate::ir::{Const, MAX_LENGTH, Scalar};
 use crate::launch::Instructions;
 use crate::parameter::Parameter;
@@ -22,12 +23,13 @@ impl Executable {
         let instructions: Vec<_> = self.kernels().map(count).collect();
         let of_items =
             self.kernels().zip(&instructions).map(|(stage, count)| work.seconds(stage.mapping, count.likely));
-        let of_products = self.stages.iter().filter_map(|stage| {
-            let Stage::Product(product) = stage else { return None };
-            let size = |it: &crate::ir::formula::Formula| it.evaluate(work.parameter).as_whole().unwrap_or(0) as f64;
-            Some(work.seconds_of_products(size(&product.outer) * size(&product.inner)))
+        let size = |it: &Formula| it.evaluate(work.parameter).as_whole().unwrap_or(0) as u64;
+        let of_cuts = self.stages.iter().map(|stage| match stage {
+            Stage::Product(it) => work.seconds_of_products(size(&it.outer) as f64 * size(&it.inner) as f64),
+            Stage::Spread(it) => work.seconds_of_spread(it.algebra, &Vec::from_iter(it.numbers.iter().map(size))),
+            Stage::Items(_) | Stage::Step(_) => 0.0,
         });
-        Forecast { scratch: self.scratch(work.parameter), seconds: of_items.chain(of_products).sum(), instructions }
+        Forecast { scratch: self.scratch(work.parameter), seconds: of_items.chain(of_cuts).sum(), instructions }
     }
 
     /// First guesses at the integers and the doubles that an arena needs.

@@ -8,8 +8,9 @@ use crate::kernel::lower::{Mapping, TURNS_AT_ONCE, waiting_loops};
 use crate::kernel::widen::EIGHT;
 use crate::launch::Target;
 use crate::parameter::Parameter;
-use crate::passes::{self, Context, split::long_loops};
+use crate::passes::{self, Context, cut::Cut, split::long_loops, spread::Algebra};
 use crate::routines::Toolkit;
+use crate::stages::{Round, SPREAD_LANES, rounds};
 
 const GPU_GROUP: u32 = 128;
 const GPU_LANES: [u32; 4] = [32, 128, 256, 1024];
@@ -56,9 +57,10 @@ pub struct Forms {
 }
 
 /// A kernel cannot pause within a routine, so a GPU gets none if one might outlast a launch.
-pub fn toolkit(program: &Program, sizes: &Sizes, target: &Target) -> Toolkit {
+pub fn toolkit(program: &Program, cuts: &[Cut], sizes: &Sizes, target: &Target) -> Toolkit {
     let product = |extents: &[ValueId]| extents.iter().map(|&extent| sizes.of(extent)).product::<f64>();
     let terms = |op: &Op| match op {
+        _ if cuts.iter().any(|cut| matches!(cut, Cut::Spread(_)) && cut.is_at(op)) => 0.0,
         Op::Contract(it) => product(&[it.rows, it.inner, it.columns]),
         Op::Bulk(it) if it.method.is_algebra() => product(&it.method.extents(&it.operands)) * sizes.of(it.operands[0]),
         Op::Bulk(Bulk { operands, .. }) => 100.0 * sizes.of(operands[0]),
@@ -185,10 +187,18 @@ impl Forms {
 impl Workload<'_> {
     /// For a kernel in which a work-item runs so many instructions for each item.
     pub fn seconds(self, mapping: Mapping, instructions: f64) -> f64 {
+        self.seconds_on(f64::from(mapping.lanes * mapping.parts) / f64::from(mapping.width), instructions)
+    }
+
+    pub fn seconds_of_spread(self, algebra: Algebra, numbers: &[u64]) -> f64 {
+        let of_round = |it: Round| self.seconds_on((it.groups * u64::from(SPREAD_LANES)) as f64, it.instructions);
+        rounds(algebra, numbers).into_iter().map(|it| of_round(it) + STAGE_SECONDS[1]).sum()
+    }
+
+    fn seconds_on(self, work_items_each: f64, instructions: f64) -> f64 {
         // The work-items that keep one compute unit busy, and how many instructions each then runs in a second.
         let (busy, rate) = if self.target.is_gpu { (512.0, 2.5e8) } else { (1.0, 4e9) };
-        let work_items =
-            (self.items as f64 * f64::from(mapping.lanes * mapping.parts) / f64::from(mapping.width)).ceil();
+        let work_items = (self.items as f64 * work_items_each).ceil();
         let waves = work_items / (f64::from(self.target.compute_units) * busy);
         instructions * if self.target.is_gpu { waves.max(1.0) } else { waves.ceil() } / rate
     }

@@ -2,7 +2,8 @@
 
 use super::executable::Executable;
 use super::profile::{Profile, ResultForm};
-use super::stage::{ItemStage, ProductStage, Stage, StepStage};
+use super::rounds::{GROUP_SIZE, Round, rounds};
+use super::stage::{ItemStage, ProductStage, SpreadStage, Stage, StepStage};
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::emit::tiling::Tiling;
 use crate::host::{Host, Query};
@@ -54,14 +55,18 @@ impl Executable {
         ports.sort_by_key(|it| it.0);
         ports.into_iter().try_for_each(|(_, port)| binder.buffer(port).map(drop))?;
         let mut instructions = instructions.iter().copied();
-        let stages = self.stages.iter().map(|stage| match stage {
-            Stage::Items(stage) => {
-                binder.items(stage, instructions.next().expect("each has a count")).map(launch::Stage::Kernel)
+        let mut stages = Vec::new();
+        for stage in &self.stages {
+            match stage {
+                Stage::Items(stage) => {
+                    let instructions = instructions.next().expect("each has a count");
+                    stages.push(launch::Stage::Kernel(binder.items(stage, instructions)?))
+                }
+                Stage::Product(stage) => stages.push(launch::Stage::Kernel(binder.product(stage)?)),
+                Stage::Spread(stage) => stages.extend(binder.spread(stage)?.into_iter().map(launch::Stage::Kernel)),
+                Stage::Step(stage) => stages.push(launch::Stage::Step(binder.step(stage)?)),
             }
-            Stage::Product(stage) => binder.product(stage).map(launch::Stage::Kernel),
-            Stage::Step(stage) => binder.step(stage).map(launch::Stage::Step),
-        });
-        let stages = stages.collect::<Result<_, _>>()?;
+        }
         let (outcome, objects) = binder.outcome()?;
         Ok(Launch {
             seconds: *seconds,
@@ -128,6 +133,26 @@ impl<'a> Binder<'a> {
         let grid = Grid::Tiles { group_size, across: outer.div_ceil(rows.into()), items_per_group: items };
         let instructions = Instructions::known(inner as f64 * f64::from(rows * items / group_size));
         Ok(Kernel { code: stage.code.clone(), grid, arguments: [buffers, sizes].concat(), instructions })
+    }
+
+    fn spread(&mut self, stage: &SpreadStage) -> Result<Vec<Kernel>, Failure> {
+        let (sink, numbers) = (Sink::Operand(stage.cut), Vec::from_iter(stage.numbers.iter().map(|it| self.size(it))));
+        let [given, made] = [Port::Sink(sink), Port::Input(Source::Product(stage.cut), Scalar::Double)];
+        let buffers = [self.buffer(given)?, self.buffer(made)?].map(Argument::Buffer);
+        let whole = |number: u64| Argument::Integer(number as i32);
+        let widths = [&self.executable.widths[&sink], &self.executable.product_widths[stage.cut as usize]];
+        let first = [&buffers[..], &widths.map(|it| whole(self.size(it))), &[Argument::ItemCount]].concat();
+        let kernel = |Round { phase, start, end, groups, instructions }| Kernel {
+            code: stage.code.clone(),
+            grid: Grid::Tiles { group_size: GROUP_SIZE, across: groups, items_per_group: 1 },
+            arguments: first
+                .iter()
+                .cloned()
+                .chain([&[phase as u64, start, end], &numbers[..]].concat().into_iter().map(whole))
+                .collect(),
+            instructions: Instructions::known(instructions),
+        };
+        Ok(rounds(stage.algebra, &numbers).into_iter().map(kernel).collect())
     }
 
     fn step(&mut self, stage: &StepStage) -> Result<launch::Step, Failure> {

@@ -1,5 +1,6 @@
 //! A kernel's code, for the engine that is to run it.
 
+use super::rounds::GROUP_SIZE;
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::emit::{Parameters, native, opencl, tiling::Tiling};
 use crate::ir::Precision;
@@ -7,6 +8,8 @@ use crate::kernel::lower::Mapping;
 use crate::kernel::verify::check;
 use crate::kernel::{self, CUTTING, FOR_NVIDIA, Kernel, ORDERING, PAUSING, Port, SHAPING};
 use crate::launch::{Argument, Code, Pausing, Resumable, Target};
+use crate::passes::spread::Algebra;
+use crate::routines::Routine;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Debug)]
@@ -41,7 +44,21 @@ pub fn of_product(tiling: Tiling, transposed: bool, target: &Target) -> Result<C
     if target.is_built_in {
         return Ok(Code::Native(Arc::new(native::product(tiling, transposed, target))));
     }
-    let source = opencl::program(&opencl::product(tiling, transposed), target, Precision::Double);
+    of_routine(&opencl::product(tiling, transposed), target)
+}
+
+pub fn of_spread(algebra: Algebra, numbers: usize, target: &Target) -> Result<Code, Failure> {
+    let routine = match algebra {
+        Algebra::Product => "spread_product",
+        Algebra::Cholesky => "spread_cholesky",
+        Algebra::Lu => "spread_lu",
+        Algebra::Solve => "spread_solve",
+    };
+    of_routine(&opencl::spread(Routine::named(routine), GROUP_SIZE, numbers), target)
+}
+
+fn of_routine(kernel: &str, target: &Target) -> Result<Code, Failure> {
+    let source = opencl::program(kernel, target, Precision::Double);
     Ok(Code::OpenCl { source: source.ok_or_else(lacks_doubles)?.into(), resumable: None })
 }
 

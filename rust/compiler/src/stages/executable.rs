@@ -1,17 +1,19 @@
 //! From a plan's program to kernels for one schedule.
 
 use super::profile::{Profile, ResultForm};
-use super::stage::{ItemStage, ProductStage, Stage, StepStage};
+use super::stage::{ItemStage, ProductStage, SpreadStage, Stage, StepStage};
 use super::{code, roundings};
 use crate::diagnostic::Failure;
 use crate::emit::tiling::Tiling;
 use crate::ir::formula::Formula;
-use crate::ir::{Builder, Const, Precision, Program, Range, Sink, Source, Span, Values};
+use crate::ir::{Builder, Const, Precision, Program, Range, Sink, Source, Span, ValueId, Values};
 use crate::kernel::lower::{self, Access, Mapping};
 use crate::launch::{Code, KERNEL_NAME, Roundings, Slicing, Target};
 use crate::passes::cut::{Cut, copied_columns};
 use crate::passes::split;
+use crate::passes::spread::Algebra;
 use rustc_hash::FxHashMap;
+use std::slice;
 
 pub struct Executable {
     pub target: Target,
@@ -35,6 +37,7 @@ impl Executable {
     ) -> Result<Executable, Failure> {
         let is_portable = profile.options.precision == Precision::Double
             && !target.has_nvidia_routines()
+            && !cuts.iter().any(|cut| matches!(cut, Cut::Spread(it) if it.algebra == Algebra::Product))
             && !programs.iter().any(|it| roundings::calls_system(it) || roundings::has_tuned_product(it));
         let orders = std::iter::zip(&programs, &mappings).map(|(program, &mapping)| roundings::order(program, mapping));
         let roundings = is_portable.then(|| Roundings { orders: orders.collect() });
@@ -104,7 +107,9 @@ impl Executable {
                 code::source(&mut it.kernel.clone(), it.mapping, &it.parameters, &self.target).map(|it| it.to_string())
             }
             Stage::Items(it) => Ok(opencl_source(&it.code)),
-            Stage::Product(it) => Ok(opencl_source(&it.code)),
+            Stage::Product(ProductStage { code, .. }) | Stage::Spread(SpreadStage { code, .. }) => {
+                Ok(opencl_source(code))
+            }
             Stage::Step(_) => Ok(String::new()),
         };
         self.stages.iter().map(source).collect()
@@ -129,19 +134,32 @@ fn stage_of(cut: &Cut, at: u32, values: &Values, target: &Target) -> Result<(Sta
             let (matrix, transposed) = (batch.matrix, batch.transposed);
             (Stage::Product(ProductStage { cut: at, matrix, vectors: None, transposed, code, outer, inner }), widths)
         }
+        Cut::Spread(spread) => {
+            let flag = (spread.algebra == Algebra::Product).then_some(Const::Int(spread.is_left_transposed.into()));
+            let numbers = spread.numbers.iter().map(|&it| Formula::new(values, it)).chain(flag.map(Formula::constant));
+            let (algebra, numbers) = (spread.algebra, Vec::from_iter(numbers));
+            let code = code::of_spread(algebra, numbers.len(), target)?;
+            let given = total(values, spread.matrices.iter().map(|it| &it.extents[..]));
+            let made = total(values, spread.results.iter().map(|(_, extents)| &extents[..]));
+            (Stage::Spread(SpreadStage { cut: at, algebra, numbers, code }), [given, made])
+        }
         Cut::Step(step) => {
             let lengths = |spans: &[Span]| spans.iter().map(|it| Formula::new(values, it.length)).collect::<Vec<_>>();
             let (arguments, results) = (lengths(&step.arguments), lengths(&step.results));
-            let widths = [with_flag(&arguments), with_flag(&results)];
+            let with_flag =
+                |spans: &[Span]| total(values, spans.iter().map(|it| slice::from_ref(&it.length)).chain([&[][..]]));
+            let widths = [with_flag(&step.arguments), with_flag(&step.results)];
             (Stage::Step(StepStage { cut: at, function: step.function, site: step.site, arguments, results }), widths)
         }
     })
 }
 
-/// 1 more than the sum.
-fn with_flag(lengths: &[Formula]) -> Formula {
+/// The sum of these products.
+fn total<'a>(values: &Values, products: impl Iterator<Item = &'a [ValueId]>) -> Formula {
     let ir = Builder::default();
-    let built = |length: &Formula| length.build(&ir, |it, scalar| ir.parameter(it, scalar, Range::of(scalar)));
-    let width = lengths.iter().fold(ir.of(1), |width, length| ir.add(width, built(length)));
-    Formula::new(&ir.values(), width)
+    let built =
+        |&it: &ValueId| Formula::new(values, it).build(&ir, |it, scalar| ir.parameter(it, scalar, Range::of(scalar)));
+    let product = |factors: &[ValueId]| factors.iter().map(built).fold(ir.of(1), |a, b| ir.mul(a, b));
+    let sum = products.map(product).fold(ir.of(0), |a, b| ir.add(a, b));
+    Formula::new(&ir.values(), sum)
 }

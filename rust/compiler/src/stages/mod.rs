@@ -7,6 +7,7 @@ mod ending;
 mod executable;
 mod profile;
 mod roundings;
+mod rounds;
 mod stage;
 
 pub use binding::{Forecast, too_long};
@@ -15,4 +16,5 @@ pub use executable::Executable;
 pub use profile::Profile;
 pub(crate) use profile::ResultForm;
 pub use roundings::depends_on_order;
-pub use stage::{ItemStage, ProductStage, Stage, StepStage};
+pub use rounds::{GROUP_SIZE as SPREAD_LANES, Round, rounds};
+pub use stage::{ItemStage, ProductStage, SpreadStage, Stage, StepStage};

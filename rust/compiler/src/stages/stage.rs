@@ -7,10 +7,12 @@ use crate::kernel;
 use crate::kernel::lower::{Mapping, Reservation};
 use crate::launch::Code;
 use crate::parameter::ObjectId;
+use crate::passes::spread::Algebra;
 
 pub enum Stage {
     Items(Box<ItemStage>),
     Product(ProductStage),
+    Spread(SpreadStage),
     Step(StepStage),
 }
 
@@ -35,6 +37,15 @@ pub struct ProductStage {
     pub(super) code: Code,
     pub outer: Formula,
     pub inner: Formula,
+}
+
+/// Dense algebra of each item's, which many groups share.
+pub struct SpreadStage {
+    pub cut: u32,
+    pub algebra: Algebra,
+    /// The last arguments of its routine.
+    pub numbers: Vec<Formula>,
+    pub(super) code: Code,
 }
 
 /// A function that R calls for each item that asks.

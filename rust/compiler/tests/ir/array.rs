@@ -132,7 +132,7 @@ fn run_stages(program: &Program, stages: &[Program], pass: &str, number: i32) ->
 }
 
 fn cuts(program: &Program) -> Vec<Cut> {
-    cut::cuts(&program.body, &batch::candidates(program))
+    cut::cuts(&program.body, &Vec::from_iter(batch::candidates(program).into_iter().map(Cut::Product)))
 }
 
 /// What a cut makes of what the stage before it writes.
@@ -142,6 +142,7 @@ fn made_at_cut(item: &mut Item, program: &Program, stage: &Program, at: u32) -> 
     let size = |size| Formula::new(&program.values, size).evaluate(|it, scalar| item.parameter(it, scalar));
     let batch = match &cuts(program)[at as usize] {
         &Cut::Product(batch) => batch,
+        Cut::Spread(_) => unreachable!("none was chosen"),
         Cut::Step(step) => {
             let length = step.results.iter().map(|it| number(size(it.length)) as usize).sum();
             let (asks, arguments) = (number(vector[0]) == 1.0, vector[1..].iter().copied().map(number).collect());

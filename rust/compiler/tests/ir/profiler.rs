@@ -39,6 +39,7 @@ fn targets() -> [Target; 3] {
         is_gpu,
         is_built_in: !is_gpu,
         must_agree: false,
+        has_company: false,
         max_parameter_bytes: 4096,
         compute_units: 1,
         max_group_size: 256,

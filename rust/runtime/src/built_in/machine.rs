@@ -14,6 +14,7 @@ impl DeviceInfo {
             is_gpu: false,
             is_built_in: true,
             must_agree: false,
+            has_company: false,
             compute_units: threads(settings) as u32,
             max_group_size: 8,
             local_memory_bytes: 0,

@@ -54,6 +54,7 @@ fn describe(device: Device, platform: &str) -> opencl3::Result<DeviceInfo> {
         is_gpu: kind != DeviceKind::Cpu || types & CL_DEVICE_TYPE_GPU != 0,
         is_built_in: false,
         must_agree: false,
+        has_company: false,
         compute_units: device.max_compute_units()?.max(1),
         max_group_size: device.max_work_group_size()?.try_into().unwrap_or(u32::MAX),
         local_memory_bytes: device.local_mem_size()?.try_into().unwrap_or(u32::MAX),

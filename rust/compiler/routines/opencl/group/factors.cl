@@ -3,42 +3,60 @@
 #define PANEL 16
 
 // It works on the transpose, in which the cells of a row lie side by side.
-void group_cholesky(__global const double *restrict a, __global double *root, __local double *work, int order) {
+__attribute__((always_inline)) void begin_cholesky(Team team, __global const double *restrict a, __global double *root, int order) {
   long n = order;
-  _Pragma("unroll 4") for (int at = LANE; at < n * n; at += GROUP) {
+  _Pragma("unroll 4") for (int at = team.lane; at < n * n; at += team.lanes) {
     root[at] = at % order >= at / order ? a[at / order + at % order * n] : 0;
   }
-  for (int start = 0; start < n; start += PANEL) {
-    int end = min(start + PANEL, order);
-    for (int k = start; k < end; k++) {
-      MEET();
-      double diagonal = root[k + k * n];
-      for (int m = start; m < k; m++) diagonal -= root[k + m * n] * root[k + m * n];
-      diagonal = sqrt(diagonal);
-      if (LANE == 0) work[k - start] = diagonal;
-      for (int i = k + 1 + LANE; i < n; i += GROUP) {
-        double rest = root[i + k * n];
-        _Pragma("unroll 4") for (int m = start; m < k; m++) rest -= root[k + m * n] * root[i + m * n];
-        root[i + k * n] = rest / diagonal;
-      }
-    }
+}
+
+__attribute__((always_inline)) void cholesky_panel(__global double *root, __local double *work, int order, int start, int end) {
+  long n = order;
+  for (int k = start; k < end; k++) {
     MEET();
-    if (LANE < end - start) root[(start + LANE) * (n + 1)] = work[LANE];
-    Strided below = {root + end + start * n, 1, n}, beside = {below.start, n, 1};
-    multiply_by_lanes(below, beside, root + end * (n + 1), n, order - end, end - start, order - end, true, true);
+    double diagonal = root[k + k * n];
+    for (int m = start; m < k; m++) diagonal -= root[k + m * n] * root[k + m * n];
+    diagonal = sqrt(diagonal);
+    if (LANE == 0) work[k - start] = diagonal;
+    for (int i = k + 1 + LANE; i < n; i += GROUP) {
+      double rest = root[i + k * n];
+      _Pragma("unroll 4") for (int m = start; m < k; m++) rest -= root[k + m * n] * root[i + m * n];
+      root[i + k * n] = rest / diagonal;
+    }
   }
   MEET();
-  for (int first = LANE; first < n * n; first += 4 * GROUP) {
+  if (LANE < end - start) root[(start + LANE) * (n + 1)] = work[LANE];
+}
+
+__attribute__((always_inline)) void update_cholesky(Team team, __global double *root, int order, int start, int end) {
+  long n = order;
+  Strided below = {root + end + start * n, 1, n}, beside = {below.start, n, 1};
+  multiply_by_lanes(team, below, beside, root + end * (n + 1), n, order - end, end - start, order - end, true, true);
+}
+
+__attribute__((always_inline)) void end_cholesky(Team team, __global double *root, int order) {
+  long n = order;
+  for (int first = team.lane; first < n * n; first += 4 * team.lanes) {
     double cells[4];
-    _Pragma("unroll") for (int i = 0, at = first; i < 4; i++, at += GROUP) {
+    _Pragma("unroll") for (int i = 0, at = first; i < 4; i++, at += team.lanes) {
       cells[i] = at < n * n && at % order > at / order ? root[at] : 0;
     }
-    _Pragma("unroll") for (int i = 0, at = first; i < 4; i++, at += GROUP) {
+    _Pragma("unroll") for (int i = 0, at = first; i < 4; i++, at += team.lanes) {
       if (at >= n * n || at % order <= at / order) continue;
       root[at / order + at % order * n] = cells[i];
       root[at] = 0;
     }
   }
+}
+
+void group_cholesky(__global const double *restrict a, __global double *root, __local double *work, int order) {
+  begin_cholesky(OWN_GROUP, a, root, order);
+  for (int start = 0; start < order; start += PANEL) {
+    cholesky_panel(root, work, order, start, min(start + PANEL, order));
+    update_cholesky(OWN_GROUP, root, order, start, min(start + PANEL, order));
+  }
+  MEET();
+  end_cholesky(OWN_GROUP, root, order);
 }
 
 // The first row from `k` on whose cell is largest. NaN neither takes the lead nor loses it.
@@ -77,40 +95,52 @@ void solve_panel(Strided triangle, __global double *x, long pitch, int columns, 
   MEET();
 }
 
-// Gives the parity of the exchanges.
-int group_lu(__global const double *restrict given, __global double *a, __global int *rows, __local double *work, int order) {
+// Factorises a panel, and solves for the rows beside it. Gives the parity of its exchanges.
+__attribute__((always_inline)) int lu_panel(__global double *a, __global int *rows, __local double *work, int order, int start,
+                                            int end) {
   long n = order;
   int parity = 1;
-  _Pragma("unroll 4") for (int at = LANE; at < n * n; at += GROUP) a[at] = given[at];
-  for (int at = LANE; at < n; at += GROUP) rows[at] = at;
-  for (int start = 0; start < n; start += PANEL) {
-    int end = min(start + PANEL, order);
-    for (int k = start; k < end; k++) {
-      MEET();
-      int best = pivot_row(a + k * n, work, k, order);
-      for (int j = LANE; j < n && best != k; j += GROUP) {
-        double cell = a[k + j * n];
-        a[k + j * n] = a[best + j * n];
-        a[best + j * n] = cell;
-      }
-      if (LANE == 0) {
-        int row = rows[k];
-        rows[k] = rows[best];
-        rows[best] = row;
-      }
-      parity = best == k ? parity : -parity;
-      MEET();
-      double reciprocal = a[k + k * n] == 0 ? 1 : 1 / a[k + k * n];
-      for (int i = k + 1 + LANE; i < n; i += GROUP) {
-        double factor = a[i + k * n] *= reciprocal, cells[PANEL];
-        _Pragma("unroll") for (int j = 1; j < PANEL; j++) if (k + j < end) cells[j] = a[i + (k + j) * n] - factor * a[k + (k + j) * n];
-        _Pragma("unroll") for (int j = 1; j < PANEL; j++) if (k + j < end) a[i + (k + j) * n] = cells[j];
-      }
-    }
+  for (int k = start; k < end; k++) {
     MEET();
-    Strided corner = {a + start * (n + 1), 1, n}, below = {a + end + start * n, 1, n}, beside = {a + start + end * n, 1, n};
-    solve_panel(corner, a + start + end * n, n, order - end, end - start, 1, true);
-    multiply_by_lanes(below, beside, a + end * (n + 1), n, order - end, end - start, order - end, true, false);
+    int best = pivot_row(a + k * n, work, k, order);
+    for (int j = LANE; j < n && best != k; j += GROUP) {
+      double cell = a[k + j * n];
+      a[k + j * n] = a[best + j * n];
+      a[best + j * n] = cell;
+    }
+    if (LANE == 0) {
+      int row = rows[k];
+      rows[k] = rows[best];
+      rows[best] = row;
+    }
+    parity = best == k ? parity : -parity;
+    MEET();
+    double reciprocal = a[k + k * n] == 0 ? 1 : 1 / a[k + k * n];
+    for (int i = k + 1 + LANE; i < n; i += GROUP) {
+      double factor = a[i + k * n] *= reciprocal, cells[PANEL];
+      _Pragma("unroll") for (int j = 1; j < PANEL; j++) if (k + j < end) cells[j] = a[i + (k + j) * n] - factor * a[k + (k + j) * n];
+      _Pragma("unroll") for (int j = 1; j < PANEL; j++) if (k + j < end) a[i + (k + j) * n] = cells[j];
+    }
+  }
+  MEET();
+  Strided corner = {a + start * (n + 1), 1, n};
+  solve_panel(corner, a + start + end * n, n, order - end, end - start, 1, true);
+  return parity;
+}
+
+__attribute__((always_inline)) void update_lu(Team team, __global double *a, int order, int start, int end) {
+  long n = order;
+  Strided below = {a + end + start * n, 1, n}, beside = {a + start + end * n, 1, n};
+  multiply_by_lanes(team, below, beside, a + end * (n + 1), n, order - end, end - start, order - end, true, false);
+}
+
+int group_lu(__global const double *restrict given, __global double *a, __global int *rows, __local double *work, int order) {
+  int parity = 1;
+  _Pragma("unroll 4") for (int at = LANE; at < (long)order * order; at += GROUP) a[at] = given[at];
+  for (int at = LANE; at < order; at += GROUP) rows[at] = at;
+  for (int start = 0; start < order; start += PANEL) {
+    parity *= lu_panel(a, rows, work, order, start, min(start + PANEL, order));
+    update_lu(OWN_GROUP, a, order, start, min(start + PANEL, order));
   }
   return parity;
 }
@@ -125,6 +155,6 @@ void group_solve(__global const double *triangle, __global const double *sides, 
     Strided factors = {triangle + rest * down + first * across, down, way * across};
     MEET();
     solve_panel(corner, found + first, n, columns, depth, way, is_unit);
-    multiply_by_lanes(factors, unknowns, found + rest, n, order - done - depth, depth, columns, true, false);
+    multiply_by_lanes(OWN_GROUP, factors, unknowns, found + rest, n, order - done - depth, depth, columns, true, false);
   }
 }

@@ -5,6 +5,13 @@
 
 #define GROUP ((int)get_local_size(0))
 
+// The lanes that share work in which none waits for another.
+typedef struct {
+  int lane, lanes;
+} Team;
+
+#define OWN_GROUP ((Team){LANE, GROUP})
+
 #define WORK_WORDS (40 * min(GROUP, 128))
 
 // `sum_of_earlier_lanes` takes the first words.

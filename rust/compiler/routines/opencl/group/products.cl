@@ -9,9 +9,9 @@ typedef struct {
 // Sets `out` to a times b, or else takes the products from it one by one and unfused, as ir/algebra.rs does. A lane
 // takes 8 cells of a row.
 __attribute__((always_inline)) void multiply_by_lanes(
-    Strided a, Strided b, __global double *out, long pitch, int rows, int inner, int columns, bool takes_away,
+    Team team, Strided a, Strided b, __global double *out, long pitch, int rows, int inner, int columns, bool takes_away,
     bool is_lower_only) {
-  for (int tile = LANE; tile < rows * ((columns + 7) / 8); tile += GROUP) {
+  for (int tile = team.lane; tile < rows * ((columns + 7) / 8); tile += team.lanes) {
     int row = tile % rows, first = tile / rows * 8, width = min(is_lower_only ? row + 1 - first : 8, columns - first);
     if (width <= 0) continue;
     double cells[8];
@@ -62,18 +62,24 @@ __attribute__((always_inline)) void multiply_tile(
   }
 }
 
-void group_product(__global const double *left, __global const double *right, __global double *out, __local double *work,
-                   int rows, int inner, int columns, int transposed) {
+__attribute__((always_inline)) void multiply_by_team(
+    Team team, __global const double *left, __global const double *right, __global double *out, int rows, int inner,
+    int columns, int transposed) {
   Strided a = {left, transposed ? inner : 1, transposed ? 1 : rows}, b = {right, 1, inner};
   #if NVIDIA_CAPABILITY >= 80
   bool is_symmetric = transposed && left == right && rows == columns;
   for (int column = 0, tile = 0; column < columns; column += 32) {
     for (int row = 0; row < (is_symmetric ? column + 1 : rows); row += 32, tile++) {
-      if (tile % (GROUP / 32) != LANE / 32) continue;
+      if (tile % (team.lanes / 32) != team.lane / 32) continue;
       multiply_tile(a, right, out, rows, inner, columns, row, column, is_symmetric && row < column);
     }
   }
   #else
-  multiply_by_lanes(a, b, out, rows, rows, inner, columns, false, false);
+  multiply_by_lanes(team, a, b, out, rows, rows, inner, columns, false, false);
   #endif
+}
+
+void group_product(__global const double *left, __global const double *right, __global double *out, __local double *work,
+                   int rows, int inner, int columns, int transposed) {
+  multiply_by_team(OWN_GROUP, left, right, out, rows, inner, columns, transposed);
 }

@@ -9,7 +9,7 @@ mod program;
 mod state;
 mod vectors;
 
-pub use products::product;
+pub use products::{product, spread};
 pub use program::program;
 pub use state::state_bytes;
 

@@ -2,7 +2,7 @@
 //! bounds or a value outside its stated range is a `Fault`.
 
 mod bulk;
-mod dense;
+pub mod dense;
 
 use super::Site;
 use super::*;

@@ -27,6 +27,7 @@ fn large_gpu() -> Limits {
         is_gpu: true,
         is_built_in: false,
         must_agree: false,
+        has_company: false,
         max_parameter_bytes: 4096,
         compute_units: 132,
         max_group_size: 1024,
