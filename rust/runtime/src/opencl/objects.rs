@@ -421,6 +421,8 @@ impl Event {
 
     /// When the device worked on a command that has ended, by its own clock.
     pub fn times(&self) -> Result<Range<Duration>> {
+        // NVIDIA's driver may tell of a later command's end before it has noted this one's.
+        self.wait()?;
         let time = |moment| {
             let ask = || event::get_event_profiling_info(self.owned.raw, moment);
             call("clGetEventProfilingInfo", ask).map(|it| Duration::from_nanos(it.to_ulong()))
