@@ -61,26 +61,25 @@ fn copy_bytes(from: &[u8], to: &mut Blank) {
     unsafe { to.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from.as_ptr(), from.len()) };
 }
 
-/// Writes past the caches, which a device is slow to read. Four stretches go at once, to keep more reads in flight.
+/// Writes past the caches, which a device is slow to read. It fetches a page ahead, where the processor would not.
 #[cfg(target_arch = "x86_64")]
 fn stream_bytes(from: &[u8], to: &mut Blank) {
-    use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
-    const STRETCHES: usize = 4;
+    use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_loadu_si128, _mm_prefetch, _mm_sfence, _mm_stream_si128};
     const LINE_BYTES: usize = 64;
     assert_eq!(from.len(), to.len());
     let start = to.as_ptr().align_offset(LINE_BYTES).min(to.len());
-    let lines = (to.len() - start) / (STRETCHES * LINE_BYTES);
-    let end = start + STRETCHES * lines * LINE_BYTES;
+    let end = to.len() - (to.len() - start) % LINE_BYTES;
     copy_bytes(&from[..start], &mut to[..start]);
     copy_bytes(&from[end..], &mut to[end..]);
-    let (source, target) = (from[start..].as_ptr().cast::<__m128i>(), to[start..].as_mut_ptr().cast::<__m128i>());
-    let vectors = LINE_BYTES / size_of::<__m128i>();
-    for line in 0..lines {
-        for stretch in 0..STRETCHES {
-            for at in (0..vectors).map(|at| (stretch * lines + line) * vectors + at) {
-                // SAFETY: the vector lies before `end`, the target is aligned, and the fence precedes its next use.
-                unsafe { _mm_stream_si128(target.add(at), _mm_loadu_si128(source.add(at))) };
-            }
+    for (from, to) in
+        std::iter::zip(from[start..end].chunks_exact(LINE_BYTES), to[start..end].chunks_exact_mut(LINE_BYTES))
+    {
+        let (source, target) = (from.as_ptr().cast::<__m128i>(), to.as_mut_ptr().cast::<__m128i>());
+        // SAFETY: a prefetch may name any address.
+        unsafe { _mm_prefetch(from.as_ptr().wrapping_add(PAGE_BYTES).cast(), _MM_HINT_T1) };
+        for at in 0..LINE_BYTES / size_of::<__m128i>() {
+            // SAFETY: the vector lies within the line, the target is aligned, and the fence precedes its next use.
+            unsafe { _mm_stream_si128(target.add(at), _mm_loadu_si128(source.add(at))) };
         }
     }
     // SAFETY: every x86-64 processor has it.

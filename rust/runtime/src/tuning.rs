@@ -98,7 +98,6 @@ pub const FAR_QUICKER: f64 = 8.0;
 pub const MAILBOX_BYTES: usize = MIB;
 pub const RING_PIECES: usize = 4;
 pub const PIECE_BYTES: usize = 16 * MIB;
-/// A transfer that is smaller than the ring goes in shorter steps, so that copying and sending still overlap.
 pub const MIN_STEP_BYTES: usize = 2 * MIB;
 pub const MAX_COPY_THREADS: usize = 16;
 pub const CREW_STAYS_AWAKE: Duration = Duration::from_millis(6);

@@ -164,8 +164,12 @@ impl Ring {
     }
 }
 
-/// No step splits an element.
+/// The first and the last are short, since nothing overlaps with those. No step splits an element.
 fn steps(bytes: usize) -> impl Iterator<Item = Range<usize>> {
-    let step = bytes.div_ceil(RING_PIECES).next_multiple_of(CACHE_LINE_BYTES).clamp(MIN_STEP_BYTES, PIECE_BYTES);
-    (0..bytes).step_by(step).map(move |start| start..bytes.min(start + step))
+    let after = move |last: &Range<usize>| {
+        let (done, left) = (last.end, bytes - last.end);
+        let step = (done / 2).min(left / 3).next_multiple_of(CACHE_LINE_BYTES).clamp(MIN_STEP_BYTES, PIECE_BYTES);
+        (left > 0).then(|| done..done + step.min(left))
+    };
+    std::iter::successors(after(&(0..0)), after)
 }
