@@ -10,6 +10,8 @@ pub struct Parameters {
     pub own: Vec<Port>,
     /// If there are any, their buffer is the first parameter.
     pub packed: Vec<Port>,
+    /// Whether each buffer of its own is one that the driver has allocated, and so aligned for any type.
+    pub are_aligned: bool,
 }
 
 impl Parameters {
@@ -20,13 +22,13 @@ impl Parameters {
             |port: &mut Port| matches!(port, Port::Parameter(..) | Port::Uniform(_) | Port::Pitch(_) | Port::Input(..));
         // Numbers come first among the ports, and cost less to pack than buffers do.
         let packed = own.extract_if(.., can_be_packed).take(excess).collect();
-        Parameters { own, packed }
+        Parameters { own, packed, are_aligned: false }
     }
 
     /// With the ports that another form of the kernel has besides, at the end.
     pub fn extended(&self, kernel: &Kernel) -> Parameters {
         let more = kernel.ports().into_iter().filter(|port| !self.own.contains(port) && !self.packed.contains(port));
-        Parameters { own: self.own.iter().copied().chain(more).collect(), packed: self.packed.clone() }
+        Parameters { own: self.own.iter().copied().chain(more).collect(), ..self.clone() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = Port> {

@@ -27,6 +27,7 @@ pub fn of_items(kernel: &mut Kernel, mapping: Mapping, target: &Target) -> Resul
     check(kernel, "lower")?;
     let shaped = kernel::run(kernel, SHAPING, mapping)?;
     let parameters = Parameters::new(shaped.kernel(), target.max_parameter_bytes);
+    let parameters = Parameters { are_aligned: target.is_gpu, ..parameters };
     if target.is_built_in {
         let cut = kernel::run(kernel, CUTTING, mapping)?;
         return Ok((Code::Native(Arc::new(native::kernel(&cut, target))), parameters));
