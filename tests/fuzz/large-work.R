@@ -28,7 +28,7 @@ same_as_base(sapply(2:3, gathered))
 # Algebra that many groups share, with panels and tiles that are not full
 saved <- options(gpuapply.lanes = 256)
 algebra <- function(k) {
-  a <- matrix((seq_len(19 * 19) * k) %% 23, 19)
+  a <- matrix(sqrt((seq_len(19 * 19)^2 * k) %% 101), 19)
   list(solve(a + diag(19) / 2, a[, 1:9]), chol(tcrossprod(a) + diag(19)))
 }
 stopifnot(sum(grepl("many groups share", explained(gpuapply::gpuLapply(2:3, algebra))$schedule)) == 7)

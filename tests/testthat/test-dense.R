@@ -51,6 +51,25 @@ test_that("a large system that is nearly singular is R's error", {
   expect_same_as_base(lapply(c(1, 1e-17), function(gap) solve(nearly(gap), a[, 3] + 1)), raises = TRUE)
 })
 
+test_that("a large system keeps its routine where its solution is listed or compared", {
+  a <- matrix(rnorm(40 * 40), 40)
+  y <- rnorm(40)
+  for (f in list(function(k) list(solve(a * k, y)), function(k) c(which.max(solve(a + k, y)), det(a + k) > 0))) {
+    expect_same_as_base(lapply(1:3, f))
+    if (getOption("gpuapply.device") == "built-in") expect_match(gpuExplain(gpuLapply(1:3, f))$array_ir, "bulk lu")
+  }
+})
+
+test_that("R decides between a large system's unknowns that are equal but for rounding", {
+  mirrored <- toeplitz(exp(-(0:39) / 7))
+  winners <- function(k) {
+    x <- solve(mirrored * exp(k / 500) + diag(40), rep(1, 40))
+    if (k %% 100 == 0) x[1:20] > x[40:21] else x[1:20] > x[2:21] / 2
+  }
+  expect_same_as_base(sapply(1:200, winners), replay = TRUE)
+  expect_identical(gpuLastRun()$replayed, 2)
+})
+
 test_that("long vectors match as in R, by bins and by hashing", {
   n <- 3000
   vectors <- list(

@@ -26,12 +26,26 @@ class_entry(det, pure_methods)
 
 .one_norm <- function(a) max(0, .tabulate(ncol(a), function(j) .dot(abs(a[, j]), 1)))
 
+# What the inverse makes of two irregular vectors.
+.probed_inverse <- function(lu) .lu_solve(lu, 2L, function(i, j) (i * (i + j) * 0.618034) %% 2 - 1)
+
+# Errors are followed through each step for a small system. For a large one that takes many times as long, so `x` is off
+# by at most the inverse's largest cell, times the errors of all the cells of `a`, times `scale`, and those of `sides`.
+.off_as_solved <- function(x, a, lu, scale, sides) {
+  if (.usually(nrow(a) <= 32L)) return(x)
+  errors <- .unchecked({
+    largest <- 16 * .off_by(max(abs(.probed_inverse(lu))), 0)
+    largest * (.off_by(scale, 0) * sum(.inexact(a)) + sum(.inexact(sides)))
+  })
+  .off_like(x, .tabulate(length(x), function(i) errors * (1 + i / 2^30)))
+}
+
 # A bound on the 1-norm of the inverse for the price of one solve: that of L's is at most 2^(n - 1), and that of U's at
 # most that of the triangle with U's magnitudes and negative cells off the diagonal. For a large matrix that says too
 # little. There it is a million times what two irregular vectors grow to (Dixon, SIAM J. Numer. Anal. 20, 1983).
 .inverse_norm_bound <- function(lu) {
   n <- length(lu$rows)
-  if (!.usually(n <= 16L)) return(2^20 * .one_norm(.lu_solve(lu, 2L, function(i, j) (i * (i + j) * 0.618034) %% 2 - 1)))
+  if (!.usually(n <= 16L)) return(2^20 * .one_norm(.probed_inverse(lu)))
   comparison <- .grid(n, n, function(i, j) .pick(i == j, 1, -1) * abs(lu$factors[j, i]))
   2^(n - 1L) * max(0, .substitute(comparison, .grid(n, 1L, function(i, j) 1), upper = FALSE))
 }
@@ -49,6 +63,7 @@ solve <- function(a, b, tol = 2^-52, ...) {
   lu <- .lu(square)
   if (any(.diagonal_of(lu$factors, FALSE) == 0, na.rm = TRUE)) stop("system is exactly singular")
   if (missing(b)) {
+    sides <- 1
     result <- .lu_inverse(lu)
     well_conditioned <- .one_norm(square) * .one_norm(result) * tol <= 1
   } else {
@@ -59,6 +74,7 @@ solve <- function(a, b, tol = 2^-52, ...) {
     well_conditioned <- .usually(within(.inverse_norm_bound(lu))) || within(.one_norm(.lu_inverse(lu)))
   }
   if (tol > 0 && !isTRUE(well_conditioned)) stop("system is computationally singular")
+  result <- .off_as_solved(result, square, lu, max(abs(result)), sides)
   unknowns <- if (is.matrix(a)) colnames(a)
   if (missing(b)) return(.with_dimnames(result, unknowns, if (is.matrix(a)) rownames(a) else names(a)))
   if (is.matrix(b)) .with_dimnames(result, unknowns, colnames(b)) else .named(.bare(result), unknowns)
@@ -66,7 +82,8 @@ solve <- function(a, b, tol = 2^-52, ...) {
 
 .log_determinant <- function(x) {
   if (!is.matrix(x)) stop("'x' must be a matrix")
-  lu <- .lu(.square_matrix(x))
+  a <- .square_matrix(x)
+  lu <- .lu(a)
   pivots <- .diagonal_of(lu$factors, FALSE)
   modulus <- 0
   sign <- lu$parity
@@ -74,6 +91,7 @@ solve <- function(a, b, tol = 2^-52, ...) {
     modulus <- modulus + log(abs(pivot))
     sign <- .pick(pivot < 0, -sign, sign)
   }
+  modulus <- .off_as_solved(modulus, a, lu, 1, 0)
   singular <- any(pivots == 0, na.rm = TRUE)
   list(modulus = .pick(singular, -Inf, modulus), sign = .pick(singular, 1L, sign), pivots = pivots)
 }

@@ -21,6 +21,9 @@ pub const BUILTINS: &[Builtin] = &[
     // x, each element of which is off by no more than `error`, recycled. What it was made from is not followed.
     Builtin::strict(".off_by", &["x", "error"], |cx, args| with_each(cx, args, Mark::Within, "error"))
         .takes(Takes::AnyClass),
+    // x, each element of which is as far off as that of `model`, recycled.
+    Builtin::strict(".off_like", &["x", "model"], |cx, args| with_each(cx, args, Mark::Like, "model"))
+        .takes(Takes::AnyClass),
     // x, whose sign is R's choice. Elements with equal keys change sign together.
     Builtin::strict(".either_sign", &["x", "key"], |cx, args| {
         let reason = "the result depends on the sign of an eigenvector or a singular vector, which is LAPACK's choice";

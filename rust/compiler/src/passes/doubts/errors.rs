@@ -26,6 +26,8 @@ pub struct Errors<'a> {
     flow: Flow,
     classes: Classes,
     used: FxHashSet<ValueId>,
+    /// All that is read, other than by a check that does not count.
+    heeded: FxHashSet<ValueId>,
 }
 
 impl<'a> Errors<'a> {
@@ -37,7 +39,13 @@ impl<'a> Errors<'a> {
         used.retain(|&it| {
             program.values[it].ty != Type::Scalar(Scalar::Bool) || !searches.contains(&program.values[it].scope)
         });
-        Errors { values: &program.values, flow, classes, used }
+        let mut heeded = FxHashSet::from_iter(program.body.ops.iter().flat_map(Op::reads));
+        heeded.extend(program.values.0.iter().flat_map(|data| match &data.def {
+            Def::Prim(Prim::Mark(Mark::IfUsed), pair) if !used.contains(&pair[0]) => &[][..],
+            Def::Prim(_, operands) => operands,
+            _ => &[],
+        }));
+        Errors { values: &program.values, flow, classes, used, heeded }
     }
 
     fn mark(&self, ir: &Builder, mark: Mark, old: &[ValueId], shadowed: &dyn Fn(ValueId) -> Shadowed) -> Shadowed {
@@ -265,14 +273,22 @@ impl Domain for Errors<'_> {
     }
 
     fn checked(&self) -> Option<Vec<ValueId>> {
-        let read = |data: &ValueData| match &data.def {
+        let read = |mark: ValueId| match &self.values[mark].def {
             Def::Prim(Prim::Mark(Mark::Near), sides) if !sides.iter().any(|&it| self.classes.is_random(it)) => {
                 sides.to_vec()
             }
             Def::Prim(Prim::Mark(Mark::NearStep), step) => self.values.operands(step[0]).to_vec(),
             _ => vec![],
         };
-        Some(self.values.0.iter().flat_map(read).collect())
+        Some(self.heeded.iter().copied().flat_map(read).collect())
+    }
+
+    fn shadow_sources(&self, old: ValueId) -> Vec<ValueId> {
+        match &self.values[old].def {
+            Def::Prim(Prim::Mark(Mark::Within), _) => vec![],
+            Def::Prim(Prim::Mark(Mark::Like), pair) => vec![pair[1]],
+            _ => self.flow[old].sources(),
+        }
     }
 
     fn prim(&self, ir: &Builder, old: ValueId, prim: Prim, shadowed: &dyn Fn(ValueId) -> Shadowed) -> Shadowed {

@@ -42,6 +42,11 @@ pub trait Domain {
         None
     }
 
+    /// The values from whose shadows this one's is made.
+    fn shadow_sources(&self, old: ValueId) -> Vec<ValueId> {
+        self.flow()[old].sources()
+    }
+
     /// A scalar leaves the item, or steers it.
     fn escape(&self, _: &Builder, _: Shadowed) {}
 
@@ -80,7 +85,7 @@ pub fn spelled_out<D: Domain>(program: &Program, domain: &D) -> Option<Program> 
         while let Some(value) = pending.pop() {
             if std::mem::take(&mut is_unread[value.index()]) {
                 is_read[value.index()] = true;
-                pending.extend(domain.flow()[value].sources());
+                pending.extend(domain.shadow_sources(value));
             }
         }
     }
