@@ -27,8 +27,13 @@ check_frame_use <- function(loop) {
 
 # The names under which a list of `functions` holds one that refuse_reflection() knows only by its own.
 aliases_among <- function(functions) {
-  originals <- mget(c(names(reflective), "list2env"), baseenv())
-  names(Filter(function(f) is_one_of(f, originals), functions[!names(functions) %in% names(originals)]))
+  is_renamed_base <- function(name) {
+    f <- functions[[name]]
+    (is.primitive(f) || isBaseNamespace(environment(f))) && !identical(f, baseenv()[[name]])
+  }
+  originals <- c(names(reflective), "list2env")
+  renamed <- Filter(is_renamed_base, setdiff(names(functions), originals))
+  Filter(function(name) is_one_of(functions[[name]], mget(originals, baseenv())), renamed)
 }
 
 uses_of_aliases <- function(loop) {
