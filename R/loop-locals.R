@@ -3,7 +3,7 @@
 
 # With few and long turns, one of them in R would outlast all the others on a device. Long work is an inner loop, or a
 # product or a system of equations. A factor such as chol()'s would slow every item down if one had to return it.
-most_long_turns <- 256
+most_long_turns <- 1024
 long_work <- c(
   "for", "while", "repeat", "replicate", "sapply", "vapply", "lapply", "apply", "mapply", "tapply", "%*%", "crossprod",
   "tcrossprod", "solve"

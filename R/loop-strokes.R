@@ -63,7 +63,9 @@ fill_of <- function(site, place, column, is_element = FALSE) {
 # NULL would remove an element.
 list_elements <- function(column) {
   values <- column_as_list(column)
-  if (!any(vapply(values[lengths(values) == 0L], is.null, NA))) values
+  # lengths() is quicker, unless it must look for a method.
+  suspects <- if (length(values) > 0L && is.object(values[[1L]])) values else values[lengths(values) == 0L]
+  if (!any(vapply(suspects, is.null, NA))) values
 }
 
 cell_values <- function(column, count, is_for_list) {
@@ -105,7 +107,7 @@ cells_of <- function(place, site) {
   for (k in seq_along(axes$extents)) {
     positions <- positions_of(place$indices[[k]], site, axes$extents[[k]], axes$labels[[k]])
     if (is.null(positions) || max(positions) > axes$limits[[k]]) return(NULL)
-    cells <- if (k == 1L) positions else crossed(cells, (positions - 1L) * prod(axes$extents[seq_len(k - 1L)]))
+    cells <- if (k == 1L) positions else crossed(cells, (positions - 1L) * stride_of(axes$extents, k))
   }
   cells
 }
@@ -122,10 +124,16 @@ axes_of <- function(place) {
   list(extents = length(value), labels = list(names(value)), limits = .Machine$integer.max)
 }
 
+# Integers make quicker subscripts, where they will do.
+stride_of <- function(extents, axis) {
+  stride <- prod(extents[seq_len(axis - 1L)])
+  if (prod(extents) <= .Machine$integer.max) as.integer(stride) else stride
+}
+
 crossed <- function(cells, offsets) {
-  if (nrow(cells) > 1L) offsets <- offsets[rep(seq_len(nrow(offsets)), each = nrow(cells)), , drop = FALSE]
-  if (nrow(cells) < nrow(offsets)) cells <- cells[rep_len(seq_len(nrow(cells)), nrow(offsets)), , drop = FALSE]
-  cells + offsets
+  each <- nrow(cells)
+  if (nrow(offsets) > 1L) cells <- cells[rep.int(seq_len(each), nrow(offsets)), , drop = FALSE]
+  cells + rep.int(offsets, rep.int(each, length(offsets)))
 }
 
 # The same for one subscript.
