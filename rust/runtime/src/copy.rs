@@ -1,11 +1,12 @@
 //! Moving bytes within the host, on many threads. One thread copies at a fraction of a GPU link's speed.
 
-use crate::crew::{Crew, Task, in_background, with_crew};
+use crate::crew::{in_background, with_crew};
 use crate::numbers::Blank;
 use crate::tuning::{COPY_GRAIN_BYTES, HUGE_PAGE_BYTES, MIN_PARALLEL_COPY_BYTES, MOST_BYTES_BACKED_EARLY, PAGE_BYTES};
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::sync::Arc;
+
+pub(crate) const WORD_BYTES: usize = size_of::<u64>();
 
 /// `runs` runs of `run` bytes, which begin `stride` bytes apart in `span`. They travel with no gaps between them.
 #[derive(Clone, Copy)]
@@ -39,21 +40,46 @@ impl<'a> Source<'a> {
         with_crew(|crew| crew.start(to, COPY_GRAIN_BYTES, copy).finish());
     }
 
-    /// Begins the same, for bytes that a device will read.
-    pub fn start_staging(self, crew: &Crew<'_, 'a>, offset: usize, to: &'a mut Blank) -> Arc<Task<'a>> {
-        crew.start(to, COPY_GRAIN_BYTES, move |start, grain| self.gather(offset + start, grain, stream_bytes))
+    /// The same on one thread, for bytes that a device will read.
+    pub fn stage(&self, offset: usize, to: &mut Blank) {
+        self.gather(offset, to, stream_bytes);
     }
 
-    fn gather(&self, mut offset: usize, mut to: &mut Blank, copy: impl Fn(&[u8], &mut Blank)) {
-        while !to.is_empty() {
-            let (run, within) = (offset / self.run, offset % self.run);
-            let from = &self.span[run * self.stride + within..][..to.len().min(self.run - within)];
-            let (part, rest) = to.split_at_mut(from.len());
-            copy(from, part);
-            (offset, to) = (offset + from.len(), rest);
+    /// Its size in words, unless a run would split one.
+    pub fn words(&self) -> Option<usize> {
+        self.run.is_multiple_of(WORD_BYTES).then(|| self.bytes() / WORD_BYTES)
+    }
+
+    /// The stretches of `span` that make up so many bytes from `offset` on.
+    pub fn parts(self, mut offset: usize, bytes: usize) -> impl Iterator<Item = &'a [u8]> {
+        let end = offset + bytes;
+        std::iter::from_fn(move || {
+            (offset < end).then(|| {
+                let (run, within) = (offset / self.run, offset % self.run);
+                let part = &self.span[run * self.stride + within..][..(end - offset).min(self.run - within)];
+                offset += part.len();
+                part
+            })
+        })
+    }
+
+    fn gather(&self, offset: usize, mut to: &mut Blank, copy: impl Fn(&[u8], &mut Blank)) {
+        for part in self.parts(offset, to.len()) {
+            copy(part, to.split_off_mut(..part.len()).expect("the parts add up to it"));
         }
     }
 }
+
+/// Asks for the line that lies a page ahead, where the processor would not.
+#[cfg(target_arch = "x86_64")]
+pub(crate) fn fetch_ahead(line: &[u8]) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    // SAFETY: a prefetch may name any address.
+    unsafe { _mm_prefetch(line.as_ptr().wrapping_add(PAGE_BYTES).cast(), _MM_HINT_T1) };
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) fn fetch_ahead(_line: &[u8]) {}
 
 fn copy_bytes(from: &[u8], to: &mut Blank) {
     assert_eq!(from.len(), to.len());
@@ -61,10 +87,10 @@ fn copy_bytes(from: &[u8], to: &mut Blank) {
     unsafe { to.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from.as_ptr(), from.len()) };
 }
 
-/// Writes past the caches, which a device is slow to read. It fetches a page ahead, where the processor would not.
+/// Writes past the caches, which a device is slow to read.
 #[cfg(target_arch = "x86_64")]
 fn stream_bytes(from: &[u8], to: &mut Blank) {
-    use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_loadu_si128, _mm_prefetch, _mm_sfence, _mm_stream_si128};
+    use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
     const LINE_BYTES: usize = 64;
     assert_eq!(from.len(), to.len());
     let start = to.as_ptr().align_offset(LINE_BYTES).min(to.len());
@@ -75,8 +101,7 @@ fn stream_bytes(from: &[u8], to: &mut Blank) {
         std::iter::zip(from[start..end].chunks_exact(LINE_BYTES), to[start..end].chunks_exact_mut(LINE_BYTES))
     {
         let (source, target) = (from.as_ptr().cast::<__m128i>(), to.as_mut_ptr().cast::<__m128i>());
-        // SAFETY: a prefetch may name any address.
-        unsafe { _mm_prefetch(from.as_ptr().wrapping_add(PAGE_BYTES).cast(), _MM_HINT_T1) };
+        fetch_ahead(from);
         for at in 0..LINE_BYTES / size_of::<__m128i>() {
             // SAFETY: the vector lies within the line, the target is aligned, and the fence precedes its next use.
             unsafe { _mm_stream_si128(target.add(at), _mm_loadu_si128(source.add(at))) };
@@ -169,7 +194,7 @@ mod tests {
         for (run, shift) in [(1, 0), (255, 3), (1000, 8), (300_001, 63)] {
             let source = Source::strided(&bytes, 5, run, run + 7, 4);
             let mut staged = vec![MaybeUninit::new(0); shift + source.bytes() - 1];
-            with_crew(|crew| source.start_staging(crew, 1, &mut staged[shift..]).finish());
+            source.stage(1, &mut staged[shift..]);
             // SAFETY: every byte began as 0.
             let staged = staged[shift..].iter().map(|byte| unsafe { byte.assume_init() });
             assert!(staged.eq(bytes[5..].chunks(run + 7).take(4).flat_map(|it| &it[..run]).copied().skip(1)));

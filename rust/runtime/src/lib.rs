@@ -21,6 +21,7 @@ mod numbers;
 mod opencl;
 mod operands;
 mod outcome;
+mod palette;
 mod plans;
 mod recent;
 mod resident;

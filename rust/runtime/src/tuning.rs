@@ -99,6 +99,8 @@ pub const MAILBOX_BYTES: usize = MIB;
 pub const RING_PIECES: usize = 4;
 pub const PIECE_BYTES: usize = 16 * MIB;
 pub const MIN_STEP_BYTES: usize = 2 * MIB;
+/// A smaller input is not worth a kernel that decodes it.
+pub const MIN_CODED_BYTES: usize = 8 * MIB;
 pub const MAX_COPY_THREADS: usize = 16;
 pub const CREW_STAYS_AWAKE: Duration = Duration::from_millis(6);
 pub const MIN_PARALLEL_COPY_BYTES: usize = MIB;

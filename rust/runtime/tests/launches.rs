@@ -5,6 +5,7 @@ mod common;
 use common::*;
 use compiler::launch::{Argument as A, Buffer, BufferId, Element, Grid};
 use runtime::{Allocation, Data, Error, Job, Output, Stopped, Streams, live_device_bytes};
+use std::time::Instant;
 
 #[test]
 fn rows_of_any_size_arrive_whole() {
@@ -19,6 +20,23 @@ fn rows_of_any_size_arrive_whole() {
             assert_eq!(costs.kernel_seconds > 0.0, items > 0);
         }
     });
+}
+
+#[test]
+fn few_different_values_travel_as_bytes_unless_one_is_rare() {
+    let Some(mut rig) = Rig::new() else { return };
+    rig.settings.always_stage = true;
+    let (items, width) = (700_001, 9);
+    let mut bytes_per_element = |element: &dyn Fn(usize) -> f64| {
+        rig.weigh_rows_of(items, width, element).unwrap().costs.bytes_sent as usize / (items * width)
+    };
+    let (genotype, start) = (|index| (index * index % 7 % 3) as f64 - 0.5, Instant::now());
+    while bytes_per_element(&genotype) != 1 {
+        assert!(start.elapsed().as_secs() < 120, "the decoder was never built");
+    }
+    assert_eq!(bytes_per_element(&|index| (index % 29) as f64), 1);
+    assert_eq!(bytes_per_element(&|index| (index % 50) as f64), 8);
+    assert!(bytes_per_element(&|index| if index == 3 * items + 12_345 { 9.0 } else { genotype(index) }) >= 8);
 }
 
 #[test]

@@ -23,6 +23,8 @@ pub(crate) struct Staging {
     pub ring: Ring,
     /// One for each slot.
     pub mailboxes: Vec<Mailbox>,
+    /// Some input could have travelled as a palette's codes.
+    pub wants_decoder: bool,
 }
 
 /// What a job runs.
@@ -31,6 +33,8 @@ pub(crate) struct JobPrograms {
     pub stages: Vec<StageProgram>,
     /// For a job with resident inputs.
     pub gather: Option<Arc<Built>>,
+    /// No job waits for its build, which takes longer than any transfer that it shortens.
+    pub decoder: Option<Arc<Built>>,
 }
 
 pub(crate) struct StageProgram {

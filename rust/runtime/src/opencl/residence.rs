@@ -81,7 +81,8 @@ impl Residence for OnDevice<'_> {
         let resident = self.blank(format, len)?;
         self.settle()?;
         let (memory, ring) = (self.memory(&resident)?, &mut self.session.staging.ring);
-        ring.upload(&self.session.device.context, &mut self.waiter, Source::whole(bytes), memory)?;
+        let fill = &|offset, room: &mut _| Source::whole(bytes).stage(offset, room);
+        ring.upload(&self.session.device.context, &mut self.waiter, bytes.len(), fill, memory)?;
         ring.last_use().iter().try_for_each(|last| self.waiter.wait(last))?;
         Ok(resident)
     }

@@ -18,6 +18,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 static GATHER_SOURCE: LazyLock<Arc<str>> = LazyLock::new(|| include_str!("gather.cl").into());
+static DECODER_SOURCE: LazyLock<Arc<str>> = LazyLock::new(|| include_str!("decode.cl").into());
 
 pub(crate) struct Session {
     pub(super) programs: Programs,
@@ -43,7 +44,7 @@ impl Session {
         let (kernels, beside, transfers) = (context.queue(true)?, context.queue(true)?, context.queue(false)?);
         home.hand_over_to(&kernels)?;
         let mailboxes = (0..MAX_SLOTS).map(|_| Mailbox::new(&context, &transfers)).collect::<Result<_>>()?;
-        let staging = Staging { ring: Ring::new(transfers.clone()), mailboxes };
+        let staging = Staging { ring: Ring::new(transfers.clone()), mailboxes, wants_decoder: false };
         let programs = Programs::new(context.clone(), info.clone());
         let device = OpenDevice { pool: Pool::default(), kernels, beside, transfers, context, home };
         Ok(Self { programs, staging, device, info: info.clone() })
@@ -90,11 +91,14 @@ impl Session {
             };
             stages.push(StageProgram { built, resumable: resumable.cloned() });
         }
+        let decoder =
+            self.staging.wants_decoder.then(|| self.programs.get(Key::of(&DECODER_SOURCE), || None, None, None));
+        let decoder = decoder.transpose()?.flatten();
         if !work.operands.has_resident_input() {
-            return Ok(Some(JobPrograms { stages, gather: None }));
+            return Ok(Some(JobPrograms { stages, gather: None, decoder }));
         }
         let gather = self.programs.get(Key::of(&GATHER_SOURCE), || None, disk, patience)?;
-        Ok(gather.is_some().then_some(JobPrograms { stages, gather }))
+        Ok(gather.is_some().then_some(JobPrograms { stages, gather, decoder }))
     }
 
     fn limits(&mut self, work: Workload) -> Limits {

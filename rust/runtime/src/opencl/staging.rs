@@ -6,8 +6,9 @@
 use crate::Result;
 use crate::copy::Source;
 use crate::crew::with_crew;
+use crate::numbers::Blank;
 use crate::opencl::objects::{Context, Event, Memory, Pinned, Queue};
-use crate::tuning::{MAILBOX_BYTES, MIN_STEP_BYTES, PIECE_BYTES, RING_PIECES};
+use crate::tuning::{COPY_GRAIN_BYTES, MAILBOX_BYTES, MIN_STEP_BYTES, PIECE_BYTES, RING_PIECES};
 use crate::waiting::Waiter;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -71,6 +72,9 @@ impl Mailbox {
     }
 }
 
+/// Sets the bytes from an offset on.
+pub(crate) type Fill<'a> = dyn Fn(usize, &mut Blank) + Sync + 'a;
+
 pub(crate) struct Ring {
     /// Pinning is slow, so pieces are made as they are needed.
     pieces: Vec<Piece>,
@@ -90,8 +94,15 @@ impl Ring {
     }
 
     /// Returns before the last pieces arrive: see `last_use`. No kernel may be using `to`.
-    pub fn upload(&mut self, context: &Context, waiter: &mut Waiter, from: Source, to: &Memory) -> Result<()> {
-        let (mut steps, mut filling) = (steps(from.bytes()), VecDeque::new());
+    pub fn upload(
+        &mut self,
+        context: &Context,
+        waiter: &mut Waiter,
+        bytes: usize,
+        fill: &Fill,
+        to: &Memory,
+    ) -> Result<()> {
+        let (mut steps, mut filling) = (steps(bytes), VecDeque::new());
         with_crew(|crew| {
             loop {
                 while filling.len() < PIECES_FILLED_AT_ONCE
@@ -102,7 +113,8 @@ impl Ring {
                     piece.last_use.iter().try_for_each(|event| waiter.wait(event))?;
                     // SAFETY: a step fits a piece. Its last use has ended, and its next will wait for this task.
                     let room = unsafe { slice::from_raw_parts_mut(piece.pinned.start.cast(), step.len()) };
-                    filling.push_back((index, from.start_staging(crew, step.start, room), step));
+                    let task = crew.start(room, COPY_GRAIN_BYTES, move |start, grain| fill(step.start + start, grain));
+                    filling.push_back((index, task, step));
                 }
                 let Some((index, task, step)) = filling.pop_front() else { return Ok(()) };
                 task.finish();

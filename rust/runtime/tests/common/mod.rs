@@ -105,10 +105,14 @@ impl Rig {
         self.run(launch, Job { data, ..Job::default() }, &mut || false)
     }
 
-    /// Weighted sums of the rows of a matrix that has three more rows than items. Checks the answer.
     pub fn weigh_rows(&mut self, items: usize, width: usize) -> Result<Run> {
+        self.weigh_rows_of(items, width, |index| (index % 1009) as f64)
+    }
+
+    /// Weighted sums of the rows of a matrix that has three more rows than items. Checks the answer.
+    pub fn weigh_rows_of(&mut self, items: usize, width: usize, element: impl Fn(usize) -> f64) -> Result<Run> {
         let rows = items + 3;
-        let matrix: Vec<f64> = (0..rows * width).map(|index| (index % 1009) as f64).collect();
+        let matrix: Vec<f64> = (0..rows * width).map(element).collect();
         let weights: Vec<i32> = (0..width as i32).map(|k| k % 7 + 1).collect();
         let buffers = vec![
             Buffer::Sliced { object: OBJECT, element: Element::Double, width: width as u64, slicing: Slicing::Rows },

@@ -7,11 +7,14 @@ use crate::numbers::bytes_of;
 use crate::opencl::objects::{Event, Memory, Value};
 use crate::opencl::open::StageProgram;
 use crate::opencl::pool::Lease;
+use crate::opencl::programs::Built;
 use crate::operands::Role;
 use crate::{Allocation, Error, Result};
 use compiler::launch::report::OUT_OF_TIME;
 use compiler::launch::{Argument, Grid, KERNEL_NAME, Kernel};
 use std::ops::Range;
+
+const ELEMENTS_PER_GROUP: u32 = 128;
 
 /// One kernel on one chunk.
 #[derive(Clone, Copy)]
@@ -71,6 +74,25 @@ impl<'a> Pipeline<'a, '_> {
         }
         flight.leases.extend(state.into_iter().chain(pack));
         Ok(())
+    }
+
+    /// One of the runtime's own kernels, with a work-item for each of `count` elements and perhaps some more.
+    ///
+    /// # Safety
+    /// The kernel must stay within its buffers for these values.
+    pub(super) unsafe fn launch_on_elements(
+        &self,
+        built: &Built,
+        name: &str,
+        values: &[Value],
+        count: usize,
+    ) -> Result<Event> {
+        let state = &mut *built.state();
+        let kernel = state.kernel(&built.program, name)?;
+        (0..).zip(values).try_for_each(|(position, value)| kernel.set(position, *value))?;
+        let group = ELEMENTS_PER_GROUP.min(self.limits.target.max_group_size) as usize;
+        // SAFETY: the caller vouches for it.
+        unsafe { self.queue.launch(kernel, [count.next_multiple_of(group)], [group]) }
     }
 
     pub(super) fn note_pace(&mut self, seconds: f64) {

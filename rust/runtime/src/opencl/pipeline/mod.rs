@@ -1,6 +1,7 @@
 //! One device's run: chunks go through two slots, so that the host sends and fetches one while the device computes
 //! the other. When a chunk overflows, the pass ends, and the next begins with a larger layout.
 
+mod coded;
 mod collect;
 mod launching;
 mod passes;

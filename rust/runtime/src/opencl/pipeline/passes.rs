@@ -41,6 +41,8 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
             again,
             is_uploading: false,
             gathers: Vec::new(),
+            leases: Vec::new(),
+            has_palette_missed: false,
             items_done: 0,
             most_heap_per_item: 0,
             run,

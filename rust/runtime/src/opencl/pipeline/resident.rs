@@ -10,8 +10,6 @@ use crate::{Allocation, Resident, Result};
 use compiler::launch::{BufferId, Slicing};
 use std::ops::Range;
 
-const GATHER_GROUP_SIZE: u32 = 128;
-
 /// `runs` runs of `run` elements, which begin `stride` apart.
 struct Runs {
     first: u64,
@@ -78,16 +76,12 @@ impl<'a> Pipeline<'a, '_> {
             return Ok(());
         }
         let built = self.programs.gather.as_ref().expect("the session builds it for a job with resident inputs");
-        let state = &mut *built.state();
-        let kernel = state.kernel(&built.program, "gather")?;
         let format = [from.format.element as i32, from.format.is_logical.into()].map(Value::Int);
         let sizes = [first, run, stride, count].map(|size| Value::Long(size as i64));
         let values =
             [&[Value::Pointer(from.memory(&self.device.home)?)][..], &format, &sizes, &[Value::Pointer(to)]].concat();
-        (0..).zip(values).try_for_each(|(position, value)| kernel.set(position, value))?;
-        let group = GATHER_GROUP_SIZE.min(self.limits.target.max_group_size) as usize;
         // SAFETY: `Operand::new` checked that the runs lie within `from`, and `to` was taken for that many elements.
-        let event = unsafe { self.device.kernels.launch(kernel, [(count as usize).next_multiple_of(group)], [group])? };
+        let event = unsafe { self.launch_on_elements(built, "gather", &values, count as usize)? };
         self.gathers.push(event);
         Ok(())
     }

@@ -46,6 +46,10 @@ pub(crate) struct Pipeline<'a, 'poll> {
     pub(super) is_uploading: bool,
     /// Kernels that copy resident inputs, and belong to no chunk yet.
     pub(super) gathers: Vec<Event>,
+    /// The buffers that coded inputs came in, likewise.
+    pub(super) leases: Vec<Lease<'a>>,
+    /// An input had a value that its sample lacked, as the next may well have.
+    pub(super) has_palette_missed: bool,
     pub(super) items_done: u64,
     pub(super) most_heap_per_item: u64,
     pub(super) run: Run,

@@ -6,6 +6,7 @@ use crate::copy::Source;
 use crate::numbers::bytes_of;
 use crate::opencl::layout::report_bytes;
 use crate::opencl::objects::Memory;
+use crate::opencl::staging::Fill;
 use crate::operands::Role;
 use compiler::launch::Stage;
 use std::ops::Range;
@@ -21,9 +22,8 @@ impl<'a> Pipeline<'a, '_> {
         }
         self.place_slices(&mut slot, &items)?;
         self.place_residents(pass.layout, &mut slot, &items)?;
-        let kernels = std::mem::take(&mut self.gathers);
-        let mut flight =
-            Flight { slot, items, kernels, leases: vec![], last_command: None, report: None, outputs: Vec::new() };
+        let (kernels, leases) = (std::mem::take(&mut self.gathers), std::mem::take(&mut self.leases));
+        let mut flight = Flight { slot, items, kernels, leases, last_command: None, report: None, outputs: Vec::new() };
         let mut programs = self.programs.stages.iter();
         for stage in self.work.recipe.stages {
             match stage {
@@ -72,7 +72,7 @@ impl<'a> Pipeline<'a, '_> {
     }
 
     pub(super) fn send_input(&mut self, mailbox: usize, from: Source, to: &Memory) -> Result<()> {
-        if from.bytes() > 0 {
+        if from.bytes() > 0 && !self.send_coded(mailbox, from, to)? {
             self.send(mailbox, from, to)?;
             self.run.costs.bytes_sent += from.bytes() as u64;
         }
@@ -81,10 +81,14 @@ impl<'a> Pipeline<'a, '_> {
 
     pub(super) fn send(&mut self, mailbox: usize, from: Source, to: &Memory) -> Result<()> {
         if self.staging.mailboxes[mailbox].send(self.queue, from, to)?.is_none() {
-            self.is_uploading = true;
-            self.staging.ring.upload(&self.device.context, &mut self.waiter, from, to)?;
+            self.upload(from.bytes(), &|offset, room| from.stage(offset, room), to)?;
         }
         Ok(())
+    }
+
+    pub(super) fn upload(&mut self, bytes: usize, fill: &Fill, to: &Memory) -> Result<()> {
+        self.is_uploading = true;
+        self.staging.ring.upload(&self.device.context, &mut self.waiter, bytes, fill, to)
     }
 
     fn order_results(&mut self, flight: &mut Flight) -> Result<()> {
