@@ -109,3 +109,24 @@ test_that("ifelse() cuts an object by its own methods, and comes to no others", 
   expect_same_as_base(sapply(1:3, function(i) c(ifelse(1:3 > i, doubling(i), 0), ifelse(i > 1, 0, doubling(i)))))
   expect_same_as_base(lapply(1:3, function(i) ifelse(ts(c(1, NA, 3)) > i, factor(c("b", "a")), 0.5)))
 })
+
+test_that("a call that repeats the last one notices a new method, though its old plan would draw or never end", {
+  f <- function(i) {
+    while (median(c(i, 0.5, 0.25)) < 0.5) i <- i / 2
+    i + runif(1)
+  }
+  for (run in 1:3) expect_length(gpuSapply(c(1, 2), f), 2)
+  local_method("sort", "numeric", function(x, ...) x)
+  before <- .Random.seed
+  expect_refused(gpuSapply(c(0.1, 2), f), "`sort.numeric`")
+  expect_identical(.Random.seed, before)
+})
+
+test_that("a call that repeats the last one runs on where a new method is none that it would come to", {
+  f <- function(i) median(c(i, 2.5, 7))
+  for (run in 1:2) expect_same_as_base(sapply(c(1, 4), f))
+  local_method("toString", "numeric", function(x, ...) "number")
+  for (run in 1:2) expect_same_as_base(sapply(c(1, 4), f))
+  local_method("sort", "numeric", function(x, ...) x)
+  expect_refused(gpuSapply(c(1, 4), f), "`sort.numeric`")
+})

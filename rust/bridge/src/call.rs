@@ -61,8 +61,7 @@ impl Call {
 
     /// Defines the results in the environment `results`.
     pub fn run(mut self, results: &Object) -> Result<(), Fault> {
-        let found = self.find_plan(self.first_options())?;
-        match self.finish(found, &[], results)? {
+        match self.first_ending(results)? {
             Ending::Failed(found, site) => {
                 self.results(results).define_replays(&found, None, &[(site, self.host.items())])
             }
@@ -77,6 +76,21 @@ impl Call {
         }
         results.define("report", &Object::written(&self.final_report()));
         Ok(())
+    }
+
+    /// It starts again if the methods in force are not those that the host presumed.
+    fn first_ending(&mut self, results: &Object) -> Result<Ending, Fault> {
+        self.host.may_presume = self.session.last_key.replace(Some(self.key)) == Some(self.key);
+        loop {
+            let ending = self.find_plan(self.first_options()).and_then(|found| self.finish(found, &[], results));
+            if self.host.has_presumed_rightly() {
+                self.host.may_presume = false;
+                return ending;
+            }
+            self.devices = devices::chosen(self.session, &self.settings)?;
+            (self.host, self.report, self.has_drawn) = (self.host.afresh(), Report::default(), false);
+            results.define("has_drawn", &Object::null());
+        }
     }
 
     /// A second run, in which R takes steps for the items that are `wanting` them. Without one, R replays those.

@@ -151,6 +151,7 @@ impl Launcher {
         let help = Help { choice: settings.helper(), seconds_before, launch_for: &|info| contest.helping_launch(info) };
         let assignments: Vec<_> =
             self.devices.iter().zip(launches).map(|(it, launch)| Assignment { device: it.id, launch }).collect();
+        let is_mistaken = || !host.borrow().has_presumed_rightly();
         let mut run_part = |part, interrupted: &mut dyn FnMut() -> bool| -> Result<_, Fault> {
             let job = Job {
                 data: buffers.data(),
@@ -161,6 +162,7 @@ impl Launcher {
                 finished: progress.counter(),
                 take_step: Some(&|request| steps.take(request)),
                 help: may_get_help.then_some(&help),
+                meanwhile: Some(&|| _ = is_mistaken()),
             };
             Ok(session.runtime()?.run(&assignments, job, &settings.for_runtime(), interrupted))
         };
@@ -174,7 +176,7 @@ impl Launcher {
             settings: settings.for_runtime(),
         };
         let (start, mut scout) = (Instant::now(), Scout::new(ground));
-        let mut run = run_part(None, &mut || progress.poll() || scout.poll())?;
+        let mut run = run_part(None, &mut || progress.poll() || is_mistaken() || scout.poll())?;
         if let (Err(Error::Interrupted), Some(Stopped { item, site })) = (&run, scout.failure) {
             run = run_part(Some(0..item + 1), &mut || progress.poll())?;
             // R will not get to these, but would give their values if it did.

@@ -120,7 +120,7 @@ fn check_entries(functions: Robj, classes: Robj) -> Robj {
 
 #[extendr]
 fn any_foreign_method(methods: Robj) -> Robj {
-    entry(|| Ok(Object::written(&!Session::current().package.methods().foreign(&read::<Vec<_>>(methods)).is_null())))
+    entry(|| Ok(Object::written(&!Session::current().package.methods().foreign(&read::<Vec<_>>(methods)).is_empty())))
 }
 
 #[extendr]

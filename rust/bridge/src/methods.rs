@@ -14,6 +14,7 @@ pub struct Methods {
     aliases: FxHashSet<Name>,
     /// For each place.
     listings: RefCell<Vec<Listing>>,
+    last_found: RefCell<FxHashMap<Vec<Name>, Vec<Name>>>,
 }
 
 struct Listing {
@@ -32,15 +33,15 @@ impl Methods {
     pub fn new(tables: &[Object], homes: &[Object], aliases: FxHashSet<Name>) -> Methods {
         let places = [tables, &[Object::workspace()]].concat();
         let listings = RefCell::new(places.iter().map(|place| Listing::of(place.bound_names())).collect());
-        Methods { places, homes: homes.to_vec(), aliases, listings }
+        Methods { places, homes: homes.to_vec(), aliases, listings, last_found: RefCell::default() }
     }
 
-    /// Those of `names`, or `NULL`.
-    pub fn foreign(&self, names: &[Name]) -> Object {
+    /// Among `names`.
+    pub fn foreign(&self, names: &[Name]) -> Vec<Name> {
         let is_foreign = |name: &&Name| {
             Object::symbol(name).names_foreign_function(self.aliases.contains(*name), &self.places, &self.homes)
         };
-        reply(names.iter().filter(is_foreign).cloned().collect())
+        names.iter().filter(is_foreign).cloned().collect()
     }
 
     /// Takes note of what has been defined or removed.
@@ -54,7 +55,7 @@ impl Methods {
     }
 
     /// Of any generic, among the names that were last listed.
-    pub fn foreign_for(&self, classes: &[Name]) -> Object {
+    pub fn foreign_for(&self, classes: &[Name]) -> Vec<Name> {
         let mut found = Vec::new();
         for (place, Listing { names, by_classes }) in self.places.chunks(1).zip(self.listings.borrow_mut().iter_mut()) {
             let candidates = by_classes.entry(classes.to_vec()).or_insert_with(|| self.candidates(names, classes));
@@ -62,7 +63,12 @@ impl Methods {
             found.extend(candidates.iter().filter(is_foreign).map(|it| it.name.clone()));
         }
         found.sort_unstable();
-        reply(found)
+        self.last_found.borrow_mut().insert(classes.to_vec(), found.clone());
+        found
+    }
+
+    pub fn last_found_for(&self, classes: &[Name]) -> Option<Vec<Name>> {
+        self.last_found.borrow().get(classes).cloned()
     }
 
     fn candidates(&self, names: &Object, classes: &[Name]) -> Vec<Candidate> {
@@ -80,8 +86,4 @@ impl Listing {
     fn of(names: Object) -> Listing {
         Listing { names, by_classes: FxHashMap::default() }
     }
-}
-
-fn reply(found: Vec<Name>) -> Object {
-    if found.is_empty() { Object::null() } else { Object::from_lines(&found) }
 }

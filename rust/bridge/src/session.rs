@@ -16,6 +16,8 @@ pub struct Session {
     pub plans: PlanCache,
     /// The seconds that the built-in engine has spent on each function, by the key of its plans.
     pub spent: RefCell<FxHashMap<u128, f64>>,
+    /// That key for the latest call.
+    pub last_key: Cell<Option<u128>>,
     pub functions: Functions,
     pub originals: Originals,
     pub package: Package,
@@ -35,6 +37,7 @@ impl Session {
             runtime: RefCell::new(runtime),
             plans: PlanCache::default(),
             spent: RefCell::default(),
+            last_key: Cell::default(),
             functions: Functions::default(),
             originals: Originals::default(),
             package,

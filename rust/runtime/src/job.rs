@@ -61,6 +61,8 @@ pub struct Job<'a> {
     /// Called on the thread that runs the job. A launch with a step needs it.
     pub take_step: Option<&'a TakeStep<'a>>,
     pub help: Option<&'a Help<'a>>,
+    /// Work for the thread that runs the job, which gets one call if that thread has to wait for a driver's kernels.
+    pub meanwhile: Option<&'a dyn Fn()>,
 }
 
 /// Lets a device join a job of the built-in engine's.

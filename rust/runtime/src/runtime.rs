@@ -46,7 +46,7 @@ impl Runtime {
         let take_step = job.take_step.unwrap_or(&|_| Err(Error::Invalid("nothing takes the launch's steps".into())));
         let help =
             job.help.filter(|_| first.roundings.is_some() && first.stages.iter().all(|it| it.as_kernel().is_some()));
-        let operands = &Operands::new(first, job)?;
+        let (meanwhile, operands) = (job.meanwhile, &Operands::new(first, job)?);
         for resident in operands.buffers.iter().filter_map(|operand| operand.resident()) {
             require(
                 assignments.iter().all(|it| it.device == resident.device()),
@@ -67,7 +67,7 @@ impl Runtime {
         {
             return helper::run((&mut self.built_in, &mut self.drivers), (first, work(0)), help, interrupted);
         }
-        let waiter = &mut Waiter::new(interrupted);
+        let waiter = &mut Waiter::new(interrupted).with_chore(meanwhile);
         let mut sessions = self.take_sessions(assignments, waiter)?;
         let mut built_in = Some(&mut self.built_in);
         let engines = sessions.iter_mut().map(|session| match session {

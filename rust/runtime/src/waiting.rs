@@ -8,11 +8,16 @@ use std::time::Instant;
 pub(crate) struct Waiter<'a> {
     interrupted: Box<dyn FnMut() -> bool + 'a>,
     last_poll: Instant,
+    pub chore: Option<&'a dyn Fn()>,
 }
 
 impl<'a> Waiter<'a> {
     pub fn new(interrupted: impl FnMut() -> bool + 'a) -> Self {
-        Self { interrupted: Box::new(interrupted), last_poll: Instant::now() }
+        Self { interrupted: Box::new(interrupted), last_poll: Instant::now(), chore: None }
+    }
+
+    pub fn with_chore(self, chore: Option<&'a dyn Fn()>) -> Self {
+        Self { chore, ..self }
     }
 
     /// Cheap to call often: it asks only now and then.

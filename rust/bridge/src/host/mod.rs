@@ -1,6 +1,7 @@
 //! Answers the compiler's questions about one call.
 
 mod describing;
+mod presuming;
 mod replying;
 
 use crate::code::Code;
@@ -11,6 +12,7 @@ use compiler::diagnostic::{Diagnostic, Location};
 use compiler::entry::{ClassTrait, Facts};
 use compiler::host::{Answer, Handle, Host, Query};
 use compiler::syntax::{Function, Literal, Name, NodeId};
+use presuming::Presumption;
 use runtime::Found;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{OnceCell, RefCell};
@@ -30,6 +32,9 @@ pub struct RHost {
     residents: Vec<(Handle, MatrixVector)>,
     /// Set once this call has looked for S3 methods that are new.
     methods_listed: OnceCell<()>,
+    /// Whoever sets this must ask `has_presumed_rightly`.
+    pub may_presume: bool,
+    presumed: RefCell<Vec<Presumption>>,
     /// The call's settings, for set-up on a device. Without them R does all set-up.
     pub settings: Option<Object>,
     /// The report of each such set-up.
@@ -50,9 +55,16 @@ impl RHost {
             excess,
             residents,
             methods_listed,
+            may_presume: false,
+            presumed: RefCell::default(),
             settings,
             set_up_reports,
         }
+    }
+
+    /// For the same call, with nothing asked yet.
+    pub fn afresh(&self) -> Self {
+        Self { settings: self.settings.clone(), ..Self::new(self.session, self.job.clone(), self.items) }
     }
 
     pub fn object(&self, handle: Handle) -> &Object {

@@ -55,12 +55,8 @@ impl RHost {
             }
             Query::Attribute { object, name } => Reply::Value(self.object(*object).attribute(name)),
             Query::Literal(literal) => Reply::Value(literal.into()),
-            Query::ForeignMethods(names) => Reply::Value(self.session.package.methods().foreign(names)),
-            Query::ForeignMethodsFor(classes) => {
-                let methods = self.session.package.methods();
-                self.methods_listed.get_or_init(|| methods.list_again());
-                Reply::Value(methods.foreign_for(classes))
-            }
+            Query::ForeignMethods(names) => names_or_null(&self.session.package.methods().foreign(names)),
+            Query::ForeignMethodsFor(classes) => names_or_null(&self.foreign_methods_for(classes)),
             Query::Global(name) => match name.split_once("::").filter(|(home, _)| !home.is_empty()) {
                 Some((home, name)) => {
                     self.look_up(name, &self.session.package.helper("asNamespace", &[&home.into()]), false)
@@ -186,4 +182,8 @@ fn attempted(outcome: &Object) -> Reply {
         Some(Attempt { value, warned: true, .. }) => Reply::Warned(value),
         Some(Attempt { value, .. }) => Reply::Value(value),
     }
+}
+
+fn names_or_null(names: &[Name]) -> Reply {
+    Reply::Value(if names.is_empty() { Object::null() } else { Object::from_lines(names) })
 }

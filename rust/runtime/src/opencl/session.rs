@@ -127,7 +127,8 @@ impl Session {
         }
         self.staging.ring.rewind();
         let (drain, chunks) = (Drain(&self.device), progress.run.costs.chunks);
-        let waiter = Waiter::new(|| waiter.poll().is_err());
+        let chore = waiter.chore.take();
+        let waiter = Waiter::new(|| waiter.poll().is_err()).with_chore(chore);
         let outcome =
             Pipeline::new((&self.device, &mut self.staging), programs, work, &limits, waiter, take_step, progress)
                 .run();

@@ -22,6 +22,7 @@ pub(super) enum Verdict {
 
 impl Pipeline<'_, '_> {
     pub(super) fn collect(&mut self, layout: &Layout, flight: &mut Flight) -> Result<Verdict> {
+        self.waiter.chore.take().inspect(|chore| chore());
         self.prepare_results(flight);
         if let Some(end) = flight.last_command.as_ref().or(flight.kernels.last()) {
             self.waiter.wait(end)?;

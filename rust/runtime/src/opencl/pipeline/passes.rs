@@ -83,7 +83,7 @@ impl<'a, 'poll> Pipeline<'a, 'poll> {
         let pass = Pass { layout, constants, scratch: [scratch(0)?, scratch(1)?] };
         // The first chunk must take slot 0, whose mailbox may hold constants.
         let mut free = (0..layout.slots).rev().map(|index| self.slot(index, layout)).collect::<Result<Vec<_>>>()?;
-        if layout.are_side_by_side {
+        if layout.are_side_by_side && self.run.costs.bytes_sent > 0 {
             self.queue = &self.device.kernels;
             self.follow_uploads()?;
             let constants_are_sent = self.queue.mark()?;
