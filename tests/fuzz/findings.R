@@ -197,3 +197,12 @@ same_as_base(sapply(c(0.25, 1), function(flag) round(dpois(2, 3, log = flag), 6)
 same_as_base(lapply(1:2, function(i) `[<-`(data.frame(a = 1:3), factor(2:3)[i], "a", value = 0L)))
 same_as_base(lapply(1:2, function(i) lapply(ordered(c(2, 1, 3)), as.matrix)[[i]]))
 refused(lapply(1:2, function(i) `[<-`(.POSIXct(0, "UTC"), i, NaN)))
+
+# R looks at little of rep()'s arguments where there is nothing to repeat.
+same_as_base(lapply(list(integer(0), 1:3), function(x) tryCatch(rep(x, c(0L, 6L)), error = function(e) 7)))
+same_as_base(lapply(list(integer(0), 1:3), function(x) tryCatch(rep(x, NA), error = function(e) 7)))
+same_as_base(lapply(list(integer(0), 1:3), function(x) tryCatch(rep(x, length.out = 2, each = 0), error = function(e) 7)))
+same_as_base(lapply(list(integer(0), 1:3), function(x) tryCatch(rep.int(x, 1:2), error = function(e) 7)))
+
+# The sign of a product's zero.
+same_as_base(lapply(c(-1.5, 2), function(x) sort(tcrossprod(c(x, 0), c(x, 0)), decreasing = TRUE)))

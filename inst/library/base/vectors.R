@@ -91,19 +91,23 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   source <- if (missing(each)) function(i) i else function(i) (i - 1L) %/% copies + 1L
   if (.keeps_when_empty(x)) return(if (isTRUE(length.out > 0)) .left_to_r("nothing is repeated") else x)
   if (!missing(length.out) && .usually(!is.na(length.out))) {
-    if (copies == 0L && length.out > 0) stop("invalid 'each' argument")
+    if (copies == 0L && length.out > 0) .stop_unless_empty(x, "invalid 'each' argument")
     if (is.list(x) && .decided(length(x) == 0L)) return(vector("list", length.out))
     .gather_named(x, .as_extent(length.out), source)
   } else if (.usually(length(times) != 1L)) {
     if (is.character(times) || any(times < 0 & times > -1, na.rm = TRUE)) .left_to_r("`times` are not counts")
-    if (length(times) != length(x) * copies || anyNA(times) || any(times < 0)) stop("invalid 'times' argument")
+    are_counts <- length(times) == length(x) * copies && !anyNA(times) && all(times >= 0)
+    if (!are_counts) .stop_unless_empty(x, "invalid 'times' argument")
     ends <- cumsum(as.integer(times))
     .gather_named(x, sum(as.integer(times)), function(i) source(.bisect(length(ends), function(k) ends[k] < i) + 1L))
   } else {
-    if (isTRUE(times < 0) && length(x) == 0L) .left_to_r("nothing is repeated")
+    if (!isTRUE(times >= 0 & times < Inf) && length(x) == 0L) .left_to_r("nothing is repeated")
     .gather_named(x, length(x) * copies * .as_extent(times), source)
   }
 }
+
+# R's rep() gives an empty vector back without a look at most of its arguments.
+.stop_unless_empty <- function(x, message) if (length(x) == 0L) .left_to_r("nothing is repeated") else stop(message)
 
 # rep.int() and rep_len() use a method of rep() where there is one.
 .has_rep_method <- function(x) {

@@ -367,7 +367,8 @@ impl Machine<'_> {
         let [left, right] = [(it.left, [rows, inner]), (it.right, [inner, columns])].map(|(factor, extents)| {
             Ok(matrix(&self.first_elements(factor.array, extents[0] * extents[1])?, extents, factor.transposed))
         });
-        self.set_array(it.result, (left? * right?).iter().copied().map(Const::double).collect())
+        // A sum that starts at 0 is never -0.
+        self.set_array(it.result, (left? * right?).iter().map(|sum| Const::double(0.0 + sum)).collect())
     }
 
     fn matrix(&mut self, array: ValueId, extents: [ValueId; 2]) -> Step<DMatrix<f64>> {
