@@ -206,3 +206,17 @@ same_as_base(lapply(list(integer(0), 1:3), function(x) tryCatch(rep.int(x, 1:2),
 
 # The sign of a product's zero.
 same_as_base(lapply(c(-1.5, 2), function(x) sort(tcrossprod(c(x, 0), c(x, 0)), decreasing = TRUE)))
+
+# A handler takes no error that R would not raise.
+same_as_base(lapply(list(integer(0), 1:3), function(x) tryCatch(`[<-`(x, 1, x[0]), error = function(e) 7)))
+same_as_base(lapply(1:2, function(i) tryCatch(`[<-`(list(), i, list()), error = function(e) 7)))
+same_as_base(lapply(list(numeric(0), 1), function(x) tryCatch(mapply(identical, c("a", "b"), x), error = function(e) 7)))
+same_as_base(lapply(c(FALSE, TRUE), function(y) tryCatch(min(data.frame(a = 1)[-1], y), error = function(e) 7)))
+same_as_base(lapply(c(1, 1e308), function(w) tryCatch(length(sample(3, 2, prob = c(w, w, 1))), error = function(e) 7)))
+same_as_base(lapply(c(NA, TRUE), function(n) tryCatch(rep_len(as.Date("2020-02-28") + 0:2, n), error = function(e) 7)))
+same_as_base(lapply(c(-0.5, NA), function(x) {
+  m <- if (is.na(x)) cbind(x, 1, deparse.level = 0) else cbind(a = x, b = x)
+  tryCatch(outer(1.5, m), error = function(e) 7)
+}))
+refused(lapply(1:2, function(i) round(data.frame(a = c(0.5, 2.25)), rbind(c(i, 1, 1)))))
+refused(lapply(1:2, function(i) tail(c(i, 1), .POSIXct(90, "UTC"))))

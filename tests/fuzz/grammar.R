@@ -241,7 +241,7 @@ grammar$A <- list(
     `$<-`(A, "a", A), A$a,
     ifelse(A, A, A), if (C) A else A, c(a = A, b = A), sapply(A, .unary), lapply(A, .unary), apply(A, 1, .unary),
     apply(A, 2, .unary), mapply(.binary, A, A), Reduce(.binary, A), do.call(.binary, list(A, A)), sum(A, na.rm = TRUE),
-    tryCatch(.unary(A), error = function(e) -7),
+    tryCatch(.unary(A), error = function(e) -7), tryCatch(A, error = function(e) -7), tryCatch(A, error = function(e) -7),
     tryCatch(.binary(A, A), error = function(e) -7, warning = function(w) -8), max(A, na.rm = TRUE), rep(A, each = K),
     rep(A, length.out = K), sort(A, decreasing = TRUE), { kept <- A; for (.e in A) kept <- .e; kept }
   )

@@ -107,6 +107,7 @@ entry(Math.data.frame, method, probe(picks, sqrt(frame[x, ])))
 Math.data.frame <- function(x, ...) {
   .check_plain_frame(x)
   for (column in .frame_columns(x)) if (!.is_number(column)) stop("non-numeric variable in data frame")
+  for (part in list(...)) if (length(part) != 1L || is.array(part)) .lacks("more than one number beside a data frame")
   .frame_with(x, lapply(.frame_columns(x), .Generic, ...), .held_row_names(x))
 }
 

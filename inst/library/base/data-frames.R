@@ -278,6 +278,7 @@ entry(`row.names<-.data.frame`, method, probe(picks, `row.names<-`(frame[x, ], N
 
 .frame_matrix <- function(x) {
   columns <- .frame_columns(x)
+  if (length(columns) == 0L) .left_to_r("a data frame has no columns")
   for (column in columns) {
     if (!.is_number(column) || !is.null(dim(column))) .lacks("a matrix made of columns that are not numbers")
   }

@@ -89,6 +89,7 @@ mapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE)
     do.call(FUN, c(lapply(inputs, function(input) input[[(i - 1L) %% length(input) + 1L]]), MoreArgs))
   })
   .warn_of_misfits(inputs, n)
+  if (USE.NAMES && n == 0L && length(.item_names(inputs[[1L]])) > 0L) .left_to_r("there are names for no values")
   .simplified(.named(parts, if (USE.NAMES) .item_names(inputs[[1L]])), SIMPLIFY)
 }
 

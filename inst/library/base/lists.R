@@ -23,8 +23,8 @@
 }
 
 .replace_in_list <- function(x, index, value) {
-  if (is.list(index)) stop("invalid subscript type 'list'")
   if (!is.list(x) && length(x) == 0L && length(value) == 0L) return(x)
+  if (is.list(index)) stop("invalid subscript type 'list'")
   if (is.null(dim(x))) x <- as.list(x) else if (!is.list(x)) .lacks("putting a list in an atomic array")
   places <- if (is.character(index)) index else .numeric_places(index, length(x))
   if (is.null(value)) return(.without_elements(x, places))

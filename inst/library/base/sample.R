@@ -44,7 +44,7 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL,
 .sample_uniform <- function(n, size, replace, hashed) {
   if (!.usually(n <= .Machine$integer.max)) {
     if (replace) return(.draw("index", size, ceiling(n)) + 1)
-    if (!hashed) stop("the population is too large to list")
+    if (!hashed) .left_to_r("the population is too large to list")
     return(.sample_hashed(ceiling(n), size))
   }
   if (replace) return(.draw("place", size, as.integer(n)))
@@ -105,7 +105,7 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL,
     positive <- positive + (weight > 0)
   }
   if (positive < needed) stop("too few positive probabilities")
-  if (is.infinite(total)) stop("the weights overflow")
+  if (is.infinite(total)) .left_to_r("the weights overflow")
   weights / total
 }
 

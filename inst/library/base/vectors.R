@@ -134,8 +134,8 @@ entry(rep_len, pure, patterned, takes_any_class, internal_generic, dispatches_on
 )
 rep_len <- function(x, length.out) {
   if (is.null(x)) .lacks("rep_len() of NULL")
+  if (.has_rep_method(x)) return(rep(.as_repeated(x), length.out = length.out))
   n <- .as_extent(length.out)
-  if (.has_rep_method(x)) return(rep(.as_repeated(x), length.out = n))
   if (!.keeps_when_empty(x)) .recycled_to(x, n) else if (n == 0L) x else .left_to_r("nothing is repeated")
 }
 

@@ -3,7 +3,7 @@
 # How many of `extent` elements head() and tail() keep.
 .kept_count <- function(extent, n) {
   if (length(n) != 1L) .lacks("`n` of a length other than one")
-  if (is.character(n)) .lacks("a string for `n`")
+  if (is.character(n) || is.object(n)) .lacks("a string or an object for `n`")
   if (is.na(n)) stop("invalid 'n'")
   .pick(n < 0, max(extent + n, 0L), min(n, extent))
 }

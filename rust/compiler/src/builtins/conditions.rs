@@ -17,6 +17,7 @@ const ALL_SIGNALS: &[Signal] = &[Signal::Error, Signal::Warning, Signal::Message
 pub const BUILTINS: &[Builtin] = &[
     Builtin::lazy("stop", &["..."], |cx, args| {
         make_handled_text(cx, args)?;
+        cx.position.is_failure_unsure = false;
         cx.fail("it calls `stop()`")
     })
     .is(&[LeavesArgumentsToR, Reports])
@@ -57,6 +58,7 @@ fn stop_if_not(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     if !args["exprs"].is_missing() || !args["exprObject"].is_missing() {
         return cx.unsupported("`stopifnot()` takes its conditions as plain arguments here");
     }
+    cx.position.is_failure_unsure = false;
     for arg in &args.dots {
         let value = cx.force(&arg.value)?;
         cx.each(&value, &mut |cx, value| match value {

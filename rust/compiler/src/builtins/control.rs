@@ -23,7 +23,7 @@ pub const BUILTINS: &[Builtin] = &[
         .probe("counts", "(x)"),
     Builtin::syntax("if", |cx, call, frame| {
         let test = test(cx, call, frame)?;
-        fail_if_na(cx, test.is_na);
+        cx.fail_if(test.is_na, "the condition is NA");
         cx.settle()?;
         cx.branch(test.is_true, |cx, taken| part(cx, call, if taken { 1 } else { 2 }, frame))
     })
@@ -69,12 +69,6 @@ pub const BUILTINS: &[Builtin] = &[
 /// The value of an argument, or `NULL` if there is none.
 pub fn part(cx: &mut Profiler, call: &Call, place: usize, frame: Id) -> Eval<Value> {
     call.arguments.get(place).map_or(Ok(Value::Null), |argument| cx.eval(&argument.value, frame))
-}
-
-/// R's own function may get past an NA that stops the library's, so no handler must take that for R's error.
-fn fail_if_na(cx: &mut Profiler, is_na: ValueId) {
-    let reason = "the condition is NA";
-    if cx.is_in_library() { cx.replay_if(is_na, reason) } else { cx.fail_if(is_na, reason) }
 }
 
 fn test(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Truth> {
@@ -235,7 +229,7 @@ fn while_loop(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
             if goes_on {
                 return part(cx, call, 1, frame);
             }
-            fail_if_na(cx, test.is_na);
+            cx.fail_if(test.is_na, "the condition is NA");
             cx.settle()?;
             cx.jump(exit, Value::Null)
         })

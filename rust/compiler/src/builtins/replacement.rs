@@ -13,7 +13,7 @@ use crate::host::Kind;
 use crate::ir::{Gather, MAX_LENGTH, Scalar, ValueId};
 use crate::sites::Eval;
 use crate::syntax::Literal;
-use crate::value::{Attributes, List, Opaque, Table, Value, Vector};
+use crate::value::{Attributes, List, Opaque, Signal, Table, Value, Vector};
 use crate::vector::{
     Positions, TOO_LONG, Vectors, check_lengths, common_type, cycle, holds_for_all, scatter, selected_cell,
 };
@@ -23,6 +23,11 @@ const GROWS: &str = "an assignment makes a vector longer";
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("[<-", &["x", "...", "value"], |cx, args| {
+        // R mostly gives an empty x back for an empty value, whatever the indices, so a failure here is not sure.
+        if cx.handler(Signal::Error).is_some() {
+            let sizes = [cx.length(&args["x"])?, cx.length(&args["value"])?];
+            cx.replay_if(cx.ir.eq(cx.ir.max(sizes[0], sizes[1]), 0), "nothing is assigned to nothing");
+        }
         match (&args["x"], &args.dot_values()[..], &args["value"]) {
             (x, [index], value) if x.is_list() || value.is_list() => {
                 cx.call_named(".replace_in_list", &[x.clone(), index.clone(), value.clone()])

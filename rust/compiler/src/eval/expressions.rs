@@ -47,10 +47,15 @@ impl Profiler<'_> {
     pub fn at_call(&mut self, call: &Call, frame: Id, body: impl FnOnce(&mut Self) -> Eval<Value>) -> Eval<Value> {
         let (outer, watch) = (self.position, self.state.frame(frame).position.watch);
         self.position = match self.state.frame(frame).code {
-            Code::Library => Position { key: FxBuildHasher.hash_one((outer.key, call.node)), watch, ..outer },
+            Code::Library => Position {
+                key: FxBuildHasher.hash_one((outer.key, call.node)),
+                watch,
+                is_failure_unsure: true,
+                ..outer
+            },
             Code::User { closure, fingerprint } => {
                 let key = FxBuildHasher.hash_one((fingerprint, call.node));
-                Position { user: Some((closure, call.node)), user_key: key, key, watch }
+                Position { user: Some((closure, call.node)), user_key: key, key, watch, is_failure_unsure: false }
             }
         };
         self.budget.nesting += 1;

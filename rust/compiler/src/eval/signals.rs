@@ -11,7 +11,7 @@ type Action<'c, 'a> = &'c mut dyn FnMut(&mut Profiler<'a>) -> Eval<Value>;
 impl<'a> Profiler<'a> {
     /// R raises an error here.
     pub fn fail<T>(&mut self, reason: impl Into<String>) -> Eval<T> {
-        match self.handler(Signal::Error).and_then(|handler| handler.target) {
+        match self.catcher() {
             Some(target) => self.settle().and_then(|()| self.jump(target, Value::Null)),
             None => {
                 Err(Stop::Rare(Rc::new(Rare { event: self.failure(), ..Rc::unwrap_or_clone(self.rare(reason, None)) })))

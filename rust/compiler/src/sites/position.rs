@@ -14,6 +14,8 @@ pub struct Position {
     /// The same, down to the call of the library within it.
     pub key: u64,
     pub watch: Watch,
+    /// Whether R's own function might get past a failure here. The library vouches only for its calls of `stop()`.
+    pub is_failure_unsure: bool,
 }
 
 /// Whose comparisons R must decide when they are in doubt.

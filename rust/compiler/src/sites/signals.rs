@@ -15,15 +15,24 @@ impl Sites<'_> {
 
     /// R raises an error where `condition` holds. What follows still runs, and must be safe.
     pub fn fail_if(&self, condition: ValueId, reason: &str) {
-        match self.handler(Signal::Error).and_then(|handler| handler.target) {
+        match self.catcher() {
             Some(target) if self.ir.makes_checks() => self.jump_later_if(condition, target),
             _ => self.stop_if(condition, self.failure(), reason),
         }
     }
 
-    /// What an error here is to the call.
+    /// Where an item goes on after a failure here, unless R is to evaluate it.
+    pub fn catcher(&self) -> Option<Id> {
+        self.handler(Signal::Error)?.target.filter(|_| !self.position.is_failure_unsure)
+    }
+
+    /// What a failure here is to the call.
     pub fn failure(&self) -> Event {
-        if self.handler(Signal::Error).is_some() { Event::Replay } else { Event::Error }
+        if self.handler(Signal::Error).is_some() || self.position.is_failure_unsure {
+            Event::Replay
+        } else {
+            Event::Error
+        }
     }
 
     fn jump_later_if(&self, condition: ValueId, target: Id) {
