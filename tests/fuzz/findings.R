@@ -220,3 +220,28 @@ same_as_base(lapply(c(-0.5, NA), function(x) {
 }))
 refused(lapply(1:2, function(i) round(data.frame(a = c(0.5, 2.25)), rbind(c(i, 1, 1)))))
 refused(lapply(1:2, function(i) tail(c(i, 1), .POSIXct(90, "UTC"))))
+
+same_as_base(lapply(1:2, function(i) `[<-`(list(i), "", list(NULL))))
+same_as_base(lapply(1:2, function(i) `[<-`(list(a = i, 2), c("a", ""), list(NULL, NULL))))
+same_as_base(lapply(0:1, function(n) `[<-`(matrix(c(n, 2)), rep("a", n), 5)))
+refused(lapply(1:2, function(i) mapply(`:`, ordered(c(2, 1, 3))[-i], ordered(c(2, 1)))))
+
+# An item that has left an arm has no value there to convert.
+X <- matrix(c(1, 1, -1, 1, -1, 1, rep(0.5, 294)), 3)
+same_as_base(apply(X, 1, function(x) {
+  v <- if (x[1] > 0) if (x[2] > 0) return(0) else order(x) else x / 2
+  sum(v)
+}))
+same_as_base(apply(X, 1, function(x) {
+  either <- function() {
+    if (x[1] > 0) {
+      if (x[2] > 0) stop("no")
+      return(list(order(x), "a"))
+    }
+    list(x / 2, "b")
+  }
+  tryCatch(sum(either()[[1]]), error = function(e) 0)
+}))
+same_as_base(lapply(list(c(-3L, 7L)), function(x) {
+  tryCatch(`[[<-`(x, x, tryCatch(cbind(x) %% x, error = function(e) 7)), error = function(e) 7)
+}))

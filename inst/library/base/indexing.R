@@ -89,6 +89,7 @@
 
 # `[<-`, unlike `[[<-`, makes a vector of an array in some versions of R.
 .replace_part_by_name <- function(x, wanted, value) {
+  if (length(dim(x)) > 1L && length(wanted) == 0L) .left_to_r("a matrix is indexed by no names")
   x <- .replace_by_name(x, wanted, value)
   if (length(dim(x)) != 1L || .static(.named_parts_keep_arrays())) return(x)
   labels <- names(x)

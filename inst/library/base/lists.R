@@ -44,7 +44,9 @@
 
 .with_null_at <- function(x, place) {
   x[[place]] <- NA
-  at <- if (is.character(place)) match(place, names(x)) else as.integer(place)
+  at <- if (is.character(place)) .places_of_names(place, names(x)) else as.integer(place)
+  # An empty or missing name matches none, and so has added an element.
+  at <- .pick(is.na(at), length(x), at)
   .shaped_like(lapply(seq_along(x), function(k) if (.decided(k != at)) x[[k]]), x)
 }
 

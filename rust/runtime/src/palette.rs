@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 const QUIET_BIT: u64 = 1 << 51;
 const LINE_WORDS: usize = 8;
-const SAMPLED_LINES: usize = 64;
+const SAMPLED_LINES: u64 = 64;
 /// So many words have different codes under one multiplier in seven.
 const MOST_WORDS: usize = 32;
 const MULTIPLIERS_TRIED: u64 = 200;
@@ -25,7 +25,8 @@ impl Palette {
     /// Going by a sample. That easily misses `NA`, so both its forms are among the words in any case.
     pub fn guess(source: Source) -> Option<Palette> {
         let (count, mut found) = (source.words()?, vec![NA_REAL.to_bits(), NA_REAL.to_bits() ^ QUIET_BIT]);
-        for first in (0..count).step_by(count.div_ceil(SAMPLED_LINES).max(1)) {
+        // Even steps could meet the same few places of a pattern that repeats, as a grid's does.
+        for first in (0..SAMPLED_LINES).map(|line| (scrambled(line) % count.max(1) as u64) as usize) {
             let line = source.parts(first * WORD_BYTES, LINE_WORDS.min(count - first) * WORD_BYTES);
             for word in line.flat_map(|part| part.as_chunks().0).map(|it| u64::from_ne_bytes(*it)) {
                 found.extend((!found.contains(&word)).then_some(word));
@@ -34,8 +35,9 @@ impl Palette {
                 return None;
             }
         }
-        let seeds = (0..MULTIPLIERS_TRIED).map(|seed| xxhash_rust::xxh3::xxh3_64(&seed.to_ne_bytes()));
-        seeds.map(|it| Palette::with(&found, it | 1)).find(|it| found.iter().all(|word| it.words.contains(word)))
+        (0..MULTIPLIERS_TRIED)
+            .map(|seed| Palette::with(&found, scrambled(seed) | 1))
+            .find(|it| found.iter().all(|word| it.words.contains(word)))
     }
 
     fn with(words: &[u64], multiplier: u64) -> Palette {
@@ -82,11 +84,21 @@ impl Palette {
     }
 }
 
+fn scrambled(number: u64) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&number.to_ne_bytes())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::numbers::bytes_of;
     use std::mem::MaybeUninit;
+
+    #[test]
+    fn a_grid_has_too_many_values() {
+        let grid: Vec<f64> = (0..1 << 16).map(|at| f64::from(at % 256)).collect();
+        assert!(Palette::guess(Source::whole(bytes_of(&grid))).is_none());
+    }
 
     #[test]
     fn keeps_every_bit_and_notices_any_other() {

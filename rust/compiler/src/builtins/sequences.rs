@@ -49,8 +49,10 @@ fn counting(cx: &Vectors, count: ValueId) -> Value {
 }
 
 fn colon(cx: &mut Profiler, args: &Args) -> Eval<Value> {
-    let ir = cx.ir;
-    let mut ends = Vec::new();
+    if [&args["from"], &args["to"]].iter().all(|end| cx.classes(end).iter().any(|class| &**class == "factor")) {
+        return cx.unsupported_with_hint("`:` crosses two factors", "paste their labels, or take as.integer() of each");
+    }
+    let (ir, mut ends) = (cx.ir, Vec::new());
     for end in [&args["from"], &args["to"]] {
         let vector = cx.numbers(end)?;
         cx.replay_if(ir.ne(vector.len, 1), "an end of a range is not one number");

@@ -242,10 +242,30 @@ impl Profiler<'_> {
 
     /// A target that some items are on their way to at the end of the arm.
     fn first_exit(&self, arm: &Arm) -> Option<Id> {
-        self.targets.iter().copied().find(|&target| {
-            let changed = arm.changes.iter().find(|it| it.0 == Slot::Jumped(target));
-            changed.map_or(Value::Raw(self.flag(target)), |it| it.1.clone()) != Value::Raw(self.ir.of(false))
-        })
+        self.targets.iter().copied().find(|&target| self.flag_after(arm, target) != self.ir.of(false))
+    }
+
+    fn flag_after(&self, arm: &Arm, target: Id) -> ValueId {
+        match arm.changes.iter().find(|it| it.0 == Slot::Jumped(target)) {
+            Some((_, Value::Raw(flag))) => *flag,
+            _ => self.flag(target),
+        }
+    }
+
+    /// The value, with sizes of 0 where one of the flags is up, unless it has that shape already.
+    fn fit_to_convert(&self, value: &Value, shape: &Shape, flags: &[ValueId]) -> Value {
+        let ir = self.ir;
+        let may_have_left = *value != Value::Never && flags.iter().any(|&flag| flag != ir.of(false));
+        let Some(own) = may_have_left.then(|| self.shape_of(value)).filter(|own| own != shape) else {
+            return value.clone();
+        };
+        let has_left = ir.any(flags.iter().copied());
+        let pairs = std::iter::zip(self.flatten(value, &own), self.flatten(&Value::Never, &own));
+        let mut leaves = pairs.map(|(leaf, blank)| match (self.fill(leaf, None), blank.value) {
+            (size, Some(zero)) => ir.select(has_left, zero, size),
+            (other, None) => other,
+        });
+        self.rebuild(&own, &mut leaves)
     }
 
     /// Joins the values and the states of two arms, each of which ends or jumps.
@@ -280,10 +300,14 @@ impl Profiler<'_> {
         let mut side = 0..;
         let [(first, first_leaves), (second, second_leaves)] = arms.map(|arm| {
             let side = side.next().expect("there are two sides");
+            let flags: Vec<_> = self.targets.iter().map(|&target| self.flag_after(&arm, target)).collect();
             self.ir.resume(arm.block);
             let leaves_of = |row: usize| {
-                let is_unread = arm.outcome.is_err() && rows[row][side] == Value::Never && is_passed(row);
-                let leaves = self.flatten(&rows[row][side], &shapes[row]).into_iter();
+                let (value, shape) = (&rows[row][side], &shapes[row]);
+                let is_unread = arm.outcome.is_err() && *value == Value::Never && is_passed(row);
+                // But a conversion reads it, also for the items that jumped within the arm.
+                let beyond = if is_passed(row) { &flags[..flags.len() - usize::from(row > 0)] } else { &[] };
+                let leaves = self.flatten(&self.fit_to_convert(value, shape, beyond), shape).into_iter();
                 leaves.map(move |leaf| Leaf { value: leaf.value.filter(|_| !is_unread), ..leaf })
             };
             let leaves: Vec<_> = (0..rows.len()).flat_map(leaves_of).collect();
