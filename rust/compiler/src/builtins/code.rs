@@ -225,6 +225,7 @@ fn eval(cx: &mut Profiler, code: &Value, place: &Value, enclosure: &Value) -> Ev
             environment_or_callers(cx, place)?
         };
         let (frame, body) = cx.frame_for_code(code, env)?;
+        cx.position.is_failure_unsure = cx.is_in_library_code(frame);
         cx.with_target(frame, |cx| cx.eval(&body, frame))
     })
 }

@@ -118,6 +118,8 @@ fn double_range(cx: &Vectors, from: ValueId, to: ValueId) -> Vector {
 }
 
 fn vector(cx: &mut Profiler, args: &Args) -> Eval<Value> {
+    // numeric() and its kin fail just where this does.
+    cx.position.is_failure_unsure = false;
     let ir = cx.ir;
     let mode = if args["mode"].is_missing() { "logical".into() } else { cx.static_string(&args["mode"])? };
     let len = if args["length"].is_missing() { ir.of(0) } else { cx.count(&args["length"])? };

@@ -14,7 +14,7 @@ pub struct Position {
     /// The same, down to the call of the library within it.
     pub key: u64,
     pub watch: Watch,
-    /// Whether R's own function might get past a failure here. The library vouches only for its calls of `stop()`.
+    /// Whether R's own function might get past a failure here. The library vouches for little but `stop()`.
     pub is_failure_unsure: bool,
 }
 
