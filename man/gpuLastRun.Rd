@@ -18,7 +18,8 @@ gpuLastRun()
   \item{cache}{\code{"memory"} or \code{"disk"}, where the compiled code was found, or else \code{"miss"}.}
   \item{compile_seconds}{The time spent compiling, and reading or writing the disk cache.}
   \item{transfer_seconds}{The time that the host spent moving data.}
-  \item{bytes_sent}{The bytes copied to devices. A CPU device uses R's memory in place.}
+  \item{bytes_sent}{The bytes copied to devices. A CPU device uses R's memory in place, and a large input of few
+    different values may travel as a byte for each.}
   \item{kernel_seconds}{The time during which kernels ran. A build or a transfer that overlaps it counts only here.}
   \item{step_seconds}{The time that R spent on \code{r_steps}, and on the one call for all items that gives p-values
     their last digits.}
