@@ -12,7 +12,6 @@ use compiler::diagnostic::{Diagnostic, Location};
 use compiler::entry::{ClassTrait, Facts};
 use compiler::host::{Answer, Handle, Host, Query};
 use compiler::syntax::{Function, Literal, Name, NodeId};
-use presuming::Presumption;
 use runtime::Found;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{OnceCell, RefCell};
@@ -39,6 +38,12 @@ pub struct RHost {
     pub settings: Option<Object>,
     /// The report of each such set-up.
     pub set_up_reports: RefCell<Vec<Report>>,
+}
+
+/// An answer that has not been confirmed.
+struct Presumption {
+    classes: Rc<[Name]>,
+    methods: Vec<Name>,
 }
 
 impl RHost {

@@ -1,15 +1,9 @@
 //! Looking through R's tables of methods is the slowest question that every call asks, and its answer rarely changes. A
 //! call that repeats the last one takes the last answer, and looks while its device works.
 
-use super::RHost;
+use super::{Presumption, RHost};
 use compiler::syntax::Name;
 use std::rc::Rc;
-
-/// An answer that has not been confirmed.
-pub struct Presumption {
-    classes: Rc<[Name]>,
-    methods: Vec<Name>,
-}
 
 impl RHost {
     pub(super) fn foreign_methods_for(&self, classes: &Rc<[Name]>) -> Vec<Name> {
