@@ -37,6 +37,7 @@ run_on_workers <- function(job, FUN, own, results, cut) {
   join_values(results, parts)
   results$has_steps <- any(unlist(lapply(parts, `[[`, "has_steps")))
   results$seeds_itself <- is.null(own$.seed) && any(unlist(lapply(parts, `[[`, "seeds_itself")))
+  results$cut <- unlist(Map(function(part, shard) shard[part$cut], parts, shared$shards))[1L]
   results$replay <- joined_replay(parts, shared$shards, shared$environments)
   results$report <- joined_report(Filter(Negate(is.null), lapply(parts, `[[`, "report")))
   NULL
@@ -162,12 +163,12 @@ device_for_seat <- function(number, devices, otherwise) {
 }
 
 # Waits for every worker, so that none is left busy, and then gives all the parts or none. A worker's failure stops the
-# others, and so may an item's.
+# others, and so may an item that ends the call.
 collect_shards <- function(futures, shards, stop_file, ends_at_error) {
   collect <- function(one) {
     part <- if (inherits(one, "error")) one else tryCatch(future::value(one), error = identity)
-    has_error <- any(vapply(part$replay$sites, `[[`, NA, "is_error"))
-    if (inherits(part, "error") || (has_error && ends_at_error)) file.create(stop_file)
+    may_end <- any(vapply(part$replay$sites, `[[`, NA, "is_error"), !is.null(part$cut))
+    if (inherits(part, "error") || (may_end && ends_at_error)) file.create(stop_file)
     part
   }
   parts <- lapply(futures, collect)

@@ -27,7 +27,8 @@ rewrite_turn <- function(plan) {
     assigners, loopers, "<<-", "next", "break", plan$shared, having_role(plan, c("buffer", "record")), plan$picked
   )
   plan$flags <- plan$started <- character()
-  plan$sites <- plan$slices <- plan$tallies <- plan$constants <- list()
+  plan$sites <- plan$slices <- plan$tallies <- list()
+  plan$constants <- list(.gpuize_as_last = as_last_item)
   prepare_slices(plan)
   prepare_buffers(plan)
   prepare_records(plan)
@@ -265,7 +266,7 @@ rewrite_inner_loop <- function(code, plan, at) {
 rewrite_jump <- function(code, plan, at) {
   if (!is.null(at$anchor)) return(code)
   note_exit(plan)
-  if (head_of(code) == "break") code <- block(raise_flag(plan, "break"), code)
+  if (head_of(code) == "break") code <- block(raise_flag(plan, "break"), quote(.gpuize_as_last()), code)
   # Nothing follows, so the other branch of an `if` decides what is set.
   plan$set <- union(plan$set, plan$locals)
   code

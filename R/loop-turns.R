@@ -103,7 +103,8 @@ take_batch <- function(run, batch) {
   plan <- run$plan
   batch$breaking <- batch$turns[flagged_rows(plan, batch$columns, "break", length(batch$turns))][1L]
   batch$setters <- setters_of(plan, batch)
-  last <- min(batch$breaking, batch$offset + batch$results$items, na.rm = TRUE)
+  last <- min(batch$breaking, batch$offset + c(batch$results$items, batch$results$cut), na.rm = TRUE)
+  if (!is.null(batch$results$cut)) plan$loop$own$false_alarms <- sum(plan$loop$own$false_alarms, 1)
   check_buffers(run, batch, last)
   is_final <- last == plan$turns || !is.na(batch$breaking)
   # A last turn that calls set.seed() also leaves R's generator.

@@ -10,6 +10,7 @@
 #   device      with `.keep`, where `values` is, or is to go
 #   first_item  on a worker, the number in the whole job of its first item
 #   generator   R's generator from before the seed was drawn from it, for a call in which no item `has_drawn`
+#   cut         NULL, or a number of items that may end the call. Later ones may not have run
 #   has_steps   whether R has yet to finish some values, as afterwards.R says
 #   seeds_itself  whether items may call set.seed() on the session's own generator
 #   effects     what items have left for R to print, by item
@@ -40,8 +41,9 @@ run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = 
   }
   if (isTRUE(results$has_steps)) finish_items(results)
   if (!is.null(results$replay)) {
-    job <- job_for_r(job, own)
-    return(finish_in_r(results, replay(job, results, item_call, template, call)))
+    in_r <- job_for_r(job, own)
+    if (!is.null(results$cut)) in_r <- going_on_after_cut(in_r, job, FUN, own, results, item_call, call)
+    return(finish_in_r(results, replay(in_r, results, item_call, template, call)))
   }
   # vapply() stops at the first value that does not fit.
   take_effects_to(results, if (is.null(template)) Inf else first_misfit(results, template))
@@ -60,7 +62,8 @@ finish_in_r <- function(results, work) {
   results$replayed <- 0
   start <- Sys.time()
   on.exit(state$last_run <- list(
-    items = results$items, replayed = results$replayed, report = results$report, replay_seconds = seconds_since(start)
+    items = results$items, replayed = results$replayed, report = results$report,
+    replay_seconds = seconds_since(start) - sum(results$later_seconds)
   ))
   force(work)
   results

@@ -18,6 +18,7 @@ job_settings <- function(own) {
   settings$keep <- own$.keep
   settings$follows_data <- own$follows_data || is_any_device(own$.device)
   settings$ends_at_error <- ends_at_error(own)
+  settings$false_alarms <- own$false_alarms
   if (!is.null(own$loading)) settings$shares <- checked_shares(own$loading, settings)
   settings
 }

@@ -111,6 +111,7 @@ leave_generator <- function(words, results) {
 # Marks for the compiler, which knows them by name. The first needs `draws_on_current` among the results.
 on_current_generator <- function(x) x
 on_stream_of_item <- function(item) NULL
+as_last_item <- function() NULL
 
 give_back_unused_seed <- function(results) {
   if (!is.null(results$generator) && is.null(results$has_drawn)) restore_generator(results$generator)

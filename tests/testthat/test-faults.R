@@ -51,6 +51,55 @@ test_that("an item's error ends the call, though a later item would never end", 
   expect_next_call_works()
 })
 
+test_that("a loop ends at its `break`, though a later turn would never end", {
+  setTimeLimit(elapsed = 600)
+  withr::defer(setTimeLimit())
+  steps <- numeric(100)
+  gpuize(for (k in 1:100) {
+    left <- 2^k
+    while (left > 0) left <- left - 1
+    steps[k] <- 2^k + left
+    if (k == 12) break
+  })
+  expect_identical(list(k, steps), list(12L, c(2^(1:12), numeric(88))))
+})
+
+test_that("an error in code that only R can run ends the call, though a later item would never end", {
+  skip_on_cran()
+  setTimeLimit(elapsed = 600)
+  withr::defer(setTimeLimit())
+  countdown <- function(n) {
+    if (n == 3) file.copy(character(), tempfile(), overwrite = stop("three"), recursive = stop("three"))
+    while (n != 0) n <- n - 1
+    n + 1
+  }
+  x <- c(1, 2, 3, -1)
+  expect_error(gpuSapply(x, countdown), "three")
+  totals <- numeric(4)
+  expect_error(gpuize(for (i in 1:4) totals[i] <- countdown(x[i])), "three")
+  expect_identical(totals, c(1, 1, 0, 0))
+})
+
+test_that("the items after a cut go back to a device, with their streams, lines and warnings", {
+  study <- function(i) {
+    if (i == 3L) Sys.getpid()
+    if (i %% 4L == 0L) cat(i, "\n")
+    if (i == 9L) warning("nine")
+    i + runif(1)
+  }
+  outcome <- function() evaluate_promise(gpuSapply(1:10, study, .seed = 1))
+  whole <- outcome()
+  uncut <- gpuapply:::run_on_device
+  withr::defer(utils::assignInNamespace("run_on_device", uncut, "gpuapply"))
+  utils::assignInNamespace("run_on_device", ns = "gpuapply", function(job, FUN, items, settings, results) {
+    fault <- uncut(job, FUN, items, settings, results)
+    if (items == 10) list2env(list(cut = 3, replay = `$<-`(results$replay, "items", 3:10)), results)
+    fault
+  })
+  expect_identical(outcome(), whole)
+  expect_identical(gpuLastRun()[c("items", "replayed")], list(items = 10, replayed = 2))
+})
+
 test_that("Ctrl-C ends an hour's worth of short items", {
   skip_on_os("windows")
   got <- value_in_new_process(with = options("gpuapply.device"), {

@@ -91,4 +91,7 @@ on_stream_of_item <- function(item) {
   .draw("stream_of_item", 1L, item)
 }
 
+entry(as_last_item, for_twins)
+as_last_item <- function() .last_item()
+
 .leave_generator <- function(words) .afterwards(.quiet_step("leave_generator", words))

@@ -55,7 +55,8 @@ impl Call {
         let key = cache_key(session, [&job, function])?;
         let mut host = RHost::new(session, job, items);
         host.settings = Some(given);
-        let launcher = Launcher { session, host, settings, devices, key, states: None, report: Report::default() };
+        let launcher =
+            Launcher { session, host, settings, devices, key, states: None, cut: None, report: Report::default() };
         Ok(Self { launcher, has_drawn: false })
     }
 
@@ -68,6 +69,9 @@ impl Call {
             Ending::Ran(mut first) => {
                 let wanting = first.wanting_steps();
                 let second = self.run_with_steps(&first, &wanting, results)?;
+                if let Some(cut) = first.last_item().map(|last| last + 1).into_iter().chain(self.cut).min() {
+                    results.define("cut", &(cut as f64).into());
+                }
                 self.results(results).define(&mut first, second, &wanting, &self.session.package);
             }
         }
@@ -81,16 +85,21 @@ impl Call {
     /// It starts again if the methods in force are not those that the host presumed.
     fn first_ending(&mut self, results: &Object) -> Result<Ending, Fault> {
         self.host.may_presume = self.session.last_key.replace(Some(self.key)) == Some(self.key);
-        loop {
-            let ending = self.find_plan(self.first_options()).and_then(|found| self.finish(found, &[], results));
-            if self.host.has_presumed_rightly() {
-                self.host.may_presume = false;
-                return ending;
-            }
-            self.devices = devices::chosen(self.session, &self.settings)?;
-            (self.host, self.report, self.has_drawn) = (self.host.afresh(), Report::default(), false);
-            results.define("has_drawn", &Object::null());
+        let ending = self.ending(results);
+        let has_presumed_rightly = self.host.has_presumed_rightly();
+        self.host.may_presume = false;
+        if has_presumed_rightly {
+            return ending;
         }
+        self.devices = devices::chosen(self.session, &self.settings)?;
+        (self.host, self.report, self.has_drawn) = (self.host.afresh(), Report::default(), false);
+        results.define("has_drawn", &Object::null());
+        self.ending(results)
+    }
+
+    fn ending(&mut self, results: &Object) -> Result<Ending, Fault> {
+        let found = self.find_plan(self.first_options())?;
+        self.finish(found, &[], results)
     }
 
     /// A second run, in which R takes steps for the items that are `wanting` them. Without one, R replays those.
@@ -255,6 +264,6 @@ fn cache_key(session: &Session, functions: [&Object; 2]) -> Result<u128, Fault> 
 fn broken(sites: &[Site], run: &Run) -> impl Iterator<Item = Assumption> {
     reached(sites, run).filter_map(|(site, _)| match site.event {
         Event::Broken(assumption) => Some(assumption),
-        Event::Replay | Event::Error | Event::WantsStep | Event::Warning | Event::Draw(_) => None,
+        _ => None,
     })
 }

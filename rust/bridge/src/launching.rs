@@ -20,7 +20,7 @@ use compiler::host::Host;
 use compiler::launch::{Buffer, Launch, Target};
 use compiler::plan::Event;
 use compiler::streams;
-use runtime::{Allocation, Assignment, DeviceId, Error, Found, Help, Job, Origin, Run, Stopped, Streams};
+use runtime::{Allocation, Assignment, DeviceId, Error, Found, Help, Job, Origin, Run, Streams};
 use std::cell::RefCell;
 use std::time::Instant;
 
@@ -33,6 +33,8 @@ pub struct Launcher {
     pub key: u128,
     /// Six words for the first item, or for each one, once a plan may draw.
     pub states: Option<Object>,
+    /// The number of items after which a launch was cut short, as they may end the call.
+    pub cut: Option<u64>,
     /// Summed over every launch.
     pub report: Report,
 }
@@ -131,16 +133,10 @@ impl Launcher {
         wanting: &[u64],
         progress: &Progress,
     ) -> Result<(Run, Vec<usize>), Fault> {
-        let words: Vec<u32> =
-            self.states.iter().flat_map(|states| states.integers()).map(|&word| word as u32).collect();
-        let table = if words.is_empty() { vec![] } else { streams::table(&words) };
-        let streams = match words.len() {
-            0 => Streams::None,
-            6 => Streams::Table(&table),
-            _ => Streams::PerItem(&table),
-        };
-        let voiding_sites = &sites_where(found, |event| matches!(event, Event::Broken(_)));
-        let error_sites = &sites_where(found, |event| event == Event::Error && self.settings.ends_at_error);
+        let table = StreamTable::of(self.states.as_ref());
+        let streams = table.streams();
+        let events = &Vec::from_iter(found.plan.borrow().sites.iter().map(|site| site.event));
+        let voiding_sites = &Vec::from_iter((0..events.len()).filter(|&at| matches!(events[at], Event::Broken(_))));
         let (may_get_help, input_bytes) = (self.is_free_to_choose(), input_bytes(&self.host, &launches[0]));
         let (session, settings, host) = (self.session, &self.settings, RefCell::new(&mut self.host));
         let steps = Steps::new(&session.package, &host, wanting);
@@ -152,7 +148,7 @@ impl Launcher {
         let assignments: Vec<_> =
             self.devices.iter().zip(launches).map(|(it, launch)| Assignment { device: it.id, launch }).collect();
         let is_mistaken = || !host.borrow().has_presumed_rightly();
-        let mut run_part = |part, interrupted: &mut dyn FnMut() -> bool| -> Result<_, Fault> {
+        let run_part = |part, interrupted: &mut dyn FnMut() -> bool| -> Result<_, Fault> {
             let job = Job {
                 data: buffers.data(),
                 streams,
@@ -167,22 +163,18 @@ impl Launcher {
             Ok(session.runtime()?.run(&assignments, job, &settings.for_runtime(), interrupted))
         };
         let built_in_launch = &|| launch_for(&host, found, &devices::built_in(settings).target);
-        let ground = Ground {
+        let mut scout = Scout::new(Ground {
             host: &host,
             built_in_launch,
             streams,
             voiding_sites,
-            error_sites,
+            events,
             settings: settings.for_runtime(),
-        };
-        let (start, mut scout) = (Instant::now(), Scout::new(ground));
-        let mut run = run_part(None, &mut || progress.poll() || is_mistaken() || scout.poll())?;
-        if let (Err(Error::Interrupted), Some(Stopped { item, site })) = (&run, scout.failure) {
-            run = run_part(Some(0..item + 1), &mut || progress.poll())?;
-            // R will not get to these, but would give their values if it did.
-            let rest = (item + 1..launches[0].items).map(|item| Stopped { item, site });
-            run.iter_mut().for_each(|run| run.stopped.extend(rest.clone()));
-        }
+            false_alarms: settings.ends_at_error.then_some(settings.false_alarms.unwrap_or(0.0) as u32),
+        });
+        let start = Instant::now();
+        let run = scout.watch(launches[0].items, &|| progress.poll() || is_mistaken(), run_part)?;
+        self.cut = scout.ending.map(|ending| ending.item + 1).or(self.cut);
         let (seconds, step_seconds, stepped) = (start.elapsed().as_secs_f64(), steps.seconds.get(), steps.sites.take());
         let mut run = run.map_err(|error| self.name_culprit(error, &launches[0]))?;
         self.note_times(&mut run, seconds - step_seconds);
@@ -216,8 +208,25 @@ impl Launcher {
     }
 }
 
-fn sites_where(found: &Found, test: impl Fn(Event) -> bool) -> Vec<usize> {
-    (0..).zip(&found.plan.borrow().sites).filter(|(_, site)| test(site.event)).map(|(at, _)| at).collect()
+/// What the runtime reads the items' streams from.
+struct StreamTable {
+    words: Vec<u32>,
+    states: usize,
+}
+
+impl StreamTable {
+    fn of(states: Option<&Object>) -> Self {
+        let words: Vec<u32> = states.iter().flat_map(|states| states.integers()).map(|&word| word as u32).collect();
+        Self { states: words.len() / 6, words: if words.is_empty() { words } else { streams::table(&words) } }
+    }
+
+    fn streams(&self) -> Streams<'_> {
+        match self.states {
+            0 => Streams::None,
+            1 => Streams::Table(&self.words),
+            _ => Streams::PerItem(&self.words),
+        }
+    }
 }
 
 /// `None` where the device cannot run the plan.

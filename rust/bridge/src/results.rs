@@ -58,6 +58,12 @@ impl Finished {
         self.run.stopped.iter().filter(|it| plan.sites[it.site].event == Event::WantsStep).map(|it| it.item).collect()
     }
 
+    /// The first that says that no later one is wanted.
+    pub fn last_item(&self) -> Option<u64> {
+        let plan = self.found.plan.borrow();
+        reached(&plan.sites, &self.run).filter(|(site, _)| site.event == Event::Last).map(|(_, item)| item).min()
+    }
+
     fn has_stopped(&self, item: u64) -> bool {
         self.run.stopped.binary_search_by_key(&item, |stopped| stopped.item).is_ok()
     }

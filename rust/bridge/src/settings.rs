@@ -16,6 +16,8 @@ pub struct Settings {
     pub follows_data: bool,
     /// No item after one that fails is wanted.
     pub ends_at_error: bool,
+    /// How often the call was cut short for an item that did not fail after all.
+    pub false_alarms: Option<f64>,
     /// A weight for each device.
     pub shares: Option<Vec<f64>>,
     threads: Option<f64>,

@@ -184,6 +184,11 @@ pub const BUILTINS: &[Builtin] = &[
     }),
     // Has R replay the item, whatever the handlers: for input that R mostly rejects, in ways of its own.
     Builtin::strict(".left_to_r", &["what"], |cx, args| cx.leave_to_r(&*cx.static_string(&args["what"])?)),
+    // Says that no later item is wanted.
+    Builtin::strict(".last_item", &[], |cx, _| {
+        cx.mark_as_last();
+        Ok(Value::Null)
+    }),
     // The name of each argument, or else the variable that it was written as, or else "".
     Builtin::lazy(".labels", &["..."], |cx, args| {
         Ok(cx.strings(args.dots.iter().map(|arg| arg.name.clone().or_else(|| cx.label_of(arg)).unwrap_or_default())))

@@ -41,6 +41,8 @@ pub enum Event {
     Broken(Assumption),
     /// The item draws random numbers. Under the assumption that one of them does, only the first items say so.
     Draw(Option<Assumption>),
+    /// The item's value is right, and no later one is wanted, as after a loop's `break`.
+    Last,
 }
 
 impl Event {
@@ -54,6 +56,6 @@ impl Event {
 
     /// Whether the item's value stands.
     pub fn keeps_value(self) -> bool {
-        matches!(self, Event::Warning | Event::Draw(_))
+        matches!(self, Event::Warning | Event::Draw(_) | Event::Last)
     }
 }

@@ -35,6 +35,7 @@ fn site_text((site, location): (&Site, &Option<Location>)) -> String {
         Event::WantsStep => "R replays the item, or does this part of it",
         Event::Warning => "R replays one item for the warning",
         Event::Draw(_) => "the call takes a seed",
+        Event::Last => "the call ends",
         Event::Broken(_) => "the function is compiled again",
     };
     format!("{place}{consequence} ({})", site.reason)
@@ -69,7 +70,7 @@ impl Plan {
                 .sites
                 .iter()
                 .zip(&locations)
-                .filter(|it| !matches!(it.0.event, Event::Draw(_)))
+                .filter(|it| !matches!(it.0.event, Event::Draw(_) | Event::Last))
                 .map(site_text)
                 .collect(),
             array_ir: executable.kernels().map(|stage| stage.program.to_string()).collect::<Vec<_>>().join("\n"),

@@ -84,6 +84,11 @@ impl Sites<'_> {
         self.found.borrow_mut().draws = true;
     }
 
+    /// No item after this one is wanted.
+    pub fn mark_as_last(&self) {
+        self.ir.check(self.ir.of(true), self.site_at(Position::default(), Event::Last, "an item is the last"));
+    }
+
     /// Only R can tell what happens where `condition` holds.
     pub fn replay_if(&self, condition: ValueId, reason: &str) {
         self.stop_if(condition, Event::Replay, reason);
