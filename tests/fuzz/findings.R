@@ -245,3 +245,15 @@ same_as_base(apply(X, 1, function(x) {
 same_as_base(lapply(list(c(-3L, 7L)), function(x) {
   tryCatch(`[[<-`(x, x, tryCatch(cbind(x) %% x, error = function(e) 7)), error = function(e) 7)
 }))
+
+# Names that are all blank are still names.
+same_as_base(lapply(1:2, function(i) unlist(list(a = 0, i, c(2, 3))[-1])))
+same_as_base(lapply(1:2, function(i) sapply(c(a = 0, i, 2)[-1], abs)))
+
+# A value of several forms is held to what each would be.
+refused(lapply(c(1, NaN), function(x) pmin(if (is.na(x)) `names<-`(rbind(x), "a") else 7, 2)))
+refused(lapply(1:2, function(i) `diag<-`(data.frame(a = 1, b = 0.5), i)))
+
+# An item that leaves a gap in a list reads nothing there.
+same_as_base(lapply(list(numeric(0), 2), function(x) `[[<-`(mapply(range, x, x[0]), x, 2)))
+same_as_base(lapply(1:2, function(i) tryCatch(data.frame(a = 1)[0][i, NA], error = function(e) 7)))

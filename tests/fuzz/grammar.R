@@ -231,7 +231,8 @@ grammar$A <- list(
   leaves = alist(
     x, x, x, y, y, S, V, W, W, U, M, Q, L, B, K, P, I, cs, cw, cu, cq, cl, NULL, NA, NaN, x[0], x[1], c(a = y), y / 0,
     -y, rbind(x), cbind(x), matrix(y), .m[0, ], cq[, 0], array(x), array(y, c(2, 1, 2)), list(), list(y, NULL),
-    names(x), cn,
+    names(x), cn, c(a = 0, y, 2L)[-1], list(a = 0, y, x)[-1], setNames(c(y, 1), c(NA, "a")), if (C) co else x,
+    array(c(y, 2), 2, list(c("a", "b"))), rbind(a = x, 1), list(a = list(y), x),
     co, co, co, co[P], co[I], structure(x, unit = "m"), structure(x, class = "thing"), letters[K:P]
   ),
   forms = alist(

@@ -138,7 +138,10 @@ draw_case <- function(seed, wild, size = Inf) {
 draw_any_case <- function(wild) {
   style <- list(depth = pick(c(1L, 2L, 2L, 3L)), risky = pick(c(0, 0, 0, 0, 0.03)), random = pick(c(0, 0, 0, 0.1)))
   main <- if (chance(wild)) {
-    draw_function(pick(grammar$A$forms), 0L, replace(style, "depth", pick(1:2)))
+    form <- pick(grammar$A$forms)
+    # R replays an item that fails, which would hide a failure that R does not have.
+    if (chance(0.5)) form <- bquote(tryCatch(.(form), error = function(e) -7))
+    draw_function(form, 0L, replace(style, "depth", pick(1:2)))
   } else {
     draw_function(pick(results), pick(0:5), style)
   }

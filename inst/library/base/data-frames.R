@@ -73,6 +73,7 @@ class_entry(data.frame, pure_methods)
 .frame_select <- function(x, j) {
   columns <- .frame_columns(x)
   places <- .bare(.named(seq_along(columns), names(columns))[unclass(j)])
+  if (anyNA(places) && length(columns) == 0L) .left_to_r("a data frame has no columns")
   if (anyNA(places)) stop("undefined columns selected")
   if (length(places) > 1L && anyDuplicated(places) > 0L) .lacks("a column taken twice")
   columns[places]

@@ -163,6 +163,7 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
 
 entry(`diag<-`, pure, example(`diag<-`(m, p)), probe(tables, `diag<-`(x, 0L)))
 `diag<-` <- function(x, value) {
+  if (is.data.frame(x)) .lacks("replacing the diagonal of a data frame")
   if (!is.matrix(x)) stop("only matrix diagonals can be replaced")
   n <- min(dim(x))
   if (length(value) != 1L && length(value) != n) stop("replacement diagonal has wrong length")

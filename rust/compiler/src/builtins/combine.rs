@@ -57,7 +57,7 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
             cx.call_named(".unlist_factors", &[list, cx.boolean(uses_names)])
         }
         Value::Table(table) => unlist_table(cx, &table, is_recursive, uses_names),
-        Value::List(list) if uses_names && cx.origin_of(&list.attributes.get("names")).is_none() => {
+        Value::List(list) if uses_names && !can_be_tags(cx, &list.attributes.get("names"))? => {
             let bare = Value::List(list.clone()).with_attributes(Attributes::default());
             if !is_recursive && list.elements.iter().any(|element| has_lists(&cx.shape_of(element))) {
                 return cx.call_named(".join_lists", &[Value::List(list), cx.boolean(true)]);
@@ -74,6 +74,15 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         }
         atomic => Ok(atomic),
     }
+}
+
+/// Whether the `names` of a list say no more than the tags of a call could. Those are known, and not all blank.
+fn can_be_tags(cx: &mut Profiler, names: &Value) -> Eval<bool> {
+    if cx.origin_of(names).is_none() {
+        return Ok(false);
+    }
+    let tags = cx.static_strings(names)?;
+    Ok(tags.is_empty() || tags.iter().any(|tag| tag.as_deref() != Some("")))
 }
 
 fn has_lists(shape: &Shape) -> bool {

@@ -258,7 +258,10 @@ fn set_element(cx: &mut Profiler, list: &Value, position: ValueId, value: &Value
         if matches!(list, Value::List(_)) && ir.as_small(len).is_some() {
             cx.prefer_constant(position)?;
         }
-        cx.replay_if(ir.lt(ir.add(old, 1), len), "an assignment leaves a gap in a list");
+        let leaves_gap = ir.lt(ir.add(old, 1), len);
+        cx.replay_if(leaves_gap, "an assignment leaves a gap in a list");
+        // Such an item goes on, and must find no element that was never stored.
+        let len = ir.select(leaves_gap, old, len);
         let table = cx.as_table(list, &cx.element_shape(list, std::slice::from_ref(value))?);
         let table = cx.grow(&table, len);
         cx.switch(cx.flag_as_int(ir.not(cx.is_within(position, len))), 2, &mut |cx, is_outside| match is_outside {

@@ -174,7 +174,7 @@ impl Profiler<'_> {
     fn refuse_matrix_with_names(&self, name: &str, values: &[Value]) -> Eval<()> {
         let is_one = |value: &Value| matches!(value, Value::Vector(it) if it.attributes.dim.len() > 1 && it.attributes.has("names"));
         let knows = [Trait::Structural, Trait::View, Trait::KnowsNamedMatrices].into_iter().any(|it| self.is(name, it));
-        if knows || self.is_in_library() || !values.iter().any(is_one) {
+        if knows || self.is_in_library() || !values.iter().flat_map(Value::alternatives).any(is_one) {
             return Ok(());
         }
         self.unsupported_with_hint("a matrix has `names()` as well as dimensions", "give it colnames() or rownames()")
@@ -182,7 +182,7 @@ impl Profiler<'_> {
 
     /// Whether R may reject the call, or warn of it first, in some way that the library does not know of.
     fn is_misused(&self, name: &str, values: &[Value], outcome: &Eval<Value>) -> bool {
-        let is_no_number = |(place, value): (usize, &Value)| {
+        let is_no_number = |place: usize, value: &Value| {
             let classes = self.classes(value);
             classes.iter().any(|class| &**class == "factor")
                 || (place == 0 && classes.is_empty() && (value.is_strings() || value.is_list()))
@@ -191,7 +191,12 @@ impl Profiler<'_> {
         match outcome {
             Err(Stop::Jumped) if is_caught(Signal::Warning) && is_caught(Signal::Error) => true,
             Err(Stop::Rare(_)) => false,
-            _ => self.is(name, Trait::TakesNumbers) && values.iter().enumerate().any(is_no_number),
+            _ => {
+                self.is(name, Trait::TakesNumbers)
+                    && (0..)
+                        .zip(values)
+                        .any(|(place, value)| value.alternatives().iter().any(|it| is_no_number(place, it)))
+            }
         }
     }
 }

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// The most turns and array elements of an item, and of one whose work is void, which a device ends at its next poll.
-const BUDGET: u64 = 1 << 26;
+const BUDGET: u64 = 1 << 25;
 const VOID_BUDGET: u64 = 1 << 14;
 
 /// All that an item can see outside its program. Routines are OpenCL C, so the world must stand in for them.
