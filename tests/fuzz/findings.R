@@ -257,3 +257,9 @@ refused(lapply(1:2, function(i) `diag<-`(data.frame(a = 1, b = 0.5), i)))
 # An item that leaves a gap in a list reads nothing there.
 same_as_base(lapply(list(numeric(0), 2), function(x) `[[<-`(mapply(range, x, x[0]), x, 2)))
 same_as_base(lapply(1:2, function(i) tryCatch(data.frame(a = 1)[0][i, NA], error = function(e) 7)))
+refused(lapply(c(-1, 1), function(x) `[<-`(if (x > 0) factor("b") else x, 1, "b")))
+same_as_base(lapply(1:2, function(y) tryCatch(sort(round(data.frame(a = 1, b = 0.5), y)), error = function(e) 7)))
+
+# Names lose their own names, and an item that stops has no attributes.
+same_as_base(lapply(1:2, function(y) setNames(array(y, 2, list(c("a", "b"))), c(a = "1", b = "x"))))
+same_as_base(lapply(c(1, 2), function(x) `[[<-`(matrix(x, 1, 3)[0, ], 3, if (x > 2) cbind(a = 1, b = 4) else x)))

@@ -165,7 +165,8 @@ class_entry(glm, pure_methods)
   if (kind$labels[1L] == "Gamma") deviance()
   if (!family$is_safe && (!frame$intercept || !is.null(frame$offset))) null_deviance()
   fields <- list(
-    coefficients = .with_names(fit$coefficients, frame$names),
+    # A routine's caller does not know how long its values are.
+    coefficients = .with_names(.tabulate(ncol(frame$x), function(j) .cycle(fit$coefficients, j)), frame$names),
     residuals = like_response(function() {
       deviance()
       (observed$y - fit$mu) / family$slope(fit$eta)

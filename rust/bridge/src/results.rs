@@ -83,6 +83,8 @@ impl Results<'_> {
             warned.extend(second.warned());
         }
         match second.filter(|_| !stepped.is_empty()) {
+            // The attributes of values that no item has given need not fit them.
+            None if first.run.stopped.len() as u64 == first.launch.items => {}
             None => self.define_values(first),
             Some(mut second) if stepped.len() as u64 == first.launch.items => self.define_values(&mut second),
             Some(mut second) => {

@@ -226,12 +226,14 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
                 let count = cx.length(value)?;
                 cx.replay_if(ir.lt(count, len), "an array is given too few names");
             }
-            return set_attribute(
-                cx,
-                &x,
-                "dimnames",
-                &if *value == Value::Null { Value::Null } else { Value::list(vec![value.clone()]) },
-            );
+            let labels = match value {
+                Value::Null => Value::Null,
+                Value::Vector(it) if it.kind == Kind::Character => {
+                    Value::list(vec![it.with_attributes(Attributes::default()).into()])
+                }
+                other => Value::list(vec![other.clone()]),
+            };
+            return set_attribute(cx, &x, "dimnames", &labels);
         }
         (_, Value::Null) => attributes.set(name, Value::Null),
         ("dim", _) => {

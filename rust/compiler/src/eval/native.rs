@@ -190,6 +190,9 @@ impl Profiler<'_> {
         let is_caught = |signal| self.handler(signal).is_some_and(|handler| handler.target.is_some());
         match outcome {
             Err(Stop::Jumped) if is_caught(Signal::Warning) && is_caught(Signal::Error) => true,
+            Err(Stop::Jumped) if is_caught(Signal::Error) && values.iter().any(|it| !self.classes(it).is_empty()) => {
+                true
+            }
             Err(Stop::Rare(_)) => false,
             _ => {
                 self.is(name, Trait::TakesNumbers)

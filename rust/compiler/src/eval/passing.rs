@@ -154,13 +154,16 @@ impl Profiler<'_> {
             return Ok(());
         }
         let x = self.force(&x.value)?;
-        let classes = self.classes(&x);
-        let is_found_by_position = last.name.is_none()
-            && classes.first().is_some_and(|class| {
-                self.class_is(class, ClassTrait::FindsValueByPosition)
-                    || (&**class == "data.frame" && indices.len() == 2)
-            });
-        if !is_found_by_position && !self.is_in_library() && classes.iter().any(|it| self.serves_in_set_up(it)) {
+        let needs_name = |form: &Value| {
+            let classes = self.classes(form);
+            let is_found_by_position = last.name.is_none()
+                && classes.first().is_some_and(|class| {
+                    self.class_is(class, ClassTrait::FindsValueByPosition)
+                        || (&**class == "data.frame" && indices.len() == 2)
+                });
+            !is_found_by_position && classes.iter().any(|it| self.serves_in_set_up(it))
+        };
+        if !self.is_in_library() && x.alternatives().iter().any(needs_name) {
             return self.unsupported(format!("`{name}` needs its last argument named `value` here"));
         }
         last.name = Some("value".into());
