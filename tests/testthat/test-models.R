@@ -155,4 +155,7 @@ test_that("three fits of one family share their code", {
   size <- function(FUN) sum(nchar(gpuExplain(gpuApply(outcomes, 2, FUN, .device = interpreter()))$source))
   one <- size(function(y) tests(y ~ x))
   expect_lt(size(function(y) c(tests(y ~ x), tests(y ~ z), tests(rev(y) ~ x))), 1.3 * one)
+  slope <- function(formula) coef(glm(formula, binomial))[[2L]]
+  one <- size(function(y) slope(y ~ x))
+  expect_lt(size(function(y) c(slope(y ~ x), slope(y ~ z), slope(y ~ x + z))), 1.3 * one)
 })

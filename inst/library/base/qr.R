@@ -44,7 +44,7 @@ class_entry(qr, pure_methods)
   }
   qraux <- .tabulate(p, function(j) if (j >= n && n > 0L) abs(a[n, j]) else qraux[j])
   a <- .off_by(a, .unchecked(.grid(n, p, function(i, j) errors[pivot[j]])))
-  list(qr = a, rank = min(rank, n), qraux = .off_by(qraux, 2^-40), pivot = pivot)
+  list(qr = a, rank = if (.usually(rank <= n)) rank else n, qraux = .off_by(qraux, 2^-40), pivot = pivot)
 }
 
 .decomposed <- function(x, tol) {

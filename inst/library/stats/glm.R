@@ -59,6 +59,11 @@ class_entry(glm, pure_methods)
   last <- if (is.null(start)) rep(NaN, ncol(x)) else start
   tolerance <- min(1e-7, control$epsilon / 1000)
   iter <- 0L
+  # These have their sizes from the start, which then stay known.
+  coefficients <- last
+  weights <- effects <- eta
+  qr <- list(qr = x, rank = ncol(x), qraux = last, pivot = seq_len(ncol(x)))
+  converged <- boundary <- FALSE
   repeat {
     iter <- iter + 1L
     slope <- family$slope(eta)
@@ -75,18 +80,21 @@ class_entry(glm, pure_methods)
     mu <- point$mu
     deviance <- point$deviance
     if (!family$is_safe) last <- point$coefficients
-    if (!converged && iter < control$maxit) next
-    # With separation the means run off to an end, and the last steps rest on rounding errors.
-    if (iter > 12L && family$room(mu) < 1e-12) .left_to_r("the data of a glm are separated")
-    if (!converged) warning("glm.fit: algorithm did not converge")
-    if (point$is_cut) warning("glm.fit: algorithm stopped at boundary value")
-    if (family$on_boundary(mu)) warning("glm.fit: fitted means numerically at their limit occurred")
-    # A variable that is first set in a loop and read after it would have the first turn compiled apart.
-    return(list(
-      qr = step$qr, effects = as.vector(step$effects), coefficients = point$coefficients, eta = eta, mu = mu,
-      weights = weights, deviance = deviance, iter = iter, converged = converged, boundary = point$is_cut
-    ))
+    coefficients <- point$coefficients
+    boundary <- point$is_cut
+    qr <- step$qr
+    effects <- as.vector(step$effects)
+    if (converged || iter >= control$maxit) break
   }
+  # With separation the means run off to an end, and the last steps rest on rounding errors.
+  if (iter > 12L && family$room(mu) < 1e-12) .left_to_r("the data of a glm are separated")
+  if (!converged) warning("glm.fit: algorithm did not converge")
+  if (boundary) warning("glm.fit: algorithm stopped at boundary value")
+  if (family$on_boundary(mu)) warning("glm.fit: fitted means numerically at their limit occurred")
+  list(
+    qr = qr, effects = effects, coefficients = coefficients, eta = eta, mu = mu, weights = weights, deviance = deviance,
+    iter = iter, converged = converged, boundary = boundary
+  )
 }
 
 # `start` is the predictor from which an intercept is fitted beside an offset, or NULL.
@@ -165,8 +173,7 @@ class_entry(glm, pure_methods)
   if (kind$labels[1L] == "Gamma") deviance()
   if (!family$is_safe && (!frame$intercept || !is.null(frame$offset))) null_deviance()
   fields <- list(
-    # A routine's caller does not know how long its values are.
-    coefficients = .with_names(.tabulate(ncol(frame$x), function(j) .cycle(fit$coefficients, j)), frame$names),
+    coefficients = .with_names(fit$coefficients, frame$names),
     residuals = like_response(function() {
       deviance()
       (observed$y - fit$mu) / family$slope(fit$eta)

@@ -35,7 +35,8 @@ class_entry(lm, pure_methods)
   used <- weights > 0
   if (!.usually(all(used))) x <- x[used, , drop = FALSE]
   scale <- sqrt(.rows_kept(weights, used))
-  .least_squares(x * scale, .rows_kept(y, used) * scale, tol)
+  scaled <- .grid(nrow(x), ncol(x), function(i, j) x[i, j] * scale[i])
+  .least_squares(.shaped_like(scaled, x), .rows_kept(y, used) * scale, tol)
 }
 
 .linear_predictor <- function(x, coefficients) {

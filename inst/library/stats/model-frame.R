@@ -118,7 +118,7 @@ offset <- function(object) object
   labels <- lapply(.one_by_one(layout$terms), .term_names, variables)
   names <- c(if (intercept) "(Intercept)", unlist(labels))
   if (!is.null(renaming)) names <- renaming$labels(names)
-  assign <- c(if (intercept) 0L, rep(seq_along(labels), lengths(labels)))
+  assign <- c(if (intercept) 0L, unlist(lapply(seq_along(labels), function(k) rep(k, length(labels[[k]])))))
   values <- c(if (intercept) rep(1, n), unlist(lapply(terms, function(term) term$values)))
   x <- matrix(values, n, .decided(length(names)))
   if (!.static(any(is_factor[-1L]))) return(list(x = x, names = names, assign = assign, intercept = intercept))

@@ -195,12 +195,17 @@ impl Profiler<'_> {
 
     /// Whether the caller can work it out itself, and so keep what it knows of its sizes.
     fn follows_from(&self, leaf: ValueId, parameters: &[ValueId]) -> bool {
-        let (values, mut is_made_within) = (self.ir.values(), false);
-        values.reach(leaf, &mut Default::default(), |part| {
-            let is_costly = values[part].ty != Type::Scalar(Scalar::Int) && !values.is_free_of_ops(part);
-            is_made_within |= (values.is_pinned(part) || is_costly) && !parameters.contains(&part);
+        let values = self.ir.values();
+        let is_whole = |value: ValueId| values[value].ty == Type::Scalar(Scalar::Int);
+        let (mut is_made_within, mut is_costly, mut is_size) = (false, false, is_whole(leaf));
+        values.reach(leaf, &mut Default::default(), |part| match parameters.contains(&part) {
+            true => is_size &= is_whole(part),
+            false => {
+                is_made_within |= values.is_pinned(part);
+                is_costly |= !is_whole(part) && !values.is_free_of_ops(part);
+            }
         });
-        !is_made_within
+        !is_made_within && (is_size || !is_costly)
     }
 
     fn call_function(&mut self, outlined: &Outlined, leaves: &[ValueId]) -> Eval<Value> {
