@@ -49,6 +49,18 @@ turn_for_locals <- function(plan, batch, last) {
   if (length(turns) > 0L && !last %in% batch$stopped) turns[[which.max(tabulate(match(turns, turns)))]]
 }
 
+# The first statements of a turn, if they set all its locals and do nothing else that lasts; or NULL. R then need not
+# repeat the rest, which is often the heavy part.
+opening_for_locals <- function(run, batch) {
+  plan <- run$plan
+  if (isTRUE(run$seeds_itself) || length(c(batch$results$effects$items, plan$loop$pushed)) > 0L) return(NULL)
+  statements <- statements_of(plan$body)
+  sets_local <- function(code) any(roots_of(assignments_in(code)) %in% plan$locals)
+  opening <- block(statements[seq_len(Position(sets_local, statements, right = TRUE, nomatch = 0L))])
+  is_apart <- !mentions(block(opening, plan$loop$helpers), c(plan$shared, getters)) && !has_jump(opening)
+  if (is_apart && length(opening) <= length(statements)) opening
+}
+
 note_setters <- function(run, batch, last) {
   plan <- run$plan
   turns <- last_setters(batch, last)

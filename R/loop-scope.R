@@ -99,7 +99,8 @@ changed_unseen <- function(loop) {
 is_special_binding <- function(name, env) bindingIsLocked(name, env) || bindingIsActive(name, env)
 
 unbind <- function(names, env) {
-  for (name in names) if (exists(name, env, inherits = FALSE)) rm(list = name, envir = env)
+  bound <- names[vapply(names, exists, NA, env, inherits = FALSE)]
+  if (length(bound) > 0L) rm(list = bound, envir = env)
 }
 
 # Of these `names`, `env` is left with just those that have `values`.

@@ -1,7 +1,8 @@
 # Runs the turns of a loop as items, and takes their effects in the loop's order.
 #
 # R itself runs each turn that a device could not finish, in its place and as the user wrote it, so that its error,
-# warning or output is the plain loop's. Unless a device gives the loop's locals, R also runs the turn that leaves them.
+# warning or output is the plain loop's. Unless a device gives the loop's locals, R also runs the turn that leaves them,
+# as far as it must.
 #
 # A `run` is an environment with the `plan`, the number of turns that are `done`, the `pending` locals (loop-locals.R),
 # and the `seed` and the other things that replay.R and streams.R keep in a job's results.
@@ -109,7 +110,8 @@ take_batch <- function(run, batch) {
   is_final <- last == plan$turns || !is.na(batch$breaking)
   # A last turn that calls set.seed() also leaves R's generator.
   leaving <- if (isTRUE(run$seeds_itself)) last else turn_for_locals(plan, batch, last)
-  in_r <- in_order(batch$stopped, if (is_final) leaving)
+  opening <- if (is_final && identical(leaving, last)) opening_for_locals(run, batch)
+  in_r <- in_order(batch$stopped, if (is_final && is.null(opening)) leaving)
   ends <- in_order(in_r - 1, first_writes(plan, batch), last)
   while (run$done < last && !isTRUE(run$has_broken)) {
     first <- run$done + 1
@@ -117,6 +119,7 @@ take_batch <- function(run, batch) {
     if (is_among(first, in_r)) replay_turn(run, batch) else take_turns(run, batch, end)
     if (!identical(invariants_of(plan), batch$invariants)) return(restart_run(run, batch, first))
   }
+  if (!is.null(opening) && run$done == last) run_in_place(run, last, opening, is_finished = TRUE)
 }
 
 # A first write is the likeliest to change a type, so each such turn is taken alone.
@@ -135,7 +138,10 @@ restart_run <- function(run, batch, first) {
   }
 }
 
-in_order <- function(...) sort.int(unique(as.double(c(...))), method = "quick")
+in_order <- function(...) {
+  turns <- unique(as.double(c(...)))
+  if (length(turns) > 1L) sort.int(turns, method = "quick") else turns
+}
 
 # findInterval() would first read all of `sorted`.
 count_up_to <- function(sorted, limit) {
@@ -186,14 +192,7 @@ replay_turn <- function(run, batch, is_amiss = FALSE) {
   turn <- run$done <- run$done + 1
   skip_effects_of(batch$results, turn - batch$offset)
   is_stopped <- is_amiss || is_among(turn, batch$stopped)
-  known <- c(lapply(plan$variables, `[[`, turn), counters_at(plan, turn))
-  # A device has shown that such a turn does not care what its buffers and records hold.
-  if (!is_stopped) known <- c(known, plan$start[having_role(plan, c("buffer", "record"))])
-  run$pending[names(known)] <- NULL
-  list2env(known, loop$env)
-  goes_on <- with_pending_locals(run, timed_replay(loop, in_turn(run, turn, function(turn) run_body(plan))))
-  if (!goes_on) run$has_broken <- TRUE
-  unbind(loop$removed, loop$env)
+  if (!run_in_place(run, turn, plan$body, is_finished = !is_stopped)) run$has_broken <- TRUE
   if (!is_stopped) return()
   changed <- changed_unseen(loop)
   if (!is.null(changed)) {
@@ -206,6 +205,20 @@ replay_turn <- function(run, batch, is_amiss = FALSE) {
   }
 }
 
+# R runs `code` of a turn amid the user's variables, and says whether the loop goes on.
+run_in_place <- function(run, turn, code, is_finished) {
+  plan <- run$plan
+  loop <- plan$loop
+  known <- c(lapply(plan$variables, `[[`, turn), counters_at(plan, turn))
+  # A device has shown that such a turn does not care what its buffers and records hold.
+  if (is_finished) known <- c(known, plan$start[having_role(plan, c("buffer", "record"))])
+  run$pending[names(known)] <- NULL
+  list2env(known, loop$env)
+  goes_on <- with_pending_locals(run, timed_replay(loop, in_turn(run, turn, function(turn) run_body(code, loop$env))))
+  unbind(loop$removed, loop$env)
+  goes_on
+}
+
 counters_at <- function(plan, turn) {
   sapply(having_role(plan, "counter"), simplify = FALSE, function(name) {
     plan$start[[name]] + as.integer(turn - 1) * step_of(plan$assignments[[match(name, plan$roots)]])
@@ -216,8 +229,8 @@ counters_at <- function(plan, turn) {
 in_turn <- function(run, turn, job) evaluate_items(job, turn, run, NULL)[[1L]]
 
 # Whether the loop goes on. With the primitive in the place of its name, R does not stop to compile the loop.
-run_body <- function(plan) {
+run_body <- function(body, env) {
   tests <- 0L
-  eval(as.call(list(`while`, as.call(list(function() (tests <<- tests + 1L) == 1L)), plan$body)), plan$loop$env)
+  eval(as.call(list(`while`, as.call(list(function() (tests <<- tests + 1L) == 1L)), body)), env)
   tests == 2L
 }
