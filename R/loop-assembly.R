@@ -6,6 +6,7 @@ fewest_compiled_events <- 20000
 
 # The numbers of the sites, in sets that share no variable.
 site_groups <- function(sites) {
+  if (length(sites) == 1L) return(list(1L))
   groups <- list()
   for (number in seq_along(sites)) {
     is_joined <- vapply(groups, function(group) any(shared_by(sites[group]) %in% sites[[number]]$shared), NA)
@@ -22,7 +23,8 @@ carry_out <- function(plan, events, first, last) {
   scratch <- new.env(parent = env)
   strokes <- amiss <- NULL
   for (group in plan$groups) {
-    sites <- sites_between(Map(c, plan$sites[group], events[group], number = group), first, last)
+    sites <- lapply(group, function(number) c(plan$sites[[number]], events[[number]], number = number))
+    sites <- sites_between(sites, first, last)
     stroke <- stroke_for(sites, env)
     if (is.null(stroke)) amiss <- c(amiss, do_in_scratch(sites, scratch)) else strokes <- c(strokes, stroke)
   }
@@ -42,7 +44,7 @@ sites_between <- function(sites, first, last) {
     site$values <- lapply(site$values, column_part, rows)
     site
   })
-  Filter(function(site) length(site$turn) > 0L, sites)
+  sites[lengths(lapply(sites, `[[`, "turn")) > 0L]
 }
 
 # The order in which the loop comes to the sites' events, taken end to end.

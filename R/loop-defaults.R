@@ -4,6 +4,7 @@
 # Those of the variables `names` that are such arguments. They are left unread.
 late_defaults <- function(names, loop, assigned) {
   codes <- codes_of_arguments(names, loop$env)
+  if (length(codes) == 0L) return(NULL)
   Filter(x = names(codes), function(name) {
     inputs <- setdiff(intersect(inputs_of_default(name, loop$env), assigned), name)
     if (length(inputs) == 0L) return(FALSE)
@@ -15,9 +16,9 @@ late_defaults <- function(names, loop, assigned) {
 }
 
 codes_of_arguments <- function(names, env) {
-  names <- Filter(function(name) exists(name, env, inherits = FALSE), setdiff(names, c("...", "")))
-  codes <- sapply(names, function(name) do.call(substitute, list(as.name(name), env)), simplify = FALSE)
-  Filter(is.language, codes)
+  names <- unique(names[names %in% names(env) & names != "..."])
+  codes <- arguments_of(eval(call("substitute", block(lapply(names, as.name)), env), baseenv()))
+  `names<-`(codes, names)[vapply(codes, is.language, NA)]
 }
 
 inputs_of_default <- function(names, env) {

@@ -22,21 +22,22 @@ check_frame_use <- function(loop) {
     sought <- if (mentions(code, "exists")) intersect(strings_in(code), setdiff(loop$changed, names(loop$saved)))
     if (length(sought) > 0L) refuse_hidden_reader(loop, sought[[1L]])
   }
-  for (name in Filter(function(name) has_hidden_reader(name, loop), loop$shadowing)) refuse_hidden_reader(loop, name)
+  for (name in loop$shadowing) if (has_hidden_reader(name, loop)) refuse_hidden_reader(loop, name)
 }
 
 # The names under which a list of `functions` holds one that refuse_reflection() knows only by its own.
 aliases_among <- function(functions) {
-  is_renamed_base <- function(name) {
-    f <- functions[[name]]
-    (is.primitive(f) || isBaseNamespace(environment(f))) && !identical(f, baseenv()[[name]])
-  }
   originals <- c(names(reflective), "list2env")
-  renamed <- Filter(is_renamed_base, setdiff(names(functions), originals))
-  Filter(function(name) is_one_of(functions[[name]], mget(originals, baseenv())), renamed)
+  is_alias <- function(name) {
+    f <- functions[[name]]
+    !identical(f, baseenv()[[name]]) && (is.primitive(f) || isBaseNamespace(environment(f))) &&
+      !name %in% originals && is_one_of(f, mget(originals, baseenv()))
+  }
+  names(functions)[vapply(names(functions), is_alias, NA)]
 }
 
 uses_of_aliases <- function(loop) {
+  if (length(loop$aliases) == 0L && !mentions(loop$body, names(reflective))) return(NULL)
   others <- setdiff(names(reflective), loop$changed)
   gives_alias <- function(code) {
     given <- code[[3L]]

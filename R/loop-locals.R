@@ -55,10 +55,11 @@ opening_for_locals <- function(run, batch) {
   plan <- run$plan
   if (isTRUE(run$seeds_itself) || length(c(batch$results$effects$items, plan$loop$pushed)) > 0L) return(NULL)
   statements <- statements_of(plan$body)
-  sets_local <- function(code) any(roots_of(assignments_in(code)) %in% plan$locals)
-  opening <- block(statements[seq_len(Position(sets_local, statements, right = TRUE, nomatch = 0L))])
+  count <- length(statements)
+  while (count > 0L && !any(roots_of(assignments_in(statements[[count]])) %in% plan$locals)) count <- count - 1L
+  opening <- block(statements[seq_len(count)])
   is_apart <- !mentions(block(opening, plan$loop$helpers), c(plan$shared, getters)) && !has_jump(opening)
-  if (is_apart && length(opening) <= length(statements)) opening
+  if (is_apart && count < length(statements)) opening
 }
 
 note_setters <- function(run, batch, last) {

@@ -71,8 +71,11 @@ slots_of <- function(plan) {
 job_for <- function(plan, turns, start, wanted = NULL, is_logging = TRUE) {
   slots <- if (is_logging) plan$slots
   giving <- function(part) {
-    codes <- Filter(Negate(is.null), lapply(plan$slots, `[[`, part))
-    unname(Map(assignment, names(codes), codes))
+    codes <- NULL
+    for (name in names(plan$slots)) {
+      if (part %in% names(plan$slots[[name]])) codes <- c(codes, assignment(name, plan$slots[[name]][[part]]))
+    }
+    codes
   }
   variables <- lapply(seq_along(plan$variables), function(k) {
     assignment(names(plan$variables)[[k]], substitute(.gpuize_turns[[k]][[.gpuize_item]], list(k = k + 1L)))

@@ -6,7 +6,7 @@ picked_lists <- function(plan) {
   values <- plan$variables[[1L]]
   if (!has_own_index(plan)) return(NULL)
   is_picked <- function(seen) {
-    all(identical(seen$env, plan$loop$env), is.list(seen$value), !is.object(seen$value)) &&
+    is.list(seen$value) && identical(seen$env, plan$loop$env) && !is.object(seen$value) &&
       length(seen$value) > 2 * length(values) && isTRUE(all(values >= 1 & values <= length(seen$value)))
   }
   vapply(Filter(is_picked, plan$loop$watched), `[[`, "", "name")

@@ -34,14 +34,16 @@ seeds_first <- function(code, env, depth = 0L) {
 
 # A variable whose role does not fit is given the next, until all fit or one has none left.
 plan_for <- function(loop, nest) {
-  pushes <- Filter(function(code) root_of(code[[2L]]) %in% loop$pushed, pushes_of_handlers(nest$body))
-  pushed <- Reduce(function(pushed, name) pushed[-match(name, pushed)], roots_of(pushes), loop$pushed)
-  assignments <- c(assignments_in(nest$body), pushes)
+  pushes <- pushes_of_handlers(nest$body)
+  pushes <- pushes[roots_of(pushes) %in% loop$pushed]
+  pushed <- loop$pushed
+  for (name in roots_of(pushes)) pushed <- pushed[-match(name, pushed)]
+  assignments <- c(if (is.null(nest$is_flattened)) loop$assignments else assignments_in(nest$body), pushes)
   roots <- roots_of(assignments)
-  names <- union(roots, loop$pushed)
+  names <- unique(c(roots, loop$pushed))
   start <- values_in(names, loop$env, inherits = TRUE)
   ranked <- ranked_variables(nest$body, assignments)
-  choices <- lapply(structure(names, names = names), function(name) {
+  choices <- lapply(`names<-`(names, names), function(name) {
     if (name %in% c(names(nest$variables), pushed)) return("local")
     if (name %in% ranked) return("logged")
     possible_roles(assignments[roots == name], name, start[[name]], nest$body, loop)
@@ -120,7 +122,7 @@ flattened_nest <- function(loop, nest = mget(c("variables", "body"), loop)) {
   if (is.null(sequences)) return(NULL)
   variables <- lapply(nest$variables, rep.int, lengths(sequences))
   variables[[as.character(inner[[2L]])]] <- unlist(sequences, use.names = FALSE)
-  nest <- list(variables = variables, body = inner[[4L]], invariants = c(nest$invariants, shapes))
+  nest <- list(variables = variables, body = inner[[4L]], invariants = c(nest$invariants, shapes), is_flattened = TRUE)
   deeper <- flattened_nest(loop, nest)
   if (is.null(deeper)) nest else deeper
 }

@@ -62,8 +62,8 @@ start_of <- function(plan, name) {
 flag_of <- function(key) added_name("has", key)
 
 raise_flag <- function(plan, key) {
-  plan$flags <- union(plan$flags, key)
-  plan$set <- union(plan$set, key)
+  if (!key %in% plan$flags) plan$flags <- c(plan$flags, key)
+  plan$set <- c(plan$set, key)
   assignment(flag_of(key), TRUE)
 }
 
@@ -284,7 +284,7 @@ rewrite_assignment <- function(code, plan, at) {
     record = assign_in_record(code, plan, at),
     assign_local(code, name, plan, at)
   )
-  plan$maybe <- union(plan$maybe, name)
+  plan$maybe <- c(plan$maybe, name)
   rewritten
 }
 

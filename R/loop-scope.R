@@ -11,38 +11,43 @@ called_by_jobs <- c("c", "list", "length", "numeric", "attr", "attributes", "all
 
 survey_scope <- function(loop) {
   env <- loop$env
-  assigned <- unique(c(names(loop$variables), roots_of(assignments_in(loop$body))))
+  loop$assignments <- assignments_in(loop$body)
+  assigned <- unique(c(names(loop$variables), roots_of(loop$assignments)))
   found <- new.env(parent = emptyenv())
-  found$called <- union(called_names(loop$body), called_by_jobs)
+  found$called <- c(called_names(loop$body), called_by_jobs)
   found$late_among <- function(names) late_defaults(names, loop, assigned)
   found$late <- found$late_among(assigned)
   follow_names(setdiff(all.names(loop$body), assigned), env, found, env)
 
-  pushed <- unlist(lapply(c(loop$body, found$definitions), superassigned_in))
-  loop$pushed <- pushed[pushed %in% assigned | vapply(as.character(pushed), exists, NA, env, inherits = FALSE)]
-  loop$changed <- setdiff(union(assigned, loop$pushed), found$late)
+  pushed <- superassigned_in(block(list(loop$body), found$definitions))
+  loop$pushed <- pushed[pushed %in% c(assigned, names(env))]
+  loop$changed <- setdiff(c(assigned, loop$pushed), found$late)
   for (field in c("called", "functions", "late", "aliases")) loop[[field]] <- found[[field]]
   loop$saved <- values_in(loop$changed, env)
   loop$helpers <- readers_among(found$definitions, loop$changed)
   # R looks past such a variable for the function, which a tripwire would not let it do.
-  loop$shadowing <- Filter(function(name) exists(name, parent.env(env), mode = "function"),
-                           intersect(loop$changed, found$called))
-  loop$watched <- Filter(function(seen) !(identical(seen$env, env) && seen$name %in% loop$changed), found$watched)
+  called <- loop$changed[loop$changed %in% found$called]
+  loop$shadowing <- called[vapply(called, exists, NA, parent.env(env), mode = "function")]
+  is_changed <- function(seen) identical(seen$env, env) && seen$name %in% loop$changed
+  loop$watched <- found$watched[!vapply(found$watched, is_changed, NA)]
 }
 
 # The values of those of the variables that exist, as a named list.
 values_in <- function(names, env, inherits = FALSE) {
-  fetch <- function(names) mget(names, env, ifnotfound = list(absent), inherits = inherits)
-  fetch_one <- function(name) tryCatch(fetch(name), error = function(condition) NULL)
-  values <- tryCatch(fetch(names), error = function(condition) do.call(c, lapply(names, fetch_one)))
-  as.list(values)[!vapply(values, function(value) identical(value, absent) || is_blank(value), NA)]
+  if (!inherits) names <- names[names %in% names(env)]
+  if (length(names) == 0L) return(list())
+  values <- tryCatch(mget(names, env, "any", as.list(only_item), inherits), error = function(condition) {
+    if (length(names) > 1L) do.call(c, lapply(names, values_in, env, inherits)) else list()
+  })
+  # One that is not found is left blank, as a missing argument is.
+  is_absent <- vapply(values, is.name, NA)
+  is_absent[is_absent] <- !nzchar(as.character(values[is_absent]))
+  values[!is_absent]
 }
-
-absent <- structure(list(), class = "gpuapply_absent")
 
 # Notes the variables that code may read, and goes on into the user's functions among them.
 follow_names <- function(names, env, found, home) {
-  if (identical(env, home)) found$late <- union(found$late, found$late_among(names))
+  if (identical(env, home)) found$late <- c(found$late, found$late_among(names))
   values <- values_in(setdiff(names, c("...", "", found$late)), env, inherits = TRUE)
   is_packages <- vapply(values, is_packages_function, NA)
   found$aliases <- c(found$aliases, aliases_among(values[is_packages]))
@@ -99,8 +104,8 @@ changed_unseen <- function(loop) {
 is_special_binding <- function(name, env) bindingIsLocked(name, env) || bindingIsActive(name, env)
 
 unbind <- function(names, env) {
-  bound <- names[vapply(names, exists, NA, env, inherits = FALSE)]
-  if (length(bound) > 0L) rm(list = bound, envir = env)
+  if (length(names) > 0L) names <- names[names %in% names(env)]
+  if (length(names) > 0L) rm(list = names, envir = env)
 }
 
 # Of these `names`, `env` is left with just those that have `values`.
@@ -118,6 +123,7 @@ tripwire <- function(name) {
 
 # The variable whose tripwire is among these diagnostics, or NULL.
 tripped_variable <- function(diagnostics) {
+  if (length(diagnostics) == 0L) return(NULL)
   texts <- unlist(lapply(diagnostics, function(diagnostic) diagnostic$location$text))
   text <- grep(stale_restart, texts, fixed = TRUE, value = TRUE)
   if (length(text) > 0L) sub("^[^,]*, \"([^\"]*)\".*", "\\1", text[[1L]])
@@ -129,7 +135,7 @@ with_tripwires <- function(loop, code) {
   held <- values_in(loop$changed, env)
   on.exit(bind_only(held, loop$changed, env))
   unbind(loop$changed, env)
-  for (name in setdiff(loop$changed, loop$shadowing)) makeActiveBinding(name, tripwire(name), env)
+  for (name in loop$changed) if (!name %in% loop$shadowing) makeActiveBinding(name, tripwire(name), env)
   withRestarts(code, .gpuize_stale = function(name) {
     refusal("", "", locate_code(body(tripwire(name)), NULL))
   })

@@ -29,7 +29,24 @@ flat_values <- function(column) {
 # Whether values of these types can join a vector in any order. TRUE that becomes 1 on its way to text cannot.
 mix_freely <- function(types) all(types %in% c(kind_names, "NULL")) || all(types %in% c("character", "NULL"))
 
+# `m[i, ] <- x` or `m[, j] <- x`, which needs no subscript for each cell.
+line_stroke <- function(site, variables) {
+  target <- site$code[[2L]]
+  values <- column_for(site$code[[3L]], site)
+  place <- if (head_of(target) == "[" && length(target) == 4L && is.matrix(values)) place_of(target, variables)
+  whole <- which(vapply(place$indices, is_blank, NA))
+  is_line <- length(whole) == 1L && is.matrix(place$value) && !is.object(place$value) && is_of_numbers(place$value)
+  if (!is_line || !is.null(names(target)) || nrow(values) != dim(place$value)[[whole]]) return(NULL)
+  extent <- dim(place$value)[[3L - whole]]
+  lines <- positions_of(place$indices[[3L - whole]], site, extent, NULL)
+  if (!identical(nrow(lines), 1L) || max(lines) > extent) return(NULL)
+  target[[5L - whole]] <- c(lines)
+  call("<-", target, if (whole == 1L) values else t(values))
+}
+
 fill_stroke <- function(sites, variables) {
+  stroke <- if (length(sites) == 1L) line_stroke(sites[[1L]], variables)
+  if (!is.null(stroke)) return(stroke)
   fills <- unlist(lapply(sites, site_fills, variables), recursive = FALSE)
   if (any(vapply(fills, is.null, NA))) return(NULL)
   paths <- lapply(fills, function(fill) fill$place$path)

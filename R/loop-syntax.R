@@ -32,13 +32,19 @@ followed_by <- function(code, more, is_used) {
 calls_in <- function(code, heads, skipped = c(own_frames, quoters)) {
   if (!is.call(code) || !mentions(code, heads)) return(NULL)
   head <- head_of(code)
-  inner <- if (!head %in% skipped) unlist(lapply(code, calls_in, heads, skipped), recursive = FALSE, use.names = FALSE)
-  c(if (head %in% heads) list(code), inner)
+  found <- if (any(head == heads)) list(code)
+  if (any(head == skipped)) return(found)
+  for (k in seq_along(code)) if (is.call(code[[k]])) found <- c(found, calls_in(code[[k]], heads, skipped))
+  found
 }
 
 assignments_in <- function(code) calls_in(code, c(assigners, "for"))
 
-roots_of <- function(assignments) as.character(unlist(lapply(assignments, function(code) root_of(code[[2L]]))))
+roots_of <- function(assignments) {
+  roots <- character()
+  for (code in assignments) roots <- c(roots, root_of(code[[2L]]))
+  roots
+}
 
 # The variables of a function's frame, or of that of `local()`.
 own_variables <- function(code) {
@@ -59,6 +65,7 @@ superassigned_in <- function(code, is_within = FALSE) {
 
 # The statements such as `failed <<- failed + 1` that stand in the handlers of tryCatch().
 pushes_of_handlers <- function(code) {
+  if (!mentions(code, "<<-")) return(NULL)
   arguments <- unlist(lapply(calls_in(code, "tryCatch"), function(code) as.list(code)[nzchar(names2(code))]))
   handlers <- Filter(function(code) head_of(code) == "function", arguments)
   Filter(function(code) head_of(code) == "<<-", unlist(lapply(unname(handlers), function(f) statements_of(f[[3L]]))))

@@ -42,10 +42,9 @@ is_ranking <- function(code) {
 
 # The variables that only such statements set.
 ranked_variables <- function(body, assignments) {
-  all_roots <- roots_of(assignments)
-  unlist(lapply(Filter(is_ranking, calls_in(body, "if")), function(code) {
-    roots <- roots_of(assignments_in(code))
-    if (sum(all_roots %in% roots) == length(roots)) roots
+  unlist(lapply(calls_in(body, "if"), function(code) {
+    roots <- if (is_ranking(code)) roots_of(assignments_in(code))
+    if (sum(roots_of(assignments) %in% roots) == length(roots)) roots
   }))
 }
 

@@ -263,3 +263,17 @@ same_as_base(lapply(1:2, function(y) tryCatch(sort(round(data.frame(a = 1, b = 0
 # Names lose their own names, and an item that stops has no attributes.
 same_as_base(lapply(1:2, function(y) setNames(array(y, 2, list(c("a", "b"))), c(a = "1", b = "x"))))
 same_as_base(lapply(c(1, 2), function(x) `[[<-`(matrix(x, 1, 3)[0, ], 3, if (x > 2) cbind(a = 1, b = 4) else x)))
+
+# Lists with other names stay apart, or else join with their names.
+cp <- 1L
+same_as_base(lapply(0:1, function(x) `[[<-`(list(a = x, b = c(x, x)), cp, if (x) 1)))
+same_as_base(lapply(0:2, function(x) {
+  l <- if (x == 0) list(a = 1, b = 2) else list(c = 1, d = 2)
+  if (x == 2) lapply(c(e = 1, f = 2)[seq_len(x)], identity) else l
+}))
+
+same_as_base(lapply(c(NaN, 1), function(x) factor(c("1", "a")) == x))
+same_as_base(lapply(1:2, function(i) factor(c("NaN", "a"))[i] == NaN))
+same_as_base(lapply(1:2, function(i) {
+  tryCatch(`[<-`(data.frame(a = 1, b = 0.5), 2L, , list(i, c(i, 2))), error = function(e) 7)
+}))

@@ -200,6 +200,7 @@ entry(`$<-.data.frame`, method,
   if (is.null(column)) .lacks("assigning to some cells of a new column; make the whole column first")
   if (anyNA(rows) || is.matrix(column)) .lacks("assigning to a missing row, or to a matrix, in a data frame")
   if (!is.null(value) && !.usually(length(rows) > 0L)) return(x)
+  if (length(value) > length(rows)) .left_to_r("a replacement has too many rows")
   if (length(value) == 0L || length(rows) %% length(value) != 0L) stop("replacement has the wrong number of rows")
   column[rows] <- if (is.factor(value) && !is.factor(column)) .lacks("putting a factor among numbers") else value
   `[[<-.data.frame`(x, j, column)

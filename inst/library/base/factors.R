@@ -173,7 +173,10 @@ Ops.factor <- function(e1, e2) {
   if (is.factor(e1) && is.factor(e2) && !setequal(levels(e1), levels(e2))) stop("level sets of factors are different")
   .check_no_missing_level(e1)
   .check_no_missing_level(e2)
-  labels <- function(e) if (is.factor(e)) as.character.factor(e) else .shaped_like(.level_labels(e), e)
+  labels <- function(e) {
+    if (is.factor(e)) return(as.character.factor(e))
+    .shaped_like(.level_labels(if (is.double(e) && .is_shared(e)) replace(e, is.nan(e), NA) else e), e)
+  }
   do.call(operator, list(labels(e1), labels(e2)))
 }
 

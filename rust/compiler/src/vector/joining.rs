@@ -82,10 +82,12 @@ impl Vectors<'_> {
     pub fn join(&self, a: &Shape, b: &Shape) -> Eval<Shape> {
         let mut alternatives = a.alternatives().to_vec();
         for shape in b.alternatives() {
-            match alternatives.iter_mut().find(|known| self.are_alike(known, shape)) {
-                Some(known) => *known = self.join_alike(known, shape)?,
-                None => alternatives.push(shape.clone()),
+            // A value goes to the first alternative that it is like, so one that has widened takes in all that it is like.
+            let (mut joined, mut place) = (shape.clone(), alternatives.len());
+            while let Some(at) = alternatives.iter().position(|known| self.are_alike(known, &joined)) {
+                (joined, place) = (self.join_alike(&alternatives.remove(at), &joined)?, place.min(at));
             }
+            alternatives.insert(place, joined);
         }
         match alternatives.len() {
             0 => Ok(Shape::Never),
