@@ -69,14 +69,14 @@ test_that("an error in code that only R can run ends the call, though a later it
   setTimeLimit(elapsed = 600)
   withr::defer(setTimeLimit())
   countdown <- function(n) {
-    if (n == 3) file.copy(character(), tempfile(), overwrite = stop("three"), recursive = stop("three"))
+    if (n == 3) file.exists(n)
     while (n != 0) n <- n - 1
     n + 1
   }
   x <- c(1, 2, 3, -1)
-  expect_error(gpuSapply(x, countdown), "three")
+  expect_error(gpuSapply(x, countdown), "invalid 'file' argument")
   totals <- numeric(4)
-  expect_error(gpuize(for (i in 1:4) totals[i] <- countdown(x[i])), "three")
+  expect_error(gpuize(for (i in 1:4) totals[i] <- countdown(x[i])), "invalid 'file' argument")
   expect_identical(totals, c(1, 1, 0, 0))
 })
 
