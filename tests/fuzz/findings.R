@@ -277,3 +277,7 @@ same_as_base(lapply(1:2, function(i) factor(c("NaN", "a"))[i] == NaN))
 same_as_base(lapply(1:2, function(i) {
   tryCatch(`[<-`(data.frame(a = 1, b = 0.5), 2L, , list(i, c(i, 2))), error = function(e) 7)
 }))
+same_as_base(lapply(c(1, Inf), function(i) tryCatch(list(1)[[i]], error = function(e) 7)))
+same_as_base(lapply(c(0, 1), function(i) {
+  tryCatch(mapply(rep_len, c(TRUE, i > 0), .POSIXct(0, "UTC")), error = function(e) 7)
+}))

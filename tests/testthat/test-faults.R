@@ -340,3 +340,47 @@ test_that("memory levels off over calls that succeed and calls that fail", {
   }
   expect_identical(after_calls(), after_calls())
 })
+
+test_that("a check stays ahead of the endless loop that it guards, wherever work is moved", {
+  setTimeLimit(elapsed = 600)
+  withr::defer(setTimeLimit())
+  steps_to_zero <- function(k) {
+    steps <- 0
+    while (k != 0) {
+      k <- k - 1
+      steps <- steps + 1
+    }
+    steps
+  }
+  starts <- c(3, -1, 2, 4)
+  shared <- matrix(1:2500 / 7, 50L)
+  long <- 1:4e6 / 4e6
+  rounds <- 30L
+  guarded <- list(
+    function(i) {
+      if (starts[i] < 0) stop("negative")
+      sum(shared %*% (1:50 * steps_to_zero(starts[i])))
+    },
+    function(i) {
+      x <- c(shared[, 1L] * 0 + 2, starts[i])
+      for (j in seq_along(x)) if (x[j] < 0) stop("negative")
+      total <- 0
+      for (j in seq_along(x)) total <- total + steps_to_zero(x[length(x) + 1L - j])
+      total
+    },
+    function(i) {
+      total <- 0
+      for (j in seq_len(rounds)) {
+        if (starts[i] != 3) if (starts[i] * shared[i, 2L] < 0) stop("negative")
+        total <- total + steps_to_zero(starts[i]) * j
+      }
+      total
+    }
+  )
+  for (FUN in guarded) expect_error(gpuSapply(1:4, FUN), "negative")
+  expect_error(gpuSapply(1L, function(i) {
+    start <- -sum(long * i > 0.5)
+    if (start < 0) stop("negative")
+    sum(exp(long * steps_to_zero(start * 1e10)))
+  }), "negative")
+})

@@ -154,7 +154,10 @@ summary.negbin <- function(object, dispersion = 1, correlation = FALSE, ...) {
 }
 
 entry(vcov.negbin, method, probe(numbers, signif(vcov(MASS::glm.nb(response^2 ~ x)), 6L)))
-vcov.negbin <- function(object, ...) .estimable(object)$unscaled
+vcov.negbin <- function(object, ...) {
+  if (...length() > 0L) .lacks("further arguments to vcov() of this fit")
+  .estimable(object)$unscaled
+}
 
 entry(logLik.negbin, method, probe(numbers, signif(AIC(MASS::glm.nb(response^2 ~ x)), 6L)))
 logLik.negbin <- function(object, ...) {

@@ -7,7 +7,7 @@ class_entry(.bytes, pure_methods, stand_in)
   .with_class(list(codes = codes, starts = starts, sizes = sizes, alphabet = alphabet), ".bytes")
 }
 
-.is_bytes <- function(x) .stands_in(x) && .held_attribute(x, "class")[[1L]] == ".bytes"
+.is_bytes <- function(x) .stands_in_as(x, ".bytes")
 
 .as_bytes <- function(x) {
   if (.is_bytes(x)) return(x)

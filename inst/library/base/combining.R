@@ -61,6 +61,33 @@
   .factor_of(if (use_names) unlist(codes) else unlist(codes, use.names = FALSE), known)
 }
 
+# do.call() of c(), rbind(), sum() or their kin, on a list whose length is not known.
+.call_with_many <- function(f, name, parts, has_objects) {
+  is_summary <- !name %in% c("c", "rbind", "cbind")
+  removes_missing <- FALSE
+  if (!is.null(names(parts))) {
+    options <- c(
+      "recursive", "use.names", "deparse.level", "make.row.names", "stringsAsFactors", "factor.exclude", "finite"
+    )
+    if (any(names(parts) %in% options)) .lacks("an option among the many arguments of do.call()")
+    is_option <- names(parts) %in% "na.rm"
+    if (is_summary && !.usually(!any(is_option))) {
+      if (sum(is_option) > 1L) .left_to_r("`na.rm` is given twice")
+      removes_missing <- as.logical(parts[[which.max(is_option)]])
+      if (length(removes_missing) != 1L || is.na(removes_missing)) .left_to_r("`na.rm` is not TRUE or FALSE")
+      parts <- parts[!is_option]
+    }
+  }
+  if (name == "rbind") return(.bind_rows(parts))
+  if (name == "cbind") return(.bind_columns(parts))
+  summary <- function(x) if (isTRUE(removes_missing)) f(x, na.rm = TRUE) else f(x)
+  if (has_objects) return(summary(.joined_objects(parts)))
+  if (!name %in% c("sum", "prod")) return(summary(unlist(parts, FALSE)))
+  # R rounds the result for each argument, and takes those together as plain doubles.
+  each <- unlist(lapply(parts, summary), use.names = FALSE)
+  if (is.double(each)) Reduce(if (name == "sum") `+` else `*`, each) else summary(each)
+}
+
 # c() of a list's elements, for the classes of R's whose methods give the same when they are joined one by one.
 .joined_objects <- function(parts) {
   if (!.usually(length(parts) > 0L)) return(NULL)
@@ -89,6 +116,7 @@
 }
 
 .join_lists <- function(parts, use_names) {
+  if (!.usually(any(.flattened(lapply(parts, is.list))))) return(.join_vectors(parts, use_names))
   joined <- list()
   for (part in parts) joined <- c(joined, part, use.names = FALSE)
   tags <- names(parts)

@@ -66,6 +66,7 @@
     if (!inherits(value, c("ts", "logLik"))) .lacks("an object of this class as a column")
     if (inherits(value, "logLik")) return(as.vector(value))
   }
+  if (inherits(value, "AsIs") && !is.list(value) && !is.null(names(value))) .lacks("a named vector in I() as a column")
   if (is.null(dim(value))) return(value)
   is_single <- length(dim(value)) == 1L || is.matrix(value) && ncol(value) == 1L && is.null(colnames(value))
   if (is_single && !is.object(value)) .bare(value) else .lacks("such a matrix as a column")

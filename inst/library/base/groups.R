@@ -6,7 +6,7 @@ class_entry(table, pure_methods, finds_value_by_position)
 .grouping <- function(by, merges_ties = TRUE) {
   if (identical(oldClass(by), "AsIs")) by <- unclass(by)
   if (identical(oldClass(by), "ts")) by <- .untimed(by)
-  if (is.factor(by) || .is_shared(by) || inherits(by, "Date")) {
+  if (is.factor(by) || (.is_shared(by) && (merges_ties || !is.double(by))) || inherits(by, "Date")) {
     groups <- as.factor(by)
     return(list(codes = as.integer(unclass(groups)), count = nlevels(groups), labels = function() levels(groups)))
   }
@@ -42,7 +42,7 @@ class_entry(table, pure_methods, finds_value_by_position)
   codes <- groupings[[1L]]$codes
   count <- groupings[[1L]]$count
   for (grouping in groupings[-1L]) {
-    if (length(grouping$codes) != length(codes)) stop("all arguments must have the same length")
+    if (length(grouping$codes) != length(codes)) .left_to_r("the groups have different lengths")
     codes <- codes + (grouping$codes - 1L) * count
     count <- count * grouping$count
   }
@@ -81,6 +81,12 @@ table <- function(..., exclude, useNA = "no", dnn, deparse.level = 1) {
 }
 
 .table_of <- function(factors, titles = names(factors), missing_values = "no") {
+  for (one in factors) {
+    may_have_na_level <- missing_values != "no" && is.factor(one) && is.null(attr(one, "gpuapply.level_count"))
+    if (may_have_na_level) .check_no_missing_level(one)
+    may_be_nan <- missing_values == "no" && !is.factor(one) && (is.character(one) || .is_shared(one))
+    if (may_be_nan && "NaN" %in% one) .left_to_r("a table leaves out NaN")
+  }
   cells <- .crossed(factors, missing_values)
   labels <- cells$dimnames()
   names(labels) <- if (is.null(titles)) character(length(factors)) else titles

@@ -42,7 +42,7 @@
   cells <- arrayInd(places, dim(x))
   if (!labelled) return(cells)
   axes <- if (length(dim(x)) == 2L) c("row", "col") else paste0("dim", seq_along(dim(x)))
-  dimnames(cells) <- list(rownames(x)[cells[, 1L]], if (is.null(names(dimnames(x)))) axes else names(dimnames(x)))
+  dimnames(cells) <- list(rownames(x)[cells[, 1L]], if (any(names(dimnames(x)) != "")) names(dimnames(x)) else axes)
   cells
 }
 

@@ -28,10 +28,7 @@
   if (!isFALSE(incomparables) || !is.na(nmax)) .lacks("`incomparables` or `nmax`")
   if (is.null(x) || !is.logical(fromLast)) .left_to_r("there is no vector or no direction")
   .check_flags(fromLast)
-  values <- .match_values(unclass(x))
-  if (fromLast) values <- rev(values)
-  repeated <- match(values, values) < seq_along(values)
-  if (fromLast) rev(repeated) else repeated
+  .are_repeats(.match_values(unclass(x)), fromLast)
 }
 
 .internal.duplicated <- function(x, incomparables, fromLast, nmax) .repeats(x, incomparables, fromLast, nmax)

@@ -2,7 +2,9 @@
 
 class_entry(.text, pure_methods, stand_in)
 
-.is_late_text <- function(x) .stands_in(x) && .held_attribute(x, "class")[[1L]] == ".text"
+.stands_in_as <- function(x, class) .stands_in(x) && .held_attribute(x, "class")[[1L]] == class
+
+.is_late_text <- function(x) .stands_in_as(x, ".text")
 
 # `size` is the number of its strings.
 .text <- function(size, step, is_bare = TRUE) .with_class(list(step = step, size = size, is_bare = is_bare), ".text")

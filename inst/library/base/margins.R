@@ -91,7 +91,7 @@ scale <- function(x, center = TRUE, scale = TRUE) {
 
 entry(proportions, pure, probe(tables, proportions(x), proportions(x, 2L)))
 proportions <- function(x, margin = NULL) {
-  if (is.null(margin)) x / sum(x) else sweep(x, margin, apply(x, margin, sum), `/`, check.margin = FALSE)
+  if (length(margin) == 0L) x / sum(x) else sweep(x, margin, marginSums(x, margin), `/`, check.margin = FALSE)
 }
 
 entry(prop.table, pure, probe(tables, prop.table(x), prop.table(x, 2L)))
@@ -146,7 +146,7 @@ marginSums <- function(x, margin = NULL) {
   if (length(margin) == 0L) return(sum(x))
   axes <- .axes(x, margin)
   sums <- .with_dim(.bare(apply(unclass(x), axes, sum)), dim(x)[axes], dimnames(x)[axes])
-  if (inherits(x, "table")) .with_class(sums, "table") else sums
+  if (inherits(x, "table")) .with_class(sums, oldClass(x)) else sums
 }
 
 entry(margin.table, pure, example(margin.table(m, 1)), probe(tables, margin.table(x), margin.table(x, 2L)))

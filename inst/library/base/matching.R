@@ -138,6 +138,7 @@ entry(`%notin%`, pure, probe(gappy, x %notin% c(NA, 2)))
   keys <- integer(nrow(x))
   for (j in seq_len(ncol(x))) {
     column <- .bare(unclass(x[, j]))
+    if (length(column) != nrow(x)) .lacks("duplicates among rows with a matrix as a column")
     pairs <- keys * (nrow(x) + 1) + match(column, column)
     keys <- match(pairs, pairs)
   }
@@ -156,17 +157,20 @@ duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   if (!isFALSE(incomparables) || ...length() > 0L) .lacks("`incomparables` or extra arguments")
   if (.hides_dim(x)) x <- as.vector(unclass(x))
   if (length(dim(x)) > 2L || (is.matrix(x) && ncol(x) == 0L)) .lacks("duplicates among the slices of this array")
-  values <- if (is.matrix(x)) .row_keys(x) else .match_values(unclass(x))
-  if (fromLast) values <- rev(values)
-  repeated <- match(values, values) < seq_along(values)
-  if (fromLast) repeated <- rev(repeated)
+  repeated <- .are_repeats(if (is.matrix(x)) .row_keys(x) else .match_values(unclass(x)), fromLast)
   if (is.null(dim(x))) return(repeated)
   if (!.usually(NCOL(x) != 1L)) return(.with_dim(repeated, dim(x), dimnames(x)))
   .with_dim(repeated, nrow(x), dimnames(x)[1L])
 }
 
+.are_repeats <- function(values, from_last) {
+  if (from_last) values <- rev(values)
+  repeated <- match(values, values) < seq_along(values)
+  if (from_last) rev(repeated) else repeated
+}
+
 entry(duplicated.data.frame, method, probe(picks, duplicated(frame[x, ])))
-duplicated.data.frame <- function(x, ...) duplicated(.row_keys(x), ...)
+duplicated.data.frame <- function(x, ...) if (length(x) == 0L) logical() else duplicated(.row_keys(x), ...)
 
 entry(anyDuplicated, pure, probe(gappy, anyDuplicated(x)))
 anyDuplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {

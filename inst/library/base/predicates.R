@@ -50,23 +50,18 @@ is.vector <- function(x, mode = "any") {
 }
 
 .same_elements <- function(x, y) {
-  if (is.list(x) || is.function(x)) .lacks("identical() of functions, or of nested lists as attributes")
+  if (is.list(x) || is.function(x)) .lacks("identical() of functions")
   typeof(x) == typeof(y) && length(x) == length(y) && all(.same_value(.bare(x), .bare(y)))
 }
 
-# Whether x and y hold the same elements, where `same` compares those of lists.
-.same_contents <- function(x, y, same) {
+.same_contents <- function(x, y) {
   if (!is.list(x)) return(.same_elements(x, y))
-  is.list(y) && length(x) == length(y) && all(unlist(lapply(seq_along(x), function(k) same(x[[k]], y[[k]]))))
+  is.list(y) && length(x) == length(y) && all(unlist(lapply(seq_along(x), function(k) identical(x[[k]], y[[k]]))))
 }
 
 .same_attributes <- function(x, y) {
   same <- length(attributes(x)) == length(attributes(y))
-  for (name in names(attributes(x))) {
-    a <- attr(x, name, exact = TRUE)
-    b <- attr(y, name, exact = TRUE)
-    same <- same && .same_contents(a, b, .same_elements) && .same_elements(names(a), names(b))
-  }
+  for (name in names(attributes(x))) same <- same && identical(attr(x, name, exact = TRUE), attr(y, name, exact = TRUE))
   same
 }
 
@@ -75,7 +70,7 @@ identical <- function(x, y, ...) {
   if (...length() > 0L) .lacks("options of identical()")
   # Text that only R can make, such as the verdict of all.equal(), has a type and no more.
   if (is.character(x) != is.character(y)) return(FALSE)
-  .same_contents(unclass(x), unclass(y), identical) && .same_attributes(x, y)
+  .same_contents(unclass(x), unclass(y)) && .same_attributes(x, y)
 }
 
 # TRUE, or else a text that only R can make. So it serves in isTRUE(all.equal(...)).
@@ -89,7 +84,8 @@ all.equal <- function(target, current, tolerance = sqrt(.Machine$double.eps), ..
     .unsupported("all.equal() compares two vectors or two matrices of numbers, with a `tolerance`")
   }
   if (check.attributes && !.same_attributes(target, current)) {
-    if (!check.names || !is.null(dim(target))) .lacks("all.equal() of values whose attributes differ")
+    only_names_differ <- check.names && is.vector(target) && is.vector(current)
+    if (!only_names_differ) .lacks("all.equal() of values whose attributes differ")
     return(.text_of_r())
   }
   if (is.array(target) != is.array(current) || !identical(oldClass(target), oldClass(current))) {

@@ -7,7 +7,7 @@ class_entry(.raw, pure_methods, stand_in)
 .returned_raw <- function(x) .unsupported("FUN cannot return a raw vector; return as.integer() of it")
 
 .raw_values <- function(x) {
-  if (.stands_in(x) && .held_attribute(x, "class")[[1L]] == ".raw") return(.parts(x)$values)
+  if (.stands_in_as(x, ".raw")) return(.parts(x)$values)
   if (!.is_shared(x) || !.static(.is_plain_raw(x))) .lacks("this value beside a raw vector")
   as.integer(x)
 }

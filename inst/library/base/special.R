@@ -1,4 +1,4 @@
-# The gamma function and its kin. The routines are in rust/compiler/src/routines/special.
+# The gamma function and its kin. The routines are in rust/compiler/routines/special.
 
 entry(c(gamma, lgamma, digamma, trigamma), pure, elementwise, inexact, continuous, internal_generic, in_math,
   takes_any_class, device_probe(distinct, f(c(x, x * 15, -x / 10)))

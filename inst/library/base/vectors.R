@@ -5,7 +5,7 @@ class_entry(AsIs, pure_methods)
 # A length or an extent that the user gave, as an integer.
 .as_extent <- function(n) {
   if (is.list(n)) .lacks("a list as a length")
-  is_odd <- is.factor(n) || is.character(n) || length(n) != 1L ||
+  is_odd <- is.object(n) || is.character(n) || length(n) != 1L ||
     (is.double(n) && isTRUE(abs(n) >= 2^31 | (n < 0 & n > -1)))
   if (is_odd) .left_to_r("a length is not one count")
   if (is.na(n) || n < 0) stop("invalid length")
@@ -217,7 +217,7 @@ structure <- function(.Data, ...) {
   values <- list(...)
   for (k in seq_along(values)) {
     name <- names(values)[k]
-    name <- switch(name, .Dim = "dim", .Dimnames = "dimnames", .Names = "names", .Label = "levels", name)
+    name <- switch(name, .Dim = "dim", .Dimnames = "dimnames", .Names = "names", .Label = "levels", .Tsp = "tsp", name)
     if (name == "class" && is.double(.Data) && "factor" %in% values[[k]]) storage.mode(.Data) <- "integer"
     attr(.Data, name) <- values[[k]]
   }

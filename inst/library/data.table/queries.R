@@ -188,6 +188,12 @@ entry(`[.data.table`, method, options(datatable.optimize),
   kind <- .static(query$kind)
   is_known <- switch(kind, value = TRUE, columns = !has_groups, assignment = missing(keyby) && missing(on), FALSE)
   if (!is_known) .lacks("this j of a data.table")
+  if (!missing(on) && !missing(i)) {
+    reads <- .static(all.vars(query$code))
+    hidden <- .static(c(".SD", ".I", setdiff(names(index), names(columns))))
+    drops <- kind == "columns" && .static(query$is_dropped)
+    if (has_groups || drops || any(reads %in% hidden)) .lacks("this j after a join")
+  }
   if (kind == "columns") {
     chosen <- columns[.table_places(query, names(columns), scope)]
     return(.data_table_of(.columns_in_rows(chosen, rows), .lost_key(x)))

@@ -168,13 +168,8 @@ entry(`dplyr::summarise`, options(dplyr.summarise.inform),
   label <- if (is.null(name)) "n" else .static(name)
   if (label %in% keys) .lacks("a count that takes the name of a key")
   groups <- .groups_of(x, keys)
-  counts <- if (is.null(groups)) {
-    if (is.null(weight)) nrow(x) else sum(weight, na.rm = TRUE)
-  } else if (is.null(weight)) {
-    tabulate(groups$codes, groups$count)
-  } else {
-    .flattened(.for_each_group(groups, function(rows) sum(weight[rows], na.rm = TRUE)))
-  }
+  counts <- if (!is.null(weight)) .flattened(lapply(weight, sum, na.rm = TRUE))
+  else if (is.null(groups)) nrow(x) else tabulate(groups$codes, groups$count)
   columns <- if (!is.null(groups)) .columns_at(.frame_columns(x)[keys], .first_rows(groups))
   result <- .regrouped(.frame_with(x, c(columns, .named(list(counts), label)), .numbered_rows(length(counts))), kept)
   if (sort) .with_tidy_rows(result, order(-counts)) else result
@@ -188,7 +183,9 @@ entry(`dplyr::count`,
   result <- .key_columns(x, substitute(list(...)), parent.frame())
   keyed <- .with_tidy_columns(x, result$columns)
   keys <- .static(union(.group_names(x), result$made))
-  weight <- if (!is.null(substitute(wt))) .value_by_row(substitute(wt), keyed, .groups_of(keyed, keys), parent.frame())
+  weight <- if (!is.null(substitute(wt))) {
+    .group_values(substitute(wt), .tidy_columns(keyed), .groups_of(keyed, keys), nrow(keyed), parent.frame())
+  }
   .counted(keyed, keys, weight, sort, name, .group_names(x))
 }
 

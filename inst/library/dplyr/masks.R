@@ -2,7 +2,7 @@
 
 class_entry(grouped_df, pure_methods, of_package)
 
-.tidy_columns <- function(x, ...) {
+.tidy_columns <- function(x) {
   if (!is.data.frame(x) || !all(class(x) %in% c("grouped_df", "tbl_df", "tbl", "data.frame"))) {
     .lacks("dplyr's verbs on anything but a data frame or a tibble")
   }

@@ -68,7 +68,7 @@ entry(`dplyr::slice`, probe(picks, f(frame, x, 9), f(frame, -x), f(dplyr::group_
     for (part in given[[k]]) if (!is.numeric(part) || !is.null(dim(part))) .left_to_r("places are no numbers")
     places <- .flattened(given[[k]])
     if (!isTRUE(all(places == trunc(places))) || any(places < 0) && any(places > 0)) .left_to_r("places are invalid")
-    seq_along(rows)[places[abs(places) <= length(rows)]]
+    seq_along(rows)[places[places <= length(rows)]]
   })
 }
 
@@ -81,6 +81,8 @@ entry(`dplyr::slice`, probe(picks, f(frame, x, 9), f(frame, -x), f(dplyr::group_
 .slice_size <- function(n, prop, ...) {
   if (...length() > 0L) .lacks("further arguments to a slice")
   if (!missing(n) && !missing(prop)) .left_to_r("both `n` and `prop` are given")
+  is_zero <- if (missing(prop)) !missing(n) && isTRUE(n == 0) else isTRUE(prop == 0)
+  if (is_zero && !.static(.dplyr_mixes_types())) .left_to_r("a slice has the size 0")
   if (missing(prop)) {
     count <- if (missing(n)) 1L else .whole_size(n)
     return(function(available) count)

@@ -156,6 +156,7 @@ entry(`dplyr::desc`, probe(gappy, f(x), f(sizes[x > 0])))
 `dplyr::desc` <- function(x) {
   .check_tidy_vector(x)
   if (is.character(x)) .lacks("desc() of strings, except as a key of arrange()")
+  if (is.logical(x)) return(-rank(.bare(x), "keep", "min"))
   -(if (is.factor(x)) as.integer(x) else if (is.null(oldClass(x))) x else as.double(x))
 }
 

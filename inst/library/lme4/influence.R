@@ -11,10 +11,10 @@
   crossed <- products$sums[, q + seq_len(model$p + 1L), drop = FALSE] %*% products$root
   .tabulate(products$n, function(i) {
     g <- design$groups$codes[i]
-    pull <- .tabulate(q, function(a) .sum_over(q, function(b) covariances[a + (b - 1L) * q, g] * design$z[i, b]))
-    rest <- function(j) design$frame$x[i, j] - .sum_over(q, function(a) pull[a] * crossed[(g - 1L) * q + a, j])
-    scaled <- function(k) .sum_over(k, function(j) rest(j) * model$inverse[j, k])
-    .sum_over(q, function(a) pull[a] * design$z[i, a]) + .sum_over(model$p, function(k) scaled(k)^2)
+    pull <- .tabulate(q, function(a) .running_total(q, function(b) covariances[a + (b - 1L) * q, g] * design$z[i, b]))
+    rest <- function(j) design$frame$x[i, j] - .running_total(q, function(a) pull[a] * crossed[(g - 1L) * q + a, j])
+    scaled <- function(k) .running_total(k, function(j) rest(j) * model$inverse[j, k])
+    .running_total(q, function(a) pull[a] * design$z[i, a]) + .running_total(model$p, function(k) scaled(k)^2)
   })
 }
 

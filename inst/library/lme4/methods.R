@@ -192,7 +192,7 @@ confint.merMod <- function(object, parm, level = 0.95, method = c("profile", "Wa
   tails <- c(1 - level, 1 + level) / 2
   reach <- c(rep(NA, length(variances)), .fixed_errors(model))
   centres <- c(rep(NA, length(variances)), model$beta)
-  percents <- paste(format(100 * .static(tails), trim = TRUE, scientific = FALSE, digits = 3), "%")
+  percents <- .percent_labels(tails)
   limits <- .with_dim(centres + outer(reach, qnorm(tails)), c(length(labels), 2L), list(labels, percents))
   if (missing(parm)) return(limits)
   if (.static(identical(parm, "beta_"))) parm <- labels[-seq_along(variances)]

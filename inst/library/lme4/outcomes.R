@@ -177,12 +177,7 @@
   if (!.static(identical(design$names, "(Intercept)"))) return(.identity_start(products))
   centred <- design$y - mean(design$y)
   codes <- design$groups$codes
-  totals <- counts <- numeric(design$groups$count)
-  for (i in seq_along(codes)) {
-    totals[codes[i]] <- totals[codes[i]] + centred[i]
-    counts[codes[i]] <- counts[codes[i]] + 1
-  }
-  between <- sum(totals^2 / counts)
+  between <- sum(.sums_in_bins(centred, codes, design$groups$count)^2 / tabulate(codes, design$groups$count))
   .quiet_sqrt(between / (sum(centred^2) - between))
 }
 

@@ -1,9 +1,9 @@
 # The two kinds of step in search.R (Powell, The BOBYQA algorithm for bound constrained optimization without
 # derivatives, 2009, section 3). Each starts from the best point, and may go down by no more than `room`.
 
-.inner <- function(x, y) .sum_over(length(x), function(i) x[i] * y[i])
+.inner <- function(x, y) .running_total(length(x), function(i) x[i] * y[i])
 
-.applied_to <- function(a, x) .tabulate(length(x), function(i) .sum_over(length(x), function(j) a[i, j] * x[j]))
+.applied_to <- function(a, x) .tabulate(length(x), function(i) .running_total(length(x), function(j) a[i, j] * x[j]))
 
 # The first points are symmetric, so choices among them tie but for rounding. Of equals, the first is taken.
 .clearly_above <- function(x, y) x > y * (1 + 1e-10)

@@ -23,7 +23,7 @@
   .in_order(offsets, inverse, values)
   n <- ncol(offsets)
   count <- nrow(offsets)
-  coefficient <- function(k) .sum_over(count, function(l) inverse[k, l] * values(l))
+  coefficient <- function(k) .running_total(count, function(l) inverse[k, l] * values(l))
   hessian <- matrix(0, n, n)
   for (k in seq_len(count)) {
     weight <- coefficient(k)
@@ -66,8 +66,8 @@
   most <- max(squares)
   is_tied <- function(k) !.clearly_above(most, squares[k])
   is_off_grid <- function(k) any(abs(offsets[k, ] - round(offsets[k, ])) > 1e-10)
-  is_exact <- most == round(most) && .sum_over(nrow(offsets), function(k) is_tied(k + 1L) & is_off_grid(k)) == 0
-  passed <- if (is_exact) 1 else choose(.sum_over(length(squares), is_tied))
+  is_exact <- most == round(most) && .running_total(nrow(offsets), function(k) is_tied(k + 1L) & is_off_grid(k)) == 0
+  passed <- if (is_exact) 1 else choose(.running_total(length(squares), is_tied))
   farthest <- 0L
   for (k in seq_along(squares)) {
     passed <- passed - is_tied(k)
@@ -112,7 +112,9 @@
   if (ratio <= 0.1) min(radius / 2, stride) else max(radius / 2, .pick(ratio <= 0.7, stride, 2 * stride))
 }
 
-.projected_size <- function(slope, room) .sum_over(length(slope), function(i) slope[i]^2 * (room[i] > 0 | slope[i] < 0))
+.projected_size <- function(slope, room) {
+  .running_total(length(slope), function(i) slope[i]^2 * (room[i] > 0 | slope[i] < 0))
+}
 
 # The start, a step along each axis, and steps back. Where an axis has both, the better comes first.
 .first_points <- function(f, start, count) {
@@ -120,7 +122,7 @@
   shift <- function(k, i) (k == i + 1L) - (k == i + n + 1L)
   values <- .tabulate(count, function(k) f(.tabulate(n, function(i) start[i] + shift(k, i))))
   signs <- .tabulate(n, function(i) .pick(i + n < count & values[min(i + n + 1L, count)] < values[i + 1L], -1L, 1L))
-  source <- function(k) k + n * .sum_over(n, function(i) shift(k, i) * (signs[i] < 0L))
+  source <- function(k) k + n * .running_total(n, function(i) shift(k, i) * (signs[i] < 0L))
   list(
     points = .grid(count, n, function(k, i) start[i] + shift(k, i) * signs[i]),
     values = .tabulate(count, function(k) values[source(k)])

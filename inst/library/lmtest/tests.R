@@ -24,7 +24,7 @@ class_entry(coeftest, pure_methods, of_package)
 .tested_df <- function(fit, df) {
   if (!inherits(fit, c("lm", "nls", "coxph", "Arima"))) .unsupported("lmtest's functions do not take such a fit")
   if (!is.null(df)) return(df)
-  if (inherits(fit, "glm")) Inf else if (inherits(fit, c("lm", "nls"))) df.residual(fit) else 0
+  if (inherits(fit, c("lm", "nls"))) df.residual(fit) else 0
 }
 
 entry(`lmtest::coeftest`, inexact, continuous, probe(numbers, f(line(x))[, ], f(line(x), diag(3L), df = Inf)[, ]))
@@ -33,7 +33,7 @@ entry(`lmtest::coeftest`, inexact, continuous, probe(numbers, f(line(x))[, ], f(
 }
 
 entry(coeftest.glm, method, probe(numbers, lmtest::coeftest(curve(x))[, ]))
-coeftest.glm <- function(x, vcov. = NULL, df = NULL, ..., save = FALSE) {
+coeftest.glm <- function(x, vcov. = NULL, df = Inf, ..., save = FALSE) {
   if (.static(save)) .unsupported("coeftest() cannot keep the fit")
   df <- .tested_df(x, df)
   found <- .estimates_and_errors(x, vcov., ...)
@@ -67,7 +67,7 @@ entry(`lmtest::coefci`, inexact, continuous, options(OutDec), probe(numbers, f(l
 }
 
 entry(coefci.glm, method, probe(numbers, lmtest::coefci(curve(x))))
-coefci.glm <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = NULL, ...) {
+coefci.glm <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = Inf, ...) {
   .limits_of_estimates(.estimates_and_errors(x, vcov., ...), parm, level, .tested_df(x, df))
 }
 

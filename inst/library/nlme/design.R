@@ -64,7 +64,7 @@
 
 # What each row gets from the `effects` of its group, which has a row there.
 .group_contributions <- function(z, codes, effects) {
-  .tabulate(nrow(z), function(i) .sum_over(ncol(effects), function(a) z[i, a] * effects[codes[i], a]))
+  .tabulate(nrow(z), function(i) .running_total(ncol(effects), function(a) z[i, a] * effects[codes[i], a]))
 }
 
 .fitted_by_level <- function(model, with_groups) {

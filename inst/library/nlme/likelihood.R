@@ -2,11 +2,6 @@
 # Maechler, Bolker and Walker, Fitting Linear Mixed-Effects Models Using lme4, 2015, section 3). The parameters `theta`
 # are cells of Lambda, the lower root of the random effects' covariance in units of the residual variance.
 
-.sum_over <- function(n, f) {
-  total <- 0
-  for (i in seq_len(n)) total <- total + f(i)
-  total
-}
 
 .quiet_sqrt <- function(x) .unchecked(sqrt(x))
 
@@ -14,7 +9,7 @@
 .unrolled_root <- function(a) {
   for (j in seq_len(ncol(a))) {
     for (i in seq_len(j)) {
-      rest <- a[i, j] - .sum_over(i - 1L, function(k) a[k, i] * a[k, j])
+      rest <- a[i, j] - .running_total(i - 1L, function(k) a[k, i] * a[k, j])
       a[i, j] <- if (i == j) .quiet_sqrt(rest) else rest / a[i, i]
     }
   }
@@ -67,14 +62,16 @@
 .group_factor <- function(products, lambda, g) {
   q <- products$q
   first <- (g - 1L) * q
-  half <- .grid(q, q, function(i, j) .sum_over(q, function(k) products$sums[first + i, k] * lambda[k, j]))
-  root <- .unrolled_root(.grid(q, q, function(i, j) (i == j) + .sum_over(q, function(k) lambda[k, i] * half[k, j])))
+  half <- .grid(q, q, function(i, j) .running_total(q, function(k) products$sums[first + i, k] * lambda[k, j]))
+  root <- .unrolled_root(.grid(q, q, function(i, j) {
+    (i == j) + .running_total(q, function(k) lambda[k, i] * half[k, j])
+  }))
   solved <- t(lambda)
   determinant <- 1
   for (i in seq_len(q)) {
     determinant <- determinant * root[i, i]
     for (j in seq_len(q)) {
-      solved[i, j] <- (solved[i, j] - .sum_over(i - 1L, function(k) root[k, i] * solved[k, j])) / root[i, i]
+      solved[i, j] <- (solved[i, j] - .running_total(i - 1L, function(k) root[k, i] * solved[k, j])) / root[i, i]
     }
   }
   list(determinant = determinant, solved = solved)
@@ -93,7 +90,7 @@
     log_determinant <- log_determinant + 2 * log(abs(own$determinant))
     for (j in seq_len(width)) {
       for (a in seq_len(q)) {
-        explained[first + a, j] <- .sum_over(q, function(b) own$solved[a, b] * products$sums[first + b, q + j])
+        explained[first + a, j] <- .running_total(q, function(b) own$solved[a, b] * products$sums[first + b, q + j])
       }
     }
   }
@@ -105,7 +102,7 @@
   last <- ncol(products$root)
   log_square <- function(j) 2 * log(abs(penalised$root[j, j] * products$root[j, j]))
   df <- products$n - restricted * (last - 1L)
-  penalised$log_determinant - products$log_weights + restricted * .sum_over(last - 1L, log_square) +
+  penalised$log_determinant - products$log_weights + restricted * .running_total(last - 1L, log_square) +
     df * (1 + log(2 * pi / df) + log_square(last))
 }
 
@@ -246,7 +243,9 @@
   for (g in seq_len(products$count)) {
     solved <- .group_factor(products, lambda, g)$solved
     for (a in seq_len(q)) {
-      for (b in seq_len(q)) covariances[a + (b - 1L) * q, g] <- .sum_over(q, function(k) solved[k, a] * solved[k, b])
+      for (b in seq_len(q)) {
+        covariances[a + (b - 1L) * q, g] <- .running_total(q, function(k) solved[k, a] * solved[k, b])
+      }
     }
   }
   covariances
@@ -259,6 +258,6 @@
   unexplained <- as.vector(products$sums %*% c(numeric(q), products$root %*% c(-model$beta, 1)))
   covariances <- .conditional_covariances(model)
   .grid(products$count, q, function(g, a) {
-    .sum_over(q, function(b) covariances[a + (b - 1L) * q, g] * unexplained[(g - 1L) * q + b])
+    .running_total(q, function(b) covariances[a + (b - 1L) * q, g] * unexplained[(g - 1L) * q + b])
   })
 }

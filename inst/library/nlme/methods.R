@@ -92,16 +92,13 @@ BIC.lme <- function(object, ...) .mixed_information(list(object, ...), .code_of(
   structure(.with_names(values, .later(function() model$design$groups$labels()[codes])), label = label)
 }
 
-.lme_rows <- function(model, values, level, label) {
-  if (.is_level_of_groups(level)) return(.named_by_group(model, values, model$design$groups$codes, label))
-  structure(model$design$frame$by_row(values), label = label)
-}
+.lme_rows <- function(model, values, label) .named_by_group(model, values, model$design$groups$codes, label)
 
 entry(fitted.lme, method, probe(clusters, round(fitted(by_lme(x)), 2L)))
 fitted.lme <- function(object, level = 1L, ...) {
   .check_no_more(...length(), "fitted")
   model <- .lme_model(object)
-  .lme_rows(model, .fitted_by_level(model, .is_level_of_groups(level)), level, "Fitted values")
+  .lme_rows(model, .fitted_by_level(model, .is_level_of_groups(level)), "Fitted values")
 }
 
 fitted.values.lme <- function(object, ...) fitted.lme(object, ...)
@@ -112,8 +109,8 @@ residuals.lme <- function(object, level = 1L, type = c("response", "pearson", "n
   type <- match.arg(type)
   model <- .lme_model(object)
   values <- model$design$y - .fitted_by_level(model, .is_level_of_groups(level))
-  if (type == "response") return(.lme_rows(model, values, level, "Residuals"))
-  .lme_rows(model, values / model$sigma, level, "Standardized residuals")
+  if (type == "response") return(.lme_rows(model, values, "Residuals"))
+  .lme_rows(model, values / model$sigma, "Standardized residuals")
 }
 
 resid.lme <- function(object, ...) residuals.lme(object, ...)

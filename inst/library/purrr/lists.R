@@ -5,19 +5,19 @@
 }
 
 # `.f` is passed the symbols `out` and `elt`, of which rbind() makes labels.
-.folded <- function(x, f, init, keeps_all, ...) {
-  x <- .mapped_input(x)
-  f <- .mapper_of(f)
-  if (missing(init) && length(x) == 0L) stop("there is nothing to start from")
-  used <- if (missing(init)) 1L else 0L
-  out <- if (missing(init)) x[[1L]] else init
-  states <- if (keeps_all) list(out)
+.folded <- function(.x, .f, .init, .keeps_all, ...) {
+  x <- .mapped_input(.x)
+  f <- .mapper_of(.f)
+  if (missing(.init) && length(x) == 0L) stop("there is nothing to start from")
+  used <- if (missing(.init)) 1L else 0L
+  out <- if (missing(.init)) x[[1L]] else .init
+  states <- if (.keeps_all) list(out)
   for (k in used + seq_len(length(x) - used)) {
     elt <- x[[k]]
     out <- forceAndCall(2L, f, out, elt, ...)
-    if (keeps_all) states <- c(states, list(out))
+    if (.keeps_all) states <- c(states, list(out))
   }
-  if (keeps_all) states else out
+  if (.keeps_all) states else out
 }
 
 entry(`purrr::reduce`, functional, takes_any_class, probe(gappy, f(x, `-`), f(list(x, x), rbind, .init = 0)))

@@ -46,6 +46,7 @@ bread.lm <- function(x, ...) {
 }
 estfun.lm <- function(x, ...) {
   parts <- .estimating_parts(x)
+  if (length(.padded(x, parts$residuals)) != nrow(parts$x)) .lacks("estfun() under na.exclude")
   rows <- .held_names(.plain_fit(x)$frame$by_row(parts$residuals))
   .with_dim(parts$x * parts$residuals, dim(parts$x), list(rows, colnames(parts$inverse)))
 }

@@ -92,5 +92,5 @@
 
 # A formula in the scope of `formula`, whose one variable is an argument of a call, or NULL.
 .formula_of_argument <- function(formula, call, name) {
-  if (!is.null(call[[name]])) stats::as.formula(bquote(~ base::identity(.(call[[name]]))), environment(formula))
+  if (!is.null(call[[name]])) .formula_of_code(formula, call[[name]])
 }

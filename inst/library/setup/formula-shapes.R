@@ -23,7 +23,7 @@
 .shapes_of_formulas <- function(formulas, columns, data, has_scope) {
   calls <- lapply(formulas, function(formula) {
     call <- .model_call(formula)
-    if ("." %in% all.vars(call)) .model_call(.expand_dot(stats::as.formula(call), columns)) else call
+    if (.has_dot(call)) .model_call(.expand_dot(stats::as.formula(call), columns)) else call
   })
   variables <- lapply(calls, function(call) if (has_scope) intersect(all.vars(call), columns) else all.vars(call))
   kinds <- vapply(data, function(x) if (is.null(attributes(x)) && is.numeric(x)) "" else deparse1(x[0L]), "")
@@ -36,7 +36,7 @@
   shapes <- lapply(seq_len(max(shape)), function(s) {
     named <- matrix(as.character(unlist(variables[shape == s])), sum(shape == s), byrow = TRUE)
     varying <- which(vapply(seq_len(ncol(named)), function(j) any(named[, j] != named[1L, j]), NA))
-    symbols <- sprintf(".column.%d.", varying)
+    symbols <- .column_symbols(ncol(named))[varying]
     slots <- Map(function(j, symbol) {
       list(symbol = symbol, columns = unique(named[, j]), picks = match(named[, j], unique(named[, j])))
     }, varying, symbols)

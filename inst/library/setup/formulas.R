@@ -1,7 +1,7 @@
 # R itself runs this file's helpers, in set-up. They work out what a formula or a family means for all items.
 
 .is_one_way <- function(formula) {
-  length(formula) == 3L && !"." %in% all.vars(formula) && length(attr(stats::terms(formula), "variables")) == 3L &&
+  length(formula) == 3L && !.has_dot(formula) && length(attr(stats::terms(formula), "variables")) == 3L &&
     length(attr(stats::terms(formula), "term.labels")) == 1L
 }
 
@@ -129,9 +129,9 @@
 # A formula whose one variable is the first argument of variable k.
 .argument_of_variable <- function(formula, k) {
   call <- match.call(stats::poly, attr(stats::terms(formula), "variables")[[k + 1L]])
-  stats::as.formula(bquote(~ base::identity(.(call$x))), environment(formula))
+  .formula_of_code(formula, call$x)
 }
 
 .shared_model_matrix <- function(fit) stats::model.matrix(fit)
 
-.is_na_omit <- function(na.action) identical(na.action, stats::na.omit) || identical(na.action, "na.omit")
+.is_na_omit <- function(na.action) identical(.name_of_na_action(na.action), "na.omit")

@@ -20,7 +20,7 @@
 
 .variable_titles <- function(formula) vapply(as.list(attr(stats::terms(formula), "variables"))[-1L], deparse1, "")
 
-.is_na_pass <- function(na.action) identical(na.action, stats::na.pass) || identical(na.action, "na.pass")
+.is_na_pass <- function(na.action) identical(.name_of_na_action(na.action), "na.pass")
 
 # The variables that code assigns, in that order, each with whether it is sure to, or with NA where it is removed.
 .assigned_in <- function(code, is_sure = TRUE) {

@@ -64,7 +64,10 @@
   if (head == ":=") return(.assignment_query(code))
   if (is_outer) chosen <- as.name(substring(as.character(chosen), 3L))
   if (is_outer || is_constant || !with) return(list(kind = "columns", code = chosen, is_dropped = is_dropped))
-  is_unknown <- .head_name(chosen) == ":" || any(all.names(code) %in% c(":=", "let", "eval", "mget", ".BY")) ||
+  is_renamed <- head == "c" && ".SD" %in% all.vars(code) &&
+    (!is.null(names(code)) || any(vapply(.arguments_in(code), identical, NA, quote(.N))))
+  is_unknown <- is_renamed || .head_name(chosen) == ":" ||
+    any(all.names(code) %in% c(":=", "let", "eval", "mget", ".BY")) ||
     any(startsWith(all.vars(code), "..")) || is_dropped && .head_name(chosen) == "("
   list(
     kind = if (is_unknown) "unknown" else "value", code = .with_tags(code), label = .name_in_table(code),

@@ -14,9 +14,7 @@
 }
 
 # A formula whose one variable is a side of another, read as code.
-.side_as_code <- function(formula, side) {
-  stats::as.formula(call("~", as.call(list(quote(base::identity), formula[[side]]))), environment(formula))
-}
+.side_as_code <- function(formula, side) .formula_of_code(formula, formula[[side]])
 
 # It does so from version 1.1, which also sorts strings by their bytes.
 .dplyr_mixes_types <- function() package_version(getNamespaceVersion("dplyr")) >= "1.1.0"
@@ -146,6 +144,7 @@
   is_plain <- is.character(pattern) && !grepl("{", gsub("\\{\\.?(col|fn)\\}", "", pattern), fixed = TRUE)
   if (!is_plain || is_list && !all(nzchar(c(names(functions), "")[seq_along(functions)]))) return(NULL)
   if (length(extras) > 0L && (.dplyr_mixes_types() || !all(vapply(extras, is.atomic, NA)))) return(NULL)
+  if (grepl("function\\(([^)]*, )?\\.x?[,) ]", deparse1(given$.fns)) && "~" %in% all.names(given$.fns)) return(NULL)
   term <- function(column, f, tag) {
     name <- as.name(column)
     code <- if (is.null(f)) name

@@ -105,7 +105,8 @@ class_entry(ar, pure_methods)
     if (!is_regression) list(asy.var.coef = .later(function() fit$precision)),
     if (is_regression) list(asy.se.coef = list(x.mean = fit$intercept_error, ar = fit$errors))
   )
-  .with_class(fields, "ar")
+  result <- .with_class(fields, "ar")
+  if (is_regression) result else .with_field_if(order > 0L, result, "asy.var.coef")
 }
 
 .check_ar_arguments <- function(...) if (...length() > 0L) .lacks("further arguments to an autoregression")

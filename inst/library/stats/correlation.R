@@ -57,7 +57,7 @@ class_entry(dist, pure_methods)
 
 .order_sign <- function(a, b) .pick(a > b, 1L, .pick(a < b, -1L, 0L))
 
-.association <- function(x, y, kendall, correlate, way = "two") {
+.association <- function(x, y, kendall, correlate, way) {
   force(y)
   if (length(x) < 2L || anyNA(x) || anyNA(y)) return(NA_real_)
   moments <- if (kendall) .kendall_moments(x, y, way) else .pearson_moments(as.double(x), as.double(y), way)
@@ -198,12 +198,11 @@ as.matrix.dist <- function(x, ...) {
   n <- attr(x, "Size")
   packed <- .bare(unclass(x))
   labels <- if (is.null(attr(x, "Labels"))) as.character(seq_len(n)) else attr(x, "Labels")
-  result <- .grid(n, n, function(i, j) {
-    low <- min(i, j)
-    if (i == j) 0 else packed[(low - 1L) * n - (low * (low - 1L)) %/% 2L + abs(i - j)]
-  })
-  .with_dimnames(result, labels, labels)
+  .with_dimnames(.grid(n, n, function(i, j) if (i == j) 0 else packed[.packed_place(i, j, n)]), labels, labels)
 }
+
+# Where a `dist` of n points keeps the distance of two.
+.packed_place <- function(i, j, n) (min(i, j) - 1L) * n - (min(i, j) * (min(i, j) - 1L)) %/% 2L + abs(i - j)
 
 entry(as.dist, example(as.vector(as.dist(m))), probe(numbers, c(as.dist(outer(x, x)))))
 as.dist <- function(m, diag = FALSE, upper = FALSE) {

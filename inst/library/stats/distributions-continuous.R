@@ -1,4 +1,4 @@
-# Continuous distributions. The routines are in rust/compiler/src/routines/distributions.
+# Continuous distributions. The routines are in rust/compiler/routines/distributions.
 
 .refuse_noncentral <- function() .unsupported("of the non-central distributions (`ncp`), only the p functions run")
 

@@ -1,4 +1,4 @@
-# Discrete distributions. The routines are in rust/compiler/src/routines/distributions.
+# Discrete distributions. The routines are in rust/compiler/routines/distributions.
 
 # R's warnings quote the number, so R runs each such item. Its tolerance is wider, and varies with its version.
 .warn_of_fractions <- function(count) {

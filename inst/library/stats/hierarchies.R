@@ -21,7 +21,7 @@ class_entry(hclust, pure_methods)
 
 # The pairs that are joined, each cluster under the number of its first member, and their distances.
 .agglomerated <- function(distances, n, method, sizes) {
-  place <- function(i, j) (min(i, j) - 1L) * n - (min(i, j) * (min(i, j) - 1L)) %/% 2L + abs(i - j)
+  place <- function(i, j) .packed_place(i, j, n)
   is_alive <- rep(TRUE, n)
   neighbours <- firsts <- seconds <- integer(n)
   gaps <- rep(Inf, n)

@@ -63,6 +63,7 @@ binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "grea
   categories <- function(given, codes) {
     if (all_levels && inherits(given, "factor")) seq_along(attr(given, "levels")) else .sort(unique(codes))
   }
+  if (!all_levels) for (given in list(x, y)) if (is.factor(given)) .check_no_missing_level(given)
   rows <- .with_ties_merged(.level_codes(x)$codes)
   columns <- .with_ties_merged(.level_codes(y)$codes)
   if (length(rows) != length(columns)) stop("'x' and 'y' must have the same length")
@@ -151,7 +152,7 @@ chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), lengt
   if (any(model$expected < 5)) warning("Chi-squared approximation may be incorrect")
   observed <- function() if (crossed) .titled_table(x, y, codes) else x
   labelled <- function(value) if (crossed) .with_dim(value, dim(value), dimnames(observed())) else value
-  like_observed <- function(value) if (crossed || inherits(x, "table")) .with_class(labelled(value), "table") else value
+  like_observed <- function(value) .with_class(labelled(value), if (crossed) "table" else oldClass(x))
   .with_class(c(.chi_squared_fields(c("X-squared" = statistic), model$df), list(
     method = model$method,
     data.name = .later_text(codes),

@@ -3,6 +3,7 @@
 # The complete observations, and each one's group among those that have any.
 .observed_groups <- function(response, group) {
   if (length(response) != length(unclass(group))) stop("'x' and 'g' must have the same length")
+  if (is.factor(group)) .check_no_missing_level(group)
   groups <- .grouping(group)
   complete <- !is.na(response) & !is.na(groups$codes)
   codes <- .rows_kept(groups$codes, complete)

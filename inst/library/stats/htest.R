@@ -33,6 +33,7 @@ class_entry(htest, pure_methods)
 # Splits the response in two. Of `labels`, which all items share, the groups have those at `used`.
 .two_groups <- function(response, group) {
   if (is.factor(response)) .left_to_r("a response is a factor")
+  if (is.factor(group)) .check_no_missing_level(group)
   if (.is_shared(group)) group <- factor(group)
   coded <- .level_codes(group)
   coded$codes <- .with_ties_merged(coded$codes)

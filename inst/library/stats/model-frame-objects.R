@@ -14,12 +14,12 @@ model.frame <- function(formula, data = NULL, subset, na.action, drop.unused.lev
   if (.is_shared(formula) && .static(.has_adapted_variables(formula))) .lacks("terms that have adapted to other data")
   keeps_gaps <- !missing(na.action) && .is_shared(na.action) && .static(is.null(na.action) || .is_na_pass(na.action))
   if (!has_response && .static(.has_dot(formula))) formula <- .expand_dot(formula, names(data))
-  frame <- .model_frame(
+  frame <- .unhandled(.model_frame(
     if (has_response) formula else .with_response(formula), data,
     if (!missing(weights)) .model_argument(weights, data, formula), NULL,
     if (!missing(subset)) .within(data, subset, formula),
     if (keeps_gaps || missing(na.action)) "na.omit" else na.action, keeps_levels = !.static(drop.unused.levels)
-  )
+  ))
   if (keeps_gaps && frame$omits) .lacks("a model frame with missing values")
   if (.usually(length(xlev) > 0L)) .check_expected_levels(frame, xlev)
   .model_field(frame, if (!has_response) formula, !.static(drop.unused.levels))

@@ -10,11 +10,14 @@ coef <- function(object, complete = TRUE, ...) {
 }
 
 coef.lm <- function(object, complete = TRUE, ...) coef(unclass(object), complete)
-coef.summary.lm <- function(object, ...) unclass(object)$coefficients
-coef.summary.glm <- function(object, ...) unclass(object)$coefficients
+coef.summary.lm <- function(object, ...) {
+  if (...length() > 0L) .lacks("`complete` for the coefficients of a summary")
+  unclass(object)$coefficients
+}
+coef.summary.glm <- function(object, ...) coef.summary.lm(object, ...)
 
 entry(c(residuals, fitted), pure, continuous, example(f(lm(y ~ x))), probe(numbers, f(line(x)), f(curve(x))))
-residuals <- function(object, ...) object$residuals
+residuals <- function(object, ...) .unpadded(object)$residuals
 fitted <- function(object, ...) if (is.null(object[["fitted.values"]])) object$fitted else object$fitted.values
 
 fitted.lm <- function(object, ...) .padded(object, unclass(object)$fitted.values)
@@ -64,8 +67,8 @@ entry(coefficients, pure, probe(numbers, coefficients(line(x)), coefficients(cur
 coefficients <- function(object, ...) coef(object, ...)
 
 coefficients.lm <- function(object, ...) coef.lm(object, ...)
-coefficients.summary.lm <- function(object, ...) coef.summary.lm(object)
-coefficients.summary.glm <- function(object, ...) coef.summary.glm(object)
+coefficients.summary.lm <- function(object, ...) coef.summary.lm(object, ...)
+coefficients.summary.glm <- function(object, ...) coef.summary.glm(object, ...)
 
 entry(resid, pure, continuous, example(resid(lm(y ~ x))), probe(numbers, resid(line(x)), resid(curve(x))))
 resid <- function(object, ...) residuals(object, ...)

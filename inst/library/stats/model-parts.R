@@ -37,7 +37,8 @@ model.matrix <- function(object, data = NULL, contrasts.arg = NULL, ...) {
   if (...length() > 0L || !inherits(object, "formula")) .unsupported("model.matrix() takes a formula and `data`")
   if (!is.null(.held_attribute(data, "terms"))) data <- .as_stored_variables(data, object)
   if (.is_shared(object)) object <- .with_response(object)
-  .labelled_model_matrix(.model_frame(object, data, NULL, NULL, NULL, contrasts = contrasts.arg, keeps_levels = TRUE))
+  frame <- .unhandled(.model_frame(object, data, NULL, NULL, NULL, contrasts = contrasts.arg, keeps_levels = TRUE))
+  .labelled_model_matrix(frame)
 }
 
 entry(model.matrix.lm, method, probe(numbers, c(model.matrix(line(x)))))
@@ -145,6 +146,11 @@ model.matrix.lm <- function(object, ...) {
   .with_names(c(.bare(values), rep(filler, length(omitted)))[places], .later(labels))
 }
 
+.unpadded <- function(object) {
+  if (inherits(object[["na.action"]], "exclude")) .lacks("this part of a summary under na.exclude")
+  object
+}
+
 .plain_fit <- function(object) {
   plain <- attr(object, "gpuapply.plain")
   if (is.null(plain)) .plain_of_fields(object) else plain
@@ -218,7 +224,7 @@ formula.glm <- function(x, ...) formula.lm(x)
 terms.lm <- function(x, ...) unclass(x)$terms
 
 entry(c(weights, family), pure, example(f(glm(y ~ x))[[1L]]), probe(numbers, f(curve(x))[[1L]]))
-weights <- function(object, ...) object$weights
+weights <- function(object, ...) .unpadded(object)$weights
 family <- function(object, ...) .needs_a_model()
 
 weights.lm <- function(object, ...) {

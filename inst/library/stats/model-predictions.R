@@ -62,6 +62,7 @@
   frame <- .plain_fit(object)$frame
   if (!is.null(newdata)) frame <- .by_form(frame, function(frame) .new_model_frame(frame, newdata))
   x <- frame$x
+  if (nrow(x) == 0L) .left_to_r("`newdata` has no rows")
   labels <- function() as.character(if (is.data.frame(newdata)) attr(newdata, "row.names") else seq_len(nrow(x)))
   list(
     values = as.vector(x %*% coefficients) + (if (is.null(frame$offset)) 0 else frame$offset),

@@ -21,15 +21,9 @@ update.lm <- function(object, formula., ..., evaluate = TRUE) {
 .fitted_again <- function(object, formula., changes, scope) {
   is_own <- !is.null(attr(object, "gpuapply.plain"))
   call <- if (is_own) .plain_fit(object)$frame$call else unclass(object)$call
-  if (is.null(call) || (is_own && inherits(object, "aov")) || !.is_shared(call) || !.is_shared(changes)) {
-    .lacks("an update of this model")
-  }
-  call <- .updated_call(call, changes)
-  if (missing(formula.) && !.static(.holds_formula(call))) return(eval(call, scope))
-  # A formula that is a part of some code would lose its scope, so it is handed over in a variable.
-  formula <- if (is_own) .shared_formula(.plain_fit(object)$frame) else formula(object)
-  if (!missing(formula.)) formula <- .updated(formula, formula.)
-  eval(.with_formula_variable(call), list2env(list(.updated.formula = formula), parent = scope))
+  if (is_own && inherits(object, "aov")) .lacks("an update of this model")
+  old <- function() if (is_own) .shared_formula(.plain_fit(object)$frame) else formula(object)
+  .fit_again(list(call = call, formula = .later(old)), if (!missing(formula.)) formula., changes, TRUE, scope)
 }
 
 # For a fit whose `origin` has its `call` and its `formula`. As in R, the formula is evaluated again unless it is `new`.

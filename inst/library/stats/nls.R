@@ -33,9 +33,7 @@ entry(nls.control, pure)
     complete <- Reduce(`&`, lapply(variables, complete_in)) & .complete_rows(weights, n)
     rows <- if (is.null(subset)) which(complete) else .chosen_rows(subset, complete)
     omits <- length(rows) < (if (is.null(subset)) n else length(complete[subset]))
-    variables <- lapply(variables, function(variable) {
-      if (!has_rows(variable)) variable else if (is.matrix(variable)) variable[rows, , drop = FALSE] else variable[rows]
-    })
+    variables <- lapply(variables, function(variable) if (has_rows(variable)) .rows_of(variable, rows) else variable)
     if (!is.null(weights)) weights <- weights[rows]
   }
   response <- response_of(variables)

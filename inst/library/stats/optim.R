@@ -239,7 +239,7 @@ optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG
   start <- as.double(par) / control$parscale
   found <- if (method == "Brent") {
     if (n > 1L || !is.null(names(par)) || control$parscale != 1) .unsupported("Brent's method takes one plain number")
-    line <- optimize(objective, lower = lower, upper = upper, tol = control$reltol)
+    line <- optimize(function(at) fn(at, ...) / control$fnscale, lower = lower, upper = upper, tol = control$reltol)
     list(par = line$minimum, value = line$objective, counts = c(NA, NA), convergence = 0L)
   } else if (method == "L-BFGS-B") {
     box <- lapply(list(lower = lower, upper = upper), function(bound) rep_len(as.double(bound), n) / control$parscale)

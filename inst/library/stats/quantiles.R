@@ -22,6 +22,7 @@ median <- function(x, na.rm = FALSE, ...) {
 entry(mad, pure, continuous, probe(gappy, mad(x[-3L], na.rm = TRUE)), probe(numbers, mad(x, high = TRUE)))
 mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
   .check_no_times(x, if (!missing(center)) center)
+  if (!is.double(constant) && !is.double(x)) .lacks("a `constant` that is an integer")
   is_named <- !is.null(names(x))
   if (na.rm) x <- .without_na(.bare(x))
   if (is_named && length(x) == 0L) .left_to_r("no value is left, and R's result has a name")

@@ -135,6 +135,7 @@ embed <- function(x, dimension = 1) {
   width <- NCOL(x)
   if (dimension < 1 || dimension > n) stop("wrong embedding dimension")
   lags <- as.integer(dimension)
+  if (lags != dimension) .left_to_r("a dimension is not whole")
   values <- if (is.matrix(x)) as.double(x) else x
   .grid(n - lags + 1L, lags * width, function(i, j) {
     .cycle(values, i + lags - 1L - (j - 1L) %/% width + (j - 1L) %% width * n)

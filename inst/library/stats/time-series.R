@@ -76,6 +76,7 @@ Ops.ts <- function(e1, e2) {
     if (length(class(e1)) + length(class(e2)) > 2L) .lacks("arithmetic between series of this class")
     held <- c(names(attributes(e1)), names(attributes(e2)))
     if (!all(held %in% c("names", "dim", "dimnames", "tsp", "class"))) .lacks("two series with further attributes")
+    names(e1) <- names(e2) <- NULL
     if (!.usually(all(attr(e1, "tsp") == attr(e2, "tsp")))) {
       series <- .overlap_of_series(e1, e2)
       return(.timed_like(do.call(.Generic, list(.untimed(series), .untimed(.overlap_of_series(e2, e1)))), series))
@@ -102,7 +103,7 @@ diff.ts <- function(x, lag = 1, differences = 1, ...) {
   if (lag * differences == length(x) - 1L) .left_to_r("one difference is left, to which R gives a name of its own")
   times <- attr(x, "tsp")
   times[1L] <- times[1L] + lag * differences / times[3L]
-  structure(diff(.untimed(x), lag, differences), tsp = times, class = "ts")
+  structure(diff(unname(.untimed(x)), lag, differences), tsp = times, class = "ts")
 }
 
 # The `values` that head() or tail() took from the series, of which the first was its element `first`.

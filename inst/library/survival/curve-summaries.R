@@ -79,7 +79,7 @@ class_entry(summary.survfit, pure_methods, of_package)
 # The rows of a summary. Each has its curve, its time, the last place up to then, and the first from then on.
 .rows_at_times <- function(fit, spans, times, extend) {
   if (length(times) == 0L || !all(is.finite(times))) .left_to_r("a time is not finite")
-  times <- sort(as.double(times))
+  times <- sort(times)
   curves <- rep(seq_along(spans$last), each = length(times))
   times <- rep(times, length(spans$last))
   if (!extend && !.usually(all(times <= fit$time[spans$last[curves]]))) {
@@ -134,7 +134,7 @@ summary.survfit <- function(object, times, censored = FALSE, scale = 1, extend =
     })
   }
   changed <- list(
-    time = rows$times / scale,
+    time = if (.decided(scale == 1)) rows$times else rows$times / scale,
     n.risk = .later(function() {
       .tabulate(count, function(r) if (rows$from[r] <= spans$last[rows$curves[r]]) fit$n.risk[rows$from[r]] else 0)
     }),

@@ -107,6 +107,24 @@ impl Expr {
         calls
     }
 
+    /// Whether `missing()` or `substitute()` may ask about an argument that has been assigned by then.
+    pub fn asks_after_assigning(&self, name: &Name) -> bool {
+        let (mut is_assigned, mut asks) = (false, false);
+        self.walk(&mut |expr| match expr {
+            Expr::Call(call) if call.is("missing") || call.is("substitute") => {
+                asks |= is_assigned && expr.names().contains(name)
+            }
+            Expr::Call(call) if ["for", "while", "repeat"].into_iter().any(|it| call.is(it)) => {
+                is_assigned = is_assigned || expr.assigned_names().contains(name)
+            }
+            Expr::Call(call) if call.is("<-") || call.is("=") => {
+                is_assigned |= call.assigned_name().as_ref() == Some(name)
+            }
+            _ => {}
+        });
+        asks
+    }
+
     /// The local variables that it may assign.
     pub fn assigned_names(&self) -> Vec<Name> {
         let mut names = Vec::new();

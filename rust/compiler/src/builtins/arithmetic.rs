@@ -49,6 +49,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("!", &["x"], |cx, args| {
         let x = cx.numbers(&args["x"])?;
         cx.replay_if(cx.ir.of(args["x"] == Value::Null), "it negates NULL");
+        leave_logicals_in_disguise(cx, &x);
         let data = cx.map(x.len, |index| cx.logical(not(cx, cx.truth(cx.ir.get(x.data, index)))));
         let attributes = if x.kind == Kind::Logical { x.attributes.clone() } else { x.attributes.layout() };
         Ok(cx.vector(Kind::Logical, x.len, data).with_attributes(attributes).into())
@@ -135,8 +136,16 @@ fn arithmetic(cx: &mut Profiler, args: &Args, operator: Operator) -> Eval<Value>
     operands.with_class(cx, &Vector { tag, attributes, ..cx.vector(kind, operands.len, data) }, 0)
 }
 
+/// Which attributes a unary operator keeps depends on whether its operand is logical.
+fn leave_logicals_in_disguise(cx: &Vectors, x: &Vector) {
+    if x.kind != Kind::Logical && x.attributes != x.attributes.layout() {
+        cx.replay_if(cx.is_of_kind(x, Kind::Logical), "a logical value has attributes");
+    }
+}
+
 fn signed(cx: &Vectors, x: &Vector, is_negated: bool) -> Vector {
     let ir = cx.ir;
+    leave_logicals_in_disguise(cx, x);
     let negate = |element| match (ir.scalar(element), ir.as_integer(element)) {
         (Scalar::Int, _) => ir.select(cx.is_na(element), NA_INTEGER, ir.neg(cx.without_na(element))),
         (_, Some(whole)) if ir.range(whole).low > 0 => ir.convert(Scalar::Double, ir.neg(whole)),

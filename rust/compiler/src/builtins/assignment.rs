@@ -6,8 +6,8 @@ use super::namespaces::{EXPORTED, require_in_package};
 use crate::eval::Profiler;
 use crate::scope::Slot;
 use crate::sites::Eval;
-use crate::syntax::{Call, Expr};
-use crate::value::{Arg, Code, Env, Id, Value};
+use crate::syntax::{Call, Expr, Name};
+use crate::value::{Arg, Env, Id, Value};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::syntax("<-", |cx, call, frame| assign(cx, call, frame, false)).arity(2, 2).probe("counts", "(y <- x)"),
@@ -22,18 +22,32 @@ pub const BUILTINS: &[Builtin] = &[
 fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Value> {
     let Some(name) = call.assigned_name() else { return cx.fail("this cannot be assigned to") };
     let value = part(cx, call, 1, frame)?;
-    let home = match is_outer {
-        true => cx.frame_with(&name, cx.state.frame(frame).parent, false).map_or_else(|| cx.refuse_write(&name), Ok)?,
-        false => cx.state.home(frame),
-    };
-    if is_outer && cx.state.get(&Slot::Variable(home, name.clone())) == Value::Poison {
-        return cx.track(&Slot::Variable(home, name));
+    match is_outer {
+        true => assign_outside(cx, call, frame, &name, &value),
+        false => assign_in(cx, cx.state.home(frame), call, frame, &name, &value),
     }
+}
+
+/// A variable that only some items have sends the others further out.
+fn assign_outside(cx: &mut Profiler, call: &Call, frame: Id, name: &Name, value: &Value) -> Eval<Value> {
+    let Some(home) = cx.frame_with(name, cx.state.frame(frame).parent, false) else { return cx.refuse_write(name) };
+    let slot = Slot::Variable(home, name.clone());
+    match cx.state.get(&slot) {
+        Value::Poison => cx.track(&slot),
+        held if held.alternatives().contains(&Value::Unbound) => cx.each(&held, &mut |cx, form| {
+            cx.state.set(slot.clone(), form.clone());
+            assign_outside(cx, call, frame, name, value)
+        }),
+        _ => assign_in(cx, home, call, frame, name, value),
+    }
+}
+
+fn assign_in(cx: &mut Profiler, home: Id, call: &Call, frame: Id, name: &Name, value: &Value) -> Eval<Value> {
     let replaced = match &call.arguments[0].value {
         Expr::Call(target) => {
-            let whole = cx.lookup(&name, Env::Frame(home), false)?;
+            let whole = cx.lookup(name, Env::Frame(home), false)?;
             if whole.is_shared("environment") {
-                return cx.refuse_write(&name);
+                return cx.refuse_write(name);
             }
             let accessors: Vec<_> =
                 std::iter::successors(Some(&**target), |call| match &call.arguments.first()?.value {
@@ -41,17 +55,17 @@ fn assign(cx: &mut Profiler, call: &Call, frame: Id, is_outer: bool) -> Eval<Val
                     _ => None,
                 })
                 .collect();
-            replace(cx, &accessors, whole, &value, frame)?
+            replace(cx, &accessors, whole, value, frame)?
         }
         _ => value.clone(),
     };
     let is_carried = !cx.rolled.is_empty()
-        && cx.state.frame(home).code != Code::Library
-        && (cx.is_tracked(home, &name)
+        && !cx.is_in_library_code(home)
+        && (cx.is_tracked(home, name)
             || !matches!(cx.state.get(&Slot::Variable(home, name.clone())), Value::Poison | Value::Unbound));
     let replaced = if is_carried { cx.outlasting_turn(&replaced)? } else { replaced };
-    cx.assign(&name, home, replaced);
-    Ok(value)
+    cx.assign(name, home, replaced);
+    Ok(value.clone())
 }
 
 /// `whole` with `value` in the part that the accessors reach, the last of which applies first.

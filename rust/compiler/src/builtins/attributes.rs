@@ -56,6 +56,13 @@ pub const BUILTINS: &[Builtin] = &[
         let names = attribute_names(&args["x"]);
         let name = match names.iter().filter(|name| name.starts_with(&*which)).collect::<Vec<_>>()[..] {
             [only] if !is_exact => only,
+            ref several if !is_exact && several.len() > 1 => {
+                for name in several {
+                    let value = cx.attribute(&args["x"], name)?;
+                    cx.replay_if(cx.is_null(&value), "only some items have an attribute");
+                }
+                &which
+            }
             _ => &which,
         };
         if *name != which {
@@ -273,9 +280,19 @@ fn set_attribute(cx: &mut Profiler, x: &Value, name: &str, value: &Value) -> Eva
             classes if matches!(&classes[..], [Some(class)] if BASIC_CLASSES.contains(&&**class)) => {
                 return cx.unsupported("a device cannot change a type by `class<-`");
             }
+            classes
+                if classes.contains(&Some("factor".into()))
+                    && !cx.is_in_library()
+                    && matches!(&x, Value::Vector(it) if it.kind != Kind::Integer) =>
+            {
+                return cx.leave_to_r("a factor is not made of integers");
+            }
             classes => attributes
                 .set(name, if classes.is_empty() { Value::Null } else { cx.literal(&Literal::Character(classes)) }),
         },
+        ("row.names", Value::Vector(it)) if it.kind == Kind::Double && !cx.is_in_library() => {
+            return cx.leave_to_r("row names are doubles");
+        }
         _ => attributes.set(name, value.clone()),
     }
     Ok(x.with_attributes(attributes))

@@ -53,6 +53,9 @@ fn unlist(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         list if holds(cx, &list, |it| cx.stand_in(it).is_some()) => {
             cx.unsupported("a device can flatten only lists of numbers, strings and other lists")
         }
+        list if is_recursive && holds(cx, &list, |it| it.is_list() && holds_factor(cx, it)) => {
+            cx.unsupported("a device cannot flatten factors that lie in lists within lists")
+        }
         list if holds(cx, &list, |it| cx.inherits(it, "factor")) => {
             cx.call_named(".unlist_factors", &[list, cx.boolean(uses_names)])
         }
@@ -99,6 +102,10 @@ pub fn holds(cx: &Vectors, list: &Value, is_of_kind: impl Fn(&Value) -> bool) ->
         Value::Table(table) => table.shape.alternatives().iter().any(|shape| is_of_kind(&any_value(cx, shape))),
         _ => false,
     }
+}
+
+fn holds_factor(cx: &Vectors, list: &Value) -> bool {
+    holds(cx, list, |it| cx.inherits(it, "factor") || holds_factor(cx, it))
 }
 
 /// A value of this structure, with no meaningful contents.
@@ -236,7 +243,8 @@ fn unlist_table(cx: &mut Profiler, table: &Table, is_recursive: bool, uses_names
         _ => return cx.call_named(".join_vectors", &[whole, cx.boolean(uses_names)]),
     };
     // The model lacks names that only some elements have.
-    let may_have_names = matches!(&table.shape, Shape::Vector { attributes, .. } if *attributes.get("names") != Shape::Fixed(Value::Null));
+    let may_have_names = matches!(&table.shape, Shape::Vector { attributes, .. }
+        if *attributes.get(if attributes.rank == 1 { "dimnames" } else { "names" }) != Shape::Fixed(Value::Null));
     let names = if uses_names { table.attributes.get("names") } else { Value::Null };
     // Lone numbers take their tags as they are, which may then stay the same for all items.
     let are_lone = matches!(&table.shape, Shape::Vector { registers: Some(1), attributes, .. } if attributes.rank == 0);

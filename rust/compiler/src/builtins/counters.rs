@@ -66,6 +66,10 @@ impl Counter {
             Vec::from_iter(body.arguments.iter().map(|it| &it.value).filter(|it| it.assigned_names().contains(changed)))
         };
         let [statement] = changes(name)[..] else { return Ok(None) };
+        // With no turns, the loop must not make the variable.
+        if cx.state.get(&cx.state.variable(frame, name)) == Value::Unbound {
+            return Ok(None);
+        }
         // Filling a vector changes it, but seldom its size.
         let is_size = matches!(limit, Expr::Call(it) if ["length", "nrow", "ncol"].iter().any(|size| it.is(size)));
         let is_steady = is_size || limit.names().iter().all(|name| changes(name).is_empty());

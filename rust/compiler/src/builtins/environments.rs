@@ -14,21 +14,21 @@ use std::rc::Rc;
 
 pub const NO_STACK: &str = "a device has no stack of calls to ask about";
 
-const fn on_anything(name: &'static str, formals: &'static [&'static str], lower: super::builtin::Lower) -> Builtin {
+const fn on_any_class(name: &'static str, formals: &'static [&'static str], lower: super::builtin::Lower) -> Builtin {
     Builtin::strict(name, formals, lower).takes(Takes::AnyClass)
 }
 
 pub const BUILTINS: &[Builtin] = &[
-    on_anything("new.env", &["hash", "parent", "size"], |cx, args| {
+    on_any_class("new.env", &["hash", "parent", "size"], |cx, args| {
         let (parent, caller) = (environment_or_callers(cx, &args["parent"])?, cx.caller.expect("code calls it"));
         Ok(Value::Environment(cx.new_scope(caller, parent)))
     })
     .is(&[NeedsNoArgument])
     .probe("counts", "is.null(new.env()$x)")
     .example("new.env()$a"),
-    on_anything("list2env", &["x", "envir", "parent", "hash", "size"], list_to_environment)
+    on_any_class("list2env", &["x", "envir", "parent", "hash", "size"], list_to_environment)
         .probe("counts", "list2env(list(a = x))$a"),
-    on_anything("environment", &["fun"], |cx, args| match &args["fun"] {
+    on_any_class("environment", &["fun"], |cx, args| match &args["fun"] {
         Value::Missing | Value::Null => {
             environment_or_callers(cx, &Value::Missing).and_then(|env| cx.env_as_value(env))
         }
@@ -43,7 +43,7 @@ pub const BUILTINS: &[Builtin] = &[
     })
     .is(&[NeedsNoArgument])
     .probe("counts", "environment()$x"),
-    on_anything("environment<-", &["fun", "value"], |cx, args| match &args["fun"] {
+    on_any_class("environment<-", &["fun", "value"], |cx, args| match &args["fun"] {
         Value::Closure(it) => {
             Ok(Value::Closure(Rc::new(Closure { env: cx.as_env(&args["value"])?, ..(**it).clone() })))
         }
@@ -51,24 +51,24 @@ pub const BUILTINS: &[Builtin] = &[
     })
     .probe("counts", "`environment<-`(function() x, list2env(list(x = 1L)))() + x"),
     Builtin::syntax("parent.frame", parent_frame).probe("counts", "(function() parent.frame()$x)()"),
-    on_anything("parent.env", &["env"], |cx, args| match &args["env"] {
+    on_any_class("parent.env", &["env"], |cx, args| match &args["env"] {
         &Value::Environment(frame) => cx.env_as_value(cx.state.frame(frame).parent),
         shared => cx.call_host(".enclosure_of", std::slice::from_ref(shared)),
     })
     .probe("counts", "parent.env(new.env())$x"),
-    on_anything("globalenv", &[], |cx, _| cx.named_environment("global")).probe("counts", "is.environment(f())"),
-    on_anything("baseenv", &[], |cx, _| cx.named_environment("base")).probe("counts", "f()$pi * x"),
-    on_anything("emptyenv", &[], |cx, _| cx.named_environment("empty")).probe("counts", r#"exists("x", f())"#),
-    on_anything("get", &["x", "pos", "envir", "mode", "inherits"], |cx, args| {
+    on_any_class("globalenv", &[], |cx, _| cx.named_environment("global")).probe("counts", "is.environment(f())"),
+    on_any_class("baseenv", &[], |cx, _| cx.named_environment("base")).probe("counts", "f()$pi * x"),
+    on_any_class("emptyenv", &[], |cx, _| cx.named_environment("empty")).probe("counts", r#"exists("x", f())"#),
+    on_any_class("get", &["x", "pos", "envir", "mode", "inherits"], |cx, args| {
         find(cx, args, &args["pos"], &mut |cx, found| found.map_or_else(|| cx.fail("a variable is not found"), Ok))
     })
     .probe("counts", r#"get("x"), get("a", list(a = x))"#),
-    on_anything("get0", &["x", "envir", "mode", "inherits", "ifnotfound"], |cx, args| {
+    on_any_class("get0", &["x", "envir", "mode", "inherits", "ifnotfound"], |cx, args| {
         let otherwise = if args["ifnotfound"].is_missing() { &Value::Null } else { &args["ifnotfound"] };
         find(cx, args, &Value::Missing, &mut |_, found| Ok(found.unwrap_or(otherwise.clone())))
     })
     .probe("counts", r#"get0("x"), get0("no such", ifnotfound = x)"#),
-    on_anything("exists", &["x", "where", "envir", "frame", "mode", "inherits"], |cx, args| {
+    on_any_class("exists", &["x", "where", "envir", "frame", "mode", "inherits"], |cx, args| {
         if !args["frame"].is_missing() {
             return cx.unsupported(NO_STACK);
         }
@@ -79,7 +79,7 @@ pub const BUILTINS: &[Builtin] = &[
     })
     .probe("counts", r#"exists("x"), exists("no such"), exists("x", mode = "function")"#),
     Builtin::syntax("rm", remove).probe("counts", r#"local({ y <- 1; rm(y); exists("y", inherits = FALSE) })"#),
-    on_anything("assign", &["x", "value", "pos", "envir"], |cx, args| {
+    on_any_class("assign", &["x", "value", "pos", "envir"], |cx, args| {
         let place = if args["envir"].is_missing() { &args["pos"] } else { &args["envir"] };
         match place {
             Value::Missing | Value::Environment(_) => {

@@ -46,18 +46,10 @@ pub const BUILTINS: &[Builtin] = &[
         let Some(name) = call.arguments[0].value.as_name() else {
             return cx.fail("`missing()` takes an argument's name");
         };
-        let slot = cx.state.variable(frame, &name);
-        cx.each(&cx.state.get(&slot), &mut |cx, held| {
-            if *held == Value::Unbound && !cx.is_in_library_code(frame) {
-                return cx.fail("`missing()` is given no argument of its own function");
-            }
-            cx.state.set(slot.clone(), held.clone());
-            // A default counts as missing here, but not in a function that it is passed on to.
-            let is_missing = matches!(held, Value::Promise(it) if it.is_default)
-                || cx.is_missing_argument(&name, frame)
-                || cx.is_missing_host_dot(held);
-            Ok(cx.boolean(is_missing))
-        })
+        if cx.state.get(&cx.state.variable(frame, &name)) == Value::Unbound && !cx.is_in_library_code(frame) {
+            return cx.fail("`missing()` is given no argument of its own function");
+        }
+        is_missing(cx, &name, frame, true)
     })
     .arity(1, 1)
     .probe("counts", "(function(a, b) c(missing(a), missing(b)))(x)"),
@@ -96,6 +88,30 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::syntax("::", namespaced).probe("counts", "stats::sd(1:x)"),
     Builtin::syntax(":::", namespaced).probe("counts", "stats:::sd(1:x)"),
 ];
+
+/// A default counts as missing in its `own` frame, but not in a function that it is passed on to.
+fn is_missing(cx: &mut Profiler, name: &Name, frame: Id, is_own: bool) -> Eval<Value> {
+    let slot = cx.state.variable(frame, name);
+    let held = cx.read(slot.clone());
+    // Only an argument can be missing, so other forms need no branch.
+    if !held.alternatives().iter().any(|it| matches!(it, Value::Promise(_) | Value::Missing | Value::Dots(_))) {
+        return Ok(cx.boolean(is_own && cx.is_missing_host_dot(&held)));
+    }
+    cx.each(&held, &mut |cx, form| {
+        if form != &held {
+            cx.state.set(slot.clone(), form.clone());
+        }
+        match form {
+            _ if is_own && cx.is_missing_host_dot(form) => Ok(cx.boolean(true)),
+            Value::Promise(it) if it.is_default => Ok(cx.boolean(is_own)),
+            Value::Promise(it) => match &it.expr {
+                Expr::Symbol(given) => is_missing(cx, given, it.frame, false),
+                _ => Ok(cx.boolean(false)),
+            },
+            _ => Ok(cx.boolean(cx.is_missing_argument(name, frame))),
+        }
+    })
+}
 
 /// A function, or the one that a string names for the user.
 fn as_function(cx: &mut Profiler, value: &Value) -> Eval<Value> {
@@ -192,14 +208,12 @@ fn do_call(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         _ if is_long && holds(cx, list, |it| it.is_code() || cx.has_holes(it)) => {
             cx.unsupported("R would evaluate the code that is among these arguments")
         }
-        "rbind" if is_long => cx.call_named(".bind_rows", std::slice::from_ref(list)),
-        "cbind" if is_long => cx.call_named(".bind_columns", std::slice::from_ref(list)),
-        _ if is_long && cx.is(name, Flattens) => {
-            let flattened = match holds(cx, list, |it| !cx.classes(it).is_empty() && !cx.stands_for_text(it)) {
-                true => cx.call_named(".joined_objects", std::slice::from_ref(list))?,
-                false => cx.call_named("unlist", &[list.clone(), cx.boolean(false)])?,
-            };
-            cx.call(&function, vec![Arg::plain(flattened)])
+        _ if is_long && (cx.is(name, Flattens) || matches!(name, "rbind" | "cbind")) => {
+            let has_objects = holds(cx, list, |it| !cx.classes(it).is_empty() && !cx.stands_for_text(it));
+            cx.call_named(
+                ".call_with_many",
+                &[function.clone(), cx.strings([name]), list.clone(), cx.boolean(has_objects)],
+            )
         }
         _ => {
             let list = cx.as_short_list(list)?;
@@ -266,7 +280,8 @@ fn match_arg(cx: &mut Profiler, call: &Call, frame: Id) -> Eval<Value> {
         (choices, _) => cx.force(&choices)?,
     };
     let (given, several) = (cx.force(&given)?, cx.force(&several)?);
-    if !several.is_missing() {
+    if !several.is_missing() || cx.attribute(&choices, "names")? != Value::Null {
+        let several = if several.is_missing() { cx.boolean(false) } else { several };
         return cx.call_host(".matched_choices", &[given, choices, several]);
     }
     let choices = cx.static_strings(&choices)?;

@@ -61,7 +61,7 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 /// Evaluates `expr`, which is code of the frame `author`, with the fields of `data` in front of `parent`.
-pub fn within_data(cx: &mut Profiler, data: &Value, expr: &Expr, author: Id, parent: Env) -> Eval<Value> {
+fn within_data(cx: &mut Profiler, data: &Value, expr: &Expr, author: Id, parent: Env) -> Eval<Value> {
     cx.each(data, &mut |cx, data| {
         let frame = match data {
             &Value::Environment(home) => cx.frame_among(home, author),

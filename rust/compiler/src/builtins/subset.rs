@@ -5,7 +5,7 @@ use super::environments::own_variable;
 use crate::entry::Trait::*;
 use crate::eval::{Args, Profiler, axis_labels};
 use crate::host::Kind;
-use crate::ir::ValueId;
+use crate::ir::{MAX_LENGTH, ValueId};
 use crate::setup::ROption;
 use crate::sites::Eval;
 use crate::syntax::{Literal, Name};
@@ -294,6 +294,9 @@ pub fn single_position(cx: &mut Profiler, x: &Value, indices: &[Value]) -> Eval<
         let position = position_of(cx, cx.first(&place));
         let is_odd = ir.and(ir.not(cx.at_most(0, position)), ir.of(!index.is_strings()));
         cx.replay_if(ir.or(ir.ne(place.len, 1), is_odd), "the index of `[[` is not one positive number");
+        if place.kind == Kind::Double && cx.catcher().is_some() {
+            cx.replay_if(ir.le(MAX_LENGTH, position), "the index of `[[` is huge");
+        }
         positions.push(position);
     }
     if let [position] = positions[..] {

@@ -61,12 +61,9 @@ fn sum_of(cx: &Vectors, vector: &Vector, drops_na: ValueId) -> ValueId {
     cx.ir.select(has_na, NA_REAL, cx.ir.convert(Scalar::Double, total))
 }
 
-/// R rounds the result for each argument, and takes those together in the same way.
-fn across_arguments(cx: &Vectors, parts: Vec<ValueId>, combine: impl Fn(&Terms) -> ValueId) -> ValueId {
-    match parts[..] {
-        [only] => only,
-        _ => combine(&Terms::of(cx, &cx.short_vector(Kind::Double, parts), cx.ir.of(false))),
-    }
+/// R rounds the result for each argument, and takes those together as plain doubles.
+fn across_arguments(cx: &Vectors, parts: Vec<ValueId>, prim: Prim, of_none: f64) -> ValueId {
+    parts.into_iter().reduce(|all, part| cx.ir.prim(prim, &[all, part])).unwrap_or_else(|| cx.ir.of(of_none))
 }
 
 /// The sum of the elements that are there, and whether any that is not counts.
@@ -104,7 +101,7 @@ fn sum(cx: &mut Profiler, args: &Args) -> Eval<Value> {
         return Ok(cx.tagged(total, ir.select(fits, Kind::Integer.code(), Kind::Double.code())).into());
     }
     let parts = vectors.iter().map(|vector| sum_of(cx, vector, drops_na)).collect();
-    let total = across_arguments(cx, parts, |terms| Summer::new(cx).sum(terms));
+    let total = across_arguments(cx, parts, Prim::Add, 0.0);
     let tag = ir.select(ir.lt(limit as f64, ir.math(Math::Abs, total)), Kind::Double.code(), tag);
     Ok(cx.tagged(cx.short_vector(Kind::Double, vec![total]), tag).into())
 }
@@ -113,7 +110,7 @@ fn product(cx: &mut Profiler, args: &Args) -> Eval<Value> {
     let (vectors, drops_na) = operands(cx, args)?;
     let product = |factors: &Terms| Summer::new(cx).products(factors)[0];
     let parts = vectors.iter().map(|vector| product(&Terms::with_filler(cx, vector, drops_na, 1.0))).collect();
-    Ok(cx.scalar(Kind::Double, across_arguments(cx, parts, product)))
+    Ok(cx.scalar(Kind::Double, across_arguments(cx, parts, Prim::Mul, 1.0)))
 }
 
 fn extreme(cx: &mut Profiler, args: &Args, gather: Gather, prim: Prim) -> Eval<Value> {

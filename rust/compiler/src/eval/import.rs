@@ -119,7 +119,7 @@ impl Profiler<'_> {
         Ok(Vector { kind, tag: ir.of(kind.code()), len, data, pool, attributes, origin: Some(object) }.into())
     }
 
-    pub fn import_attributes(
+    fn import_attributes(
         &mut self,
         object: ObjectId,
         outline: &Outline,

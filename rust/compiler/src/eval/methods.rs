@@ -34,7 +34,7 @@ impl Profiler<'_> {
     }
 
     /// The function that a name means in `env`, if there is one.
-    pub fn visible_function(&mut self, name: &Name, env: Env) -> Eval<Option<Value>> {
+    fn visible_function(&mut self, name: &Name, env: Env) -> Eval<Option<Value>> {
         let is_found = self.frame_with(name, env, false).is_some()
             || matches!(self.outermost(env), Env::Host(closure) if {
                 let variable = self.object(Query::Variable { closure, name: name.clone(), callable: true });

@@ -44,7 +44,7 @@ impl Profiler<'_> {
         let is_taken =
             |it: &&Value| name.starts_with('.') || (self.stands_for_text(it) && self.is(name, Trait::TakesText));
         if let Some(kind) = inspected.iter().filter(|it| !is_taken(it)).find_map(|it| self.stand_in(it)) {
-            return self.unsupported(format!("`{name}()` does not take a value of type {kind} on a device"));
+            return self.refuse_stand_in(name, &kind);
         }
         if builtin.is_some_and(|it| it.is(Trait::Elementwise)) {
             self.refuse_matrix_with_names(name, inspected)?;
@@ -55,6 +55,10 @@ impl Profiler<'_> {
             Some(class) => self.call_on_unknown_class(name, class, args),
             None => self.call_without_dispatch(name, args),
         }
+    }
+
+    fn refuse_stand_in(&self, name: &str, kind: &str) -> Eval<Value> {
+        self.unsupported(format!("`{name}()` does not take a value of type {kind} on a device"))
     }
 
     /// R's own code comes to the object's methods just where R does.
@@ -83,7 +87,7 @@ impl Profiler<'_> {
                     cx.call_default(name, args.clone())
                 });
             } else if let Some(kind) = self.stand_in(&args[at].value) {
-                return self.unsupported(format!("`{name}()` does not take a value of type {kind} on a device"));
+                return self.refuse_stand_in(name, &kind);
             }
         }
         if let Some(method) = args.first().filter(|_| !is_builtin).and_then(|it| self.inner_method(name, &it.value)) {

@@ -3,7 +3,7 @@
 use super::context::Profiler;
 use crate::scope::{Forcing, Slot};
 use crate::sites::{Eval, Stop};
-use crate::value::{Promise, Value};
+use crate::value::{Code, Promise, Signal, Value};
 use std::rc::Rc;
 
 impl Profiler<'_> {
@@ -16,7 +16,10 @@ impl Profiler<'_> {
         let is_choice = matches!(held, Value::Choice(_));
         self.each(&held, &mut |cx, held| match held {
             Value::Unbound => cx.evaluate_promise(promise),
-            Value::Tentative(_) if !cx.still_holds(promise.id, &|slot| cx.state.get(slot)) => {
+            Value::Tentative(_)
+                if !cx.still_holds(promise.id, &|slot| cx.state.get(slot))
+                    || (cx.promises.forcings[&promise.id].may_warn && cx.handler(Signal::Warning).is_some()) =>
+            {
                 cx.lessons.exact.insert(promise.key);
                 Err(Stop::Restart)
             }
@@ -42,6 +45,7 @@ impl Profiler<'_> {
             return self.fail("an argument's default refers to itself");
         }
         let (mark, guards, first_read) = (self.state.mark(), self.guards.len(), self.promises.reads.len());
+        let warnings = self.found.borrow().warnings;
         self.promises.underway.push(promise.id);
         let outcome = self.eval(&promise.expr, promise.frame);
         self.promises.underway.pop();
@@ -55,8 +59,16 @@ impl Profiler<'_> {
             self.promises.reads.extend(reads.clone());
         }
         let value = outcome?;
-        let is_pure = self.guards.len() == guards && !self.state.has_effects(mark);
-        self.promises.forcings.insert(promise.id, Forcing { promise: promise.clone(), is_pure, reads });
+        let may_warn = self.found.borrow().warnings > warnings;
+        let is_handled = may_warn && self.handler(Signal::Warning).is_some();
+        let is_pure = self.guards.len() == guards && !self.state.has_effects(mark) && !is_handled;
+        let has_state = value.has_within(&|part| match part {
+            &Value::Environment(frame) => !mark.knows(frame),
+            Value::Closure(it) => it.code != Code::Library && it.env.frame().is_some_and(|frame| !mark.knows(frame)),
+            _ => false,
+        });
+        let forcing = Forcing { promise: promise.clone(), is_pure, may_warn, has_state, reads };
+        self.promises.forcings.insert(promise.id, forcing);
         self.state.set(Slot::Promise(promise.id), value.clone());
         Ok(value)
     }

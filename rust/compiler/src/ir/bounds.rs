@@ -216,7 +216,7 @@ fn count_of(values: &Values, index: ValueId) -> Option<ValueId> {
 }
 
 /// An atom and an offset whose sum `value` cannot exceed.
-pub(super) fn upper_bound_value(values: &Values, value: ValueId) -> Option<(ValueId, i128)> {
+fn upper_bound_value(values: &Values, value: ValueId) -> Option<(ValueId, i128)> {
     // The other extent, where `index` runs over a matrix with so many rows.
     let columns = |index, rows| {
         let count = count_of(values, index)?;

@@ -113,8 +113,7 @@ impl Builder {
         };
         let parts = |operator: Operator| operator.scalars(element).into_iter();
         match gather {
-            Gather::Collect => vec![self.result(self.array_type(element, count), range)],
-            Gather::Filter => vec![self.result(self.array_type(element, count), range)],
+            Gather::Collect | Gather::Filter => vec![self.result(self.array_type(element, count), range)],
             Gather::Count => vec![self.pin(Def::Pinned { at_most: Some(count) }, int, Range::new(0, turns))],
             Gather::Add if element != Scalar::Double => vec![scalar(added_to(Range::new(0, 0)))],
             Gather::Add => vec![scalar(of_sum)],
@@ -258,7 +257,7 @@ impl Builder {
         gathers.into_iter().map(|(gather, operands)| self.gather_nothing(gather, self.scalar(operands[0]))).collect()
     }
 
-    pub fn gather_nothing(&self, gather: Gather, element: Scalar) -> Vec<ValueId> {
+    fn gather_nothing(&self, gather: Gather, element: Scalar) -> Vec<ValueId> {
         match gather {
             Gather::Collect | Gather::Filter => vec![self.empty(element)],
             Gather::Scan(operator) => operator.scalars(element).into_iter().map(|part| self.empty(part)).collect(),

@@ -26,7 +26,7 @@ pub enum Sink {
     /// One integer: the type of a regular result, or the start of an encoded one.
     Header,
     Heap,
-    /// The item's operands of a cut: a batched matrix product, or a step.
+    /// The item's operands of a cut: a batched matrix product, spread algebra, or a step.
     Operand(u32),
     Partials(u32),
     /// What the host needs for `Plan::endings`.

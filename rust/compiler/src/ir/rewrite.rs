@@ -92,6 +92,19 @@ impl<'a> Copier<'a> {
         old.iter().map(|&old| self.value(old)).collect()
     }
 
+    /// Opens the copy of a loop, with its index and all that it carries.
+    pub fn reopen(&mut self, it: &Loop) -> OpenLoop {
+        let (ir, old) = (self.ir, self.old);
+        let initials = self.values(&it.carried.iter().map(|it| it.initial).collect::<Vec<_>>());
+        let mut open = ir.open_loop(it.count.map(|count| self.value(count)));
+        open.may_not_end = it.may_not_end;
+        self.bind(it.index, open.index);
+        for (&Carried { current, .. }, initial) in it.carried.iter().zip(initials) {
+            self.bind(current, ir.carry(&mut open, initial, old[current].ty, old[current].range));
+        }
+        open
+    }
+
     /// Copies a block's operations into the open block, and gives the copies of `yielded`.
     pub fn inline(&mut self, pass: &mut impl Rewrite<'a>, block: &'a Block, yielded: &[ValueId]) -> Vec<ValueId> {
         pass.block(self, block);

@@ -101,7 +101,7 @@ impl Range {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Source {
     Object(ObjectId),
-    /// What an earlier cut made for all items, a column each: a matrix product, or a step's results.
+    /// What an earlier cut made for all items, a column each: a matrix product, or the results of spread algebra or of a step.
     Product(u32),
     /// What the parts of an earlier stage made of their shares of a loop.
     Partials(u32),

@@ -276,7 +276,7 @@ pub struct Kernel {
     pub precision: Precision,
     /// The scalars that the host passes. Its memories are those in `Space::Global`.
     pub scalars: Vec<(Port, Var)>,
-    /// Counts turns between looks at the interrupt. It need not be exact, so items may share it.
+    /// Counts instructions between looks at the interrupt or the budget. It need not be exact, so items may share it.
     pub clock: Option<Var>,
     pub vars: Vec<VarType>,
     pub memories: Vec<Memory>,

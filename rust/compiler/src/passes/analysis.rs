@@ -244,7 +244,29 @@ pub fn may_be_huge(values: &Values, count: ValueId) -> bool {
     is_any_number && values[count].range.high > BRIEF_LOOP
 }
 
+impl Op {
+    /// Whether it may keep an item busy for ever, unless a check before it has failed.
+    pub fn may_run_for_ages(&self, values: &Values) -> bool {
+        let mut found = false;
+        self.walk(&mut |op| {
+            found |= matches!(op, Op::Call(_)) || matches!(op, Op::Loop(it) if it.may_run_for_ages(values))
+        });
+        found
+    }
+}
+
+impl Block {
+    pub fn may_run_for_ages(&self, values: &Values) -> bool {
+        self.ops.iter().any(|op| op.may_run_for_ages(values))
+    }
+}
+
 impl Loop {
+    /// The output that collects an element of this array in each turn.
+    pub fn collecting(&self, array: ValueId) -> Option<&Output> {
+        self.outputs.iter().find(|it| it.gather == Gather::Collect && it.results == [array])
+    }
+
     /// Whether it may have far more turns than any vector in memory has elements.
     pub fn may_run_for_ages(&self, values: &Values) -> bool {
         let Some(count) = self.count else { return true };

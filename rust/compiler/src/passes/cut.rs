@@ -58,8 +58,9 @@ pub fn stage(program: &Program, sites: &[Site], cuts: &[Cut], own: Option<usize>
             ir.write(Sink::Operand(at as u32), 0, ir.of(0.0));
         }
     }
-    let has_steps = cuts.iter().any(|cut| matches!(cut, Cut::Step(_)));
-    let mut stage = rewrite(&program, &ir, &mut Cutter { cuts, own, sites, has_steps });
+    let stops_items =
+        cuts.iter().any(|cut| matches!(cut, Cut::Step(_))) || program.body.may_run_for_ages(&program.values);
+    let mut stage = rewrite(&program, &ir, &mut Cutter { cuts, own, sites, stops_items });
     super::prune::run(&mut stage);
     stage
 }
@@ -95,14 +96,14 @@ struct Cutter<'c> {
     cuts: &'c [Cut],
     own: Option<usize>,
     sites: &'c [Site],
-    /// Then each stage stops the items that fail, so that the host takes no step for them.
-    has_steps: bool,
+    /// Each stage stops the items that fail, so that the host takes no step for them, and no loop goes on for ever.
+    stops_items: bool,
 }
 
 impl<'a> Rewrite<'a> for Cutter<'_> {
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
         let (ir, is_last) = (copier.ir, self.own.is_none());
-        let stops = |site: SiteId| self.has_steps && !self.sites[site.index()].event.keeps_value();
+        let stops = |site: SiteId| self.stops_items && !self.sites[site.index()].event.keeps_value();
         match (op, self.cuts.iter().position(|cut| cut.is_at(op))) {
             (_, Some(at)) => self.cut(copier, at),
             (Op::Step(step), None) => {

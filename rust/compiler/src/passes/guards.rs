@@ -19,11 +19,9 @@ pub struct Guards {
 impl Guards {
     /// It is told of each operation in turn.
     pub fn before(&mut self, values: &Values, at: usize, op: &Op) -> Vec<usize> {
-        let (mut is_long, mut sizes) = (false, Vec::new());
+        let (is_long, mut sizes) = (op.may_run_for_ages(values), Vec::new());
         op.walk(&mut |op| match op {
-            Op::Call(_) => is_long = true,
-            Op::Loop(it) if it.may_run_for_ages(values) => is_long = true,
-            Op::Loop(it) => sizes.extend(it.count),
+            Op::Loop(it) if !it.may_run_for_ages(values) => sizes.extend(it.count),
             Op::Bulk(it) => sizes.push(it.operands[0]),
             &Op::Extend { to, .. } => sizes.push(to),
             _ => {}

@@ -25,14 +25,9 @@ fn invariant<'a>(values: &Values, it: &'a Loop) -> Vec<&'a Op> {
     let mut steady: Vec<(&Op, Vec<ValueId>)> = Vec::new();
     let (mut results, mut is_guarded) = (FxHashSet::default(), false);
     for op in &it.body.ops {
-        let (free, mut must_stay) = (free_values(values, op), false);
-        op.walk(&mut |op| {
-            must_stay |= match op {
-                // A check that stays may be all that keeps an item from an endless loop.
-                Op::Loop(it) => it.may_not_end && is_guarded,
-                _ => matches!(op, Op::Write { .. } | Op::Claim { .. }),
-            }
-        });
+        // A check that stays may be all that keeps an item from an endless loop.
+        let (free, mut must_stay) = (free_values(values, op), is_guarded && op.may_run_for_ages(values));
+        op.walk(&mut |op| must_stay |= matches!(op, Op::Write { .. } | Op::Claim { .. }));
         if !must_stay && free.iter().all(|value| values[*value].scope != it.body.scope || results.contains(value)) {
             results.extend(op.results());
             steady.push((op, free));
@@ -43,7 +38,7 @@ fn invariant<'a>(values: &Values, it: &'a Loop) -> Vec<&'a Op> {
     let (mut needed, mut moved) = (FxHashSet::default(), Vec::new());
     for (op, free) in steady.into_iter().rev() {
         let is_input = |array: ValueId| matches!(values[array].def, Def::Input { .. });
-        let mut is_costly = matches!(*op, Op::Check { .. }) || matches!(*op, Op::Get { array, .. } if is_input(array));
+        let mut is_costly = op.has_effect() || matches!(*op, Op::Get { array, .. } if is_input(array));
         op.walk(&mut |op| {
             is_costly |= matches!(op, Op::Loop(_) | Op::Call(_) | Op::Sort { .. } | Op::Contract(_) | Op::Bulk(_))
         });
@@ -65,12 +60,10 @@ impl<'a> Rewrite<'a> for Hoister {
             let (ir, moved) = (copier.ir, invariant(copier.old, it));
             let results: Vec<_> = moved.iter().flat_map(|op| op.results()).collect();
             let runs = it.count.map_or(ir.of(true), |count| ir.lt(0, copier.value(count)));
-            let mut computed = Vec::new();
             let hoisted = ir.branch(if moved.is_empty() { ir.of(true) } else { runs }, |runs| {
                 if runs {
                     moved.iter().for_each(|op| self.op(copier, op));
-                    computed = copier.values(&results);
-                    return computed.clone();
+                    return copier.values(&results);
                 }
                 results.iter().map(|&result| ir.filler(copier.old[result].ty, copier.old[result].range)).collect()
             });

@@ -83,15 +83,14 @@ impl Merger {
         let (mut all, mut guards) = (Vec::new(), Guards::default());
         for (at, op) in block.ops.iter().enumerate() {
             let (free, whole) = (free_values(values, op), used_whole(values, op));
+            let is_alike = |before: usize| families[at].is_some() && families[at] == families[before];
             let mut edges = Vec::new();
             for value in free {
                 let can_share = |before: usize| match (&block.ops[before], op) {
-                    (Op::Loop(maker), Op::Loop(reader))
-                        if families[at].is_some() && families[at] == families[before] =>
-                    {
-                        let is_collected =
-                            maker.outputs.iter().any(|it| it.gather == Gather::Collect && it.results == [value]);
-                        is_collected && !whole.contains(&value) && reads_only_own_turn(reader, value)
+                    (Op::Loop(maker), Op::Loop(reader)) if is_alike(before) => {
+                        maker.collecting(value).is_some()
+                            && !whole.contains(&value)
+                            && reads_only_own_turn(reader, value)
                     }
                     _ => false,
                 };
@@ -108,9 +107,10 @@ impl Merger {
                     earlier.push(at);
                 }
             }
-            let is_alike = |before: usize| families[at].is_some() && families[at] == families[before];
+            // One turn's check may guard another turn's inner loop.
+            let has_long_turns = matches!(op, Op::Loop(it) if it.body.may_run_for_ages(values));
             let checks = guards.before(values, at, op).into_iter();
-            edges.extend(checks.map(|before| Edge { before, can_share: is_alike(before) }));
+            edges.extend(checks.map(|before| Edge { before, can_share: is_alike(before) && !has_long_turns }));
             makers.extend(op.results().into_iter().map(|result| (result, at)));
             all.push(edges);
         }

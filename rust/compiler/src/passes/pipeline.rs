@@ -19,7 +19,7 @@ macro_rules! pipeline {
 
 pub type Pipeline = &'static [&'static [Pass]];
 
-/// These come before a schedule is picked, from what they leave.
+/// These run once. `LATE` then runs with lanes and without, and a schedule is picked from what it leaves.
 pub const EARLY: Pipeline = pipeline!([calls], [products], [unroll, fuse, sorts, recurrence, speculate], [hoist]);
 pub const LATE: Pipeline =
     pipeline!([products], [bulk], [draws], [filters], [sequence], [merge, fuse], [screen], [growing], [terms], [fold]);

@@ -48,14 +48,7 @@ impl<'a, F: Fn(&Loop, &Output) -> bool> Rewrite<'a> for Sequencer<F> {
         if chosen.is_empty() {
             return copier.op(self, op);
         }
-        let (ir, old) = (copier.ir, copier.old);
-        let mut open = ir.open_loop(it.count.map(|count| copier.value(count)));
-        open.may_not_end = it.may_not_end;
-        copier.bind(it.index, open.index);
-        for &Carried { initial, current, .. } in &it.carried {
-            let initial = copier.value(initial);
-            copier.bind(current, ir.carry(&mut open, initial, old[current].ty, old[current].range));
-        }
+        let (ir, mut open) = (copier.ir, copier.reopen(it));
         let states: Vec<_> = chosen.iter().map(|output| begin(copier, &mut open, output)).collect();
 
         self.block(copier, &it.body);

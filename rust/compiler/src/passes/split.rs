@@ -28,6 +28,10 @@ pub fn long_loops(program: &Program) -> Vec<&Loop> {
     if program.body.any(|op| matches!(op, Op::Claim { .. }) || op.results().into_iter().any(is_stored)) {
         return vec![];
     }
+    // Only the last stage makes checks, so the others must have no loop that one guards.
+    if program.body.any(|op| matches!(op, Op::Loop(Loop { count: None, .. }) | Op::Call(_))) {
+        return vec![];
+    }
     let can_split = |it: &&Loop| {
         // A part hands on two numbers for each output, in no order.
         let combines = |output: &Output| {

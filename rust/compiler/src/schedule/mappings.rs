@@ -128,6 +128,7 @@ fn candidates(program: &Program, target: &Target, toolkit: Toolkit, may_widen: b
 
 impl Forms {
     pub fn new(program: Program, context: Context) -> Result<Forms, Failure> {
+        crate::ir::verify::check(&program, "cut")?;
         let early = passes::run(program, passes::EARLY, context)?;
         let late = |has_lanes| passes::run(early.clone(), passes::LATE, Context { has_lanes, ..context });
         Ok(Forms { for_one_lane: late(false)?, for_lanes: late(true)?, toolkit: context.toolkit })

@@ -44,7 +44,7 @@ impl Scopes<'_> {
     /// The frame of the user's that the present call comes from.
     pub fn user_env(&self) -> Env {
         let mut callers = self.state.callers(self.caller);
-        callers.find(|&frame| self.state.frame(frame).code != Code::Library).map_or(Env::Library, Env::Frame)
+        callers.find(|&frame| !self.is_in_library_code(frame)).map_or(Env::Library, Env::Frame)
     }
 
     /// The item's own frame that has the variable, or that `may_get` it later.

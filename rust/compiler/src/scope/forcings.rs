@@ -9,6 +9,10 @@ use std::rc::Rc;
 pub struct Forcing {
     pub promise: Rc<Promise>,
     pub is_pure: bool,
+    /// It may warn, so the handlers around it matter.
+    pub may_warn: bool,
+    /// Its value has variables of its own, which a second forcing would start afresh.
+    pub has_state: bool,
     pub reads: Vec<(Slot, Value)>,
 }
 

@@ -75,6 +75,7 @@ impl Scopes<'_> {
     pub fn entry_value(&self, slot: &Slot) -> Value {
         match self.state.get(slot) {
             Value::Tentative(_) => Value::Unbound,
+            value if self.must_stay_argument(slot, &value) => value,
             value => self.peek_now(value),
         }
     }

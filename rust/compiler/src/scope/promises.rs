@@ -2,7 +2,8 @@
 //!
 //! A promise is a slot like any other, so the exact way to join "forced" with "not yet" is a choice. That is slow, and
 //! seldom needed: a promise with no effects has the same value whenever it is forced, as long as the variables that it
-//! read stay the same. Such a promise is kept *tentative*, and if those variables do change the profile starts again.
+//! read stay the same and no handler takes its warnings. Such a promise is kept *tentative*, and if that does change
+//! the profile starts again.
 
 use super::context::Scopes;
 use super::state::Slot;
@@ -50,6 +51,11 @@ impl Scopes<'_> {
         let is_open = |value: &Value| matches!(value, Value::Unbound | Value::Tentative(_));
         if !values.iter().any(is_open) || self.movable(promise).is_none() {
             return values.map(|value| if is_open(&value) { Value::Unbound } else { value });
+        } else if self.promises.forcings[&promise].has_state {
+            return values.map(|value| match value {
+                Value::Tentative(forced) => forced.map_or(Value::Unbound, |it| (*it).clone()),
+                other => other,
+            });
         }
         [Value::Tentative(None), Value::Tentative(None)]
     }

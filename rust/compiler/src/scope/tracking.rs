@@ -20,8 +20,7 @@ impl Scopes<'_> {
 
     /// Whether this variable is read where it may not be set.
     pub fn is_tracked(&self, frame: Id, name: &Name) -> bool {
-        let tracks_all =
-            self.lessons.tracked.len() > TRACKED_ONE_BY_ONE && self.state.frame(frame).code != Code::Library;
+        let tracks_all = self.lessons.tracked.len() > TRACKED_ONE_BY_ONE && !self.is_in_library_code(frame);
         tracks_all || self.lessons.tracked.contains(&self.tracking_key(frame, name))
     }
 
@@ -50,8 +49,15 @@ impl Scopes<'_> {
                 }
             }
             _ if values[0] == values[1] || values.contains(&Value::Never) => values,
+            _ if values.iter().any(|it| self.must_stay_argument(slot, it)) => values,
             _ => self.peek_both(values, read),
         }
+    }
+
+    /// Whether the function can tell this promise from its value.
+    pub fn must_stay_argument(&self, slot: &Slot, value: &Value) -> bool {
+        let (Slot::Variable(frame, name), Value::Promise(_)) = (slot, value) else { return false };
+        !self.is_in_library_code(*frame) && self.state.frame(*frame).function.body.asks_after_assigning(name)
     }
 
     fn peek_both(&self, [a, b]: [Value; 2], read: impl Fn(&Self, usize, &Slot) -> Value) -> [Value; 2] {

@@ -45,6 +45,8 @@ pub struct Found {
     /// Assumptions that are plainly false somewhere, and so are not made where it is less plain.
     pub(super) refuted: FxHashSet<Assumption>,
     pub draws: bool,
+    /// How many places may warn, under a handler or not.
+    pub warnings: usize,
 }
 
 impl<'a> Sites<'a> {

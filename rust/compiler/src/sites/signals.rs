@@ -48,8 +48,11 @@ impl Sites<'_> {
 
     /// `warn_if`, where `text` tells apart the warnings of one place. R replays an item for each.
     pub fn warn_of(&self, text: impl Hash, condition: ValueId, reason: &str) {
+        if self.ir.as_bool(condition) == Some(false) {
+            return;
+        }
+        self.found.borrow_mut().warnings += 1;
         match self.handler(Signal::Warning) {
-            _ if self.ir.as_bool(condition) == Some(false) => {}
             Some(Handler { target, .. }) => target.into_iter().for_each(|it| self.jump_later_if(condition, it)),
             // It becomes an error unless a handler outside the call takes it, which only R can tell.
             None if self.handler(Signal::Error).is_some() && self.is_on(ROption::WarningsAreErrors) => {
@@ -60,7 +63,7 @@ impl Sites<'_> {
     }
 
     /// R may warn here, in the same way for all items.
-    pub fn may_warn(&self, text: impl Hash, reason: &str) {
+    fn may_warn(&self, text: impl Hash, reason: &str) {
         match self.handler(Signal::Warning) {
             Some(Handler { target: Some(_), .. }) => self.replay_if(self.ir.of(true), reason),
             _ => self.warn_of(text, self.ir.of(true), reason),

@@ -190,7 +190,7 @@ impl Value {
         *self == Value::Missing
     }
 
-    /// The values directly within this one.
+    /// The values directly within this one. A table's elements are not among them.
     pub fn parts(&self) -> Vec<&Value> {
         let attributes = self.attributes().into_iter().flat_map(|it| &it.others).map(|(_, value)| value);
         let contents = match self {
@@ -214,6 +214,9 @@ impl Value {
             Value::Closure(closure) => found.extend(closure.env.frame()),
             &Value::Environment(frame) => found.push(frame),
             Value::Promise(promise) => found.extend([promise.id, promise.frame]),
+            Value::Table(table) => {
+                table.shape.fixed_values().into_iter().chain(self.parts()).for_each(|part| part.owners(found))
+            }
             other => other.parts().into_iter().for_each(|part| part.owners(found)),
         }
     }

@@ -48,6 +48,16 @@ impl Shape {
         self
     }
 
+    /// The parts that all values of this shape have in common.
+    pub fn fixed_values(&self) -> Vec<&Value> {
+        match self {
+            Shape::Fixed(value) => vec![value],
+            Shape::List(shapes, _) | Shape::Choice(shapes) => shapes.iter().flat_map(Shape::fixed_values).collect(),
+            Shape::Table(inner, _) | Shape::Cell(inner) => inner.fixed_values(),
+            Shape::Never | Shape::Raw(_) | Shape::Vector { .. } => vec![],
+        }
+    }
+
     /// How many lists lie within one another.
     pub fn nesting(&self) -> usize {
         let deepest = |shapes: &[Shape]| shapes.iter().map(Shape::nesting).max().unwrap_or(0);

@@ -13,7 +13,7 @@ impl Vectors<'_> {
         leaves
     }
 
-    pub fn scalar_leaf(&self, scalar: Scalar, value: Option<ValueId>) -> Leaf {
+    fn scalar_leaf(&self, scalar: Scalar, value: Option<ValueId>) -> Leaf {
         Leaf { ty: Type::Scalar(scalar), value, length: None }
     }
 

@@ -29,7 +29,7 @@ impl Gathering {
 
 impl Vectors<'_> {
     /// Puts `part` after the first `used` elements of `heap`. Gives the heap and its new use.
-    pub fn append(&self, heap: ValueId, used: ValueId, part: ValueId, length: ValueId) -> [ValueId; 2] {
+    fn append(&self, heap: ValueId, used: ValueId, part: ValueId, length: ValueId) -> [ValueId; 2] {
         let ir = self.ir;
         // No arena holds the longest length, so an item that reaches it goes no further.
         let total = ir.add(used, ir.min(length, ir.sub(MAX_LENGTH, used)));

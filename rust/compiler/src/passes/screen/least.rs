@@ -66,13 +66,7 @@ pub(super) fn find<'a>(values: &Values, it: &'a Loop) -> Option<Screen<'a>> {
 
 impl Screener {
     pub(super) fn seek_least<'a>(&mut self, copier: &mut Copier<'a>, it: &'a Loop, screen: Screen<'a>) {
-        let (ir, old) = (copier.ir, copier.old);
-        let initials = copier.values(&it.carried.iter().map(|it| it.initial).collect::<Vec<_>>());
-        let mut open = ir.open_loop(it.count.map(|count| copier.value(count)));
-        copier.bind(it.index, open.index);
-        for (Carried { current, .. }, initial) in it.carried.iter().zip(initials) {
-            copier.bind(*current, ir.carry(&mut open, initial, old[*current].ty, old[*current].range));
-        }
+        let (ir, mut open) = (copier.ir, copier.reopen(it));
         let sought = screen.search.output().map(|at| &it.outputs[at]);
         let start = sought.map_or(vec![], |it| it.gather.start(ir, Scalar::Double));
         let range = |part| if ir.scalar(part) == Scalar::Int { Range::new(-1, MAX_LENGTH.into()) } else { Range::ANY };
