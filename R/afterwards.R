@@ -24,6 +24,16 @@ finish_items <- function(results) {
   note_steps(results)
 }
 
+# A data.table needs room for `:=` to add columns to it in place.
+finish_tables <- function(results) {
+  with_room <- function(value) {
+    if (inherits(value, "data.table")) return(data.table::setalloccol(value))
+    if (is.list(value) && !is.object(value)) value[] <- lapply(value, with_room)
+    value
+  }
+  if (isTRUE(results$has_pointers) && isNamespaceLoaded("data.table")) results$values <- with_room(results$values)
+}
+
 # Where values of one length are put side by side, only the labels of the first are read.
 without_later_labels <- function(values) {
   if (!all(vapply(values, only_labels, NA))) return(values)

@@ -37,7 +37,8 @@ run_on_workers <- function(job, FUN, own, results, cut) {
   join_values(results, parts)
   results$has_steps <- any(unlist(lapply(parts, `[[`, "has_steps")))
   results$seeds_itself <- is.null(own$.seed) && any(unlist(lapply(parts, `[[`, "seeds_itself")))
-  results$cut <- unlist(Map(function(part, shard) shard[part$cut], parts, shared$shards))[1L]
+  cuts <- unlist(Map(function(part, shard) shard[part$cut], parts, shared$shards))
+  if (length(cuts) > 0L) results$cut <- cuts[[1L]]
   results$replay <- joined_replay(parts, shared$shards, shared$environments)
   results$report <- joined_report(Filter(Negate(is.null), lapply(parts, `[[`, "report")))
   NULL

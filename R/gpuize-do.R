@@ -98,6 +98,8 @@ locals_of_tasks <- function(tasks, body, around, frame, seed, batch, before) {
 # `value`, with its functions and formulas moved from one environment to another.
 rehomed <- function(value, from, to) {
   if (is.environment(value)) return(if (identical(value, from)) to else value)
+  # A copy would have no room for `:=` to add a column.
+  if (inherits(value, "data.table")) return(value)
   is_users <- is.function(value) && !any(startsWith(all.names(body(value)), added_prefix))
   if (is_users && identical(environment(value), from)) environment(value) <- to
   if (typeof(value) == "list") value <- `attributes<-`(lapply(unclass(value), rehomed, from, to), attributes_of(value))

@@ -62,6 +62,29 @@ opening_for_locals <- function(run, batch) {
   if (is_apart && count < length(statements)) opening
 }
 
+# The rest of the turn may have changed a local by reference, so such a one is still to come from the whole turn.
+run_opening <- function(run, turn, opening) {
+  pending <- run$pending
+  env <- run$plan$loop$env
+  run_in_place(run, turn, opening, is_finished = TRUE)
+  left <- values_in(setdiff(names(pending), names(run$pending)), env)
+  unsure <- names(left)[vapply(left, has_own_state, NA, env)]
+  if (length(unsure) == 0L) return()
+  run$pending[unsure] <- pending[unsure]
+  settle_locals(run, on_device = FALSE, unsure)
+}
+
+# Whether a call could change `x` without assigning to it. A package's closures, such as a glm's family, are spared.
+has_own_state <- function(x, env) {
+  if (typeof(x) == "closure") {
+    x <- environment(x)
+    if (!identical(x, emptyenv()) && isNamespace(parent.env(x))) return(FALSE)
+  }
+  if (typeof(x) == "environment") return(!identical(x, env) && !identical(x, topenv(x)))
+  typeof(x) == "list" &&
+    (inherits(x, "data.table") || any(vapply(Filter(is.recursive, unclass(x)), has_own_state, NA, env)))
+}
+
 note_setters <- function(run, batch, last) {
   plan <- run$plan
   turns <- last_setters(batch, last)

@@ -94,9 +94,11 @@ job_for <- function(plan, turns, start, wanted = NULL, is_logging = TRUE) {
 
 # `turns` is a list of vectors with an element for each item.
 job_in <- function(loop, code, start, constants, turns = NULL) {
-  holder <- list2env(constants, parent = loop$env)
+  # Set-up may be given the job's own environment, which must then have no tripwire.
+  outer <- new.env(parent = loop$env)
+  makeActiveBinding(".gpuize_stale", tripwire(""), outer)
+  holder <- list2env(constants, parent = outer)
   for (name in names(start)) assign(as.character(added_name("start", name)), start[[name]], holder)
-  makeActiveBinding(".gpuize_stale", tripwire(""), holder)
   job_of_turns(function_of(c(".gpuize_item", ".gpuize_turns"), code, holder), turns)
 }
 

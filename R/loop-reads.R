@@ -4,6 +4,7 @@
 # The code for a read that no other turn can affect; or NULL.
 rewrite_access <- function(code, plan, at) {
   name <- root_of(code)
+  if (isTRUE(at$is_masked) && !is.null(name) && suits_column(code)) return(NULL)
   if (!isTRUE(name %in% names(plan$roles))) return(rewrite_pick(code, plan, at))
   if (name %in% at$hidden) return(NULL)
   switch(
@@ -11,6 +12,11 @@ rewrite_access <- function(code, plan, at) {
     buffer = read_of_buffer(code, plan, at), record = read_of_record(code, plan, at),
     logged = , sliced = if (name %in% names(plan$start) && !at$is_quoted) read_of_shared(code, name, plan, at)
   )
+}
+
+# A column could be the `x` of `x[i]` or `length(x)`, but hardly that of `x$a` or `x[i, j]`.
+suits_column <- function(code) {
+  if (is.call(code[[2L]])) suits_column(code[[2L]]) else head_of(code) != "$" && length(code) <= 3L
 }
 
 read_of_shared <- function(code, name, plan, at) {

@@ -13,6 +13,7 @@
 #   is_direct  it runs in the turn's own frame, in the order written
 #   is_used    its value matters
 #   is_quoted  a function may look at its text
+#   is_masked  a name here may be a column's, as within dplyr's verbs
 #   is_lenient a name here need not be read, now or ever
 #   is_elsewhere, is_handled, is_retested  it is in a function or a formula, under a handler, in the test of a `while`
 #   hidden     names that mean something else here
@@ -149,6 +150,7 @@ rewrite_call <- function(code, plan, at) {
 
 rewrite_lazy_parts <- function(code, parts, callee, plan, at) {
   at$is_direct <- FALSE
+  if (may_mask(callee, plan$loop)) at$is_masked <- TRUE
   is_quoted <- at$is_quoted | quoted_parts(code, callee)
   written <- code
   for (k in parts) code <- perhaps(plan, rewrite_parts(code, k, plan, `[[<-`(at, "is_quoted", is_quoted[[k]])))
@@ -164,6 +166,20 @@ quoted_parts <- function(code, callee) {
   is_quoting <- endsWith(all.names(code[[1L]])[length(all.names(code[[1L]]))], ".test") ||
     (typeof(callee) == "closure" && mentions(body(callee), c("substitute", "match.call", "sys.call")))
   rep_len(isTRUE(is_quoting) && !identical(callee, tryCatch), length(code))
+}
+
+# A function of the user's may hand its arguments on to one that does.
+may_mask <- function(callee, loop) {
+  masks <- function(f) {
+    is_one_of(f, list(with, within, subset, transform)) ||
+      (!is.primitive(f) && environmentName(environment(f)) %in% c("dplyr", "tibble"))
+  }
+  if (identical(callee, `[`)) return(isNamespaceLoaded("data.table"))
+  if (typeof(callee) != "closure") return(FALSE)
+  if (is_packages_function(callee)) return(masks(callee))
+  named <- unlist(lapply(loop$functions, all.names))
+  any(c("dplyr", "tibble") %in% named) ||
+    any(vapply(Filter(is.function, values_in(intersect(loop$called, named), loop$env, TRUE)), masks, NA))
 }
 
 # Such a function may hand its `...` to data.frame() or the like, which names a column after its code.

@@ -33,13 +33,13 @@ mix_freely <- function(types) all(types %in% c(kind_names, "NULL")) || all(types
 line_stroke <- function(site, variables) {
   target <- site$code[[2L]]
   values <- column_for(site$code[[3L]], site)
-  place <- if (head_of(target) == "[" && length(target) == 4L && is.matrix(values)) place_of(target, variables)
+  place <- if (all(head_of(target) == "[", length(target) == 4L, is.matrix(values))) place_of(target, variables)
   whole <- which(vapply(place$indices, is_blank, NA))
-  is_line <- length(whole) == 1L && is.matrix(place$value) && !is.object(place$value) && is_of_numbers(place$value)
-  if (!is_line || !is.null(names(target)) || nrow(values) != dim(place$value)[[whole]]) return(NULL)
-  extent <- dim(place$value)[[3L - whole]]
-  lines <- positions_of(place$indices[[3L - whole]], site, extent, NULL)
-  if (!identical(nrow(lines), 1L) || max(lines) > extent) return(NULL)
+  extents <- dim(place$value)
+  is_line <- all(length(whole) == 1L, length(extents) == 2L, is.null(names(target)), is_of_numbers(place$value))
+  if (!is_line || is.object(place$value) || nrow(values) != extents[[whole]]) return(NULL)
+  lines <- positions_of(place$indices[[3L - whole]], site, extents[[3L - whole]], NULL)
+  if (!identical(nrow(lines), 1L) || max(lines) > extents[[3L - whole]]) return(NULL)
   target[[5L - whole]] <- c(lines)
   call("<-", target, if (whole == 1L) values else t(values))
 }

@@ -107,19 +107,27 @@ take_batch <- function(run, batch) {
   last <- min(batch$breaking, batch$offset + c(batch$results$items, batch$results$cut), na.rm = TRUE)
   if (!is.null(batch$results$cut)) plan$loop$own$false_alarms <- sum(plan$loop$own$false_alarms, 1)
   check_buffers(run, batch, last)
-  is_final <- last == plan$turns || !is.na(batch$breaking)
   # A last turn that calls set.seed() also leaves R's generator.
   leaving <- if (isTRUE(run$seeds_itself)) last else turn_for_locals(plan, batch, last)
-  opening <- if (is_final && identical(leaving, last)) opening_for_locals(run, batch)
-  in_r <- in_order(batch$stopped, if (is_final && is.null(opening)) leaving)
-  ends <- in_order(in_r - 1, first_writes(plan, batch), last)
+  if (last < plan$turns && is.na(batch$breaking)) leaving <- NULL
+  opening <- if (identical(leaving, last)) opening_for_locals(run, batch)
+  is_whole <- take_up_to(run, batch, last, in_r = in_order(batch$stopped, if (is.null(opening)) leaving))
+  if (is_whole && !is.null(opening)) run_opening(run, last, opening)
+}
+
+# R runs the turns `in_r` itself. Says whether the batch has served up to its `last` turn.
+take_up_to <- function(run, batch, last, in_r) {
+  ends <- in_order(in_r - 1, first_writes(run$plan, batch), last)
   while (run$done < last && !isTRUE(run$has_broken)) {
     first <- run$done + 1
     end <- min(ends[[count_up_to(ends, run$done) + 1L]], run$done + run$stride)
     if (is_among(first, in_r)) replay_turn(run, batch) else take_turns(run, batch, end)
-    if (!identical(invariants_of(plan), batch$invariants)) return(restart_run(run, batch, first))
+    if (!identical(invariants_of(run$plan), batch$invariants)) {
+      restart_run(run, batch, first)
+      return(FALSE)
+    }
   }
-  if (!is.null(opening) && run$done == last) run_in_place(run, last, opening, is_finished = TRUE)
+  run$done == last
 }
 
 # A first write is the likeliest to change a type, so each such turn is taken alone.

@@ -9,6 +9,7 @@
 #   changed, saved        the variables that it may change, and the values of those that `env` had before
 #   pushed                those that a function changes with `<<-`
 #   generator             R's generator as it was before
+#   assignments           the calls in `body` that assign
 #   functions, helpers, called, watched, shadowing, late, aliases  see loop-scope.R
 #   items, replayed, launches, replay_seconds       for gpuLastRun()
 
@@ -123,6 +124,7 @@ launch_job <- function(loop, job, results, first = 1, origins = NULL) {
   })
   if (!is.null(results$report)) loop$launches <- c(loop$launches, results)
   if (is.null(results$fault) && isTRUE(results$has_steps) && is.null(results$effects)) finish_items(results)
+  finish_tables(results)
   if (is.null(results$fault) && sends_messages(results)) check_message_handlers(loop)
   results$stale <- tripped_variable(c(results$fault$diagnostics, results$replay$sites))
   if (identical(results$fault$kind, "refused")) {

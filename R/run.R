@@ -12,6 +12,7 @@
 #   generator   R's generator from before the seed was drawn from it, for a call in which no item `has_drawn`
 #   cut         NULL, or a number of items that may end the call. Later ones may not have run
 #   has_steps   whether R has yet to finish some values, as afterwards.R says
+#   has_pointers  whether some values may be data.tables
 #   seeds_itself  whether items may call set.seed() on the session's own generator
 #   effects     what items have left for R to print, by item
 #   items, seed, replayed, report, show_progress
@@ -40,9 +41,10 @@ run_job <- function(job, FUN, items, own, item_call, template = NULL, in_base = 
     }))
   }
   if (isTRUE(results$has_steps)) finish_items(results)
+  finish_tables(results)
   if (!is.null(results$replay)) {
     in_r <- job_for_r(job, own)
-    if (!is.null(results$cut)) in_r <- going_on_after_cut(in_r, job, FUN, own, results, item_call, call)
+    if (!is.null(results$cut)) in_r <- going_on_after_cut(in_r, job, FUN, own, results, item_call, template, call)
     return(finish_in_r(results, replay(in_r, results, item_call, template, call)))
   }
   # vapply() stops at the first value that does not fit.

@@ -72,8 +72,8 @@ gpuize(expr, ...,
   }
   Any of these may stand under an \code{if} or in an inner loop, and \code{next} and \code{break} work. The results are
   put together in the loop's order, so a total has the plain loop's last digit. R runs each turn that fails,
-  and at least the first that gives each warning. Most often it also runs the last turn again, for the temporaries that
-  it leaves. \code{\link{gpuLastRun}} counts all of these as replayed.
+  and at least the first that gives each warning. Most often it also runs the last turn again, as far as that sets
+  temporaries. \code{\link{gpuLastRun}} counts all of these as replayed.
 
   With \code{.seed}, each turn of the outer loop is an item with its own stream, so put the longest loop outermost.
   Without it, nested loops with nothing between them share out the innermost turns.

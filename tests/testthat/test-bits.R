@@ -104,3 +104,34 @@ test_that("summaries have R's bits", {
     norm(matrix(x, 4), "O"), approx(x, n = 7)$y, bw.nrd0(x)
   )
 })
+
+test_that("matrixStats' summaries have its bits, which are those of plain doubles", {
+  skip_if_not_installed("matrixStats")
+  expect_bits(tied,
+    matrixStats::rowSums2(matrix(x, 4)), matrixStats::colMeans2(matrix(x, 6)), matrixStats::rowVars(matrix(x, 4)),
+    matrixStats::rowMeans2(matrix(c(x, Inf), 5)), matrixStats::rowSds(matrix(as.integer(10 * x), 4)),
+    matrixStats::colSds(matrix(c(x, NA), 5), na.rm = TRUE), matrixStats::colCumsums(matrix(x, 6)),
+    matrixStats::rowQuantiles(matrix(round(x / 3) + 0.1, 3), probs = c(0.1, 0.33))
+  )
+})
+
+test_that("data.table's summaries by group have its bits, whether or not it has its own code for them", {
+  skip_if_not_installed("data.table")
+  # To this package, which does not import data.table, its `[` is that of data frames.
+  workspace <- list2env(list(tied = tied, arm = arm, drops = TRUE, expect_bits = expect_bits), parent = globalenv())
+  evalq(table_of <- function(x) data.table::data.table(x, arm), workspace)
+  evalq(envir = workspace, expect_bits(tied,
+    table_of(x)[, var(x), by = arm]$V1, table_of(x)[, lapply(.SD, sd), by = arm]$x,
+    table_of(x)[, mean(x, na.rm = TRUE), by = arm]$V1, table_of(x)[, sum(x, na.rm = drops), by = arm]$V1,
+    table_of(x)[, sum(x, 1), by = arm]$V1, table_of(x)[, list(mean(x), x[1]), by = arm]$V1,
+    table_of(x)[, m := mean(x), by = arm]$m, data.table::data.table(mean = x, arm)[, mean(mean), by = arm]$V1,
+    table_of(x)[, weighted.mean(x, x), by = arm]$V1
+  ))
+})
+
+test_that("acf() of a series with an infinite value has R's Inf, NA and NaN", {
+  series <- list(c(1, 2, Inf, 3), c(Inf, 1, 2, 3), c(1, 4, 2, 3))
+  covariances <- function(x) c(acf(x, type = "covariance", plot = FALSE)$acf)
+  local_interpreter()
+  expect_identical(suppressMessages(gpuLapply(series, covariances)), lapply(series, covariances))
+})

@@ -32,6 +32,36 @@ test_that("an item changes its own table by reference, and no other", {
   })
 })
 
+test_that("a loop may query a table, whose columns hide its variables, and return tables with room for columns", {
+  frame <- new.env(parent = workspace)
+  evalq(envir = frame, {
+    table <- data.table::data.table(x = c(3, 1, 2, 5))
+    means <- x <- c(1, 2, 3)
+    tables <- list()
+    gpuize(for (i in 1:3) means[i] <- table[x > i, mean(x)])
+    gpuize(for (i in 1:3) x[i] <- table[, length(x)] * i)
+    gpuize(for (i in 1:3) tables[[i]] <- data.table::data.table(x = i))
+    first <- tables[[1L]]
+    (function(table) table[, z := 1])(first)
+  })
+  expect_identical(mget(c("means", "x"), frame), list(means = c(10 / 3, 4, 5), x = c(4, 8, 12)))
+  expect_named(frame$first, c("x", "z"))
+})
+
+test_that("a loop leaves its table as it was sorted, and with room for columns", {
+  frame <- new.env(parent = workspace)
+  evalq(envir = frame, {
+    out <- numeric(3)
+    gpuize(for (i in 1:3) {
+      d <- data.table::data.table(x = c(3, 1, 2) * i)
+      data.table::setorder(d, x)
+      out[i] <- d$x[1]
+    })
+  })
+  expect_identical(frame$d$x, c(3, 6, 9))
+  expect_no_warning(evalq(d[, z := 1], frame))
+})
+
 test_that("a package that does not import data.table is not given its `[`", {
   shared <- workspace$shared
   expect_refused(gpuLapply(1:2, function(i) shared[i]), "knows of none")

@@ -35,6 +35,21 @@ test_that("purrr's maps take lambdas, and bind what they give", {
   expect_same_as_base(lapply(2:3, function(x) purrr::map_int(x, ~ .x / 2)), raises = TRUE)
 })
 
+test_that("a column hides a loop's variable of its name", {
+  d <- data.frame(x = c(3, 1, 2, 5), k = 1:4)
+  x <- c(1, 2, 3)
+  expect_loop(for (i in 1:3) x[i] <- summarise(d, n = length(x))$n * i, 1)
+  expect_loop(for (i in 1:3) x[i] <- x[i] + nrow(filter(d, k > x[i])), 1)
+  expect_loop(for (i in 1:3) x[i] <- tibble(x = 1:5 * i, n = length(x))$n[1], 1)
+  expect_loop(for (i in 1:3) x[i] <- x[i] + base::with(d, x[i]), 1)
+  summary_of <- function(d, value) with(d, sum(x)) + value
+  expect_loop(for (i in 1:3) x[i] <- summary_of(d, length(x)) * i, 1)
+  parts <- as.list(1:9)
+  expect_loop(for (i in 1:3) x[i] <- sum(mutate(d, parts = k * 10, m = parts[[i]])$m), 3)
+  grid <- data.frame(least = 1:3, n = 0L)
+  expect_loop(for (i in 1:3) grid$n[i] <- nrow(filter(d, k > grid$least[i])), 3)
+})
+
 test_that("what is not followed is refused by name", {
   expect_refused(gpuLapply(1:2, function(i) mutate(mixed_tibble[-i, ], a = 1, .keep = "none")), "`.keep`")
   passed_on <- function(d, ...) summarise(d, ...)

@@ -48,6 +48,8 @@ test_that("an item's error ends the call, though a later item would never end", 
   totals <- numeric(length(x))
   expect_output(expect_error(gpuize(for (i in seq_along(x)) totals[i] <- sum(countdown(x[i]))), "three"), "^two$")
   expect_identical(totals, c(x[1:21], 0, 0, 0, 0))
+  # The first item breaks the plan's assumption that a sequence rises.
+  expect_error(gpuSapply(c(0, 3, -1, rep(4, 1000)), function(n) sum(countdown(n), 1:n)), "three")
   expect_next_call_works()
 })
 
@@ -98,6 +100,11 @@ test_that("the items after a cut go back to a device, with their streams, lines 
   })
   expect_identical(outcome(), whole)
   expect_identical(gpuLastRun()[c("items", "replayed")], list(items = 10, replayed = 2))
+
+  labelled <- function(i) if (i == 3L) Sys.getpid() * 0 else setNames(1:2, i / c(3, 7))
+  expect_identical(gpuSapply(1:10, labelled), sapply(1:10, labelled))
+  misfit <- function(i) if (i == 3L) Sys.getpid() else if (i == 8L) stop("eight") else if (i == 5L) 0.5 else i
+  expect_error(gpuVapply(1:10, misfit, 1L), "must be type")
 })
 
 test_that("Ctrl-C ends an hour's worth of short items", {
@@ -341,17 +348,18 @@ test_that("memory levels off over calls that succeed and calls that fail", {
   expect_identical(after_calls(), after_calls())
 })
 
+steps_to_zero <- function(k) {
+  steps <- 0
+  while (k != 0) {
+    k <- k - 1
+    steps <- steps + 1
+  }
+  steps
+}
+
 test_that("a check stays ahead of the endless loop that it guards, wherever work is moved", {
   setTimeLimit(elapsed = 600)
   withr::defer(setTimeLimit())
-  steps_to_zero <- function(k) {
-    steps <- 0
-    while (k != 0) {
-      k <- k - 1
-      steps <- steps + 1
-    }
-    steps
-  }
   starts <- c(3, -1, 2, 4)
   shared <- matrix(1:2500 / 7, 50L)
   long <- 1:4e6 / 4e6
@@ -377,7 +385,7 @@ test_that("a check stays ahead of the endless loop that it guards, wherever work
       total
     }
   )
-  for (FUN in guarded) expect_error(gpuSapply(1:4, FUN), "negative")
+  lapply(guarded, function(FUN) expect_error(gpuSapply(1:4, FUN), "negative"))
   expect_error(gpuSapply(1L, function(i) {
     start <- -sum(long * i > 0.5)
     if (start < 0) stop("negative")

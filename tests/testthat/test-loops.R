@@ -210,6 +210,30 @@ test_that("R repeats the last turn for its locals, and counts it, unless turns a
   expect_identical(gpuLastRun()$replayed, 0)
 })
 
+test_that("a local is left as the rest of the last turn changed it by reference", {
+  out <- numeric(3)
+  counting <- function(calls = 0) function(x) (calls <<- calls + 1) * x
+  gpuize(for (i in 1:3) {
+    f <- counting()
+    out[i] <- f(i) + f(1)
+  })
+  expect_identical(environment(f)$calls, 2)
+  add_to <- function(box, x) box$total <- box$total + x
+  gpuize(for (i in 1:3) {
+    box <- new.env()
+    box$total <- 1
+    out[i] <- add_to(box, i)
+  })
+  expect_identical(box$total, 4)
+  power <- function(p) function(x) x^p
+  gpuize(for (i in 1:3) {
+    f <- power(i)
+    out[i] <- f(2)
+  })
+  i <- 1
+  expect_identical(f(2), 8)
+})
+
 test_that("locals may be functions or fits, and a loop may end early", {
   x <- c(3, 1, 4, 1, 5, 0)
   out <- numeric(6)

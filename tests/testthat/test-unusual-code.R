@@ -1,6 +1,6 @@
 # Ordinary R that is seldom written: options among data, arguments with a life of their own, and lists that change form.
 
-expect_each_as_base <- function(..., items = 1:4, env = parent.frame()) {
+expect_outcomes <- function(..., items = 1:4, env = parent.frame()) {
   for (code in as.list(substitute(list(...)))[-1L]) {
     FUN <- eval(call("function", formals(function(i) NULL), code), env)
     outcome <- function(apply) tryCatch(apply(items, FUN), error = conditionMessage)
@@ -10,13 +10,13 @@ expect_each_as_base <- function(..., items = 1:4, env = parent.frame()) {
 
 test_that("do.call() on a list of any length knows its options, and rounds for each argument", {
   parts <- function(n) lapply(seq_len(n), function(k) c(0.1, 1e-17 * k, k / 3, if (k == 3L) NA))
-  expect_each_as_base(
+  expect_outcomes(
     do.call(sum, c(parts(i), na.rm = TRUE)), do.call(max, c(parts(i), na.rm = TRUE)),
     do.call(range, c(parts(i), na.rm = FALSE)),
     do.call(any, c(lapply(seq_len(i), function(k) k > 9L), na.rm = TRUE)), do.call(c, c(parts(i), na.rm = TRUE))
   )
   expect_identical(gpuLastRun()$replayed, 0)
-  expect_each_as_base(
+  expect_outcomes(
     do.call(rbind, c(lapply(seq_len(i), function(k) c(k, 1)), deparse.level = 0)),
     do.call(sum, lapply(seq_len(i), function(k) c(0.1, 1e-17 * k, k / 3))),
     do.call(prod, lapply(seq_len(i), function(k) k / c(7, 3, 11))),
@@ -25,8 +25,14 @@ test_that("do.call() on a list of any length knows its options, and rounds for e
   )
 })
 
+test_that("a huge term makes no false tie of the total before it", {
+  set.seed(1)
+  items <- replicate(2000L, sample(c(round(rnorm(5L, 3), 1), 10^sample(15:19, 1L) * c(1, -1))), simplify = FALSE)
+  expect_outcomes(sum(i), mean(i), cumsum(i), var(i), items = items)
+})
+
 test_that("lists flatten with the labels of their tables, and to a vector where no part is a list", {
-  expect_each_as_base(
+  expect_outcomes(
     unlist(lapply(seq_len(i), function(k) tapply(c(k, 2, 3), c("a", "b", "a"), sum))),
     sapply(seq_len(i + 1L), function(k) if (k > 2L) list(1) else 2)
   )
@@ -39,7 +45,7 @@ test_that("an argument that has variables of its own is made once", {
     count <- 0
     function() count <<- count + 1
   }
-  expect_each_as_base(
+  expect_outcomes(
     (function(tally) if (i > 2L && bump(tally) < 0) NA else tally$n)(list2env(list(n = 0))),
     (function(tick) if (i > 2L && tick() < 0) NA else tick())(counter()),
     (if (i > 1L) rep(list(list2env(list(v = i))), i) else list(new.env()))[[1L]]$v
@@ -61,7 +67,7 @@ test_that("missing() knows of an assignment that only some items make", {
     x <- 1
     was_missing
   }
-  expect_each_as_base(with_default(i), passed_on(i), asked_late(i))
+  expect_outcomes(with_default(i), passed_on(i), asked_late(i))
 })
 
 test_that("an argument warns under the handlers of the place that first reads it", {
@@ -74,9 +80,30 @@ test_that("an argument warns under the handlers of the place that first reads it
     for (k in seq_len(i)) if (k > 2L) s <- s + suppressWarnings(is.na(x))
     s
   }
-  expect_each_as_base(
+  expect_outcomes(
     quietly_first(i, log(-i / 2)), tryCatch(quietly_in_loop(i, log(-i / 2)), warning = function(w) -1)
   )
+})
+
+test_that("an argument has the value of its first reading, and R's warning if that failed", {
+  read_amid_changes <- function(i) {
+    x <- 1
+    (function(p) {
+      if (i == 4L) {
+        x <<- 2
+        force(p)
+        x <<- 1
+      } else if (i < 3L) {
+        force(p)
+      }
+      p
+    })(x + i)
+  }
+  read_twice <- function(x) {
+    try(x, silent = TRUE)
+    tryCatch(x, error = function(e) -1, warning = function(w) -2)
+  }
+  expect_outcomes(read_amid_changes(i), read_twice(if (i > 2L) stop("no") else i))
 })
 
 test_that("a variable that only some items have decides where `<<-` writes", {
@@ -97,11 +124,11 @@ test_that("a variable that only some items have decides where `<<-` writes", {
     }
     exists("k", inherits = FALSE)
   }
-  expect_each_as_base(nearer(i), never_counted(i))
+  expect_outcomes(nearer(i), never_counted(i))
 })
 
 test_that("attributes are kept, matched and checked as R does", {
-  expect_each_as_base(
+  expect_outcomes(
     (function(how = c(a = "mean", b = "max")) list(match.arg(how), i))("max"),
     lapply(c(`-`, `!`), function(f) f(structure(if (i > 2L) i else i > 1L, unit = 1))),
     attr(if (i > 2L) structure(i, ab = 1, a = 2) else structure(i, ab = 1), "a"),
@@ -110,10 +137,21 @@ test_that("attributes are kept, matched and checked as R does", {
   expect_error(gpuLapply(1:2, function(i) `class<-`(i + 0.5, "factor")), "invalid object")
 })
 
+test_that("strings keep their encodings, valid or not", {
+  for (encoding in c("UTF-8", "bytes")) {
+    words <- `Encoding<-`(c("caf\xe9", "b"), encoding)
+    expect_outcomes(words[i], words[i] == "b", items = 1:2)
+  }
+  words <- c(iconv("caf\u00e9", "UTF-8", "latin1"), "b")
+  expect_outcomes(nchar(i, "bytes"), utf8ToInt(i), items = words)
+  zeros <- list(structure(1, a = 0), structure(1, a = -0))
+  expect_identical(gpuSapply(zeros, function(x) 1 / attr(x, "a")), c(Inf, -Inf))
+})
+
 test_that("tables, frames and sequences have R's labels and classes", {
   f <- factor(c("a", "b", "a", "c"))
   d <- data.frame(a = 1:3, b = c(2.5, 1, 4))
-  expect_each_as_base(
+  expect_outcomes(
     items = 1:2,
     which(table(f[i:4], f[i:4]) > 1, arr.ind = TRUE), class(margin.table(xtabs(~ a + b, d) * i, 1)),
     table(c(1, NaN), c(i, 2)), proportions(c(3, 1) * i, integer()), seq(c(a = i), 5, by = 9),
@@ -130,7 +168,7 @@ test_that("models and series have R's fields, names and failures", {
   g <- gl(3L, 1L, 12L)
   h <- gl(2L, 6L)
   or_failed <- function(code) tryCatch(code, error = function(e) "failed")
-  expect_each_as_base(
+  expect_outcomes(
     items = 1:2,
     diff(ts(setNames(x * i, month.abb))), ts(setNames(x * i, month.abb)) + ts(y), names(ar(x * i, order.max = 1L)),
     or_failed(nrow(model.frame(y ~ I(x * i), subset = x > 100))), predict(lm(y * i ~ x), data.frame(x = numeric())),
@@ -138,14 +176,14 @@ test_that("models and series have R's fields, names and failures", {
     dim(optim(1, function(p) crossprod(p - x * i), method = "Brent", lower = 0, upper = 20)$value)
   )
   with_missing_level <- addNA(factor(c("a", "b", NA)))[rep(1:3, 4L)]
-  expect_each_as_base(kruskal.test(x * i ~ with_missing_level)$p.value, items = 1:2)
+  expect_outcomes(kruskal.test(x * i ~ with_missing_level)$p.value, items = 1:2)
 })
 
 test_that("other packages' functions heed their rarer arguments", {
   for (package in c("dplyr", "purrr", "nlme", "survival", "lmtest")) skip_if_not_installed(package)
   d <- data.frame(x = c(4.4, 5.2, 4.2, 6.6, 5.3, 4.1, 5.5, 5.7, 5.6), y = c(2, 3.5, 1, 7, 6, 5.9, 12, 11, 13))
   d$id <- gl(3L, 3L)
-  expect_each_as_base(
+  expect_outcomes(
     items = 1:2,
     dplyr::slice(d[1:2] * i, -20L), dplyr::count(d[3L], id, wt = i), dplyr::desc(c(i > 1L, TRUE)),
     purrr::accumulate(c(i, 2, 3), function(a, b, k) a + b * k, k = 2),

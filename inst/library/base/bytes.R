@@ -203,6 +203,7 @@ tolower..bytes <- function(x) .translated(x, tolower)
 entry(utf8ToInt, pure, example(utf8ToInt(s)), probe(counts, utf8ToInt(words[x])))
 utf8ToInt <- function(x) {
   if (!is.character(x) || length(x) != 1L) stop("argument should be a character vector of length 1")
+  .check_no_latin1(x)
   .parts(.packed_bytes(.as_bytes(x)))$codes
 }
 

@@ -170,7 +170,10 @@ duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
 }
 
 entry(duplicated.data.frame, method, probe(picks, duplicated(frame[x, ])))
-duplicated.data.frame <- function(x, ...) if (length(x) == 0L) logical() else duplicated(.row_keys(x), ...)
+duplicated.data.frame <- function(x, ...) {
+  if (length(x) == 0L) .left_to_r("R's versions differ on a data frame with no columns")
+  duplicated(.row_keys(x), ...)
+}
 
 entry(anyDuplicated, pure, probe(gappy, anyDuplicated(x)))
 anyDuplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {

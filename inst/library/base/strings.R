@@ -62,7 +62,13 @@ tolower <- function(x) .text_like(x, function(v) tolower(v))
 entry(nchar, pure, internal_generic, example(nchar(s)), probe(counts, nchar(words[x])))
 nchar <- function(x, type = "chars", allowNA = FALSE, keepNA = NA) {
   .check_shared(type, allowNA, keepNA)
+  if (.static(startsWith(type, "b"))) .check_no_latin1(x)
   .laid_out_like(.via_pool(x, function(v) nchar(v, type, allowNA, keepNA)), x)
+}
+
+# An item knows a string by its characters, and not by its bytes.
+.check_no_latin1 <- function(x) {
+  if (is.character(x) && !.stands_in(x) && .static(.may_be_latin1(x))) .left_to_r("strings are in Latin-1")
 }
 
 .are_single_and_shared <- function(...) {

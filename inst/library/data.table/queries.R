@@ -81,14 +81,28 @@
   total
 }
 
+# The squares and the quotient are doubles, where var() keeps a long double.
+.group_variance <- function(x, na.rm = FALSE) {
+  if (!is.null(oldClass(x)) || !.is_number(x)) .lacks("the variance by group of such a column")
+  values <- as.double(if (na.rm) x[!is.na(x)] else x)
+  if (length(values) < 2L || anyNA(values)) NA_real_ else sum((values - .mean(values))^2) / (length(values) - 1)
+}
+
 # data.table's own summaries by group, where they differ from R's.
 .optimised_summaries <- function() {
   list(
     sum = .plain_total,
     mean = function(x, na.rm = FALSE) {
       if (!is.null(oldClass(x)) || !.is_number(x)) .lacks("the mean by group of such a column")
+      if (na.rm && .static(.table_mean_is_long())) return(.plain_mean(as.double(x[!is.na(x)])))
       .plain_total(as.double(x), na.rm) / (if (na.rm) sum(!is.na(x)) else length(x))
     },
+    weighted.mean = function(x, w, na.rm = FALSE) {
+      if (missing(w) || na.rm || !is.double(x * w)) .lacks("such a weighted mean by group")
+      .plain_total(x * w) / .plain_total(w)
+    },
+    var = .group_variance,
+    sd = function(x, na.rm = FALSE) sqrt(.group_variance(x, na.rm)),
     median = function(x, na.rm = FALSE) if (is.null(oldClass(x))) as.double(median(x, na.rm)) else median(x, na.rm)
   )
 }
@@ -116,11 +130,11 @@
   }
   members <- .members(groups$codes, groups$count)
   firsts <- .columns_at(keys$values, .first_rows(groups))
-  is_optimised <- .static(isTRUE(query$is_optimised)) && !any(c("sum", "mean", "median") %in% names(columns))
+  # Around the columns, since one of them may be called `mean`.
+  if (.static(isTRUE(query$is_optimised))) scope <- list2env(.optimised_summaries(), parent = scope)
   values <- lapply(seq_len(groups$count), function(k) {
     own <- if (is.null(rows)) members(k) else rows[members(k)]
     known <- c(.columns_at(firsts, k), list(.GRP = k, .NGRP = groups$count, .I = own))
-    if (is_optimised) known <- c(known, .optimised_summaries())
     .with_constant_names(.table_value(query$code, columns, own, subset, known, scope))
   })
   list(values = values, keys = firsts, codes = groups$codes, members = members)

@@ -36,10 +36,23 @@ entry(c(`matrixStats::rowRanks`, `matrixStats::colRanks`), pure,
   if (.static(preserveShape)) ranks else t(ranks)
 }
 
+# Unlike quantile(), the package interpolates between equal neighbours too, which can move the last bit.
+.interpolated_quantiles <- function(v, probs) {
+  sorted <- .sort(v)
+  .tabulate(length(probs), function(k) {
+    place <- 1 + (length(v) - 1) * probs[[k]]
+    share <- place - floor(place)
+    below <- sorted[[floor(place)]]
+    .pick(share > 0, (1 - share) * below + share * sorted[[ceiling(place)]], below)
+  })
+}
+
 .line_quantiles <- function(x, axis, probs, na.rm, type, useNames, drop) {
   if (is.integer(x) && .static(type <= 3L)) .lacks("matrixStats' quantiles of types 1 to 3 for integers")
   if (anyNA(probs) || any(probs < 0 | probs > 1) || length(probs) == 0L) .left_to_r("`probs` is not valid")
+  interpolates_ties <- type == 7L && !anyNA(x)
   values <- .rows_of_lines(x, axis, length(probs), 0, function(v) {
+    if (interpolates_ties) return(.interpolated_quantiles(as.double(v), probs))
     found <- quantile(as.double(v), probs, na.rm = TRUE, names = FALSE, type = type)
     if (na.rm || !anyNA(v)) found else rep_len(NA_real_, length(probs))
   })
@@ -79,13 +92,20 @@ entry(c(`matrixStats::rowRanges`, `matrixStats::colRanges`), pure, continuous, p
   .line_ranges("colRanges", .chosen_cells(x, rows, cols, ...), na.rm, useNames)
 }
 
+# In plain doubles, as the package adds.
+.line_cumsum <- function(v) {
+  if (!is.double(v)) return(cumsum(v))
+  for (i in seq_along(v)[-1L]) v[[i]] <- v[[i - 1L]] + v[[i]]
+  v
+}
+
 entry(c(`matrixStats::rowCumsums`, `matrixStats::colCumsums`), pure, inexact, probe(tables, f(x), f(x / 3, 2:1)))
 `matrixStats::rowCumsums` <- function(x, rows = NULL, cols = NULL, ..., useNames = NULL) {
   x <- .chosen_cells(x, rows, cols, ...)
-  .labelled_like(.rows_of_lines(x, 1L, ncol(x), x, cumsum), x, "rowCumsums", useNames)
+  .labelled_like(.rows_of_lines(x, 1L, ncol(x), x, .line_cumsum), x, "rowCumsums", useNames)
 }
 
 `matrixStats::colCumsums` <- function(x, rows = NULL, cols = NULL, ..., useNames = NULL) {
   x <- .chosen_cells(x, rows, cols, ...)
-  .labelled_like(t(.rows_of_lines(x, 2L, nrow(x), x, cumsum)), x, "colCumsums", useNames)
+  .labelled_like(t(.rows_of_lines(x, 2L, nrow(x), x, .line_cumsum)), x, "colCumsums", useNames)
 }

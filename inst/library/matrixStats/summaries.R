@@ -33,8 +33,21 @@
   if (.keeps_labels(name, useNames)) .with_names(values, .axis_labels(x, axis)) else values
 }
 
+# The package adds in plain doubles, where R has a long double.
+.line_total <- function(v) .running_total(length(v), function(i) as.double(v[[i]]))
+
+# Later versions correct a mean of doubles by the mean of the deviations from it.
+.line_mean <- function(v, name = "rowMeans2") {
+  first <- .line_total(v) / length(v)
+  if (!is.double(v) || !.static(.matrix_stats_refines(name))) return(first)
+  refined <- first + .running_total(length(v), function(i) v[[i]] - first) / length(v)
+  .pick(name == "rowVars" || is.finite(first), refined, first)
+}
+
 .line_variance <- function(v) {
-  if (length(v) < 2L) NA_real_ else sum((v - .plain_mean(as.double(v)))^2) / (length(v) - 1)
+  if (length(v) < 2L) return(NA_real_)
+  centre <- .line_mean(v, "rowVars")
+  .running_total(length(v), function(i) (v[[i]] - centre)^2) / (length(v) - 1)
 }
 
 .line_median <- function(v) if (length(v) == 0L) NaN else median(as.double(v))
@@ -66,22 +79,22 @@ entry(`matrixStats::logSumExp`, pure, inexact, continuous, probe(gappy, f(x), f(
 
 entry(c(`matrixStats::rowSums2`, `matrixStats::colSums2`), pure, probe(tables, each_margin))
 `matrixStats::rowSums2` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames = NULL) {
-  .line_summaries("rowSums2", .chosen_cells(x, rows, cols, ...), na.rm, useNames, function(v) sum(as.double(v)))
+  .line_summaries("rowSums2", .chosen_cells(x, rows, cols, ...), na.rm, useNames, .line_total)
 }
 
 `matrixStats::colSums2` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames = NULL) {
-  .line_summaries("colSums2", .chosen_cells(x, rows, cols, ...), na.rm, useNames, function(v) sum(as.double(v)))
+  .line_summaries("colSums2", .chosen_cells(x, rows, cols, ...), na.rm, useNames, .line_total)
 }
 
 entry(c(`matrixStats::rowMeans2`, `matrixStats::colMeans2`), pure, inexact, probe(tables, each_margin))
 `matrixStats::rowMeans2` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames = NULL) {
   x <- .chosen_cells(x, rows, cols, ...)
-  .line_summaries("rowMeans2", x, na.rm, useNames, function(v) .plain_mean(as.double(v)))
+  .line_summaries("rowMeans2", x, na.rm, useNames, .line_mean)
 }
 
 `matrixStats::colMeans2` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames = NULL) {
   x <- .chosen_cells(x, rows, cols, ...)
-  .line_summaries("colMeans2", x, na.rm, useNames, function(v) .plain_mean(as.double(v)))
+  .line_summaries("colMeans2", x, na.rm, useNames, .line_mean)
 }
 
 entry(c(`matrixStats::rowVars`, `matrixStats::colVars`), pure, inexact, continuous, probe(tables, each_margin))

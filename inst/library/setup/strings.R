@@ -1,5 +1,7 @@
 # Code points of shared strings.
 
+.has_latin1 <- function(...) any(Encoding(as.character(unlist(list(...)))) == "latin1")
+
 # Those of all the strings, end to end. The size of one that is NA or not valid is NA.
 .code_points <- function(strings) {
   strings <- enc2utf8(as.character(strings))

@@ -42,15 +42,27 @@
   code
 }
 
-# Whether data.table has its own code for all of j, which adds in plain doubles.
+# The variables that are given as `na.rm`, and so are no columns.
+.flags_in <- function(code) {
+  if (is.call(code)) c(all.vars(as.list(code)[["na.rm"]]), unlist(lapply(.arguments_in(code), .flags_in)))
+}
+
+# Whether data.table has its own code for all of j, which rounds in its own way. Its versions differ, so it is asked on
+# a sample, if j calls nothing that could have an effect.
 .is_optimised <- function(code) {
-  known <- c("sum", "mean", "median", "min", "max", "sd", "var", "prod", "first", "last", "head", "tail")
-  is_known <- function(part) {
-    identical(part, quote(.N)) || is.call(part) && deparse1(part[[1L]]) %in% known && length(part) > 1L &&
-      is.name(part[[2L]]) && all(vapply(as.list(part)[-(1:2)], is.atomic, NA))
-  }
-  if (.head_name(code) == "lapply") return(identical(code[[2L]], quote(.SD)) && deparse1(code[[3L]]) %in% known)
-  all(vapply(if (.head_name(code) == "list") .arguments_in(code) else list(code), is_known, NA))
+  summaries <- c("sum", "mean", "median", "sd", "var", "weighted.mean")
+  others <- c("min", "max", "prod", "first", "last", "head", "tail", "shift")
+  calls <- setdiff(all.names(code), all.vars(code))
+  is_harmless <- all(calls %in% c(summaries, others, "list", "lapply", "{", "[", "[[", ":="))
+  if (!is_harmless || !any(summaries %in% all.names(code))) return(FALSE)
+  flags <- setdiff(.flags_in(code), c("T", "F"))
+  applied <- if ("lapply" %in% calls) c(summaries, others)
+  columns <- c(setdiff(all.vars(code), c(flags, applied, "T", "F", ".N", ".SD", ".I", ".GRP", ".NGRP")), ".v", ".u")
+  sample <- data.table::as.data.table(sapply(columns, function(name) c(1, 1), simplify = FALSE))
+  scope <- list2env(sapply(flags, function(name) TRUE, simplify = FALSE), parent = globalenv())
+  query <- bquote(.(sample)[, .(code), by = ".u", verbose = TRUE])
+  report <- utils::capture.output(invisible(try(suppressWarnings(suppressMessages(eval(query, scope))), silent = TRUE)))
+  any(grepl("GForce TRUE|GForce optimized j", report))
 }
 
 # `kind` is "columns", "assignment", "value" or "unknown".
@@ -78,7 +90,10 @@
 .assignment_query <- function(code) {
   is_tagged <- !is.null(names(code))
   targets <- if (is_tagged) names(code)[-1L] else if (is.name(code[[2L]])) as.character(code[[2L]]) else code[[2L]]
-  list(kind = "assignment", targets = targets, code = if (is_tagged) `[[<-`(code, 1L, quote(list)) else code[[3L]])
+  list(
+    kind = "assignment", targets = targets, code = if (is_tagged) `[[<-`(code, 1L, quote(list)) else code[[3L]],
+    is_optimised = .is_optimised(if (is_tagged) code else call(":=", ".w", code[[3L]]))
+  )
 }
 
 # The code of each key under its name, or NULL where the code gives names of columns instead.

@@ -76,8 +76,16 @@
 
 .matrix_stats_warns_of_ties <- function() getNamespaceVersion("matrixStats") >= numeric_version("1.3.0")
 
+.matrix_stats_refines <- function(name) "refine" %in% names(formals(getExportedValue("matrixStats", name)))
+
 .matrix_stats_names_all_probs <- function() {
   !is.null(colnames(getExportedValue("matrixStats", "rowQuantiles")(diag(2), useNames = FALSE)))
+}
+
+# Whether data.table's mean by group adds in a long double when it drops NA. Its `[` serves only callers that know it.
+.table_mean_is_long <- function() {
+  table <- getExportedValue("data.table", "data.table")(v = c(1, 2^-60, -1), u = 1L)
+  eval(quote(table[, mean(v, na.rm = TRUE), by = "u"]), list(table = table), globalenv())$V1 > 0
 }
 
 .usual_standardised_type <- function() eval(formals(.own_function("rstandard.glm"))$type)[[1L]]

@@ -154,6 +154,7 @@ acf <- function(x, lag.max = NULL, type = c("correlation", "covariance", "partia
   if (lags < 0L) stop("'lag.max' must be at least 0")
   values <- if (demean) as.double(x) - .plain_mean(as.double(x)) else as.double(x)
   sums <- .lagged_covariances(values, lags + 1L)
+  if (is.na(sums[[1L]])) .left_to_r("a value is infinite")
   if (type == "correlation") sums <- if (n == 1L) 1 else .clamp(sums / sqrt(sums[1L])^2, -1, 1)
   as_cube <- function(v) .with_dim(v, c(lags + 1L, 1L, 1L))
   .with_class(list(

@@ -3,7 +3,7 @@
 use crate::buffers::Buffers;
 use crate::host::RHost;
 use crate::package::Package;
-use crate::r::Object;
+use crate::r::{Object, Type};
 use crate::values::Decoder;
 use compiler::diagnostic::Location;
 use compiler::launch::{Launch, Outcome};
@@ -113,7 +113,9 @@ impl Results<'_> {
             }
             Outcome::Encoded { starts, has_steps } => {
                 self.environment.define("has_steps", &(*has_steps).into());
-                let objects = launch.objects.iter().copied().map(object).collect();
+                let objects: Vec<_> = launch.objects.iter().copied().map(object).collect();
+                self.environment
+                    .define("has_pointers", &objects.iter().any(|it| it.type_of() == Type::EXTPTRSXP).into());
                 let decoder = Decoder { strings: &buffers.strings, objects };
                 let heaps = std::mem::take(&mut run.heaps);
                 self.environment

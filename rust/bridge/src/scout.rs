@@ -50,6 +50,8 @@ pub struct Scout<'a, 'h> {
     /// No item before these is known to end the call.
     ahead: Range<u64>,
     latest_replay: Option<Stopped>,
+    /// A look in which an item broke an assumption. The launch is then in vain.
+    voided: Option<Run>,
     /// The item after which the launch is to stop.
     pub ending: Option<Stopped>,
 }
@@ -65,6 +67,7 @@ impl<'a, 'h> Scout<'a, 'h> {
             enough: FIRST_PATIENCE,
             ahead: 0..1,
             latest_replay: None,
+            voided: None,
             ending: None,
         }
     }
@@ -75,7 +78,7 @@ impl<'a, 'h> Scout<'a, 'h> {
         if self.next_look.is_some_and(|due| due <= now) {
             self.next_look = self.look().map(|()| now + now.elapsed() * SHARE);
         }
-        self.ending.is_some() || jump::is_paused()
+        self.ending.is_some() || self.voided.is_some() || jump::is_paused()
     }
 
     fn look(&mut self) -> Option<()> {
@@ -85,7 +88,8 @@ impl<'a, 'h> Scout<'a, 'h> {
         let wanted = launch.items - u64::from(self.latest_replay.is_none());
         launch.items = Some(self.ahead.end.min(wanted)).filter(|&end| first < end)?;
         match self.run(&launch, first)? {
-            Ok(run) if !run.voided => {
+            Ok(run) if run.voided => self.voided = Some(run),
+            Ok(run) => {
                 self.ending = self.sure_ending(&run);
                 self.latest_replay = run.stopped.last().copied().or(self.latest_replay);
                 (self.ahead, self.enough) = (launch.items..launch.items + stride * LONGER, self.patience);
@@ -95,9 +99,9 @@ impl<'a, 'h> Scout<'a, 'h> {
                 self.patience *= 2;
             }
             Err(Error::Interrupted) => self.ahead.end = first + stride.div_ceil(SHORTER),
-            _ => return None,
+            Err(_) => return None,
         }
-        self.ending.is_none().then_some(())
+        (self.ending.is_none() && self.voided.is_none()).then_some(())
     }
 
     fn sure_ending(&self, run: &Run) -> Option<Stopped> {
@@ -131,6 +135,9 @@ impl<'a, 'h> Scout<'a, 'h> {
         mut run_part: impl FnMut(Option<Range<u64>>, &mut dyn FnMut() -> bool) -> Result<runtime::Result<Run>, E>,
     ) -> Result<runtime::Result<Run>, E> {
         let whole = run_part(None, &mut || interrupted() || self.poll())?;
+        if let (Err(Error::Interrupted), Some(voided)) = (&whole, self.voided.take()) {
+            return Ok(Ok(voided));
+        }
         let (Err(Error::Interrupted), Some(Stopped { item, site })) = (&whole, self.ending) else { return Ok(whole) };
         Ok(run_part(Some(0..item + 1), &mut || interrupted())?.map(|mut run| {
             run.stopped.extend((item + 1..items).map(|item| Stopped { item, site }));

@@ -10,7 +10,7 @@ use runtime::{PlanCache, Runtime};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
 
-/// R code that a call runs may call gpuapply again, so nothing but the runtime is borrowed while R runs.
+/// R code that a call runs may call gpuapply again, so nothing but the runtime and the call's plan is borrowed while R runs.
 pub struct Session {
     runtime: RefCell<Runtime>,
     pub plans: PlanCache,

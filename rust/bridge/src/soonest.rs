@@ -72,8 +72,7 @@ impl Contest<'_> {
 
     /// One that gives the built-in engine's bits, and would shorten the call once it is built.
     pub fn helping_launch(&self, info: &DeviceInfo) -> Option<Launch> {
-        let roundings =
-            self.own.roundings.as_ref().filter(|_| self.own.stages.iter().all(|it| it.as_kernel().is_some()))?;
+        let roundings = self.own.roundings_for_helper()?;
         let lanes = roundings.orders.iter().map(|it| it.lanes).max();
         let target = Target { must_agree: true, ..Device::new(DeviceId::BuiltIn, info, self.settings).target };
         let mut launches = [target.lanes, lanes]

@@ -270,6 +270,13 @@ impl Kernel {
     }
 }
 
+impl Launch {
+    /// Its `roundings`, if a second device that has the same could take some of its items.
+    pub fn roundings_for_helper(&self) -> Option<&Roundings> {
+        self.roundings.as_ref().filter(|_| self.stages.iter().all(|it| it.as_kernel().is_some()))
+    }
+}
+
 impl Stage {
     pub fn as_kernel(&self) -> Option<&Kernel> {
         if let Stage::Kernel(kernel) = self { Some(kernel) } else { None }

@@ -44,8 +44,7 @@ impl Runtime {
         }
         let dispensers = dispensers(assignments, job.part.clone().unwrap_or(0..first.items), job.shares)?;
         let take_step = job.take_step.unwrap_or(&|_| Err(Error::Invalid("nothing takes the launch's steps".into())));
-        let help =
-            job.help.filter(|_| first.roundings.is_some() && first.stages.iter().all(|it| it.as_kernel().is_some()));
+        let help = job.help.filter(|_| first.roundings_for_helper().is_some());
         let (meanwhile, operands) = (job.meanwhile, &Operands::new(first, job)?);
         for resident in operands.buffers.iter().filter_map(|operand| operand.resident()) {
             require(

@@ -17,6 +17,7 @@ unsafe extern "C" {
         handler_data: *mut c_void,
     ) -> SEXP;
     pub fn Rf_eval(expression: SEXP, environment: SEXP) -> SEXP;
+    pub fn Rf_getCharCE(string: SEXP) -> cetype_t;
     pub fn Rf_installTrChar(name: SEXP) -> SEXP;
     pub fn Rf_translateCharUTF8(string: SEXP) -> *const c_char;
     pub fn Rf_type2char(kind: SEXPTYPE) -> *const c_char;

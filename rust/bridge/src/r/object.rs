@@ -142,12 +142,12 @@ impl Object {
         self.raw() == unsafe { ffi::R_MissingArg }
     }
 
-    /// R's `identical()`, with its default arguments.
+    /// R's `identical()`, which here tells -0 from 0.
     pub fn is_identical(&self, other: &Self) -> bool {
-        const COMPARE_ENVIRONMENTS: i32 = 16;
+        const BITS_AND_ENVIRONMENTS: i32 = 1 | 16;
         // SAFETY: it takes any two objects.
         self == other
-            || guarded(|| unsafe { ffi::R_compute_identical(self.raw(), other.raw(), COMPARE_ENVIRONMENTS) }).into()
+            || guarded(|| unsafe { ffi::R_compute_identical(self.raw(), other.raw(), BITS_AND_ENVIRONMENTS) }).into()
     }
 
     pub fn len(&self) -> usize {

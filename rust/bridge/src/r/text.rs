@@ -9,8 +9,9 @@ use super::{Object, Type};
 use compiler::syntax::Name;
 use std::ffi::CStr;
 
-/// The character that holds a byte is this plus the byte.
-const HOLDERS: u32 = 0x10_FE00;
+/// The character that holds a byte is this, plus 256 times the place of the string's encoding, plus the byte.
+const HOLDERS: u32 = 0x10_FC00;
+const ENCODINGS: [cetype_t; 4] = [cetype_t::CE_NATIVE, cetype_t::CE_UTF8, cetype_t::CE_LATIN1, cetype_t::CE_BYTES];
 
 impl Object {
     /// Of one of R's strings.
@@ -21,13 +22,19 @@ impl Object {
         if stored.is_ascii() {
             return str::from_utf8(stored).expect("ASCII is UTF-8").into();
         }
+        // SAFETY: the type was checked.
+        let encoding = unsafe { ffi::Rf_getCharCE(string) };
+        let held = || stored.iter().map(|&byte| holder_of(byte, encoding)).collect::<String>().into();
+        if encoding == cetype_t::CE_BYTES {
+            return held();
+        }
         // SAFETY: the result ends in a zero, and lives until the `.Call` returns.
         let translated = unsafe { CStr::from_ptr(guarded(|| ffi::Rf_translateCharUTF8(string))) }.to_bytes();
         // R writes a byte that it cannot translate as `<ff>`.
         let [before, after] = [stored, translated].map(|bytes| bytes.iter().filter(|&&byte| byte == b'<').count());
         match str::from_utf8(translated) {
-            Ok(text) if before == after && !holds_bytes(text) => text.into(),
-            _ => stored.iter().copied().map(holder_of).collect::<String>().into(),
+            Ok(text) if before == after && held_encoding(text).is_none() => text.into(),
+            _ => held(),
         }
     }
 
@@ -36,8 +43,10 @@ impl Object {
         match text {
             // SAFETY: R set this constant when it started.
             None => Self::from_r(|| unsafe { ffi::R_NaString }),
-            Some(text) if holds_bytes(text) => Self::of_encoded(&with_bytes(text, |it| vec![it]), cetype_t::CE_NATIVE),
-            Some(text) => Self::of_encoded(text.as_bytes(), cetype_t::CE_UTF8),
+            Some(text) => match held_encoding(text) {
+                Some(encoding) => Self::of_encoded(&with_bytes(text, |it| vec![it]), encoding),
+                None => Self::of_encoded(text.as_bytes(), cetype_t::CE_UTF8),
+            },
         }
     }
 
@@ -54,16 +63,19 @@ pub(super) fn readable(text: &str) -> String {
         .expect("only characters were swapped")
 }
 
-fn holder_of(byte: u8) -> char {
-    if byte.is_ascii() { byte.into() } else { char::from_u32(HOLDERS + u32::from(byte)).expect("it is a character") }
+fn holder_of(byte: u8, encoding: cetype_t) -> char {
+    let holder = HOLDERS + 256 * encoding as u32 + u32::from(byte);
+    if byte.is_ascii() { byte.into() } else { char::from_u32(holder).expect("it is a character") }
 }
 
-fn byte_in(holder: char) -> Option<u8> {
-    u8::try_from(u32::from(holder).checked_sub(HOLDERS)?).ok().filter(|byte| !byte.is_ascii())
+fn byte_in(holder: char) -> Option<(u8, cetype_t)> {
+    let [.., place, byte] = u32::from(holder).checked_sub(HOLDERS)?.to_be_bytes();
+    (!byte.is_ascii()).then(|| (byte, ENCODINGS[usize::from(place)]))
 }
 
-fn holds_bytes(text: &str) -> bool {
-    !text.is_ascii() && text.chars().any(|it| byte_in(it).is_some())
+/// That of a text that holds bytes.
+fn held_encoding(text: &str) -> Option<cetype_t> {
+    text.chars().find_map(byte_in).map(|(_, encoding)| encoding)
 }
 
 /// The text's UTF-8, with what `write` makes of each held byte in its place.
@@ -71,7 +83,7 @@ fn with_bytes(text: &str, write: impl Fn(u8) -> Vec<u8>) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(text.len());
     for character in text.chars() {
         match byte_in(character) {
-            Some(byte) => bytes.extend(write(byte)),
+            Some((byte, _)) => bytes.extend(write(byte)),
             None => bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
         }
     }

@@ -57,10 +57,16 @@ pub const BUILTINS: &[Builtin] = &[
         let name = match names.iter().filter(|name| name.starts_with(&*which)).collect::<Vec<_>>()[..] {
             [only] if !is_exact => only,
             ref several if !is_exact && several.len() > 1 => {
-                for name in several {
-                    let value = cx.attribute(&args["x"], name)?;
-                    cx.replay_if(cx.is_null(&value), "only some items have an attribute");
+                // An item may have only one of them.
+                let (mut lacks_own, mut has_other) = (cx.ir.of(true), cx.ir.of(false));
+                for &name in several {
+                    let is_absent = cx.attribute(&args["x"], name).map(|value| cx.is_null(&value))?;
+                    match *name == which {
+                        true => lacks_own = is_absent,
+                        false => has_other = cx.ir.or(has_other, cx.ir.not(is_absent)),
+                    }
                 }
+                cx.replay_if(cx.ir.and(lacks_own, has_other), "an attribute may be matched in part");
                 &which
             }
             _ => &which,

@@ -129,6 +129,12 @@ pub const BUILTINS: &[Builtin] = &[
         cx.import(cx.call_on(".distinct_strings", x.pool.iter().copied()))
     })
     .takes(Takes::AnyClass),
+    // Whether one of them is in Latin-1. The strings themselves have lost that.
+    Builtin::strict(".may_be_latin1", &["x"], |cx, args| {
+        let x = cx.atomic(&args["x"])?;
+        cx.import(cx.call_on(".has_latin1", x.pool.iter().copied()))
+    })
+    .takes(Takes::AnyClass),
     // A list element or an attribute that f() computes when it is read, and the reading of one.
     Builtin::strict(".later", &["f"], |_, args| Ok(Value::Later(Rc::new(args["f"].clone())))),
     Builtin::strict(".now", &["x"], |cx, args| cx.demand(&args["x"])).takes(Takes::Anything),

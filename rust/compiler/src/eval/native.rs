@@ -163,12 +163,13 @@ impl Profiler<'_> {
             }
             stand_in => Some(stand_in?),
         };
+        let is_method = dispatch.is_some();
         let outcome = self.call_closure(&own, args.clone(), dispatch);
         if outcome.as_ref().is_err_and(Stop::ends_profile) {
             return outcome;
         }
         self.refuse_matrix_with_names(name, &values(self))?;
-        if self.is_misused(name, &values(self), &outcome) {
+        if self.is_misused(name, is_method, &values(self), &outcome) {
             return self.leave_to_r(format!("`{name}()` is given what it is not meant for"));
         }
         outcome
@@ -185,18 +186,17 @@ impl Profiler<'_> {
     }
 
     /// Whether R may reject the call, or warn of it first, in some way that the library does not know of.
-    fn is_misused(&self, name: &str, values: &[Value], outcome: &Eval<Value>) -> bool {
+    fn is_misused(&self, name: &str, is_method: bool, values: &[Value], outcome: &Eval<Value>) -> bool {
         let is_no_number = |place: usize, value: &Value| {
             let classes = self.classes(value);
             classes.iter().any(|class| &**class == "factor")
                 || (place == 0 && classes.is_empty() && (value.is_strings() || value.is_list()))
         };
+        let is_object = |value: &Value| !self.classes(value).is_empty();
         let is_caught = |signal| self.handler(signal).is_some_and(|handler| handler.target.is_some());
         match outcome {
             Err(Stop::Jumped) if is_caught(Signal::Warning) && is_caught(Signal::Error) => true,
-            Err(Stop::Jumped) if is_caught(Signal::Error) && values.iter().any(|it| !self.classes(it).is_empty()) => {
-                true
-            }
+            Err(Stop::Jumped) if is_caught(Signal::Error) && !is_method && values.iter().any(is_object) => true,
             Err(Stop::Rare(_)) => false,
             _ => {
                 self.is(name, Trait::TakesNumbers)

@@ -1,7 +1,7 @@
 //! Forcing a promise.
 
 use super::context::Profiler;
-use crate::scope::{Forcing, Slot};
+use crate::scope::{Forcing, Slot, is_unforced};
 use crate::sites::{Eval, Stop};
 use crate::value::{Code, Promise, Signal, Value};
 use std::rc::Rc;
@@ -10,12 +10,13 @@ impl Profiler<'_> {
     pub fn force(&mut self, value: &Value) -> Eval<Value> {
         let Value::Promise(promise) = value else { return Ok(value.clone()) };
         let held = self.state.get(&Slot::Promise(promise.id));
-        if matches!(held, Value::Choice(_)) && !held.parts().contains(&&Value::Unbound) {
+        if matches!(held, Value::Choice(_)) && !held.parts().into_iter().any(is_unforced) {
             return Ok(held);
         }
         let is_choice = matches!(held, Value::Choice(_));
         self.each(&held, &mut |cx, held| match held {
             Value::Unbound => cx.evaluate_promise(promise),
+            Value::Poison => cx.leave_to_r("an argument is read again after it has failed"),
             Value::Tentative(_)
                 if !cx.still_holds(promise.id, &|slot| cx.state.get(slot))
                     || (cx.promises.forcings[&promise.id].may_warn && cx.handler(Signal::Warning).is_some()) =>
@@ -46,6 +47,10 @@ impl Profiler<'_> {
         }
         let (mark, guards, first_read) = (self.state.mark(), self.guards.len(), self.promises.reads.len());
         let warnings = self.found.borrow().warnings;
+        // An item that jumps to a handler leaves the promise so, and R warns if it is read again.
+        if self.handlers.iter().any(|it| it.target.is_some()) && !self.is_in_library_code(promise.frame) {
+            self.state.set(Slot::Promise(promise.id), Value::Poison);
+        }
         self.promises.underway.push(promise.id);
         let outcome = self.eval(&promise.expr, promise.frame);
         self.promises.underway.pop();
@@ -67,6 +72,11 @@ impl Profiler<'_> {
             Value::Closure(it) => it.code != Code::Library && it.env.frame().is_some_and(|frame| !mark.knows(frame)),
             _ => false,
         });
+        // Only the latest forcing is on record, so one on another path must have read the same.
+        if self.movable(promise.id).is_some() && self.promises.forcings[&promise.id].reads != reads {
+            self.lessons.exact.insert(promise.key);
+            return Err(Stop::Restart);
+        }
         let forcing = Forcing { promise: promise.clone(), is_pure, may_warn, has_state, reads };
         self.promises.forcings.insert(promise.id, forcing);
         self.state.set(Slot::Promise(promise.id), value.clone());

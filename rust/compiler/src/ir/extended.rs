@@ -91,9 +91,26 @@ impl<A: Arithmetic> Rounding<'_, A> {
         if self.format == LongDouble::Double {
             return Wide::of(plain);
         }
-        let head = self.with.prim(Prim::Add, &[plain, lost]);
-        let rest = self.with.prim(Prim::Sub, &[lost, self.with.prim(Prim::Sub, &[head, plain])]);
+        let [head, rest] = self.renormalised(plain, lost);
         self.round_rest(head, rest, [plain, lost])
+    }
+
+    fn renormalised(&self, plain: A::Value, lost: A::Value) -> [A::Value; 2] {
+        let head = self.with.prim(Prim::Add, &[plain, lost]);
+        [head, self.with.prim(Prim::Sub, &[lost, self.with.prim(Prim::Sub, &[head, plain])])]
+    }
+
+    /// `round`, where `lost` is itself short of `dropped`. That decides what looks like a tie.
+    fn round_beyond_tie(&self, plain: A::Value, lost: A::Value, dropped: A::Value) -> Wide<A::Value> {
+        let (with, zero, rounded) = (self.with, self.double(0.0), self.round(plain, lost));
+        let (LongDouble::Extended, Some(even)) = (self.format, rounded.rest) else { return rounded };
+        let half = with.prim(Prim::Mul, &[with.prim(Prim::Binade, &[plain, lost]), self.double(self.format.unit())]);
+        let half_if_below = |a, b| with.prim(Prim::Select, &[with.prim(Prim::Less, &[a, b]), half, zero]);
+        let onwards = with.prim(Prim::Sub, &[half_if_below(zero, dropped), half_if_below(dropped, zero)]);
+        let [_, rest] = self.renormalised(plain, lost);
+        let went_back = with.prim(Prim::Equal, &[with.prim(Prim::Sub, &[rest, even]), onwards]);
+        let rest = with.prim(Prim::Select, &[went_back, with.prim(Prim::Add, &[rest, onwards]), even]);
+        Wide { rest: Some(rest), ..rounded }
     }
 
     /// `terms` have the same sum, and are at hand sooner.
@@ -119,9 +136,15 @@ impl<A: Arithmetic> Rounding<'_, A> {
     pub fn add(&self, a: Wide<A::Value>, b: Wide<A::Value>) -> Wide<A::Value> {
         let sum = self.with.prim(Prim::Add, &[a.head, b.head]);
         let lost = self.with.prim(Prim::SumError, &[a.head, b.head, sum]);
-        match (a.rest, b.rest) {
-            (None, None) => self.round_rest(sum, lost, [sum, lost]),
-            _ => self.round(sum, self.plus(self.plus(lost, b.rest), a.rest)),
+        let (mut low, mut dropped) = (lost, None);
+        for rest in b.rest.into_iter().chain(a.rest) {
+            let before = low;
+            low = self.with.prim(Prim::Add, &[before, rest]);
+            dropped = Some(self.plus(self.with.prim(Prim::SumError, &[before, rest, low]), dropped));
+        }
+        match dropped {
+            None => self.round_rest(sum, lost, [sum, lost]),
+            Some(dropped) => self.round_beyond_tie(sum, low, dropped),
         }
     }
 

@@ -19,4 +19,5 @@ pub use forcings::Forcing;
 pub use frames::{Dispatch, Frame, Invoked};
 pub use guesses::{Carried, Lesson, Motion, Turns};
 pub use lessons::Lessons;
+pub use promises::is_unforced;
 pub use state::{Savepoint, Slot};

@@ -11,6 +11,11 @@ use crate::syntax::Expr;
 use crate::value::{Id, Promise, Value};
 use std::rc::Rc;
 
+/// Whether this form of a promise's slot has no value. `Poison` is that of one whose evaluation was cut short.
+pub fn is_unforced(form: &Value) -> bool {
+    matches!(form, Value::Unbound | Value::Poison)
+}
+
 impl Scopes<'_> {
     pub fn delay(&mut self, expr: &Expr, frame: Id, is_default: bool, place: usize) -> Value {
         match expr {
@@ -70,8 +75,8 @@ impl Scopes<'_> {
         let Value::Promise(promise) = &value else { return value };
         match read(&Slot::Promise(promise.id)) {
             Value::Tentative(Some(forced)) if self.still_holds(promise.id, read) => (*forced).clone(),
-            Value::Unbound | Value::Tentative(_) | Value::Never => value,
-            Value::Choice(choice) if choice.alternatives.contains(&Value::Unbound) => value,
+            Value::Tentative(_) | Value::Never => value,
+            held if held.alternatives().iter().any(is_unforced) => value,
             forced => forced,
         }
     }
