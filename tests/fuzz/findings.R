@@ -281,3 +281,5 @@ same_as_base(lapply(c(1, Inf), function(i) tryCatch(list(1)[[i]], error = functi
 same_as_base(lapply(c(0, 1), function(i) {
   tryCatch(mapply(rep_len, c(TRUE, i > 0), .POSIXct(0, "UTC")), error = function(e) 7)
 }))
+same_as_base(lapply(c(1, Inf), function(x) tryCatch(rep(1:2, c(x, 5)), error = function(e) 7, warning = function(w) 8)))
+refused(lapply(1:2, function(i) data.frame(a = 1, b = 2:3)[[cbind(i)]]))

@@ -37,7 +37,9 @@ judge_call <- function(call, env, engine) {
     if (isTRUE(grepl("meets OverBudget", got$error))) got <- corpus$outcome_of(`$<-`(twin, ".device", "built-in"), env)
     if (isTRUE(got$refused)) return(verdict("refused", reason_of(got$error)))
     why <- disagreement(got, want, list(rel = 0, any_nan = FALSE))
-    if (!is.null(why)) why <- disagreement(got, want, leeway(call, env))
+    allowed <- if (!is.null(why)) leeway(call, env)
+    if (isTRUE(allowed$any_nan) && allowed$tells_na_from_nan) return(verdict("void", "R leaves NA or NaN open"))
+    if (!is.null(why)) why <- disagreement(got, want, allowed)
     if (!is.null(why)) return(verdict("differs", paste0(why, " (lanes: ", lanes, ")")))
     if (!is.null(want$error) || gpuapply::gpuLastRun()$replayed > 0) {
       verdict("replayed", c(want$error, want$warnings, "base R has no condition")[[1L]])
@@ -77,11 +79,13 @@ summing <- c(
 )
 longest_exact_sum <- 100
 propagating <- c("+", "-", "*", "/", "%%", "%/%", "outer", "%o%", "sweep", "diff", "cummax", "cummin")
+telling_apart <- c("is.nan", "duplicated", "unique", "match", "%in%", "identical")
 
 # Results must be identical unless base R, run again and watched, meets a function that is not exactly rounded, or a
 # matrix product or long sum that rounds; or NA meets NaN in arithmetic, where R itself promises neither.
 leeway <- function(call, env) {
-  seen <- list(rel = 0, any_nan = FALSE)
+  called <- if (is.function(env$f)) all.names(body(env$f))
+  seen <- list(rel = 0, any_nan = FALSE, tells_na_from_nan = any(telling_apart %in% called))
   watched <- function(name) {
     original <- get(name, globalenv())
     function(...) {

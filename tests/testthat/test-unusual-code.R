@@ -28,6 +28,7 @@ test_that("do.call() on a list of any length knows its options, and rounds for e
 test_that("a huge term makes no false tie of the total before it", {
   set.seed(1)
   items <- replicate(2000L, sample(c(round(rnorm(5L, 3), 1), 10^sample(15:19, 1L) * c(1, -1))), simplify = FALSE)
+  items <- c(items, list(c(-1e19, 1e19, 1.7, 1.9, 3.9)))
   expect_outcomes(sum(i), mean(i), cumsum(i), var(i), items = items)
 })
 

@@ -130,6 +130,7 @@ entry(`[.data.frame`, method, probe(picks, frame[x, ], frame[x, "v"]))
 
 entry(`[[.data.frame`, method, probe(picks, frame[x, ][["v"]]))
 `[[.data.frame` <- function(x, i, j) {
+  if (missing(j) && is.matrix(i)) .lacks("a matrix as the index of a data frame's `[[`")
   if (missing(j)) return(.usually_found(.frame_columns(x)[[i]]))
   row <- .frame_row_numbers(x, i)
   if (length(row) != 1L || is.na(row)) stop("subscript out of bounds")

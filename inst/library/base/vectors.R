@@ -95,7 +95,9 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
     if (is.list(x) && .decided(length(x) == 0L)) return(vector("list", length.out))
     .gather_named(x, .as_extent(length.out), source)
   } else if (.usually(length(times) != 1L)) {
-    if (is.character(times) || any(times < 0 & times > -1, na.rm = TRUE)) .left_to_r("`times` are not counts")
+    if (is.character(times) || any(times < 0 & times > -1 | times >= 2^31, na.rm = TRUE)) {
+      .left_to_r("`times` are not counts")
+    }
     are_counts <- length(times) == length(x) * copies && !anyNA(times) && all(times >= 0)
     if (!are_counts) .stop_unless_empty(x, "invalid 'times' argument")
     ends <- cumsum(as.integer(times))

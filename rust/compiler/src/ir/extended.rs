@@ -102,11 +102,11 @@ impl<A: Arithmetic> Rounding<'_, A> {
 
     /// `round`, where `lost` is itself short of `dropped`. That decides what looks like a tie.
     fn round_beyond_tie(&self, plain: A::Value, lost: A::Value, dropped: A::Value) -> Wide<A::Value> {
-        let (with, zero, rounded) = (self.with, self.double(0.0), self.round(plain, lost));
+        let (with, rounded) = (self.with, self.round(plain, lost));
         let (LongDouble::Extended, Some(even)) = (self.format, rounded.rest) else { return rounded };
         let half = with.prim(Prim::Mul, &[with.prim(Prim::Binade, &[plain, lost]), self.double(self.format.unit())]);
-        let half_if_below = |a, b| with.prim(Prim::Select, &[with.prim(Prim::Less, &[a, b]), half, zero]);
-        let onwards = with.prim(Prim::Sub, &[half_if_below(zero, dropped), half_if_below(dropped, zero)]);
+        let magnified = with.prim(Prim::Mul, &[dropped, self.double(1e300)]);
+        let onwards = with.prim(Prim::Min, &[with.prim(Prim::Max, &[magnified, self.negated(half)]), half]);
         let [_, rest] = self.renormalised(plain, lost);
         let went_back = with.prim(Prim::Equal, &[with.prim(Prim::Sub, &[rest, even]), onwards]);
         let rest = with.prim(Prim::Select, &[went_back, with.prim(Prim::Add, &[rest, onwards]), even]);
