@@ -283,3 +283,10 @@ same_as_base(lapply(c(0, 1), function(i) {
 }))
 same_as_base(lapply(c(1, Inf), function(x) tryCatch(rep(1:2, c(x, 5)), error = function(e) 7, warning = function(w) 8)))
 refused(lapply(1:2, function(i) data.frame(a = 1, b = 2:3)[[cbind(i)]]))
+
+# An exact vector that a loop leaves has errors of 0, where it joins an inexact one.
+same_as_base(lapply(list(c(1L, 5L), 1:17, 3:1), function(x) {
+  kept <- x
+  for (i in seq_along(x)) kept[kept > i + 3L] <- -1.5
+  if (length(kept) > 2L) kept else sum(x * 0.1)
+}))

@@ -194,12 +194,14 @@ impl Summer<'_, '_> {
         };
         let cancels = ir.and(purpose == Use::Result, estimate.cancels);
         self.settle(terms, Estimate { cancels, closer_slack: Some(&closer_slack), ..estimate }, count, || {
-            let (plain, first, is_tiny) = self.ordered_mean(terms);
-            let deviation = |index| self.long.subtract(Wide::of((terms.at)(index)), first);
-            let deviations = self.rolled(terms.len, |index| vec![self.in_order(deviation(index))]);
-            let correction = self.long.divide(Wide::from_parts(&deviations[0]), Wide::of(count));
-            let is_tiny = ir.or(is_tiny, ir.and(ir.eq(first.head, 0.0), self.is_tiny(correction.head)));
-            self.exactly(plain, self.long.add(first, correction), is_tiny)
+            self.among_peers(&[terms], |summer| {
+                let (plain, first, is_tiny) = summer.ordered_mean(terms);
+                let deviation = |index| summer.long.subtract(Wide::of((terms.at)(index)), first);
+                let deviations = summer.rolled(terms.len, |index| vec![summer.in_order(deviation(index))]);
+                let correction = summer.long.divide(Wide::from_parts(&deviations[0]), Wide::of(count));
+                let is_tiny = ir.or(is_tiny, ir.and(ir.eq(first.head, 0.0), summer.is_tiny(correction.head)));
+                summer.exactly(plain, summer.long.add(first, correction), is_tiny)
+            })
         })
     }
 
@@ -337,9 +339,12 @@ impl Summer<'_, '_> {
             is_out_of_range,
         };
         self.settle(&terms, estimate, freedom, || {
-            let (plain, value, is_out_of_range) = self.ordered_comoment(pair);
-            let (plain, value) = finish(&self.long, plain, value);
-            self.exactly(plain, value, is_out_of_range)
+            let data = pair.map(|it| &it.terms);
+            self.among_peers(&data[..if is_square { 1 } else { 2 }], |summer| {
+                let (plain, value, is_out_of_range) = summer.ordered_comoment(pair);
+                let (plain, value) = finish(&summer.long, plain, value);
+                summer.exactly(plain, value, is_out_of_range)
+            })
         })
     }
 

@@ -20,6 +20,8 @@ const SCALE: f64 = 1.0 / (1u64 << 32) as f64;
 const CANCELLED: f64 = 1.0 / (1u64 << 32) as f64;
 /// Below this, a pair of doubles may not have all its digits.
 pub const TINY: f64 = 1e-270;
+/// A term that is this many times another dwarfs it.
+const DWARFING: f64 = (1u64 << 40) as f64;
 const OUT_OF_RANGE: &str = "a sum comes near the end of a double's range";
 
 pub type Gathers = Vec<(Gather, Vec<ValueId>)>;
@@ -131,6 +133,29 @@ impl<'a, 'p> Summer<'a, 'p> {
         let result = ir.refine(plain, precise);
         let overflows = ir.and(ir.is_finite(plain), ir.not(ir.is_finite(precise)));
         self.cx.replay_if_used(result, ir.or(overflows, is_out_of_range), OUT_OF_RANGE);
+        result
+    }
+
+    /// What `exact` makes of some `data` in R's way, with quicker additions as long as no item's data rule them out.
+    pub fn among_peers(&self, data: &[&Terms], exact: impl Fn(&Summer) -> ValueId) -> ValueId {
+        let (ir, len) = (self.ir, data[0].len);
+        let is_worthwhile = self.long.format == LongDouble::Extended && !self.is_few(len);
+        let Some(site) = is_worthwhile.then(|| self.cx.assumption("a term dwarfs another")).flatten() else {
+            return exact(self);
+        };
+        let dwarfs = data.iter().map(|terms| {
+            let ends = self.rolled(len, |index| {
+                let size = self.abs((terms.at)(index));
+                // What is left of a difference has too few digits to lose any.
+                let split = ir.mul(size, f64::from((1 << 27) + 1));
+                let is_short = ir.eq(ir.sub(split, ir.sub(split, size)), size);
+                vec![(Gather::Min, vec![ir.select(is_short, f64::INFINITY, size)]), (Gather::Max, vec![size])]
+            });
+            ir.and(ir.lt(ir.mul(ends[0][0], DWARFING), ends[1][0]), ir.is_finite(ends[1][0]))
+        });
+        let dwarfs = ir.any(dwarfs.collect::<Vec<_>>());
+        let result = exact(&Summer { long: Rounding { with: ir, format: LongDouble::Peers }, ..Summer::new(self.cx) });
+        ir.check(ir.mark(Mark::IfUsed, &[result, dwarfs]), site);
         result
     }
 

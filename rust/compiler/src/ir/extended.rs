@@ -13,6 +13,8 @@ pub enum LongDouble {
     Double,
     /// The 64 digits of x86.
     Extended,
+    /// The same, for sums in which no term dwarfs another. Their low parts add up exactly, which saves work.
+    Peers,
     /// At least the digits that a pair has.
     Wider,
 }
@@ -30,7 +32,7 @@ impl LongDouble {
     pub fn unit(self) -> f64 {
         2f64.powi(match self {
             LongDouble::Double => -53,
-            LongDouble::Extended => -64,
+            LongDouble::Extended | LongDouble::Peers => -64,
             LongDouble::Wider => -96,
         })
     }
@@ -118,7 +120,7 @@ impl<A: Arithmetic> Rounding<'_, A> {
         let rest = match self.format {
             LongDouble::Double => None,
             LongDouble::Wider => Some(rest),
-            LongDouble::Extended => {
+            LongDouble::Extended | LongDouble::Peers => {
                 // The last digit of this multiple has the place of the 64th, so adding it rounds there.
                 let (binade, multiple) = (self.with.prim(Prim::Binade, &terms), 1.5 / 2048.0);
                 let shifted = self.with.prim(Prim::Fma, &[binade, self.double(multiple), rest]);

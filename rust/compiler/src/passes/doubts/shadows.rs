@@ -79,7 +79,7 @@ fn has_rule(gather: Gather) -> bool {
 /// The program with loops in the place of the operations that have no rule for a shadow which a check may read, if there
 /// are any. The others stay, and get none.
 pub fn spelled_out<D: Domain>(program: &Program, domain: &D) -> Option<Program> {
-    let mut is_read = shadowed(&program.values, domain);
+    let mut is_read = shadowed(program, domain);
     if let Some(mut pending) = domain.checked() {
         let mut is_unread = std::mem::replace(&mut is_read, vec![false; program.values.0.len()]);
         while let Some(value) = pending.pop() {
@@ -98,11 +98,19 @@ pub fn spelled_out<D: Domain>(program: &Program, domain: &D) -> Option<Program> 
     has_any.then(|| sequence::carry(program, |_, output| needs_carrying(output)))
 }
 
-fn shadowed<D: Domain>(values: &Values, domain: &D) -> Vec<bool> {
+fn shadowed<D: Domain>(program: &Program, domain: &D) -> Vec<bool> {
+    // What a loop carries has one shadow, within the loop and after it.
+    let (values, mut twins) = (&program.values, FxHashMap::default());
+    program.body.walk(&mut |op| {
+        if let Op::Loop(it) = op {
+            twins.extend(it.carried.iter().flat_map(|it| [(it.current, it.result), (it.result, it.current)]));
+        }
+    });
     let mut is_shadowed: Vec<_> = (0..values.0.len()).map(|at| domain.follows(ValueId::new(at))).collect();
     let is_array = |value: &ValueId| values[*value].ty.is_array();
     let mut pending: Vec<_> = (0..values.0.len()).filter(|&at| is_shadowed[at]).map(ValueId::new).collect();
     while let Some(array) = pending.pop() {
+        pending.extend(twins.get(&array).filter(|twin| !std::mem::replace(&mut is_shadowed[twin.index()], true)));
         let origin = &domain.flow()[array];
         if let (Def::Variable, Origin::Copies(_)) | (_, Origin::Passed(_) | Origin::Returned(_)) =
             (&values[array].def, origin)
@@ -115,7 +123,7 @@ fn shadowed<D: Domain>(values: &Values, domain: &D) -> Vec<bool> {
 }
 
 pub fn cast<D: Domain>(program: &Program, domain: &D) -> Program {
-    let is_shadowed = shadowed(&program.values, domain);
+    let is_shadowed = shadowed(program, domain);
     rewrite(
         program,
         &Builder::default(),
