@@ -20,8 +20,10 @@ const SCALE: f64 = 1.0 / (1u64 << 32) as f64;
 const CANCELLED: f64 = 1.0 / (1u64 << 32) as f64;
 /// Below this, a pair of doubles may not have all its digits.
 pub const TINY: f64 = 1e-270;
-/// A term that is this many times another dwarfs it.
+/// A term is dwarfed where the terms' sizes add up to this many times its own.
 const DWARFING: f64 = (1u64 << 40) as f64;
+/// A product with one more than this is exact only for a number of 26 digits or fewer.
+const SPLIT: f64 = (1u64 << 27) as f64;
 const OUT_OF_RANGE: &str = "a sum comes near the end of a double's range";
 
 pub type Gathers = Vec<(Gather, Vec<ValueId>)>;
@@ -147,11 +149,12 @@ impl<'a, 'p> Summer<'a, 'p> {
             let ends = self.rolled(len, |index| {
                 let size = self.abs((terms.at)(index));
                 // What is left of a difference has too few digits to lose any.
-                let split = ir.mul(size, f64::from((1 << 27) + 1));
-                let is_short = ir.eq(ir.sub(split, ir.sub(split, size)), size);
-                vec![(Gather::Min, vec![ir.select(is_short, f64::INFINITY, size)]), (Gather::Max, vec![size])]
+                let split = ir.mul(size, SPLIT + 1.0);
+                let is_short = ir.eq(ir.fma(size, ir.of(-SPLIT), split), size);
+                vec![(Gather::Min, vec![ir.select(is_short, f64::INFINITY, size)]), (Gather::Add, vec![size])]
             });
-            ir.and(ir.lt(ir.mul(ends[0][0], DWARFING), ends[1][0]), ir.is_finite(ends[1][0]))
+            let (least, total) = (ends[0][0], ends[1][0]);
+            ir.and(ir.lt(ir.mul(least, DWARFING), total), ir.is_finite(total))
         });
         let dwarfs = ir.any(dwarfs.collect::<Vec<_>>());
         let result = exact(&Summer { long: Rounding { with: ir, format: LongDouble::Peers }, ..Summer::new(self.cx) });
