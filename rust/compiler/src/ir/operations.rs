@@ -4,6 +4,7 @@ use super::builder::Costly;
 use super::*;
 use crate::parameter::ObjectId;
 use crate::routines::Routine;
+use rustc_hash::FxHashMap;
 
 impl Builder {
     pub fn get(&self, array: ValueId, index: impl Operand) -> ValueId {
@@ -20,7 +21,7 @@ impl Builder {
         }
         let view = self.views.borrow().get(&array).copied();
         if let Some([turn, element]) = view {
-            return self.substitute(element, turn, index);
+            return self.substitute(element, turn, &mut FxHashMap::from_iter([(turn, index)]));
         }
         if let Some(&known) = self.gets.borrow().get(&[array, index]).filter(|&&known| self.is_visible(known)) {
             return known;
@@ -31,14 +32,19 @@ impl Builder {
         result
     }
 
-    fn substitute(&self, value: ValueId, old: ValueId, new: ValueId) -> ValueId {
-        match self.def(value) {
-            Def::Prim(prim, operands) if value > old => {
-                self.prim(prim, &operands.into_iter().map(|it| self.substitute(it, old, new)).collect::<Vec<_>>())
-            }
-            _ if value == old => new,
-            _ => value,
+    /// `value` anew, with what is `known` in the place of `turn` and of each part that has been done.
+    fn substitute(&self, value: ValueId, turn: ValueId, known: &mut FxHashMap<ValueId, ValueId>) -> ValueId {
+        if let Some(&new) = known.get(&value) {
+            return new;
         }
+        let new = match self.def(value) {
+            Def::Prim(prim, operands) if value > turn => {
+                self.prim(prim, &operands.into_iter().map(|it| self.substitute(it, turn, known)).collect::<Vec<_>>())
+            }
+            _ => value,
+        };
+        known.insert(value, new);
+        new
     }
 
     /// One of a few scalars, with no memory.
