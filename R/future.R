@@ -37,8 +37,7 @@ run_on_workers <- function(job, FUN, own, results, cut) {
   join_values(results, parts)
   results$has_steps <- any(unlist(lapply(parts, `[[`, "has_steps")))
   results$seeds_itself <- is.null(own$.seed) && any(unlist(lapply(parts, `[[`, "seeds_itself")))
-  cuts <- unlist(Map(function(part, shard) shard[part$cut], parts, shared$shards))
-  if (length(cuts) > 0L) results$cut <- cuts[[1L]]
+  results$cut <- first_cut(parts, shared$shards)
   results$replay <- joined_replay(parts, shared$shards, shared$environments)
   results$report <- joined_report(Filter(Negate(is.null), lapply(parts, `[[`, "report")))
   NULL
@@ -198,6 +197,11 @@ join_values <- function(results, parts) {
   results$values <- unlist(lapply(parts, `[[`, "values"), use.names = FALSE)
   results$width <- parts[[1L]]$width
   results$attributes <- parts[[1L]]$attributes
+}
+
+first_cut <- function(parts, shards) {
+  cuts <- unlist(Map(function(part, shard) shard[part$cut], parts, shards))
+  if (length(cuts) > 0L) cuts[[1L]]
 }
 
 joined_replay <- function(parts, shards, environments) {
