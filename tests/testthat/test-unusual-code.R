@@ -159,6 +159,11 @@ test_that("tables, frames and sequences have R's labels and classes", {
     tryCatch(interaction(f[i:4], "z"), error = function(e) "failed"), duplicated(d[c(i, 1, 1), 0]),
     tryCatch(cut(c(3, 1) * i, c(5, NA), labels = FALSE), error = function(e) "failed")
   )
+  expect_outcomes(
+    items = 1:2,
+    seq(c(a = i), by = 2, length.out = 1), tryCatch(as.numeric(d[i:3, 0]), error = function(e) "failed"),
+    eigen(matrix(c(2, 1, 3, 4), 2L) * 1e-20 * i)$values
+  )
   expect_refused(gpuLapply(1:2, function(i) `[<-`(d, , c("a", "b"), value = f[i])), "several columns")
   expect_refused(gpuLapply(1:2, function(i) data.frame(a = I(c(p = i, q = 2)))), "named vector")
 })

@@ -328,6 +328,7 @@ rev.data.frame <- function(x) if (inherits(x, "data.table")) .lacks("rev() of a 
 unlist.data.frame <- function(x, ...) unlist(.frame_columns(x), ...)
 
 as.double.data.frame <- function(x, ...) {
+  if (length(x) == 0L) .left_to_r("a data frame has no columns")
   if (.frame_height(x) != 1L) stop("'list' object cannot be coerced to type 'double'")
   .flattened(lapply(.frame_columns(x), function(column) as.double(unclass(column))))
 }

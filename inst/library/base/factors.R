@@ -212,6 +212,7 @@ entry(cut, pure, options(OutDec),
 )
 cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L, ordered_result = FALSE,
                 ...) {
+  if (is.logical(labels) && anyNA(labels)) .left_to_r("`labels` is NA")
   if (!is.numeric(x)) stop("'x' must be numeric")
   listed <- .usually(length(breaks) != 1L)
   edges <- if (listed) sort(as.double(breaks)) else .even_breaks(x, breaks)

@@ -29,6 +29,7 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL,
 }
 
 .check_sample_extent <- function(extent) {
+  if (is.character(extent)) .left_to_r("a size is text")
   if (length(extent) != 1L || !is.numeric(extent)) stop("invalid arguments")
   if (extent < 0 || extent > 4.5e15) stop("invalid arguments")
 }

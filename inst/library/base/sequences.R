@@ -59,6 +59,7 @@ seq <- function(from, to, by, length.out, along.with, ...) {
   }
   if (!counted) return(if (missing(by)) start:end else .seq_by(start, end, .cycle(by, 1L)))
   n <- if (missing(along.with)) .as_extent(ceiling(length.out)) else length(along.with)
+  if (!missing(by) && !missing(from) && !is.null(names(from)) && n == 1L) .left_to_r("a sequence of one keeps a name")
   if ((missing(from) && missing(to) && missing(by)) || !.usually(n > 0L)) return(seq_len(n))
   integer_count <- !missing(along.with) || is.integer(length.out)
   if (!missing(from) && !missing(to)) {

@@ -87,6 +87,7 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
     # R calls a matrix symmetric if its entries that differ from their mirror images do so only by rounding.
     gaps <- abs(a - t(a))
     symmetric <- sum(gaps) <= 100 * 2^-52 * sum(abs(a) * (gaps > 0))
+    if (!symmetric && max(gaps) < 1e-12) .left_to_r("R may take so small a matrix for a symmetric one")
   }
   if (!.usually(symmetric)) return(.general_eigen(a, only.values, as_told))
   of_r <- if (!.static(only.values)) .in_r(".eigen_in_r", list(values = n, vectors = n * n), a, as_told)
