@@ -65,8 +65,13 @@ rep.Date <- function(x, ...) .dated_like(rep(unclass(x), ...), x)
 sort.Date <- function(x, ...) .dated_like(sort(unclass(x), ...), x)
 unique.Date <- function(x, ...) .dated_like(unique(unclass(x), ...), x)
 
-min.Date <- function(..., na.rm = FALSE) .dated_like(min(unlist(lapply(list(...), .days)), na.rm = na.rm), ..1)
-max.Date <- function(..., na.rm = FALSE) .dated_like(max(unlist(lapply(list(...), .days)), na.rm = na.rm), ..1)
+min.Date <- function(..., na.rm = FALSE) .dated_like(min(.joined_days(...), na.rm = na.rm), ..1)
+max.Date <- function(..., na.rm = FALSE) .dated_like(max(.joined_days(...), na.rm = na.rm), ..1)
+
+.joined_days <- function(...) {
+  for (part in list(...)) if (is.character(part)) .left_to_r("R compares dates with text as text")
+  unlist(lapply(list(...), .days))
+}
 
 entry(range.Date, method, probe(picks, range(days[x])))
 range.Date <- function(..., na.rm = FALSE, finite = FALSE) {
