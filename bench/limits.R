@@ -7,6 +7,7 @@
 # The driver's own build is left out.
 
 library(gpuapply)
+options(gpuapply.cache_dir = FALSE)
 
 function_of <- function(statements) {
   as.function(c(formals(function(x) NULL), as.call(c(quote(`{`), statements))), globalenv())
@@ -30,7 +31,7 @@ kinds <- list(
 w <- runif(300)
 helper <- function(a, b, weight = 0.5) if (a > b) a * weight else b
 
-seconds <- function(code) sum(system.time(code, gcFirst = FALSE)[1:2])
+seconds <- function(code) sum(system.time(code)[1:2])
 
 compile_seconds <- function(f) seconds(gpuExplain(gpuSapply(c(1.5, 2.5), f)))
 

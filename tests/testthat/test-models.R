@@ -156,6 +156,8 @@ test_that("three fits of one family share their code", {
   one <- size(function(y) tests(y ~ x))
   expect_lt(size(function(y) c(tests(y ~ x), tests(y ~ z), tests(rev(y) ~ x))), 1.3 * one)
   slope <- function(formula) coef(glm(formula, binomial))[[2L]]
+  fit <- function(formula) AIC(glm(formula, binomial))
+  expect_lt(size(function(y) c(fit(y ~ x), fit(y ~ 1), fit(y ~ x * z))), 1.3 * size(function(y) fit(y ~ x)))
   one <- size(function(y) slope(y ~ x))
   expect_lt(size(function(y) c(slope(y ~ x), slope(y ~ z), slope(y ~ x + z))), 1.3 * one)
 })

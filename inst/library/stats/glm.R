@@ -155,6 +155,8 @@ class_entry(glm, pure_methods)
   .glm_parts(frame, found$observed, found$fit, kind, control, function() .glm_family(kind)$link(found$fit$mu))
 }
 
+.glm_aic <- function(observed, mu, deviance, kind) .glm_family(kind)$aic(observed, mu, deviance)
+
 # The fields that all fitters of a glm share, and what the methods need beside them.
 .glm_parts <- function(frame, observed, fit, kind, control, null_start) {
   family <- .glm_family(kind)
@@ -186,7 +188,10 @@ class_entry(glm, pure_methods)
     family = .family_field(kind),
     linear.predictors = by_row(function() fit$eta),
     deviance = .later(deviance),
-    aic = .later(function() family$aic(observed, fit$mu, deviance()) + 2 * fit$qr$rank),
+    aic = .later(function() {
+      spread <- if (.has_scale_in_likelihood(kind)) deviance()
+      .outlined(.glm_aic, observed, fit$mu, spread, .bare_kind(kind)) + 2 * fit$qr$rank
+    }),
     null.deviance = .later(function() checked(null_deviance(), 1L)),
     iter = fit$iter,
     weights = by_row(function() fit$weights),

@@ -1,5 +1,34 @@
 //! Typed indices, so that nodes stay small and analyses can keep side tables.
 
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasherDefault, Hasher};
+
+/// A side table in which neighbouring indices are neighbours too, so that a walk over a long program stays in the cache.
+pub type Table<Index, T> = HashMap<Index, T, BuildHasherDefault<InOrder>>;
+pub type Set<Index> = HashSet<Index, BuildHasherDefault<InOrder>>;
+
+#[derive(Default)]
+pub struct InOrder(u32);
+
+impl Hasher for InOrder {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("a table's key is one index");
+    }
+
+    fn write_u32(&mut self, index: u32) {
+        self.0 = index;
+    }
+
+    fn finish(&self) -> u64 {
+        hash_at(self.0, self.0)
+    }
+}
+
+/// A table takes its `place` from a hash's low bits, and a `tag` for the key from the top seven.
+pub fn hash_at(place: u32, tag: u32) -> u64 {
+    u64::from(tag) << 57 | u64::from(place)
+}
+
 /// Declares an index type that prints with a prefix, as in `v12`.
 macro_rules! index_type {
     ($(#[$doc:meta])* $name:ident, $prefix:literal) => {

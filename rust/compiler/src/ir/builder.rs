@@ -1,6 +1,7 @@
 //! Makes programs, folding and sharing as it goes. The front end and every pass build through it.
 
 use super::*;
+use crate::arena::hash_at;
 use crate::parameter::Parameter;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -57,7 +58,7 @@ type Computation = (Costly, Vec<ValueId>);
 /// Its methods take `&self`, so that calls nest as expressions do.
 pub struct Builder {
     values: RefCell<Values>,
-    /// Each floating value, with its hash. A table that held their definitions too would soon outgrow the cache.
+    /// Each floating value, with its `hash_of`. A table that held their definitions too would soon outgrow the cache.
     floating: RefCell<HashTable<(u32, ValueId)>>,
     pub(super) gets: RefCell<FxHashMap<[ValueId; 2], ValueId>>,
     /// Arrays whose element is a little arithmetic on its index, as that index and that element.
@@ -93,6 +94,17 @@ impl Default for Builder {
     }
 }
 
+/// Its low bits follow the newest operand, so that values which are made together are sought together.
+fn hash_of(def: &Def, ty: Type, range: Range) -> u32 {
+    let hash = FxBuildHasher.hash_one((def, ty, range)) as u32;
+    let Def::Prim(_, operands) = def else { return hash };
+    operands.iter().max().map_or(hash, |newest| (hash & 0xfe00_003f).wrapping_add(newest.0.wrapping_mul(2)))
+}
+
+fn spread(hash: u32) -> u64 {
+    hash_at(hash, hash >> 25)
+}
+
 macro_rules! prim_methods {
     ($($method:ident $prim:ident ($($operand:ident),*);)*) => {$(
         pub fn $method(&self, $($operand: impl Operand),*) -> ValueId {
@@ -114,7 +126,7 @@ impl Builder {
     /// Growing is slow where a program does not fit the cache.
     pub fn reserve(&self, values: usize) {
         self.values.borrow_mut().0.reserve(values);
-        self.floating.borrow_mut().reserve(values, |&(hash, _)| FxBuildHasher.hash_one(hash));
+        self.floating.borrow_mut().reserve(values, |&(hash, _)| spread(hash));
     }
 
     pub fn values(&self) -> Ref<'_, Values> {
@@ -253,7 +265,7 @@ impl Builder {
     }
 
     pub fn float(&self, def: Def, ty: Type, range: Range) -> ValueId {
-        let (hash, spread) = (FxBuildHasher.hash_one((&def, ty, range)) as u32, |it| FxBuildHasher.hash_one(it));
+        let hash = hash_of(&def, ty, range);
         let is_same = |it: &ValueData| it.def == def && it.ty == ty && it.range == range;
         let is_known = |&(own, value): &(u32, ValueId)| own == hash && is_same(&self.values()[value]);
         if let Some(&(_, known)) = self.floating.borrow().find(spread(hash), is_known) {

@@ -2,9 +2,10 @@
 
 use super::extended::LongDouble;
 use super::step::Step;
-use super::{Bulk, Operator, Prim, Scalar, Scope, SiteId, Type, ValueId, Values};
+use super::{Bulk, Operands, Operator, Prim, Scalar, Scope, SiteId, Type, ValueId, Values};
 use crate::routines::Routine;
 use serde::{Deserialize, Serialize};
+use smallvec::smallvec;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Program {
@@ -271,20 +272,20 @@ impl Op {
         }
     }
 
-    pub fn results(&self) -> Vec<ValueId> {
+    pub fn results(&self) -> Operands {
         match self {
             &Op::Get { result, .. }
             | &Op::Update { result, .. }
             | &Op::Extend { result, .. }
             | &Op::Sort { result, .. }
             | &Op::Claim { result, .. }
-            | &Op::Contract(Contract { result, .. }) => vec![result],
-            Op::Bulk(it) => it.results.clone(),
-            &Op::Draw { result, next, .. } => vec![result, next],
+            | &Op::Contract(Contract { result, .. }) => smallvec![result],
+            Op::Bulk(it) => it.results[..].into(),
+            &Op::Draw { result, next, .. } => smallvec![result, next],
             Op::Step(it) => it.results.iter().map(|result| result.array).collect(),
-            Op::Check { .. } | Op::Write { .. } => vec![],
-            Op::Function(it) => vec![it.name],
-            Op::Call(it) => it.results.clone(),
+            Op::Check { .. } | Op::Write { .. } => smallvec![],
+            Op::Function(it) => smallvec![it.name],
+            Op::Call(it) => it.results[..].into(),
             Op::If(it) => it.merges.iter().map(|merge| merge.result).collect(),
             Op::Loop(it) => {
                 let gathered = it.outputs.iter().flat_map(|output| &output.results).copied();

@@ -1,7 +1,7 @@
 //! Copies a program through a `Builder`, which folds and shares anew. A pass overrides how some operations are copied.
 
 use super::*;
-use rustc_hash::FxHashMap;
+use crate::arena::Table;
 
 pub trait Rewrite<'a>: Sized {
     fn op(&mut self, copier: &mut Copier<'a>, op: &'a Op) {
@@ -30,17 +30,27 @@ pub struct Copier<'a> {
     pub keeps_effects: bool,
     copies: Vec<Option<ValueId>>,
     /// The values of each old block that have a copy. A block may be copied many times.
-    copied: FxHashMap<Scope, Vec<ValueId>>,
+    copied: Table<Scope, Vec<ValueId>>,
 }
 
 pub fn rewrite<'a>(program: &'a Program, ir: &'a Builder, pass: &mut impl Rewrite<'a>) -> Program {
     let copies = vec![None; program.values.0.len()];
     ir.reserve(copies.len());
     pass.block(
-        &mut Copier { old: &program.values, ir, keeps_effects: true, copies, copied: FxHashMap::default() },
+        &mut Copier { old: &program.values, ir, keeps_effects: true, copies, copied: Table::default() },
         &program.body,
     );
     ir.finish()
+}
+
+/// `None` if no operation `concerns` the pass, which is then not even made.
+pub fn rewrite_if<'a, R: Rewrite<'a>>(
+    program: &'a Program,
+    ir: &'a Builder,
+    concerns: impl Fn(&Op) -> bool,
+    pass: impl FnOnce() -> R,
+) -> Option<Program> {
+    program.body.any(concerns).then(|| rewrite(program, ir, &mut pass()))
 }
 
 impl<'a> Copier<'a> {

@@ -37,7 +37,7 @@ pub fn run(kernel: &mut Kernel) {
         it.defined().filter(|_| matches!(it, Statement::Coordinate { coordinate: Coordinate::Member, .. }))
     });
     let tests_first = |it: &&Statement| match (it, member) {
-        (Statement::Let { prim: Prim::Equal, operands, .. }, Some(member)) => *operands == [member.into(), 0.into()],
+        (Statement::Let { prim: Prim::Equal, operands, .. }, Some(member)) => operands[..] == [member.into(), 0.into()],
         _ => false,
     };
     let first_lane_tests = statements().filter(tests_first).filter_map(Statement::defined).collect();

@@ -62,7 +62,7 @@ impl Arithmetic for Writer {
         let scalar = prim.result(&scalars).unwrap_or_else(|| panic!("{prim:?} does not take {scalars:?}"));
         let var =
             self.new_typed_var(VarType { scalar, width: operands.iter().map(|&it| self.width(it)).fold(1, u32::max) });
-        self.push(Statement::Let { var, prim, operands: operands.to_vec() });
+        self.push(Statement::Let { var, prim, operands: operands.into() });
         if !self.passes_nan_on
             || scalar != Scalar::Double
             || matches!(prim, Prim::Select | Prim::Min | Prim::Max | Prim::Routine(_))
@@ -134,7 +134,7 @@ impl Writer {
 
     pub fn vector(&self, op: VectorOp, operands: &[Atom], ty: VarType) -> Atom {
         let var = self.new_typed_var(ty);
-        self.push(Statement::Vector { var, op, operands: operands.to_vec() });
+        self.push(Statement::Vector { var, op, operands: operands.into() });
         var.into()
     }
 

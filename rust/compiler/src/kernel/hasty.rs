@@ -126,7 +126,9 @@ impl Hastener<'_> {
                 let arguments = arguments.chain([CallArgument::Reference(self.doubt)]).collect();
                 Statement::Call { var: Some(self.var(var)), routine, arguments }
             }
-            (&Statement::Let { var, prim, .. }, None) => Statement::Let { var: self.var(var), prim, operands },
+            (&Statement::Let { var, prim, .. }, None) => {
+                Statement::Let { var: self.var(var), prim, operands: operands.into() }
+            }
             (&Statement::Declare { var, .. }, _) => Statement::Declare { var: self.var(var), value: operands[0] },
             (&Statement::Assign { var, .. }, _) => Statement::Assign { var: self.var(var), value: operands[0] },
             (&Statement::Load { var, memory, .. }, _) => {

@@ -13,6 +13,7 @@
 
 use super::uniformity::Uniformity;
 use super::*;
+use crate::arena::Table;
 use crate::ir::{Const, Scalar};
 use crate::launch::report;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,7 +31,7 @@ struct Pauser<'a> {
     w: &'a Writer,
     uniformity: Uniformity,
     /// How often each variable is named, in the whole kernel.
-    mentions: FxHashMap<Var, usize>,
+    mentions: Table<Var, usize>,
     pausing: FxHashSet<BlockId>,
     /// The new body of each function.
     functions: FxHashMap<BlockId, BlockId>,

@@ -8,8 +8,8 @@
 
 use super::uniformity::Uniformity;
 use super::*;
+use crate::arena::Table;
 use crate::ir::Const;
-use rustc_hash::FxHashMap;
 
 struct Cutter<'a> {
     kernel: &'a mut Kernel,
@@ -17,7 +17,7 @@ struct Cutter<'a> {
     longest: usize,
     /// Only where lanes share an item, since all of them must reach an invocation.
     uniformity: Option<Uniformity>,
-    mentions: FxHashMap<Var, usize>,
+    mentions: Table<Var, usize>,
 }
 
 pub fn run(kernel: &mut Kernel, longest: usize) {

@@ -1,12 +1,14 @@
 //! A kernel, its statements, and what they name.
 
+use crate::arena::Table;
 use crate::arena::index_type;
 use crate::ir::{Const, Precision, Prim, Scalar, Sink, Source, ValueId};
 use crate::launch::Element;
 use crate::parameter::Parameter;
 use crate::routines::Routine;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 
 index_type!(Var, "v");
 index_type!(BlockId, "b");
@@ -121,12 +123,14 @@ pub enum CallArgument {
     },
 }
 
+pub type Atoms = SmallVec<[Atom; 3]>;
+
 #[derive(Clone, Debug)]
 pub enum Statement {
     Let {
         var: Var,
         prim: Prim,
-        operands: Vec<Atom>,
+        operands: Atoms,
     },
     /// A variable that `Assign` may change.
     Declare {
@@ -144,7 +148,7 @@ pub enum Statement {
     Vector {
         var: Var,
         op: VectorOp,
-        operands: Vec<Atom>,
+        operands: Atoms,
     },
     /// With a vector of indices it gathers.
     Load {
@@ -302,8 +306,8 @@ impl Kernel {
     }
 
     /// How often these nodes, and all within them, read or change each variable.
-    pub fn mentions_in(&self, nodes: &[Node]) -> FxHashMap<Var, usize> {
-        let (mut mentions, mut pending) = (FxHashMap::default(), vec![nodes]);
+    pub fn mentions_in(&self, nodes: &[Node]) -> Table<Var, usize> {
+        let (mut mentions, mut pending) = (Table::default(), vec![nodes]);
         while let Some(nodes) = pending.pop() {
             for Node { statement, .. } in nodes {
                 let read = statement.operands().into_iter().filter_map(Atom::as_var);
@@ -440,19 +444,21 @@ impl Statement {
         }
     }
 
-    pub fn operands(&self) -> Vec<Atom> {
+    pub fn operands(&self) -> Atoms {
         match self {
             Statement::Let { operands, .. } | Statement::Vector { operands, .. } => operands.clone(),
-            &Statement::LoadRun { index, mask, .. } => vec![index, mask],
-            &Statement::StoreRun { index, value, mask, .. } => vec![index, value, mask],
+            &Statement::LoadRun { index, mask, .. } => smallvec![index, mask],
+            &Statement::StoreRun { index, value, mask, .. } => smallvec![index, value, mask],
             &(Statement::Declare { value, .. }
             | Statement::Assign { value, .. }
-            | Statement::Shuffle { value, .. }) => vec![value],
+            | Statement::Shuffle { value, .. }) => smallvec![value],
             &(Statement::Load { index: only, .. }
             | Statement::If { condition: only, .. }
-            | Statement::BreakIf(only)) => vec![only],
-            &(Statement::Store { index, value, .. } | Statement::Atomic { index, value, .. }) => vec![index, value],
-            &Statement::For { start, end, step, .. } => vec![start, end, step],
+            | Statement::BreakIf(only)) => smallvec![only],
+            &(Statement::Store { index, value, .. } | Statement::Atomic { index, value, .. }) => {
+                smallvec![index, value]
+            }
+            &Statement::For { start, end, step, .. } => smallvec![start, end, step],
             Statement::Call { arguments, .. } => {
                 let atom = |argument: &CallArgument| match *argument {
                     CallArgument::Value(atom) | CallArgument::Memory { offset: atom, .. } => atom,
@@ -460,7 +466,7 @@ impl Statement {
                 };
                 arguments.iter().map(atom).collect()
             }
-            _ => vec![],
+            _ => smallvec![],
         }
     }
 

@@ -182,6 +182,9 @@ pub struct Grid {
 pub fn grids(program: &Program) -> FxHashMap<ValueId, Grid> {
     let (values, mut seen, mut remainders, mut quotients) =
         (&program.values, FxHashSet::default(), Vec::new(), FxHashMap::default());
+    if !values.0.iter().any(|it| matches!(it.def, Def::Prim(Prim::Rem, _))) {
+        return FxHashMap::default();
+    }
     for read in program.body.ops.iter().flat_map(Op::reads) {
         values.reach(read, &mut seen, |value| {
             remainders.extend(values.made_by::<2>(Prim::Rem, value).map(|operands| (operands, value)));

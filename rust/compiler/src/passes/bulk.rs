@@ -5,7 +5,7 @@
 //!                                      r = loop j < n - i: scatter row[j] into r
 
 use super::Context;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Rewrite, rewrite_if};
 use crate::ir::*;
 
 struct Expander<F> {
@@ -13,15 +13,18 @@ struct Expander<F> {
     is_chosen: F,
 }
 
-pub fn run(program: &Program, context: Context) -> Program {
+pub fn run(program: &Program, context: Context) -> Option<Program> {
     expand(program, context.has_lanes, |it| !context.has_routine(it.method))
 }
 
-pub fn expand(program: &Program, has_lanes: bool, is_chosen: impl Fn(&Bulk) -> bool) -> Program {
-    if !program.body.any(|op| matches!(op, Op::Bulk(it) if is_chosen(it))) {
-        return program.clone();
-    }
-    rewrite(program, &Builder::default(), &mut Expander { has_lanes, is_chosen })
+pub fn expand(program: &Program, has_lanes: bool, is_chosen: impl Fn(&Bulk) -> bool) -> Option<Program> {
+    let is_chosen = &is_chosen;
+    rewrite_if(
+        program,
+        &Builder::default(),
+        |op| matches!(op, Op::Bulk(it) if is_chosen(it)),
+        || Expander { has_lanes, is_chosen },
+    )
 }
 
 impl<'a, F: Fn(&Bulk) -> bool> Rewrite<'a> for Expander<F> {

@@ -13,10 +13,10 @@ const SMALL_FUNCTION: usize = 12;
 
 struct Inliner<'a>(FxHashMap<ValueId, &'a Function>);
 
-pub fn run(program: &Program, _: Context) -> Program {
+pub fn run(program: &Program, _: Context) -> Option<Program> {
     let (mut functions, mut calls) = (program.functions(), FxHashMap::<ValueId, usize>::default());
     if functions.is_empty() {
-        return program.clone();
+        return None;
     }
     program.body.walk(&mut |op| {
         if let Op::Call(it) = op {
@@ -24,7 +24,7 @@ pub fn run(program: &Program, _: Context) -> Program {
         }
     });
     functions.retain(|name, it| calls.get(name).is_none_or(|&calls| calls == 1) || it.body.size() <= SMALL_FUNCTION);
-    rewrite(program, &Builder::default(), &mut Inliner(functions))
+    Some(rewrite(program, &Builder::default(), &mut Inliner(functions)))
 }
 
 impl<'a> Rewrite<'a> for Inliner<'a> {

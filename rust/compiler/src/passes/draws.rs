@@ -7,7 +7,7 @@
 
 use super::Context;
 use super::analysis::{recompute, slice};
-use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite_if};
 use crate::ir::*;
 use crate::routines::Routine;
 
@@ -22,12 +22,13 @@ struct Drawing<'a> {
     parameters: &'a [ValueId],
 }
 
-pub fn run(program: &Program, context: Context) -> Program {
-    let mut splitter = Splitter(context);
-    if !program.body.any(|op| splitter.drawing(&program.values, op).is_some()) {
-        return program.clone();
-    }
-    rewrite(program, &Builder::default(), &mut splitter)
+pub fn run(program: &Program, context: Context) -> Option<Program> {
+    rewrite_if(
+        program,
+        &Builder::default(),
+        |op| Splitter(context).drawing(&program.values, op).is_some(),
+        || Splitter(context),
+    )
 }
 
 fn is_invariant(values: &Values, it: &Loop, value: ValueId) -> bool {

@@ -7,7 +7,7 @@
 
 use super::Context;
 use super::analysis::{can_share_turns, recompute};
-use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite_if};
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,13 +19,13 @@ struct Mover<'a> {
     readers: FxHashMap<Scope, Vec<ValueId>>,
 }
 
-pub fn run(program: &Program, context: Context) -> Program {
-    if !program.body.any(|op| matches!(op, Op::Loop(it) if filters(it).next().is_some())) {
-        return program.clone();
-    }
-    let mut mover = Mover { context, rare: FxHashMap::default(), readers: FxHashMap::default() };
-    mover.survey(&program.values, &program.body, &mut FxHashSet::default());
-    rewrite(program, &Builder::default(), &mut mover)
+pub fn run(program: &Program, context: Context) -> Option<Program> {
+    let mover = || {
+        let mut mover = Mover { context, rare: FxHashMap::default(), readers: FxHashMap::default() };
+        mover.survey(&program.values, &program.body, &mut FxHashSet::default());
+        mover
+    };
+    rewrite_if(program, &Builder::default(), |op| matches!(op, Op::Loop(it) if filters(it).next().is_some()), mover)
 }
 
 fn filters(it: &Loop) -> impl Iterator<Item = &Output> {

@@ -6,6 +6,6 @@ use super::Context;
 use crate::ir::rewrite::{Refold, rewrite};
 use crate::ir::{Builder, Program};
 
-pub fn run(program: &Program, _: Context) -> Program {
-    rewrite(program, &Builder::default(), &mut Refold)
+pub fn run(program: &Program, _: Context) -> Option<Program> {
+    Some(rewrite(program, &Builder::default(), &mut Refold))
 }

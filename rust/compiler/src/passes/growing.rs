@@ -9,7 +9,7 @@
 
 use super::Context;
 use super::analysis::recompute;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Rewrite, rewrite_if};
 use crate::ir::*;
 use rustc_hash::FxHashSet;
 
@@ -22,9 +22,13 @@ const MOST_ARITHMETIC: usize = 12;
 
 struct Runs;
 
-pub fn run(program: &Program, context: Context) -> Program {
-    let applies = !context.has_lanes && program.body.any(|op| matches!(op, Op::Loop(it) if suits(&program.values, it)));
-    if applies { rewrite(program, &Builder::default(), &mut Runs) } else { program.clone() }
+pub fn run(program: &Program, context: Context) -> Option<Program> {
+    rewrite_if(
+        program,
+        &Builder::default(),
+        |op| !context.has_lanes && matches!(op, Op::Loop(it) if suits(&program.values, it)),
+        || Runs,
+    )
 }
 
 fn suits(values: &Values, it: &Loop) -> bool {

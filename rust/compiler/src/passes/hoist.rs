@@ -6,7 +6,7 @@
 
 use super::Context;
 use super::analysis::free_values;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Rewrite, rewrite_if};
 use crate::ir::*;
 use rustc_hash::FxHashSet;
 
@@ -16,8 +16,9 @@ struct Hoister {
     moved: FxHashSet<*const Op>,
 }
 
-pub fn run(program: &Program, _: Context) -> Program {
-    rewrite(program, &Builder::default(), &mut Hoister::default())
+pub fn run(program: &Program, _: Context) -> Option<Program> {
+    let has_any = |it: &Loop| !invariant(&program.values, it).is_empty();
+    rewrite_if(program, &Builder::default(), |op| matches!(op, Op::Loop(it) if has_any(it)), Hoister::default)
 }
 
 /// The costly operations of a loop's body that are the same in every turn, with those that they need.

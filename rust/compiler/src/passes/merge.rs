@@ -21,8 +21,9 @@ struct Merger {
     forwarded: FxHashMap<ValueId, (ValueId, ValueId)>,
 }
 
-pub fn run(program: &Program, context: Context) -> Program {
-    rewrite(program, &Builder::default(), &mut Merger { has_lanes: context.has_lanes, forwarded: FxHashMap::default() })
+pub fn run(program: &Program, context: Context) -> Option<Program> {
+    let mut merger = Merger { has_lanes: context.has_lanes, forwarded: FxHashMap::default() };
+    Some(rewrite(program, &Builder::default(), &mut merger))
 }
 
 /// Operations of one family can merge.

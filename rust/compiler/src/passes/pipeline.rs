@@ -8,7 +8,8 @@ use crate::ir::{Op, Program};
 #[derive(Clone, Copy)]
 pub struct Pass {
     pub name: &'static str,
-    pub run: fn(&Program, Context) -> Program,
+    /// `None` where it finds nothing to do.
+    pub run: fn(&Program, Context) -> Option<Program>,
 }
 
 /// Each pass is the `run` of its module. Those within one pair of brackets make work for one another, and so take turns
@@ -38,21 +39,18 @@ pub fn run_watched(
     for group in pipeline {
         let (mut turns, mut to_come) = (group.iter().cycle(), group.len());
         while let Some(pass) = turns.next().filter(|_| to_come > 0) {
-            let before = skeleton(&program);
-            program = pass.apply(&program, context)?;
-            watch(&program, *pass)?;
-            to_come = if skeleton(&program) == before { to_come - 1 } else { group.len() - 1 };
+            to_come -= 1;
+            let Some(mut changed) = (pass.run)(&program, context) else { continue };
+            prune::run(&mut changed);
+            crate::ir::verify::check(&changed, pass.name)?;
+            watch(&changed, *pass)?;
+            if group.len() > 1 && skeleton(&changed) != skeleton(&program) {
+                to_come = group.len() - 1;
+            }
+            program = changed;
         }
     }
     Ok(program)
-}
-
-impl Pass {
-    pub fn apply(self, program: &Program, context: Context) -> Result<Program, Failure> {
-        let mut program = (self.run)(program, context);
-        prune::run(&mut program);
-        crate::ir::verify::check(&program, self.name).map(|()| program)
-    }
 }
 
 /// How many loops, arrays and other operations there are. A pass that only moves them has made no work.

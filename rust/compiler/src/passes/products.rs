@@ -3,16 +3,13 @@
 //!     c = contract a, b      =>      c = loop (i, j): collect (loop k: dot a[i, k], b[k, j])
 
 use super::Context;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Rewrite, rewrite_if};
 use crate::ir::*;
 
 struct Expander(Context);
 
-pub fn run(program: &Program, context: Context) -> Program {
-    if !program.body.any(|op| matches!(op, Op::Contract(_))) {
-        return program.clone();
-    }
-    rewrite(program, &Builder::default(), &mut Expander(context))
+pub fn run(program: &Program, context: Context) -> Option<Program> {
+    rewrite_if(program, &Builder::default(), |op| matches!(op, Op::Contract(_)), || Expander(context))
 }
 
 fn product(ir: &Builder, it: &Contract, operands: &[ValueId]) -> ValueId {

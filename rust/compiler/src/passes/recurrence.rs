@@ -10,7 +10,7 @@
 use super::Context;
 use super::analysis::Arrays;
 use crate::ir::bounds::{constant_difference, moves_in_step};
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Rewrite, rewrite_if};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
@@ -39,16 +39,19 @@ struct Converter<'a> {
     dropped: Vec<ValueId>,
 }
 
-pub fn run(program: &Program, _: Context) -> Program {
-    let mut makers = FxHashMap::default();
-    program.body.walk(&mut |op| {
-        makers.extend(op.results().into_iter().filter(|&it| program.values[it].ty.is_array()).map(|it| (it, op)));
-    });
-    let (arrays, replaced, dropped) = (Arrays::new(program), FxHashMap::default(), Vec::new());
-    rewrite(program, &Builder::default(), &mut Converter { arrays, makers, replaced, dropped })
+pub fn run(program: &Program, _: Context) -> Option<Program> {
+    rewrite_if(program, &Builder::default(), |op| matches!(op, Op::Update { .. }), || Converter::new(program))
 }
 
 impl<'a> Converter<'a> {
+    fn new(program: &'a Program) -> Self {
+        let mut makers = FxHashMap::default();
+        program.body.walk(&mut |op| {
+            makers.extend(op.results().into_iter().filter(|&it| program.values[it].ty.is_array()).map(|it| (it, op)));
+        });
+        Converter { arrays: Arrays::new(program), makers, replaced: FxHashMap::default(), dropped: Vec::new() }
+    }
+
     fn length(&self, values: &Values, mut array: ValueId) -> Option<ValueId> {
         while let Some(&&Op::Update { array: older, .. }) = self.makers.get(&array) {
             array = older;
@@ -61,7 +64,7 @@ impl<'a> Converter<'a> {
     }
 
     fn filled(&self, values: &Values, it: &'a Loop, array: &'a Carried) -> Option<Filled<'a>> {
-        let update = it.body.ops.iter().find(|op| op.results() == [array.next])?;
+        let update = it.body.ops.iter().find(|op| op.results()[..] == [array.next])?;
         let &Op::Update { array: roomy, index: written, value: element, .. } = update else { return None };
         let is_used_once = |array| self.arrays.whole_uses.get(array).is_some_and(|uses| uses.len() == 1);
         let versions = [array.current, roomy, array.next];
@@ -156,7 +159,7 @@ impl<'a> Converter<'a> {
 
 /// The element that a loop collects into `array`.
 fn collected(it: &Loop, array: ValueId) -> Option<ValueId> {
-    it.outputs.iter().find(|it| it.gather == Gather::Collect && it.results == [array]).map(|it| it.operands[0])
+    it.collecting(array).map(|it| it.operands[0])
 }
 
 impl<'a> Rewrite<'a> for Converter<'a> {

@@ -7,12 +7,12 @@
 
 use super::Context;
 use super::analysis::is_distributable;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Rewrite, rewrite_if};
 use crate::ir::*;
 
 struct Sequencer<F>(F);
 
-pub fn run(program: &Program, context: Context) -> Program {
+pub fn run(program: &Program, context: Context) -> Option<Program> {
     carry(program, |it, output| {
         matches!(output.gather, Gather::Scan(_) | Gather::Histogram(_))
             && !(context.has_lanes && is_distributable(&program.values, it))
@@ -20,11 +20,9 @@ pub fn run(program: &Program, context: Context) -> Program {
 }
 
 /// The outputs that are chosen must have an operator.
-pub fn carry(program: &Program, is_chosen: impl Fn(&Loop, &Output) -> bool) -> Program {
-    if !program.body.any(|op| matches!(op, Op::Loop(it) if it.outputs.iter().any(|output| is_chosen(it, output)))) {
-        return program.clone();
-    }
-    rewrite(program, &Builder::default(), &mut Sequencer(is_chosen))
+pub fn carry(program: &Program, is_chosen: impl Fn(&Loop, &Output) -> bool) -> Option<Program> {
+    let has_any = |op: &Op| matches!(op, Op::Loop(it) if it.outputs.iter().any(|output| is_chosen(it, output)));
+    rewrite_if(program, &Builder::default(), has_any, || Sequencer(&is_chosen))
 }
 
 /// What a turn receives of an output.

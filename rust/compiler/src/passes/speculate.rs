@@ -10,8 +10,8 @@ use crate::ir::*;
 
 struct Speculator;
 
-pub fn run(program: &Program, _: Context) -> Program {
-    rewrite(program, &Builder::default(), &mut Speculator)
+pub fn run(program: &Program, _: Context) -> Option<Program> {
+    Some(rewrite(program, &Builder::default(), &mut Speculator))
 }
 
 /// The array and the index, if the first arm gives one element of an input that has some, and the second does nothing.

@@ -29,7 +29,7 @@ pub fn long_loops(program: &Program) -> Vec<&Loop> {
         return vec![];
     }
     // Only the last stage makes checks, so the others must have no loop that one guards.
-    if program.body.any(|op| matches!(op, Op::Loop(Loop { count: None, .. }) | Op::Call(_))) {
+    if program.body.may_run_for_ages(values) {
         return vec![];
     }
     let can_split = |it: &&Loop| {

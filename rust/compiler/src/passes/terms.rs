@@ -7,7 +7,7 @@
 
 use super::Context;
 use super::analysis::{Arrays, Maker, Producer, Read};
-use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite_if};
 use crate::ir::*;
 use rustc_hash::FxHashSet;
 
@@ -25,10 +25,9 @@ struct Parts<'a> {
 
 struct Tiler;
 
-pub fn run(program: &Program, context: Context) -> Program {
+pub fn run(program: &Program, context: Context) -> Option<Program> {
     let suits = |op: &Op| matches!(op, Op::Loop(it) if parts(&program.values, it).is_some());
-    let applies = context.has_lanes && program.body.any(suits);
-    if applies { rewrite(program, &Builder::default(), &mut Tiler) } else { program.clone() }
+    rewrite_if(program, &Builder::default(), |op| context.has_lanes && suits(op), || Tiler)
 }
 
 /// The arrays of up to a tile's length that loops with a state read in order, and nothing else uses.

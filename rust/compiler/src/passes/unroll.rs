@@ -7,7 +7,7 @@
 //! It also unrolls a short loop over the item's own row within another loop, so that the row can stay in registers.
 
 use super::Context;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Rewrite, rewrite_if};
 use crate::ir::*;
 
 /// The most copies of a body, whose sums all need registers, and the most operations that they may come to.
@@ -21,8 +21,9 @@ struct Unroller {
     is_in_loop: bool,
 }
 
-pub fn run(program: &Program, _: Context) -> Program {
-    rewrite(program, &Builder::default(), &mut Unroller::default())
+pub fn run(program: &Program, _: Context) -> Option<Program> {
+    let has_fixed_count = |it: &Loop| it.count.is_some_and(|count| program.values.whole(count).is_some());
+    rewrite_if(program, &Builder::default(), |op| matches!(op, Op::Loop(it) if has_fixed_count(it)), Unroller::default)
 }
 
 fn lets_loops_merge(values: &Values, it: &Loop, turns: i64) -> bool {

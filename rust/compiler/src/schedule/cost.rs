@@ -1,6 +1,7 @@
 //! Counts the instructions that one work-item runs for its items.
 
 use super::sizes::{Sizes, UNKNOWN_SIZE};
+use crate::arena::Table;
 use crate::ir::bounds::is_one_to_one;
 use crate::ir::*;
 use crate::kernel::lower::{LoopForms, Mapping, placement};
@@ -43,7 +44,7 @@ struct Counter<'a> {
     values: &'a Values,
     sizes: &'a Sizes<'a>,
     mapping: Mapping,
-    arithmetic: FxHashMap<Scope, Vec<(ValueId, Prim)>>,
+    arithmetic: Table<Scope, Vec<(ValueId, Prim)>>,
     /// The index of each loop that parts can share.
     split: Vec<ValueId>,
     /// The body of each loop in which a rejected draw takes a turn of its own.
@@ -98,7 +99,7 @@ pub fn best_inward(program: &Program, sizes: &Sizes, mapping: Mapping) -> u64 {
 
 impl<'a> Counter<'a> {
     fn new(program: &'a Program, sizes: &'a Sizes<'a>, mapping: Mapping) -> Counter<'a> {
-        let (values, mut arithmetic) = (&program.values, FxHashMap::<_, Vec<_>>::default());
+        let (values, mut arithmetic) = (&program.values, Table::<_, Vec<_>>::default());
         for (value, scope) in placement::place(program) {
             // Arithmetic on indices mostly folds away.
             match values[value].def {

@@ -83,7 +83,7 @@ fn run_pass(case: &Case, program: &Program, text: String) -> Outcome {
             .map_or(Toolkit::None, |it| it.1),
     };
     let mut stages = match (pipeline().find(|it| it.name == name), OTHER_PASSES.iter().find(|it| it.0 == name)) {
-        (Some(pass), _) => vec![(pass.run)(program, context)],
+        (Some(pass), _) => vec![(pass.run)(program, context).unwrap_or_else(|| program.clone())],
         (_, Some((_, run))) => run(program),
         _ => return Err("there is no such pass".into()),
     };

@@ -1,6 +1,7 @@
 //! What each variable holds at the point that is being written. The other files add their methods to the emitter.
 
 use super::frame::{Frame, bits};
+use crate::arena::Table;
 use crate::ir::{Const, Precision, Scalar};
 use crate::kernel::{Atom, BlockId, Kernel, Var, VarType};
 use jit::{Address, Block, Builder, Condition, Lanes, Op, Stored, Type, Value};
@@ -20,9 +21,9 @@ pub struct Emitter<'a> {
     /// Which build of the routines to call.
     pub of_routines: Lanes,
     /// A variable that is not here is a port, or has not left its home.
-    pub held: FxHashMap<Var, Held>,
+    pub held: Table<Var, Held>,
     /// What homes are known to hold.
-    pub at_home: FxHashMap<Var, Held>,
+    pub at_home: Table<Var, Held>,
     /// The conditions that seldom hold.
     pub rare: FxHashSet<Var>,
     /// Where `BreakIf` and `Leave` go.

@@ -1,8 +1,8 @@
 //! How the text of either IR spells constants and the variants of enums.
 
+use crate::arena::Table;
 use crate::ir::{Const, Prim};
 use crate::syntax::{NA_INTEGER, NA_REAL};
-use rustc_hash::FxHashMap;
 use std::fmt::Debug;
 
 pub const NAMED_CONSTANTS: [(&str, Const); 7] = [
@@ -66,15 +66,15 @@ pub fn renumber(text: &str) -> String {
 }
 
 fn renumber_with(text: &str, prefix: char) -> String {
-    let mut numbers = FxHashMap::default();
-    let rename = |(run, sign): (&str, &str)| match run.strip_prefix(prefix).and_then(|it| it.parse::<u32>().ok()) {
-        Some(old) => {
-            let next = numbers.len();
-            format!("{prefix}{}{sign}", numbers.entry(old).or_insert(next))
+    let (mut numbers, mut renumbered) = (Table::default(), String::with_capacity(text.len()));
+    for (run, sign) in pieces(text) {
+        let next = numbers.len();
+        match run.strip_prefix(prefix).and_then(|it| it.parse::<u32>().ok()) {
+            Some(old) => renumbered += &format!("{prefix}{}{sign}", numbers.entry(old).or_insert(next)),
+            None => renumbered.extend([run, sign]),
         }
-        None => format!("{run}{sign}"),
-    };
-    pieces(text).map(rename).collect()
+    }
+    renumbered
 }
 
 /// `results = head operands`, with no space to spare.

@@ -34,6 +34,7 @@ pub use state::Reservation;
 pub use waiting::waiting_loops;
 
 use super::{Atom, BlockId, CallArgument, Kernel, Port, Statement, Var, Writer};
+use crate::arena::Table;
 use crate::ir::*;
 use crate::passes::terms;
 use rustc_hash::FxHashMap;
@@ -75,8 +76,8 @@ pub fn lower(job: Job) -> Lowered {
             companions: placement::exchanges(&program.values, &placement),
             costs: placement::costs(&program.values, &placement),
             placement,
-            blocks: FxHashMap::default(),
-            atoms: FxHashMap::default(),
+            blocks: Table::default(),
+            atoms: Table::default(),
             places: FxHashMap::default(),
             worker,
             storage: Storage::default(),

@@ -1,5 +1,6 @@
 //! Chooses a block for each floating value: as close to its uses as it can be, but outside as many loops as it can be.
 
+use crate::arena::Table;
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -13,15 +14,15 @@ struct Nesting {
 
 #[derive(Default)]
 struct Placer {
-    scopes: FxHashMap<Scope, Nesting>,
+    scopes: Table<Scope, Nesting>,
     /// The innermost block that holds all the uses so far.
     uses: BTreeMap<ValueId, Scope>,
 }
 
-pub fn place(program: &Program) -> FxHashMap<ValueId, Scope> {
+pub fn place(program: &Program) -> Table<ValueId, Scope> {
     let (values, mut placer) = (&program.values, Placer::default());
     placer.block(&program.body, Nesting { parent: Scope::ROOT, depth: 0, loops: 0 });
-    let mut placement = FxHashMap::with_capacity_and_hasher(values.0.len(), Default::default());
+    let mut placement = Table::with_capacity_and_hasher(values.0.len(), Default::default());
     // A value comes after its operands, so going backwards meets all its uses first.
     while let Some((value, latest)) = placer.uses.pop_last() {
         let (mut best, mut scope) = (latest, latest);
@@ -43,7 +44,7 @@ pub fn place(program: &Program) -> FxHashMap<ValueId, Scope> {
 
 /// Pairs the lesser of two doubles with the greater, in one block. Written together, they free both operands'
 /// registers.
-pub fn exchanges(values: &Values, placement: &FxHashMap<ValueId, Scope>) -> FxHashMap<ValueId, ValueId> {
+pub fn exchanges(values: &Values, placement: &Table<ValueId, Scope>) -> FxHashMap<ValueId, ValueId> {
     let doubles = || placement.iter().filter(|it| values[*it.0].ty == Type::Scalar(Scalar::Double));
     let lessers: FxHashMap<_, _> =
         doubles().filter_map(|(&it, &scope)| Some(((values.made_by::<2>(Prim::Min, it)?, scope), it))).collect();
@@ -78,8 +79,8 @@ impl Placer {
 }
 
 /// A rough count of the instructions that each block gets.
-pub fn costs(values: &Values, placement: &FxHashMap<ValueId, Scope>) -> FxHashMap<Scope, usize> {
-    let mut costs = FxHashMap::default();
+pub fn costs(values: &Values, placement: &Table<ValueId, Scope>) -> Table<Scope, usize> {
+    let mut costs = Table::default();
     for (&value, &scope) in placement {
         if let Def::Prim(prim, _) = values[value].def {
             *costs.entry(scope).or_default() += prim.cost();

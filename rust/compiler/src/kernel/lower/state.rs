@@ -1,6 +1,7 @@
 //! What lowering keeps track of. The other files of this folder each add their methods to it.
 
 use super::{Access, LoopForms, Mapping};
+use crate::arena::Table;
 use crate::arena::index_type;
 use crate::ir::formula::Formula;
 use crate::ir::*;
@@ -16,13 +17,13 @@ pub struct Lowering<'a> {
     pub accesses: &'a FxHashMap<Source, Access>,
     /// The uniform lengths that an item's part of each sink has.
     pub widths: &'a FxHashMap<Sink, Formula>,
-    pub placement: FxHashMap<ValueId, Scope>,
+    pub placement: Table<ValueId, Scope>,
     /// A rough count of the instructions in each block's floating values.
-    pub costs: FxHashMap<Scope, usize>,
+    pub costs: Table<Scope, usize>,
     /// Floating values that are written out along with another.
     pub companions: FxHashMap<ValueId, ValueId>,
-    pub blocks: FxHashMap<Scope, BlockId>,
-    pub atoms: FxHashMap<ValueId, Atom>,
+    pub blocks: Table<Scope, BlockId>,
+    pub atoms: Table<ValueId, Atom>,
     pub places: FxHashMap<ValueId, Place>,
     pub worker: Worker,
     pub storage: Storage,

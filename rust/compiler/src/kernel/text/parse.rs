@@ -198,12 +198,14 @@ impl<'a> Parser<'a> {
     fn statement(&mut self, name: Option<Declaration>) -> Result<Statement> {
         let p = self;
         if let Some(prim) = p.tokens.prim()? {
-            return Ok(Statement::Let { var: p.result(name)?, prim, operands: p.list(Self::atom)? });
+            return Ok(Statement::Let { var: p.result(name)?, prim, operands: p.list(Self::atom)?.into() });
         }
         Ok(match p.tokens.name()? {
             "declare" => Statement::Declare { var: p.result(name)?, value: p.atom()? },
             "coordinate" => Statement::Coordinate { var: p.result(name)?, coordinate: p.tokens.word()? },
-            "vector" => Statement::Vector { var: p.result(name)?, op: p.tokens.word()?, operands: p.list(Self::atom)? },
+            "vector" => {
+                Statement::Vector { var: p.result(name)?, op: p.tokens.word()?, operands: p.list(Self::atom)?.into() }
+            }
             "load" => Statement::Load { var: p.result(name)?, memory: p.memory()?, index: p.index()? },
             "store" => Statement::Store { memory: p.memory()?, index: p.index()?, value: p.atom()? },
             "load_run" => {

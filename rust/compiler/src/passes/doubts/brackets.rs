@@ -78,8 +78,10 @@ fn depends(flow: &Flow, point: ValueId, end: ValueId) -> bool {
             _ if value == end => return true,
             _ if !seen.insert(value) => {}
             Origin::Prim(Prim::Select, operands) => pending.extend(&operands[1..]),
-            Origin::Prim(Prim::Add | Prim::Sub | Prim::Mul | Prim::Div | Prim::Math(Math::Sqrt), sources)
-            | Origin::Copies(sources) => pending.extend(sources),
+            Origin::Prim(Prim::Add | Prim::Sub | Prim::Mul | Prim::Div | Prim::Math(Math::Sqrt), sources) => {
+                pending.extend(sources)
+            }
+            Origin::Copies(sources) => pending.extend(sources),
             _ => {}
         }
     }

@@ -7,10 +7,10 @@
 use super::classes::Classes;
 use super::flow::Flow;
 use super::shadows::{Domain, Gathers, Shadowed};
+use crate::arena::Set;
 use crate::ir::accuracy::Accuracy;
 use crate::ir::*;
 use crate::routines::Routine;
-use rustc_hash::FxHashSet;
 
 /// OpenCL allows `exp` and `log` three last digits, and R's library takes one more. It allows the others up to six.
 const OF_EXP: f64 = 4.0 * f64::EPSILON;
@@ -25,27 +25,30 @@ pub struct Errors<'a> {
     values: &'a Values,
     flow: Flow,
     classes: Classes,
-    used: FxHashSet<ValueId>,
+    used: Set<ValueId>,
     /// All that is read, other than by a check that does not count.
-    heeded: FxHashSet<ValueId>,
+    heeded: Set<ValueId>,
+    /// Whether a value leads to a comparison or a step. No other needs a bound.
+    matters: Vec<bool>,
 }
 
 impl<'a> Errors<'a> {
     /// `used` has the values whose conditional checks count.
-    pub fn new(program: &'a Program, mut used: FxHashSet<ValueId>) -> Errors<'a> {
+    pub fn new(program: &'a Program, mut used: Set<ValueId>) -> Errors<'a> {
         let flow = Flow::new(program);
         let classes = Classes::new(&program.values, &flow);
         let searches = super::brackets::searches(program, &flow);
         used.retain(|&it| {
             program.values[it].ty != Type::Scalar(Scalar::Bool) || !searches.contains(&program.values[it].scope)
         });
-        let mut heeded = FxHashSet::from_iter(program.body.ops.iter().flat_map(Op::reads));
+        let mut heeded = Set::from_iter(program.body.ops.iter().flat_map(Op::reads));
         heeded.extend(program.values.0.iter().flat_map(|data| match &data.def {
             Def::Prim(Prim::Mark(Mark::IfUsed), pair) if !used.contains(&pair[0]) => &[][..],
             Def::Prim(_, operands) => operands,
             _ => &[],
         }));
-        Errors { values: &program.values, flow, classes, used, heeded }
+        let matters = flow.leading_to(readers_of_bounds(program));
+        Errors { values: &program.values, flow, classes, used, heeded, matters }
     }
 
     fn mark(&self, ir: &Builder, mark: Mark, old: &[ValueId], shadowed: &dyn Fn(ValueId) -> Shadowed) -> Shadowed {
@@ -88,6 +91,14 @@ impl<'a> Errors<'a> {
             ir.or(ir.lt(below, above), ir.lt(above, below))
         }))
     }
+}
+
+fn readers_of_bounds(program: &Program) -> Vec<ValueId> {
+    let is_test =
+        |&it: &ValueId| matches!(program.values[it].def, Def::Prim(Prim::Mark(Mark::Near | Mark::NearStep), _));
+    let mut readers: Vec<_> = (0..program.values.0.len()).map(ValueId::new).filter(is_test).collect();
+    program.body.walk(&mut |op| readers.extend(if let Op::Step(it) = op { it.operands() } else { vec![] }));
+    readers
 }
 
 fn size(ir: &Builder, value: ValueId) -> ValueId {
@@ -269,7 +280,7 @@ impl Domain for Errors<'_> {
     }
 
     fn follows(&self, old: ValueId) -> bool {
-        self.classes.is_inexact(old) && !self.classes.is_random(old)
+        self.matters[old.index()] && self.classes.is_inexact(old) && !self.classes.is_random(old)
     }
 
     fn checked(&self) -> Option<Vec<ValueId>> {

@@ -9,7 +9,7 @@ pub enum Origin {
     Outside,
     /// It is one of these, or holds their elements.
     Copies(Vec<ValueId>),
-    Prim(Prim, Vec<ValueId>),
+    Prim(Prim, Operands),
     /// A sum of the first, or of products with the second.
     Sum(ValueId, Option<ValueId>),
     /// An operation works it out from these. Its shadow takes the loops that it stands for.
@@ -38,11 +38,11 @@ impl Origin {
         match self {
             Origin::Outside => vec![],
             Origin::Copies(all)
-            | Origin::Prim(_, all)
             | Origin::Whole(all)
             | Origin::Place(all)
             | Origin::Draw(_, all)
             | Origin::Passed(all) => all.clone(),
+            Origin::Prim(_, all) => all.to_vec(),
             Origin::Returned(all) => all[..1].to_vec(),
             &Origin::Sum(first, second) => [first].into_iter().chain(second).collect(),
         }
@@ -52,7 +52,7 @@ impl Origin {
 impl Flow {
     pub fn new(program: &Program) -> Flow {
         let floating = |data: &ValueData| match &data.def {
-            Def::Prim(prim, operands) => Origin::Prim(*prim, operands.to_vec()),
+            Def::Prim(prim, operands) => Origin::Prim(*prim, operands.clone()),
             Def::Pack(elements) => Origin::Copies(elements.to_vec()),
             _ => Origin::Outside,
         };
@@ -108,6 +108,17 @@ impl Flow {
             }
             _ => {}
         }
+    }
+
+    /// For each value, whether it is one of `ends`, or one of those comes from it.
+    pub fn leading_to(&self, mut ends: Vec<ValueId>) -> Vec<bool> {
+        let mut found = vec![false; self.0.len()];
+        while let Some(value) = ends.pop() {
+            if !std::mem::replace(&mut found[value.index()], true) {
+                ends.extend(self[value].sources());
+            }
+        }
+        found
     }
 
     /// The least property that `holds` gives, from a value and the property so far. It must be monotone.

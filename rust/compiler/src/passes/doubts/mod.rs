@@ -14,6 +14,7 @@ mod shadows;
 mod signs;
 
 use super::prune;
+use crate::arena::Set;
 use crate::ir::*;
 use rustc_hash::FxHashSet;
 
@@ -27,7 +28,7 @@ fn with_errors(program: &Program) -> Program {
 }
 
 fn with_signs(mut program: Program) -> Program {
-    let live = prune::run(&mut program).into_iter().collect();
+    let live = prune::run(&mut program);
     let Some(signs) = signs::Signs::new(&program, &live) else { return program };
     if let Some(spelled_out) = shadows::spelled_out(&program, &signs) {
         return with_signs(spelled_out);
@@ -47,12 +48,12 @@ fn is_conditional(values: &Values, condition: ValueId) -> bool {
 }
 
 /// The values that the program needs for more than such checks.
-fn used_values(program: &Program) -> FxHashSet<ValueId> {
+fn used_values(program: &Program) -> Set<ValueId> {
     let (mut bare, values) = (program.clone(), &program.values);
     bare.body.edit(&mut |block| {
         block.ops.retain(|op| !matches!(*op, Op::Check { condition, .. } if is_conditional(values, condition)));
     });
-    let mut used = FxHashSet::from_iter(prune::run(&mut bare));
+    let mut used = Set::from_iter(prune::run(&mut bare));
     // An element that follows from its index is made again wherever it is read, and its array may go unused.
     program.body.walk(&mut |op| {
         let Op::Loop(it) = op else { return };

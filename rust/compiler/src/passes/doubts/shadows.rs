@@ -2,6 +2,7 @@
 //! branches and loops. A `Domain` says what a shadow means. Those that no check reads are pruned afterwards.
 
 use super::flow::{Flow, Origin};
+use crate::arena::Table;
 use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite};
 use crate::ir::*;
 use crate::passes::{bulk, sequence};
@@ -65,7 +66,7 @@ struct Caster<'a, D> {
     domain: &'a D,
     /// The arrays that need a shadow, if only one of zeros, since they become arrays that are followed.
     is_shadowed: Vec<bool>,
-    made: FxHashMap<ValueId, Shadowed>,
+    made: Table<ValueId, Shadowed>,
     /// How many loops around the present operation carry a shadowed array.
     recurrences: usize,
     functions: FxHashMap<ValueId, &'a Function>,
@@ -91,11 +92,8 @@ pub fn spelled_out<D: Domain>(program: &Program, domain: &D) -> Option<Program> 
     }
     let any_read = |results: &[ValueId]| results.iter().any(|result| is_read[result.index()]);
     let needs_carrying = |output: &Output| !has_rule(output.gather) && any_read(&output.results);
-    if program.body.any(|op| matches!(op, Op::Bulk(it) if any_read(&it.results))) {
-        return Some(bulk::expand(program, false, |it| any_read(&it.results)));
-    }
-    let has_any = program.body.any(|op| matches!(op, Op::Loop(it) if it.outputs.iter().any(needs_carrying)));
-    has_any.then(|| sequence::carry(program, |_, output| needs_carrying(output)))
+    bulk::expand(program, false, |it| any_read(&it.results))
+        .or_else(|| sequence::carry(program, |_, output| needs_carrying(output)))
 }
 
 fn shadowed<D: Domain>(program: &Program, domain: &D) -> Vec<bool> {
@@ -127,7 +125,7 @@ pub fn cast<D: Domain>(program: &Program, domain: &D) -> Program {
     rewrite(
         program,
         &Builder::default(),
-        &mut Caster { domain, is_shadowed, made: FxHashMap::default(), recurrences: 0, functions: program.functions() },
+        &mut Caster { domain, is_shadowed, made: Table::default(), recurrences: 0, functions: program.functions() },
     )
 }
 

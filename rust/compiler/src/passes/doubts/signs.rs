@@ -6,7 +6,6 @@
 use super::flow::{Flow, Origin};
 use super::shadows::{Domain, Gathers, Shadowed};
 use crate::ir::*;
-use rustc_hash::FxHashSet;
 
 /// The shadow of a value that changes in more than its sign.
 const MIXED: i32 = -1;
@@ -22,7 +21,7 @@ pub struct Signs<'a> {
 
 impl<'a> Signs<'a> {
     /// `None` if no such vector is among the `live` values.
-    pub fn new(program: &'a Program, live: &FxHashSet<ValueId>) -> Option<Signs<'a>> {
+    pub fn new(program: &'a Program, live: &[ValueId]) -> Option<Signs<'a>> {
         let values = &program.values;
         let site_of = |&value: &ValueId| match values[value].def {
             Def::Prim(Prim::Mark(Mark::Signed(site)), _) => Some(site),

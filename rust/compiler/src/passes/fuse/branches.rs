@@ -32,7 +32,7 @@ impl<'a> Edges<'a> {
         }
         let (of, output) = arm.ops.iter().find_map(|op| {
             let Op::Loop(of) = op else { return None };
-            of.outputs.iter().find(|it| it.gather == Gather::Collect && it.results == [array]).map(|it| (of, it))
+            of.collecting(array).map(|it| (of, it))
         })?;
         let is_of_arm = |value: &ValueId| values[*value].scope == arm.scope && values.is_pinned(*value);
         let mut needed: Vec<_> = slice(values, &of.body, &output.operands).1.into_iter().filter(is_of_arm).collect();

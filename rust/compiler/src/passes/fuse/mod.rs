@@ -20,14 +20,16 @@ use crate::ir::{Builder, Program};
 use fuser::Fuser;
 use graph::Edges;
 
-pub fn run(program: &Program, _: Context) -> Program {
-    let mut program = program.clone();
-    loop {
-        let edges = Edges::that_pay(&program);
-        if edges.is_empty() {
-            return program;
-        }
-        program = rewrite(&program, &Builder::default(), &mut Fuser::new(edges));
-        prune::run(&mut program);
+pub fn run(program: &Program, _: Context) -> Option<Program> {
+    let fused = |program: &Program| {
+        let edges = Some(Edges::that_pay(program)).filter(|edges| !edges.is_empty())?;
+        let mut fused = rewrite(program, &Builder::default(), &mut Fuser::new(edges));
+        prune::run(&mut fused);
+        Some(fused)
+    };
+    let mut program = fused(program)?;
+    while let Some(further) = fused(&program) {
+        program = further;
     }
+    Some(program)
 }

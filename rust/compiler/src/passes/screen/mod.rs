@@ -9,13 +9,20 @@ mod threshold;
 pub use candidate::is_screen;
 
 use super::Context;
-use crate::ir::rewrite::{Copier, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Rewrite, rewrite_if};
 use crate::ir::*;
 use candidate::{Screener, fused};
 use rustc_hash::FxHashSet;
 
-pub fn run(program: &Program, context: Context) -> Program {
-    if context.has_lanes { program.clone() } else { rewrite(program, &Builder::default(), &mut Screener) }
+pub fn run(program: &Program, context: Context) -> Option<Program> {
+    let values = &program.values;
+    let suits = |it: &Loop| least::find(values, it).is_some() || threshold::find(values, it).is_some();
+    rewrite_if(
+        program,
+        &Builder::default(),
+        |op| !context.has_lanes && matches!(op, Op::Loop(it) if suits(it)),
+        || Screener,
+    )
 }
 
 impl Screener {

@@ -12,7 +12,7 @@ mod select;
 
 use super::Context;
 use super::analysis::{Arrays, Maker, Read, SHORT_LOOP, recompute};
-use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite};
+use crate::ir::rewrite::{Copier, Refold, Rewrite, rewrite_if};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
@@ -38,9 +38,9 @@ struct Selected {
     latest: Option<select::Found>,
 }
 
-pub fn run(program: &Program, context: Context) -> Program {
-    let mut chooser = Chooser { arrays: Arrays::new(program), context, selected: FxHashMap::default() };
-    rewrite(program, &Builder::default(), &mut chooser)
+pub fn run(program: &Program, context: Context) -> Option<Program> {
+    let chooser = || Chooser { arrays: Arrays::new(program), context, selected: FxHashMap::default() };
+    rewrite_if(program, &Builder::default(), |op| matches!(op, Op::Sort { .. }), chooser)
 }
 
 impl<'a> Chooser<'a> {
