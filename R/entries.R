@@ -64,7 +64,7 @@ functions_with_effects <- function() {
     "get0", "exists", "match.fun", "match.arg", "substitute", "assign", "options", "stop", "warning", ".Internal",
     ".Call", ".C", ".Fortran", ".External", ".External2"
   )
-  c(reflective, unlist(lapply(c("draws", "prints", "writes"), function(word) names(entries_saying(word)))))
+  c(reflective, unlist(lapply(c("draws", "prints", "writes", "jumps"), function(word) names(entries_saying(word)))))
 }
 
 functions_without_effects <- function() {

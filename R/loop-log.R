@@ -208,7 +208,8 @@ site_events <- function(number, plan, columns, turns) {
   }
   names(events$values) <- names(site$operands)
   for (hole in setdiff(names(site$holes), names(site$operands))) {
-    events$values[[hole]] <- plan$variables[[as.character(site$holes[[hole]])]][events$turn]
+    values <- plan$variables[[as.character(site$holes[[hole]])]]
+    events$values[[hole]] <- if (is.null(site$anchor)) column_part(values, events$turn) else values[events$turn]
   }
   events
 }

@@ -118,7 +118,7 @@ stale_restart <- ".gpuize_stale"
 
 # No device can run this, so an item that comes to it stops, with this code as the cause. R, in set-up, leaves at once.
 tripwire <- function(name) {
-  eval(call("function", NULL, call("invokeRestart", call("findRestart", stale_restart, name), name)), baseenv())
+  eval(call("function", NULL, call("invokeRestart", stale_restart, name)), baseenv())
 }
 
 # The variable whose tripwire is among these diagnostics, or NULL.

@@ -40,8 +40,19 @@ line_stroke <- function(site, variables) {
   if (!is_line || is.object(place$value) || nrow(values) != extents[[whole]]) return(NULL)
   lines <- positions_of(place$indices[[3L - whole]], site, extents[[3L - whole]], NULL)
   if (!identical(nrow(lines), 1L) || max(lines) > extents[[3L - whole]]) return(NULL)
+  if (whole == 1L && replaces_all(place, lines, values)) return(whole_stroke(place, values))
   target[[5L - whole]] <- c(lines)
   call("<-", target, if (whole == 1L) values else t(values))
+}
+
+# Most loops fill all of a variable, in order. The values then take its place, and no copy of it is made.
+replaces_all <- function(place, positions, values) {
+  typeof(values) == typeof(place$value) && length(values) == length(place$value) &&
+    positions[[length(positions)]] == length(positions) && !is.unsorted(positions, strictly = TRUE)
+}
+
+whole_stroke <- function(place, values) {
+  call("<-", path_code(place$path), `attributes<-`(values, attributes(place$value)))
 }
 
 fill_stroke <- function(sites, variables) {
@@ -160,7 +171,7 @@ positions_of <- function(index, site, extent, labels) {
   positions <- flat_indices(column_for(index, site))
   if (is.character(positions)) positions <- match(positions, labels, incomparables = c("", NA))
   if (!is.numeric(positions) || !isTRUE(min(positions) >= 1)) return(NULL)
-  matrix(if (is.double(positions)) trunc(positions) else positions, ncol = events)
+  `dim<-`(if (is.double(positions)) trunc(positions) else positions, c(length(positions) / events, events))
 }
 
 flat_indices <- function(column) {
@@ -181,6 +192,7 @@ joined_fill <- function(fills) {
   }
   cells <- each("cells")
   values <- each("values")
+  if (length(fills) == 1L && replaces_all(place, cells, values)) return(whole_stroke(place, values))
   dim(cells) <- NULL
   if (length(fills) > 1L) {
     ranks <- order(event_order(lapply(fills, `[[`, "site")))

@@ -1,6 +1,7 @@
 # Effects. R prints afterwards what the items would have, in their order. A change outside FUN is refused.
 
 entry(c(delayedAssign, makeActiveBinding, remove, Sys.setenv), writes)
+entry(invokeRestart, jumps)
 entry(dput, prints, example(dput(x)))
 entry(RNGkind, writes, hint("call it before, outside FUN"))
 entry(source, writes, hint("call it before, outside FUN"))

@@ -82,7 +82,7 @@
 
 # One of R's own that is known to compute and no more, under whatever name it is called.
 .is_plain_function <- function(f, name) {
-  identical(f, .own_function(name)) && name %in% c(.functions_without_effects, "function")
+  identical(f, .own_function(name)) && (name == "function" || any(name == .functions_without_effects))
 }
 
 # The functions that code names with `::`.

@@ -13,6 +13,8 @@ pub enum Trait {
     Prints,
     /// It changes something outside FUN.
     Writes,
+    /// It leaves for a place that only R knows.
+    Jumps,
 
     // How near its result is to R's.
     /// Its last digits may differ, since R leaves them to the machine's libraries or has another method.

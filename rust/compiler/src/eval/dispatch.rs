@@ -93,8 +93,7 @@ impl Profiler<'_> {
         if let Some(generic) = name.strip_suffix(".default").filter(|generic| self.library(generic).is_some()) {
             return self.call_known_method(name, args, Dispatch::new(&generic.into(), None, vec![], None));
         }
-        let has_effects = self.is(name, Trait::Writes) || self.is(name, Trait::Prints);
-        let value = if has_effects { None } else { self.call_source(name, &args, None)? };
+        let value = if self.acts_on_session(name) { None } else { self.call_source(name, &args, None)? };
         value.map_or_else(|| self.unknown_function(name), Ok)
     }
 

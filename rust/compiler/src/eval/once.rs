@@ -38,7 +38,8 @@ impl Profiler<'_> {
             Err(Stop::Restart) => self.lessons.once.len() > known,
             _ => false,
         };
-        if is_refused && self.may_be_shared(&Expr::Call(call.clone()), frame) {
+        let has_effect = || matches!(&call.callee, Expr::Symbol(name) if self.acts_on_session(name));
+        if is_refused && !has_effect() && self.may_be_shared(&Expr::Call(call.clone()), frame) {
             self.lessons.once.insert(key);
             return Err(Stop::Restart);
         }

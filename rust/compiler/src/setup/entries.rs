@@ -18,7 +18,12 @@ impl Setup<'_> {
         }
     }
 
-    /// The same of the function that a call names, whatever that name means where the call is.
+    /// Neither its source nor set-up can stand in for such a function.
+    pub fn acts_on_session(&self, function: &str) -> bool {
+        [Trait::Writes, Trait::Prints, Trait::Jumps].into_iter().any(|effect| self.is(function, effect))
+    }
+
+    /// What `is` says of the function that a call names, whatever that name means where the call is.
     pub fn callee_is(&self, call: &Call, wanted: Trait) -> bool {
         matches!(&call.callee, Expr::Symbol(name) if self.is(name, wanted))
     }
