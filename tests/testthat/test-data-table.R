@@ -17,6 +17,17 @@ test_that("i, j and by give data.table's answers", {
   expect_query_as_base(data.table::data.table(g = c("a", "b"), w = x)[drawn(), on = "g"])
 })
 
+test_that("a join may be grouped, and a count may stand beside the columns' summaries", {
+  expect_query_as_base(drawn()[list(g = c("b", "none", "a")), .(s = sum(z / 7), m = mean(z / 3), .N), on = "g", by = h])
+  expect_query_as_base(drawn()[list(g = c("b", "none")), .(s = sum(y)), on = "g", keyby = g])
+  expect_query_as_base(drawn()[list(g = c("b", "none")), .(g, y), on = "g", by = NULL], or_refuse = TRUE)
+  expect_query_as_base(drawn()[, c(.N, lapply(.SD, mean)), .SDcols = c("y", "z")])
+  expect_query_as_base(drawn()[, c(lapply(.SD, mean), .N), by = h, .SDcols = c("y", "z")])
+  expect_query_as_base(drawn()[, c(n = .N, lapply(.SD, mean)), by = h, .SDcols = "y"], or_refuse = TRUE)
+  expect_query_as_base(drawn()[, .(mean(y), head(y, 1)), by = h])
+  expect_query_as_base(drawn()[, .(mean(y), head(y, 2)), by = h], or_refuse = packageVersion("data.table") >= "1.15.0")
+})
+
 test_that("an item changes its own table by reference, and no other", {
   expect_query_as_base({
     d <- drawn()

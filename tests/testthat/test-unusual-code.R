@@ -164,7 +164,7 @@ test_that("tables, frames and sequences have R's labels and classes", {
     seq(c(a = i), by = 2, length.out = 1), tryCatch(as.numeric(d[i:3, 0]), error = function(e) "failed"),
     eigen(matrix(c(2, 1, 3, 4), 2L) * 1e-20 * i)$values
   )
-  expect_refused(gpuLapply(1:2, function(i) `[<-`(d, , c("a", "b"), value = f[i])), "several columns")
+  expect_same_as_base(lapply(1:2, function(i) `[<-`(d, , c("a", "b"), value = f[i])))
   expect_refused(gpuLapply(1:2, function(i) data.frame(a = I(c(p = i, q = 2)))), "named vector")
 })
 
@@ -197,4 +197,15 @@ test_that("other packages' functions heed their rarer arguments", {
     summary(survival::survfit(survival::Surv(x * i, y > 3) ~ 1, d), times = 0:3)$time,
     colnames(lmtest::coeftest(glm(y * i ~ x, gaussian, d), df = NULL))
   )
+})
+
+test_that("a factor fills several columns as its labels, and the ends of a cross-tabulation are tables", {
+  g <- factor(c("x", "y", "w"), c("y", "x", "w"))
+  d <- data.frame(a = rev(g), b = c(1, 2, 2), w = 1:3)
+  expect_same_as_base(lapply(1:3, function(i) `[<-`(d[1:2], 1L, , value = g[c(i, 2L)])))
+  expect_same_as_base(lapply(1:3, function(i) `[<-`(d, , 1:2, value = g[i])))
+  expect_same_as_base(lapply(1:3, function(i) {
+    counts <- xtabs(w * i ~ b, d)
+    list(head(counts, 1L), tail(counts, 2L), tail(xtabs(w * i ~ a + b, d), 1L))
+  }))
 })

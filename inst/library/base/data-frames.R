@@ -211,6 +211,7 @@ entry(`$<-.data.frame`, method,
 .column_share <- function(value, k, count, height) {
   if (is.list(value) && (length(value) == count || length(value) == 1L)) return(value[[min(k, length(value))]])
   if (!is.list(value) && count == 1L && NCOL(value) <= 1L) return(value)
+  if (is.factor(value)) value <- as.character(value)
   if (!is.list(value) && is.object(value)) .lacks("putting an object into several columns; wrap it in list()")
   if (!is.list(value) && .usually(length(value) == 1L)) return(value)
   if (is.list(value) || length(value) != count * height || (is.matrix(value) && ncol(value) != count)) {

@@ -54,12 +54,12 @@ seq <- function(from, to, by, length.out, along.with, ...) {
   end <- if (missing(to)) 1 else .finite_end(to)
   if (!missing(by) && inherits(by, "difftime")) .lacks("a time difference as the step between numbers")
   if (!missing(by) && length(by) != 1L) stop("'by' must be of length 1")
-  if (!missing(by) && !missing(from) && !is.null(names(from)) && !missing(to) && !isTRUE(abs(end - start) >= abs(by))) {
-    .left_to_r("a sequence of one keeps a name")
-  }
+  is_named <- !missing(by) && !missing(from) && !is.null(names(from))
+  check_name <- function(is_single) if (is_named && is_single) .left_to_r("a sequence of one keeps a name")
+  if (!missing(to)) check_name(!isTRUE(abs(end - start) >= abs(by)))
   if (!counted) return(if (missing(by)) start:end else .seq_by(start, end, .cycle(by, 1L)))
   n <- if (missing(along.with)) .as_extent(ceiling(length.out)) else length(along.with)
-  if (!missing(by) && !missing(from) && !is.null(names(from)) && n == 1L) .left_to_r("a sequence of one keeps a name")
+  check_name(n == 1L)
   if ((missing(from) && missing(to) && missing(by)) || !.usually(n > 0L)) return(seq_len(n))
   integer_count <- !missing(along.with) || is.integer(length.out)
   if (!missing(from) && !missing(to)) {

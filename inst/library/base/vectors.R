@@ -248,7 +248,7 @@ append <- function(x, values, after = length(x)) {
 .undropped <- function(x, kept) {
   if (length(dim(x)) != 1L || .usually(length(kept) > 1L)) return(x[kept])
   labels <- if (!is.null(dimnames(x))) .named(list(names(x)[kept]), names(dimnames(x)))
-  .with_class(.with_dim(.bare(x)[kept], length(kept), labels), if (inherits(x, "table")) oldClass(x))
+  .with_class(.with_dim(.bare(x)[kept], length(kept), labels), if (inherits(x, "table")) oldClass(x[c(1L, 1L)]))
 }
 
 entry(as.vector, pure, structural, internal_generic,

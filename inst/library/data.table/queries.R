@@ -24,8 +24,8 @@
   if (is_negated) which(tabulate(rows, height) == 0L) else rows
 }
 
-# The columns after a join: each row of `other` in turn, with the rows that have its keys.
-.joined_table <- function(columns, other, on, keeps_all, allows_many) {
+# The columns after a join: each row of `other` in turn, with the rows that have its keys. Groups see only the table's own.
+.joined_table <- function(columns, other, on, keeps_all, allows_many, has_groups) {
   keys <- .join_keys(on)
   if (is.character(other) || is.factor(other)) other <- list(other)
   if (!is.list(other)) .lacks("a join with numbers that are not in a list")
@@ -39,6 +39,7 @@
   pairs <- .joined_rows(codes, keeps_all)
   if (!allows_many && length(pairs$left) > length(codes$left) + length(codes$right)) .left_to_r("a join has many rows")
   joined <- .columns_at(columns, pairs$right)
+  if (has_groups) return(joined)
   other <- .columns_at(other, pairs$left)
   for (k in seq_along(on)) joined[[keys$x[[.static(k)]]]] <- other[[keys$y[[k]]]]
   rest <- .static(setdiff(names(other), keys$y))
@@ -76,9 +77,7 @@
 
 .plain_total <- function(x, na.rm = FALSE) {
   if (!is.double(x) || !is.null(oldClass(x))) return(sum(x, na.rm = na.rm))
-  total <- 0
-  for (value in x) if (!na.rm || !is.na(value)) total <- total + value
-  total
+  .running_total(length(x), function(i) if (na.rm && is.na(x[[i]])) 0 else x[[i]])
 }
 
 # The squares and the quotient are doubles, where var() keeps a long double.
@@ -180,6 +179,7 @@ entry(`[.data.table`, method, options(datatable.optimize),
   if (!.static(.knows_data_tables(.shared_home(scope)))) .lacks("a data.table in a package that knows of none")
   columns <- .table_columns(x)
   rows <- NULL
+  has_groups <- !missing(by) || !missing(keyby)
   if (!missing(i)) {
     wanted <- .row_query(substitute(i))
     mask <- if (.static(wanted$sees_columns)) c(.table_mask(wanted$code, columns, NULL), list(.N = nrow(x))) else list()
@@ -190,31 +190,33 @@ entry(`[.data.table`, method, options(datatable.optimize),
     } else {
       if (.static(wanted$is_negated)) .lacks("a join with `!`")
       keeps_all <- !is.null(nomatch) && is.na(nomatch)
-      columns <- .joined_table(columns, index, eval(.join_code(substitute(on)), scope), keeps_all, allow.cartesian)
+      keys <- eval(.join_code(substitute(on)), scope)
+      columns <- .joined_table(columns, index, keys, keeps_all, allow.cartesian, has_groups)
     }
   }
-  has_groups <- !missing(by) || !missing(keyby)
   if (missing(j)) {
     if (has_groups) .left_to_r("there are groups and no j")
     return(if (missing(i)) x else .data_table_of(.columns_in_rows(columns, rows), .lost_key(x)))
   }
-  query <- .column_query(substitute(j), .static(with))
+  is_joined <- !missing(on) && !missing(i)
+  grouping <- if (!missing(by)) substitute(by) else if (!missing(keyby)) substitute(keyby)
+  query <- .column_query(substitute(j), .static(with), has_groups, is_joined)
   kind <- .static(query$kind)
   is_known <- switch(kind, value = TRUE, columns = !has_groups, assignment = missing(keyby) && missing(on), FALSE)
   if (!is_known) .lacks("this j of a data.table")
-  if (!missing(on) && !missing(i)) {
-    reads <- .static(all.vars(query$code))
-    hidden <- .static(c(".SD", ".I", setdiff(names(index), names(columns))))
+  if (is_joined) {
+    reads <- .static(c(all.vars(query$code), all.vars(grouping)))
+    aliases <- .static(c(names(index), paste0("i.", names(index)), paste0("x.", names(columns))))
+    hidden <- .static(c(".SD", ".I", ".EACHI", setdiff(aliases, names(columns))))
     drops <- kind == "columns" && .static(query$is_dropped)
-    if (has_groups || drops || any(reads %in% hidden)) .lacks("this j after a join")
+    if (drops || any(reads %in% hidden)) .lacks("this j after a join")
   }
   if (kind == "columns") {
     chosen <- columns[.table_places(query, names(columns), scope)]
     return(.data_table_of(.columns_in_rows(chosen, rows), .lost_key(x)))
   }
-  keys <- if (has_groups) {
-    .table_keys(if (missing(by)) substitute(keyby) else substitute(by), query$code, columns, rows, scope)
-  }
+  keys <- .table_keys(grouping, query$code, columns, rows, scope)
+  if (has_groups && is.null(keys) && (is_joined || .static(isTRUE(query$is_renamed)))) .lacks("such a j with no groups")
   subset <- if (missing(.SDcols)) {
     .static(which(!names(columns) %in% keys$variables))
   } else {

@@ -180,6 +180,7 @@ entry(`dplyr::count`,
 )
 `dplyr::count` <- function(x, ..., wt = NULL, sort = FALSE, name = NULL) {
   .check_arguments(substitute(list(..., wt)), sys.call(), x, ".drop")
+  if (identical(substitute(wt), quote(n()))) .lacks("`wt = n()`, which dplyr has deprecated; leave `wt` out")
   result <- .key_columns(x, substitute(list(...)), parent.frame())
   keyed <- .with_tidy_columns(x, result$columns)
   keys <- .static(union(.group_names(x), result$made))

@@ -49,7 +49,7 @@
 
 # Whether data.table has its own code for all of j, which rounds in its own way. Its versions differ, so it is asked on
 # a sample, if j calls nothing that could have an effect.
-.is_optimised <- function(code) {
+.is_optimised <- function(code, is_joined = FALSE) {
   summaries <- c("sum", "mean", "median", "sd", "var", "weighted.mean")
   others <- c("min", "max", "prod", "first", "last", "head", "tail", "shift")
   calls <- setdiff(all.names(code), all.vars(code))
@@ -61,12 +61,33 @@
   sample <- data.table::as.data.table(sapply(columns, function(name) c(1, 1), simplify = FALSE))
   scope <- list2env(sapply(flags, function(name) TRUE, simplify = FALSE), parent = globalenv())
   query <- bquote(.(sample)[, .(code), by = ".u", verbose = TRUE])
+  if (is_joined) query <- bquote(.(sample)[list(.u = 1), .(code), by = ".u", on = ".u", verbose = TRUE])
   report <- utils::capture.output(invisible(try(suppressWarnings(suppressMessages(eval(query, scope))), silent = TRUE)))
   any(grepl("GForce TRUE|GForce optimized j", report))
 }
 
 # `kind` is "columns", "assignment", "value" or "unknown".
-.column_query <- function(code, with) {
+# From version 1.15, data.table gives columns of different lengths for `.(mean(x), head(x, 2))` by group.
+.may_be_ragged <- function(code) {
+  parts <- if (.head_name(code) == "list") .arguments_in(code)
+  heads <- vapply(parts, .head_name, "")
+  takes_one <- vapply(parts, function(part) length(part) == 3L && is.numeric(part[[3L]]) && part[[3L]] == 1, NA)
+  is_long <- heads == "shift" | (heads %in% c("head", "tail") & !takes_one)
+  any(is_long) && length(parts) > 1L && !all(heads == "shift") && utils::packageVersion("data.table") >= "1.15.0"
+}
+
+# By group, data.table names the parts of `c(.N, lapply(.SD, f))` itself. NULL where this cannot tell how.
+.with_group_names <- function(code) {
+  if (.head_name(code) != "c" || !".SD" %in% all.vars(code)) return(code)
+  parts <- .arguments_in(code)
+  is_count <- vapply(parts, identical, NA, quote(.N))
+  is_over_columns <- function(part) .head_name(part) == "lapply" && identical(.arguments_in(part)[1L], list(quote(.SD)))
+  if (!is.null(names(code)) || any(is_count) && !all(vapply(parts[!is_count], is_over_columns, NA))) return(NULL)
+  code[c(FALSE, is_count)] <- list(quote(list(N = .N)))
+  code
+}
+
+.column_query <- function(code, with, has_groups = FALSE, is_joined = FALSE) {
   code <- .with_lists(code)
   head <- .head_name(code)
   is_dropped <- head %in% c("-", "!") && length(code) == 2L
@@ -76,14 +97,13 @@
   if (head == ":=") return(.assignment_query(code))
   if (is_outer) chosen <- as.name(substring(as.character(chosen), 3L))
   if (is_outer || is_constant || !with) return(list(kind = "columns", code = chosen, is_dropped = is_dropped))
-  is_renamed <- head == "c" && ".SD" %in% all.vars(code) &&
-    (!is.null(names(code)) || any(vapply(.arguments_in(code), identical, NA, quote(.N))))
-  is_unknown <- is_renamed || .head_name(chosen) == ":" ||
+  named <- if (has_groups) .with_group_names(code) else code
+  is_unknown <- is.null(named) || has_groups && .may_be_ragged(code) || .head_name(chosen) == ":" ||
     any(all.names(code) %in% c(":=", "let", "eval", "mget", ".BY")) ||
     any(startsWith(all.vars(code), "..")) || is_dropped && .head_name(chosen) == "("
   list(
-    kind = if (is_unknown) "unknown" else "value", code = .with_tags(code), label = .name_in_table(code),
-    is_optimised = .is_optimised(code)
+    kind = if (is_unknown) "unknown" else "value", code = .with_tags(named), label = .name_in_table(code),
+    is_renamed = !identical(named, code), is_optimised = has_groups && .is_optimised(code, is_joined)
   )
 }
 

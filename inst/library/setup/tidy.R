@@ -134,6 +134,13 @@
   if (is.null(columns)) quote(everything()) else columns
 }
 
+# Whether a function within the code has a `.` or `.x` of its own.
+.takes_own_dot <- function(code) {
+  if (!is.call(code)) return(FALSE)
+  if (.head_name(code) == "function" && any(names(code[[2L]]) %in% c(".", ".x"))) return(TRUE)
+  any(vapply(as.list(code), .takes_own_dot, NA))
+}
+
 # A term for each column and function of a call of across(), or NULL.
 .across_terms <- function(code, columns) {
   given <- .across_arguments(code)
@@ -144,7 +151,7 @@
   is_plain <- is.character(pattern) && !grepl("{", gsub("\\{\\.?(col|fn)\\}", "", pattern), fixed = TRUE)
   if (!is_plain || is_list && !all(nzchar(c(names(functions), "")[seq_along(functions)]))) return(NULL)
   if (length(extras) > 0L && (.dplyr_mixes_types() || !all(vapply(extras, is.atomic, NA)))) return(NULL)
-  if (grepl("function\\(([^)]*, )?\\.x?[,) ]", deparse1(given$.fns)) && "~" %in% all.names(given$.fns)) return(NULL)
+  if ("~" %in% all.names(given$.fns) && .takes_own_dot(given$.fns)) return(NULL)
   term <- function(column, f, tag) {
     name <- as.name(column)
     code <- if (is.null(f)) name

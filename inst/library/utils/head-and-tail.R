@@ -11,7 +11,6 @@
 entry(head, pure, example(head(x), head(d, n)), probe(gappy, head(x, -1L), head(matrix(x), 2L)))
 head <- function(x, n = 6L, ...) {
   if (length(dim(x)) > 2L) .lacks("head() of an array")
-  if (inherits(x, "xtabs")) .lacks("head() of a cross-tabulation")
   kept <- seq_len(as.integer(.kept_count(NROW(x), n)))
   if (is.matrix(x)) x[kept, , drop = FALSE] else .undropped(x, kept)
 }
@@ -26,7 +25,6 @@ tail.table <- function(x, n = 6L, keepnums = FALSE, ...) {
 
 .last_part <- function(x, n, keepnums) {
   if (length(dim(x)) > 2L) .lacks("tail() of an array")
-  if (inherits(x, "xtabs")) .lacks("tail() of a cross-tabulation")
   extent <- NROW(x)
   count <- as.integer(ceiling(.kept_count(extent, n)))
   kept <- extent - count + seq_len(count)
