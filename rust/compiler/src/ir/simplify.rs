@@ -23,6 +23,7 @@ impl Builder {
 
     /// A mark that says nothing is not made. One that gives a constant an error or a sign is not folded away.
     pub fn mark(&self, mark: Mark, operands: &[ValueId]) -> ValueId {
+        let is_infinite = |&it: &ValueId| self.as_const(it).and_then(Const::as_double).is_some_and(f64::is_infinite);
         let is_settled = |&value: &ValueId| self.as_const(value).is_some() || self.as_integer(value).is_some();
         match (mark, operands) {
             (Mark::IfUsed, &[value, holds]) if self.as_const(value).is_some() || self.as_bool(holds) == Some(false) => {
@@ -30,6 +31,8 @@ impl Builder {
             }
             (Mark::MayBeExact, _) if operands.iter().all(is_settled) => self.of(true),
             (Mark::Near | Mark::Close, _) if operands.iter().all(is_settled) => self.of(false),
+            // As in is.finite(), which would otherwise ask for a bound on all that its operand is made of.
+            (Mark::Near | Mark::Close, _) if operands.iter().any(is_infinite) => self.of(false),
             (Mark::Off, &[value, error]) if error == self.of(0.0) => value,
             _ => self.unfolded(Prim::Mark(mark), operands),
         }

@@ -47,6 +47,8 @@ pub struct Lowering<'a> {
 pub struct Convention {
     pub body: BlockId,
     pub parameters: Passed,
+    /// For each array among them.
+    pub are_lent: Vec<bool>,
     pub results: Passed,
 }
 

@@ -6,7 +6,7 @@
 
 use super::state::{Arena, Lowering, Place, Reservation, Room, Slot, SlotId};
 use crate::ir::*;
-use crate::kernel::{Atom, Atomic, CallArgument, MemoryId, Port, Space, Statement};
+use crate::kernel::{Atom, Atomic, CallArgument, MemoryId, Port, Space, Statement, Var};
 use crate::passes::terms::{MOST_TERMS, TILE};
 
 /// The longest private array of a lone lane, and the most elements of all its private arrays.
@@ -371,12 +371,33 @@ impl Lowering<'_> {
         }
     }
 
+    /// The memory of a slot in an arena, with its offset, capacity and size.
+    fn parts_of(&self, slot: SlotId) -> (MemoryId, [Var; 3]) {
+        match self.storage.slots[slot.index()] {
+            Slot { memory, room: Room::Arena { offset, capacity, size }, .. } => (memory, [offset, capacity, size]),
+            _ => unreachable!("a private slot cannot move"),
+        }
+    }
+
+    /// Points a slot that is only read at `array`, or at a copy that lasts until `holder` is released.
+    pub(super) fn lend(&mut self, array: ValueId, slot: SlotId, holder: ValueId) {
+        let source = match self.places.get(&array) {
+            Some(&Place::Slot(own)) if self.is_in_arena(own) => own,
+            _ => {
+                let copy = self.free_slot(Type::Array { element: self.element(slot), length: None });
+                self.storage.holders.insert(copy, holder);
+                self.copy_into(copy, array);
+                copy
+            }
+        };
+        let [(memory, [offset, ..]), (of_source, [start, ..])] = [slot, source].map(|it| self.parts_of(it));
+        self.w.alias(memory, of_source);
+        self.w.assign(offset, start);
+    }
+
     /// The slots trade their memory.
     pub(super) fn swap(&mut self, a: SlotId, b: SlotId) {
-        let [first, second] = [a, b].map(|slot| match self.storage.slots[slot.index()] {
-            Slot { memory, room: Room::Arena { offset, capacity, size }, .. } => (memory, [offset, capacity, size]),
-            _ => unreachable!("only slots in an arena trade"),
-        });
+        let [first, second] = [a, b].map(|slot| self.parts_of(slot));
         self.w.alias(first.0, second.0);
         let values: Vec<Atom> = second.1.into_iter().chain(first.1).map(Into::into).collect();
         self.w.assign_all(&[first.1, second.1].concat(), &values);
