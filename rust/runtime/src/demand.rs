@@ -7,6 +7,9 @@ use crate::tuning::{FIRST_HEAP_DOUBLES_PER_ITEM, GROWTH_FACTOR};
 use compiler::launch::Element;
 use compiler::launch::report::{DOUBLES_NEEDED, HEAP_USED, INTEGERS_NEEDED};
 
+pub(crate) const STATUS_BYTES: u64 = 2;
+pub(crate) const HEAP_ELEMENT_BYTES: u64 = 8;
+
 /// Kernels count a chunk's items and its heap in an `int`, with room to step past the end.
 pub(crate) const MAX_COUNT: u64 = 1 << 30;
 pub(crate) const MAX_ARENA_ELEMENTS: u64 = i32::MAX as u64;
@@ -54,7 +57,7 @@ pub(crate) struct Caution {
 /// What the last run of a program found.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct History {
-    /// The first guesses then, at arenas and seconds. Others mean other sizes, of which that run says nothing.
+    /// The first guesses then, at arenas and seconds. Others mean other sizes, for which its arenas and caution do not hold.
     pub guesses: ([u64; 2], f64),
     pub caution: Caution,
     pub arenas: [u64; 2],

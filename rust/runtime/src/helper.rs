@@ -7,7 +7,7 @@ use crate::engine::{Engine, Workload};
 use crate::opencl::{Drivers, Session};
 use crate::operands::{Recipe, check_launch};
 use crate::tuning::{CHUNKS_PER_DEVICE, FAR_QUICKER, SECONDS_WORTH_HELP};
-use crate::waiting::Waiter;
+use crate::waiting::{OnPanic, Waiter};
 use crate::{Costs, DeviceId, Error, Help, Result, Run, sharing, steps};
 use compiler::launch::Launch;
 use std::cell::OnceCell;
@@ -39,7 +39,9 @@ pub(crate) fn run(
     let mut recruiter = Recruiter { drivers, help, own, work, start: Instant::now(), launch: &launch };
     let (stop, (line, desk)) = (&AtomicBool::new(false), steps::line());
     let no_steps = &|_: &_| Err(Error::Invalid("a launch with steps gets no help".into()));
+    let mut own_error = None;
     let outcome = thread::scope(|scope| {
+        let _guard = OnPanic(|| stop.store(true, Relaxed));
         let mut vacancy = Some(&mut session);
         let mut recruit = || {
             if let Some((found, work)) = vacancy.is_some().then(|| recruiter.recruit()).flatten() {
@@ -53,7 +55,9 @@ pub(crate) fn run(
             was_interrupted |= interrupted();
             was_interrupted || stop.load(Relaxed)
         };
-        line.end(built_in.run(work, &mut Waiter::new(poll), no_steps), stop);
+        let own = built_in.run(work, &mut Waiter::new(poll), no_steps);
+        own_error = own.as_ref().err().cloned();
+        line.end(own, stop);
         drop(line);
         let outcomes = desk.serve(stop, &mut Waiter::new(interrupted), no_steps);
         if was_interrupted { Err(Error::Interrupted) } else { Run::join(outcomes) }
@@ -63,7 +67,7 @@ pub(crate) fn run(
     drivers.put_back(session, &outcome);
     match outcome {
         Ok(run) => Ok(Run { costs: Costs { helper, ..run.costs }, ..run }),
-        Err(Error::Interrupted) => outcome,
+        Err(ref error) if *error == Error::Interrupted || own_error.as_ref() == Some(error) => outcome,
         Err(error) => {
             drivers.has_failed_to_help = true;
             Err(Error::Helper(error.into()))

@@ -11,7 +11,7 @@ use compiler::plan::{Assumption, Binding, Mismatch, Options, Plan};
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
-/// No borrow is held while the host runs, so set-up may use the cache too.
+/// The list is not borrowed while the host runs, so set-up may use the cache too.
 pub struct PlanCache {
     functions: RefCell<Recent<Function>>,
 }

@@ -3,7 +3,7 @@
 use crate::engine::{Engine, Workload};
 use crate::errand::roomy_thread;
 use crate::steps::{self, Line};
-use crate::waiting::Waiter;
+use crate::waiting::{OnPanic, Waiter};
 use crate::{Error, Result, Run, TakeStep};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -19,6 +19,7 @@ pub(crate) fn run(
     }
     let (stop, (line, desk)) = (&AtomicBool::new(false), steps::line());
     thread::scope(|scope| {
+        let _guard = OnPanic(|| stop.store(true, Relaxed));
         parts.into_iter().for_each(|(engine, work)| start(scope, engine, work, &line, stop));
         drop(line);
         Run::join(desk.serve(stop, waiter, take_step))

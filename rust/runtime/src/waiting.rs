@@ -41,3 +41,14 @@ impl<'a> Waiter<'a> {
         }
     }
 }
+
+/// Tells other threads to stop, since one that unwinds would otherwise wait for all their items. R's jumps unwind too.
+pub(crate) struct OnPanic<F: Fn()>(pub F);
+
+impl<F: Fn()> Drop for OnPanic<F> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0();
+        }
+    }
+}

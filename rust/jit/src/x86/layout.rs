@@ -86,9 +86,11 @@ impl Writer<'_> {
         self.code.transfer(RegClass::Int, Place::Register(RBP), Place::Register(RSP));
         self.code.arithmetic(Op::And, RSP, Place::Constant((ALIGNMENT as u64).wrapping_neg()));
         // A stack may grow only a page at a time.
+        let touch = |code: &mut Assembler| code.wide(&[0x85], RSP, Place::on_stack(0));
+        touch(&mut self.code);
         for taken in (0..bytes).step_by(PAGE_BYTES) {
-            self.code.wide(&[0x85], RSP, Place::on_stack(0));
             self.code.arithmetic(Op::Sub, RSP, Place::Constant((bytes - taken).min(PAGE_BYTES) as u64));
+            touch(&mut self.code);
         }
     }
 

@@ -3,9 +3,9 @@
 use super::machine::threads;
 use super::places::Place;
 use super::programs::Programs;
-use super::worker::{Shared, StopOnPanic, Worker};
+use super::worker::{Shared, Worker};
 use crate::engine::{Engine, Workload};
-use crate::waiting::Waiter;
+use crate::waiting::{OnPanic, Waiter};
 use crate::{Costs, Error, Origin, Result, Run, TakeStep, Usage, steps};
 use compiler::launch::{BufferId, Code};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -69,7 +69,7 @@ impl Engine for BuiltIn {
         // A worker that lacks memory hands its chunk back, and the others may have ended by then.
         while outcomes.is_empty() || shared.has_chunks_left() {
             outcomes.extend(pool.in_place_scope(|scope| {
-                let _guard = StopOnPanic(shared);
+                let _guard = OnPanic(|| shared.stop_all());
                 let (line, desk) = steps::line();
                 let work = move |rank, line: steps::Line| {
                     line.end(Worker::new(shared, rank, &line).and_then(Worker::run), &shared.stop)

@@ -4,7 +4,9 @@ use super::frame::Frame;
 use super::machine::memory_bytes;
 use super::places::Place;
 use super::programs::Program;
-use crate::demand::{ARENA_ELEMENTS, Demand, History, MAX_ARENA_ELEMENTS, MAX_COUNT, arena_index};
+use crate::demand::{
+    ARENA_ELEMENTS, Demand, HEAP_ELEMENT_BYTES, History, MAX_ARENA_ELEMENTS, MAX_COUNT, STATUS_BYTES, arena_index,
+};
 use crate::engine::Workload;
 use crate::numbers::element_bytes;
 use crate::operands::Role;
@@ -14,6 +16,7 @@ use crate::tuning::{
     CHUNK_SECONDS, FEW_ITEMS_PER_THREAD, GROWTH_FACTOR, MOST_SPARE_ELEMENTS, SPARE_ELEMENTS_PER_SECOND,
     THREAD_CHUNK_BYTES,
 };
+use crate::waiting::OnPanic;
 use crate::{Allocation, Error, Heap, Result, Run};
 use compiler::launch::report::{ANY_STATUS, HEAP_USED, SITES};
 use compiler::launch::{Argument, BufferId, Grid, Kernel, Stage, Step};
@@ -39,9 +42,6 @@ pub(super) struct Shared<'a> {
     /// `Argument::Interrupt`.
     interrupt: AtomicI32,
 }
-
-/// A thread that unwinds would otherwise wait for the workers to run all the items. R's jumps unwind too.
-pub(super) struct StopOnPanic<'a>(pub &'a Shared<'a>);
 
 pub(super) struct Worker<'a> {
     shared: &'a Shared<'a>,
@@ -119,14 +119,6 @@ impl<'a> Shared<'a> {
     }
 }
 
-impl Drop for StopOnPanic<'_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0.stop_all();
-        }
-    }
-}
-
 impl<'a> Worker<'a> {
     pub fn new(shared: &'a Shared<'a>, rank: usize, line: &'a Line) -> Result<Self> {
         let (recipe, empty) = (shared.work.recipe, || Room::new(Allocation::Bookkeeping, 0));
@@ -147,7 +139,8 @@ impl<'a> Worker<'a> {
     }
 
     pub fn run(mut self) -> Result<Run> {
-        let _guard = StopOnPanic(self.shared);
+        let shared = self.shared;
+        let _guard = OnPanic(|| shared.stop_all());
         let outcome = self.take_chunks();
         if outcome.is_err() || self.run.voided {
             self.shared.stop_all();
@@ -182,7 +175,9 @@ impl<'a> Worker<'a> {
 
     /// Hands back the items whose results would not fit beside the others'.
     fn fit_to_heap(&self, items: &mut Range<u64>) {
-        let most = (self.available_bytes().min(8 * MAX_COUNT) / (8 * self.demand.heap.required)).max(1);
+        let most = (self.available_bytes().min(HEAP_ELEMENT_BYTES * MAX_COUNT)
+            / (HEAP_ELEMENT_BYTES * self.demand.heap.required))
+            .max(1);
         if self.shared.work.recipe.has_heap() && items.end - items.start > most {
             self.shared.handed_back().push(items.start + most..items.end);
             items.end = items.start + most;
@@ -216,14 +211,15 @@ impl<'a> Worker<'a> {
             }
         }
         if work.recipe.has_heap() {
-            let (needed, available) = (8 * count * self.demand.heap.required, available.min(8 * MAX_COUNT));
+            let (needed, available) =
+                (HEAP_ELEMENT_BYTES * count * self.demand.heap.required, available.min(HEAP_ELEMENT_BYTES * MAX_COUNT));
             if needed > available {
                 return lacking(Allocation::Heap, needed, available);
             }
-            memory.heap_capacity = (count * self.demand.heap.wanted).min(available / 8);
-            memory.heap.make(Allocation::Heap, 8 * memory.heap_capacity)?;
+            memory.heap_capacity = (count * self.demand.heap.wanted).min(available / HEAP_ELEMENT_BYTES);
+            memory.heap.make(Allocation::Heap, HEAP_ELEMENT_BYTES * memory.heap_capacity)?;
         }
-        memory.statuses.make(Allocation::Bookkeeping, 2 * count).map(|()| true)
+        memory.statuses.make(Allocation::Bookkeeping, STATUS_BYTES * count).map(|()| true)
     }
 
     /// False if the demand has grown, and the chunk must run again.

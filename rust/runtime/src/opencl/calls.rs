@@ -11,7 +11,7 @@ static FAILS_NEXT_LOOK: AtomicBool = AtomicBool::new(false);
 /// How often tests have pretended that the devices were reset.
 pub(crate) static RESETS: AtomicU32 = AtomicU32::new(0);
 
-/// Every driver call goes through here or through `look`, except those that clean up.
+/// Every driver call whose failure matters goes through here or through `look`.
 pub(crate) fn call<T, E: Into<ClError>>(
     call: &'static str,
     body: impl FnOnce() -> std::result::Result<T, E>,

@@ -97,7 +97,26 @@ impl Drivers {
 
 impl Drop for Drivers {
     fn drop(&mut self) {
-        process::finish_errands();
+        // The count is the whole process's, so a runtime that never used a driver must not wait for it.
+        if self.discovery.is_some() || self.inventory.is_some() {
+            process::finish_errands();
+        }
         self.release();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::waiting::Waiter;
+    use std::time::Duration;
+
+    #[test]
+    fn a_runtime_with_no_driver_does_not_wait_for_the_builds_of_another() {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let build = process::errand(move || Ok(receiver.recv_timeout(Duration::from_secs(120)).is_ok()));
+        drop(Drivers::default());
+        _ = sender.send(());
+        assert_eq!(build.and_then(|it| it.wait(&mut Waiter::new(|| false))), Ok(true));
     }
 }

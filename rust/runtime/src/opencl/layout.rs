@@ -2,7 +2,7 @@
 //! and the heap are. This is arithmetic alone.
 
 use super::pace::Pace;
-use crate::demand::{ARENA_ELEMENTS, Demand, MAX_ARENA_ELEMENTS, MAX_COUNT};
+use crate::demand::{ARENA_ELEMENTS, Demand, HEAP_ELEMENT_BYTES, MAX_ARENA_ELEMENTS, MAX_COUNT, STATUS_BYTES};
 use crate::engine::Workload;
 use crate::numbers::element_bytes;
 use crate::operands::{Operand, Recipe, Role};
@@ -12,8 +12,6 @@ use compiler::launch::{BufferId, Grid, Kernel, Target, report};
 
 /// NVIDIA's limit on the second dimension of a grid.
 const MAX_TILE_ROWS: u64 = 65_535;
-pub(crate) const STATUS_BYTES: u64 = 2;
-pub(crate) const HEAP_ELEMENT_BYTES: u64 = 8;
 /// The most chunks in flight: one that the device computes, and one that the host transfers.
 pub(crate) const MAX_SLOTS: usize = 2;
 
@@ -31,11 +29,10 @@ pub(crate) struct Limits {
 impl Limits {
     pub fn new(device: &DeviceInfo, settings: &Settings) -> Self {
         let in_place = !device.target.is_gpu && !settings.always_stage;
-        let usable = if in_place { u64::MAX / 4 } else { device.memory_bytes / 100 * USABLE_MEMORY_PERCENT };
         Self {
             target: device.target.clone(),
             in_place,
-            total_bytes: settings.memory_cap.map_or(usable, |cap| cap.min(usable)),
+            total_bytes: settings.memory_cap.unwrap_or(u64::MAX).min(u64::MAX / 4),
             allocation_bytes: device.max_allocation_bytes / 8 * 8,
             allowance: if device.shares_host_memory { HOST_ALLOWANCE } else { GPU_ALLOWANCE },
             launch_seconds: settings.launch_seconds.unwrap_or(LAUNCH_SECONDS),

@@ -20,7 +20,7 @@ pub(crate) struct Programs {
     context: Context,
     device: DeviceInfo,
     built: Recent<(Key, Arc<Built>)>,
-    building: Vec<(Key, Errand<Built>)>,
+    building: Recent<(Key, Errand<Built>)>,
     saving: Option<Errand<()>>,
 }
 
@@ -65,7 +65,7 @@ impl Key {
 
 impl Programs {
     pub fn new(context: Context, device: DeviceInfo) -> Self {
-        Self { context, device, built: Recent::new(PROGRAMS_KEPT), building: Vec::new(), saving: None }
+        Self { context, device, built: Recent::new(PROGRAMS_KEPT), building: Recent::new(PROGRAMS_KEPT), saving: None }
     }
 
     /// `None` while it is being built.
@@ -82,17 +82,17 @@ impl Programs {
         }
         if let Some((_, built)) = self.built.take(|it| it.0 == key) {
             return Ok(Some(self.built.put((key, built)).1.clone()));
-        } else if self.building.iter().all(|it| it.0 != key) {
-            let (context, device, own, disk) = (self.context.clone(), &self.device, key.clone(), disk.cloned());
-            let rehearsal = (!device.target.is_gpu).then(rehearsal).flatten();
-            self.building.push((
-                key.clone(),
-                process::errand_on(device, move |device| build(&context, device, &own, rehearsal, disk))?,
-            ));
         }
-        let at = self.building.iter().position(|it| it.0 == key).expect("it is being built");
-        let Some(outcome) = self.building[at].1.outcome(patience)? else { return Ok(None) };
-        self.building.remove(at);
+        let errand = match self.building.take(|it| it.0 == key) {
+            Some((_, errand)) => errand,
+            None => {
+                let (context, device, own, disk) = (self.context.clone(), &self.device, key.clone(), disk.cloned());
+                let rehearsal = (!device.target.is_gpu).then(rehearsal).flatten();
+                process::errand_on(device, move |device| build(&context, device, &own, rehearsal, disk))?
+            }
+        };
+        let Some(outcome) = self.building.put((key.clone(), errand)).1.outcome(patience)? else { return Ok(None) };
+        self.building.take(|it| it.0 == key);
         Ok(Some(self.built.put((key, Arc::new(outcome?))).1.clone()))
     }
 

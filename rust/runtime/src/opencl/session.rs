@@ -162,7 +162,7 @@ impl Engine for Session {
         }
         let Progress { mut run, history, .. } = progress.expect("there was a pass");
         history.into_iter().for_each(|history| used[0].state().history = history);
-        if let Some(disk) = work.settings.disk.as_ref().filter(|_| !run.voided && build == Origin::Source) {
+        if let Some(disk) = work.settings.disk.as_ref().filter(|_| !run.voided) {
             let start = Instant::now();
             self.programs.save(&used, disk, Some(waiter))?;
             build_seconds += start.elapsed().as_secs_f64();

@@ -3,10 +3,10 @@
 use super::collect::Verdict;
 use super::state::{Constants, Pass, Pipeline, Placed, Progress, Slot};
 use crate::copy::Source;
-use crate::demand::{ARENA_ELEMENTS, History};
+use crate::demand::{ARENA_ELEMENTS, HEAP_ELEMENT_BYTES, History, STATUS_BYTES};
 use crate::engine::Workload;
 use crate::numbers::element_bytes;
-use crate::opencl::layout::{HEAP_ELEMENT_BYTES, Layout, Limits, STATUS_BYTES, brief_chunk, report_bytes};
+use crate::opencl::layout::{Layout, Limits, brief_chunk, report_bytes};
 use crate::opencl::open::{JobPrograms, OpenDevice, Staging};
 use crate::opencl::pool::Lease;
 use crate::operands::Role;
