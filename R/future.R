@@ -94,7 +94,8 @@ shards_of <- function(items, grain, workers) {
 start_shard <- function(order, work) {
   globals <- order$parcel$globals
   order$parcel[c("globals", "environments")] <- NULL
-  order$options <- options()[intersect(c(worker_options, plan_options), names(options()))]
+  order$options <- c(options()[intersect(c(worker_options, plan_options), names(options()))], order$parcel$options)
+  order$options <- order$options[!duplicated(names(order$options))]
   # Large data is the point here, so only a limit of the user's own applies.
   previous <- options(future.globals.maxSize = getOption("future.globals.maxSize", Inf))
   on.exit(options(previous))
@@ -106,8 +107,18 @@ start_shard <- function(order, work) {
 on_worker <- function(order, work) {
   previous <- options(order$options)
   on.exit(options(previous))
+  envvars <- vapply(as.character(names(order$parcel$envvars)), Sys.getenv, "", NA)
+  on.exit(set_envvars(envvars), add = TRUE)
+  set_envvars(unlist(order$parcel$envvars))
   lapply(order$parcel$namespaces, loadNamespace)
   with_registered_methods(order$parcel$registered, work(order))
+}
+
+# NA unsets one.
+set_envvars <- function(values) {
+  for (name in names(values)) {
+    if (is.na(values[[name]])) Sys.unsetenv(name) else do.call(Sys.setenv, as.list(values[name]))
+  }
 }
 
 run_shard <- function(order) {

@@ -26,6 +26,7 @@ by_twin <- function(twin) {
         replacements <- site$relay(signaller(results$held), items)
         is_replaced <- !vapply(replacements, is.null, NA)
         results$values[is_replaced] <- replacements[is_replaced]
+        results$has_failures <- any(is_replaced)
       }
       results
     }

@@ -6,6 +6,7 @@ rewrite_boot <- function(site) {
   call <- match.call(site$original, site$call)
   if (is.null(call[["statistic"]])) return(passed_over(site))
   statistic <- eval(call[["statistic"]], site$env)
+  site$check <- cluster_check_of_boot(call, site)
   call$parallel <- "no"
   simulator <- simulator_in(call, site)
   if (!is.null(simulator)) call$ran.gen <- function(data, mle) data
@@ -22,6 +23,12 @@ rewrite_boot <- function(site) {
   value$statistic <- statistic
   value$call <- match.call(site$original, site$written)
   value
+}
+
+cluster_check_of_boot <- function(call, site) {
+  how <- if (is.null(call[["parallel"]])) getOption("boot.parallel") else eval(call[["parallel"]], site$env)
+  cluster <- if (identical(how, "snow")) eval(call[["cl"]], site$env)
+  if (!is.null(cluster)) exports_check(cluster, site$written)
 }
 
 # The `ran.gen` of a parametric bootstrap, or NULL.

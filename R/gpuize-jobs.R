@@ -10,13 +10,13 @@ new_batch <- function(own, has_several) {
 # run_job() for a site. A rewrite may have given the site:
 #   holds     "all" or "first", to have the items' conditions in `results$held` and not signalled (gpuize-held.R)
 #   seeds     a function that gives the original's own `.seed`
-#   check     a function of FUN that refuses what the original would do otherwise
+#   check     a function of the job and FUN that refuses what the original would do otherwise
 #   can_keep  TRUE if it attends to `.keep`
 #   is_apart  TRUE if the original's items run elsewhere, so that their set.seed() leaves this session's generator alone
 run_site_job <- function(site, job, FUN, items, item_call, template = NULL, in_base = NULL, cut = cut_by()) {
   batch <- site$batch
   own <- own_for(site, FUN)
-  if (!is.null(site$check)) site$check(FUN)
+  if (!is.null(site$check)) site$check(job, FUN)
   generator <- save_generator()
   results <- counted(batch, run_job(job, FUN, items, own, item_call, template, in_base, cut, site$written))
   if (isTRUE(site$is_apart) && isTRUE(results$seeds_itself)) restore_generator(generator)

@@ -1,11 +1,11 @@
 # gpuize()'s rewrites for parallel, future.apply and pbapply. Each of their functions is one of base R's, with more
 # arguments that say how to share out the work.
 
-# The rewrite for base R's `name`, once `prepare(site, extra)` has seen the arguments that match `pattern`.
-like_base <- function(name, pattern, prepare = function(site, extra) site, new_names = NULL) {
+# The rewrite for base R's `name`, once `prepare(site, extra)` has seen the arguments that are named in `own`.
+like_base <- function(name, own, prepare, new_names = NULL) {
   rewrite <- function(site) {
     call <- match.call(site$original, site$call)
-    is_extra <- grepl(pattern, names(call))
+    is_extra <- names2(call) %in% own
     site$call <- renamed(call[!is_extra], new_names)
     site <- prepare(site, lapply(as.list(call)[is_extra], eval, site$env))
     site$original <- baseenv()[[name]]
@@ -31,12 +31,28 @@ like_by <- function(generic, ...) {
   }
 }
 
-pbapply_rewrites <- function() c(like_each_of_base("pb", apply_family, "^cl$"), pbby = like_by("pbby", "^cl$"))
+pbapply_rewrites <- function() {
+  serial <- c("mapply", "Map")
+  c(like_each_of_base("pb", setdiff(apply_family, serial), "cl", with_workers_of_pbapply),
+    like_each_of_base("pb", serial, character(), with_workers_of_pbapply),
+    pbby = like_by("pbby", "cl", with_workers_of_pbapply))
+}
+
+# `cl` is a cluster, or a number of forks.
+with_workers_of_pbapply <- function(site, extra) {
+  cl <- extra[["cl"]]
+  is_cluster <- inherits(cl, "cluster") && length(cl) > 1L
+  if (!is_cluster && !(is.numeric(cl) && isTRUE(cl >= 2))) return(site)
+  site$is_apart <- TRUE
+  site$relay <- function(signal, items) pbapply::pblapply(seq_len(items), signal, cl = cl)
+  if (is_cluster) site$check <- exports_check(cl, site$written)
+  site
+}
 
 # future.apply ---------------------------------------------------------------------------------------------------------
 
 future_apply_rewrites <- function() {
-  own <- "^future[.]"
+  own <- grep("^future[.]", names(formals(future.apply::future_lapply)), value = TRUE)
   c(like_each_of_base("future_", apply_family, own, with_future_seed),
     future_by = like_by("future_by", own, with_future_seed))
 }
@@ -45,7 +61,21 @@ with_future_seed <- function(site, extra) {
   seed <- c(extra, formals(site$original))[["future.seed"]]
   site$is_apart <- TRUE
   site$seeds <- futures_seeds(seed, function(X, FUN) future.apply::future_lapply(X, FUN, future.seed = seed))
+  site$check <- globals_check(extra[["future.globals"]], site$written)
   site
+}
+
+# A site's `check`, for where the original is given its workers' variables as a list.
+globals_check <- function(globals, call) {
+  if (is.list(globals)) function(job, FUN) check_same_variables(globals, FUN, "the workers are given", call)
+}
+
+check_same_variables <- function(theirs, FUN, whose, call) {
+  home <- if (is.primitive(FUN)) globalenv() else environment(FUN)
+  name <- Find(function(name) !identical(theirs[[name]], get0(name, home), ignore.environment = TRUE), names(theirs))
+  if (is.null(name)) return()
+  reason <- paste0(whose, " their own `", name, "`, and a device reads this session's variables")
+  stop_refused(refusal(reason, "give it the same value here"), call)
 }
 
 # A site's `seeds`, so that its items draw what they would under the original, which `map(X, FUN)` stands for. That is
@@ -61,10 +91,11 @@ futures_seeds <- function(seed, map) {
 parallel_rewrites <- function() {
   on_cluster <- function(name, map, ...) {
     prepare <- function(site, extra) with_cluster(site, extra, map)
-    like_base(name, "^(cl|chunk[.]size|[.]scheduling|RECYCLE)$", prepare, ...)
+    like_base(name, c("cl", "chunk.size", ".scheduling", "RECYCLE"), prepare, ...)
   }
+  of_forks <- setdiff(names(formals(parallel::mclapply)), c("X", "FUN", "..."))
   c(
-    like_each_of_base("mc", c("lapply", "mapply", "Map"), "^mc[.]|^affinity[.]list$", with_forks),
+    like_each_of_base("mc", c("lapply", "mapply", "Map"), of_forks, with_forks),
     parLapply = on_cluster("lapply", "parLapply", c(fun = "FUN")),
     parLapplyLB = on_cluster("lapply", "parLapplyLB", c(fun = "FUN")),
     parSapply = on_cluster("sapply", "parLapply"), parSapplyLB = on_cluster("sapply", "parLapplyLB"),
@@ -94,25 +125,20 @@ with_cluster <- function(site, extra, map) {
   site$relay <- function(signal, items) {
     do.call(asNamespace("parallel")[[map]], c(list(extra[["cl"]], seq_len(items), signal), chunks))
   }
-  site$check <- function(FUN) check_exported(FUN, extra[["cl"]], site$written)
+  site$check <- exports_check(extra[["cl"]], site$written)
   site
 }
 
 # On a cluster FUN reads the workers' variables, and here it reads this session's.
-check_exported <- function(FUN, cluster, call) {
-  if (is.primitive(FUN)) return()
-  wanted <- pack_job(function() NULL, FUN, list())$globals
-  look <- function(names) mget(intersect(names, ls(globalenv(), all.names = TRUE)), globalenv())
+exports_check <- function(cluster, call) {
   if (is.null(cluster)) cluster <- parallel::getDefaultCluster()
-  used <- outer_names(call("function", formals(FUN), body(FUN)))
-  is_unbound <- function(name) nzchar(name) && length(frames_that_bind(name, environment(FUN))) == 0L
-  names <- c(names(wanted), Filter(is_unbound, used))
-  for (theirs in parallel::clusterCall(cluster, `environment<-`(look, baseenv()), as.character(names))) {
-    is_same <- function(name) identical(theirs[[name]], get0(name, environment(FUN)), ignore.environment = TRUE)
-    name <- Find(Negate(is_same), names(theirs))
-    if (!is.null(name)) {
-      reason <- paste0("the cluster's workers have their own `", name, "`, and a device reads this session's variables")
-      stop_refused(refusal(reason, "give it the same value here"), call)
+  look <- function(names) mget(intersect(names, ls(globalenv(), all.names = TRUE)), globalenv())
+  function(job, FUN) {
+    used <- if (!is.primitive(FUN)) outer_names(call("function", formals(FUN), body(FUN)))
+    is_unbound <- function(name) nzchar(name) && length(frames_that_bind(name, environment(FUN))) == 0L
+    names <- c(names(pack_job(job, FUN, list())$globals), Filter(is_unbound, used))
+    for (theirs in parallel::clusterCall(cluster, `environment<-`(look, baseenv()), as.character(names))) {
+      check_same_variables(theirs, FUN, "the cluster's workers have", call)
     }
   }
 }

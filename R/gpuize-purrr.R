@@ -47,7 +47,13 @@ recorded_predicate <- function(site) recorded_mapper(site, ".p", stand_in = func
 # R evaluates `.p`, and must do so only once.
 rewrite_map_if <- function(site) {
   site$call <- match.call(site$original, site$call)
-  if (!all(c(".x", ".p") %in% names(site$call)) || ".else" %in% names(site$call)) return(passed_over(site))
+  if (!all(c(".x", ".p") %in% names(site$call))) return(passed_over(site))
+  if (!is.null(site$call[[".else"]])) {
+    fault <- refusal("a device takes one function at a time", "put both `.f` and `.else` in one map(), with an `if`")
+    if (!site$batch$own$.fallback) stop_fault(fault, site$written)
+    notify_fallback(fault, site$written)
+    return(counted(site$batch, without_items(call_as(site, site$original))))
+  }
   x <- eval(site$call$.x, site$env)
   is_picked <- purrr::map_if(as.list(x), eval(site$call$.p, site$env), function(x) TRUE, .else = function(x) FALSE)
   site$call[c(".x", ".p")] <- list(call("quote", x), as.logical(is_picked))
@@ -127,6 +133,7 @@ rewrite_furrr <- function(site, name, family) {
   site$seeds <- futures_seeds(options$seed, function(X, FUN) {
     furrr::future_map(X, FUN, .options = furrr::furrr_options(seed = options$seed))
   })
+  site$check <- globals_check(options$globals, site$written)
   site$relay <- function(signal, items) {
     chunks <- furrr::furrr_options(scheduling = options$scheduling, chunk_size = options$chunk_size)
     furrr::future_map(seq_len(items), signal, .options = chunks)

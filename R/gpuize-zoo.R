@@ -13,7 +13,8 @@ rewrite_rolling <- function(site, usual_align) {
   original <- original_with(site, "FUN", site$call[-place])
   with_same_arguments(original, function(data, width, ..., by = 1, by.column = TRUE, fill = if (na.pad) NA,
                                          na.pad = FALSE, partial = FALSE, align = usual_align, coredata = TRUE) {
-    shortcut <- value_without_loop(original, deparse(site$written[[place]])[[1L]], data)
+    name <- call_with(function(data, width, FUN, ...) substitute(FUN), arguments_of(site$written), site)
+    shortcut <- value_without_loop(original, deparse(name)[[1L]], data)
     if (!is.null(shortcut)) return(without_items(shortcut))
     how <- list(width = width, by = by, by.column = by.column, align = align)
     how$fill <- fill

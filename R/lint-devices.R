@@ -75,7 +75,9 @@ judge_upload <- function(code, facts, flow) {
   given <- matched_arguments(code, facts)
   if (is.null(given)) return(unknown)
   data <- c(given$code[["data"]], given$code[["x"]])
-  report(code, repeated_upload(data[[1L]], given$code, given$facts[["device"]], flow), flow)
+  # A kernel may change the matrix, which the next upload then resets.
+  upload <- if (!isTRUE(flow$loop$has_kernel)) repeated_upload(data[[1L]], given$code, given$facts[["device"]], flow)
+  report(code, upload, flow)
   if (head_of(code) == "upload") c(facts, list(unknown))[[1L]] else resident_on(given$facts[["device"]], code, flow)
 }
 

@@ -164,7 +164,9 @@ follow_loop <- function(code, flow) {
   if (is.null(flow$state)) return(NULL)
   outer <- flow$loop
   on.exit(flow$loop <- outer)
-  flow$loop <- loop <- list2env(list(changed = changed_names(code, flow), branches = 0L), parent = emptyenv())
+  flow$loop <- loop <- list2env(parent = emptyenv(), list(
+    changed = changed_names(code, flow), branches = 0L, has_kernel = ".kernel" %in% reached_names(code, flow)
+  ))
   repeat {
     top <- flow$state
     exit <- follow_turn(code, loop, flow)

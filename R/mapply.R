@@ -21,6 +21,8 @@ gpuMapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TR
   for (size in sizes[items %% sizes != 0]) {
     warning(gettext("longer argument not a multiple of length of shorter", domain = "R"), domain = NA)
   }
+  # As mcmapply() does, where errors stand among the values.
+  if (isTRUE(results$has_failures)) SIMPLIFY <- FALSE
   kept(simplified(results, if (USE.NAMES) mapply_labels(dots[[1L]], items), SIMPLIFY), .keep, results)
 }
 

@@ -3,7 +3,7 @@
 #
 # A parcel has the `job` and `FUN`; the `globals` that they use of the workspace and of attached packages; the user's
 # `registered` methods; the `namespaces` that have methods for their objects; the `environments`, in this process, that
-# they reach; and the `frames` that stand for those on a worker.
+# they reach; the `frames` that stand for those on a worker; and the `options` and `envvars` that their strings name.
 
 # `variables` stand in for those of the job's own frame. With `asked_for`, an argument that may have an effect is
 # evaluated only if its key is among those.
@@ -14,13 +14,34 @@ pack_job <- function(job, FUN, variables, asked_for = NULL) {
   for (name in names(variables)) frame[[name]] <- pack_value(variables[[name]], packing)
   parcel <- list(job = pack_value(job, packing), FUN = pack_value(FUN, packing))
   parcel$registered <- pack_registered_methods(packing)
+  pack_masking_variables(packing)
   pack_methods(packing)
   c(parcel, list(
+    options = options()[strings_beside(c("getOption", "options"), names(options()), packing)],
+    envvars = as.list(Sys.getenv())[strings_beside("Sys.getenv", names(Sys.getenv()), packing)],
     globals = as.list(packing$globals, all.names = TRUE),
     namespaces = Filter(function(name) has_methods(name, packing$classes), setdiff(loadedNamespaces(), "base")),
     environments = packing$environments,
     frames = c(globalenv(), Filter(Negate(is_named_frame), lapply(packing$environments, copy_of_frame, packing)))
   ))
+}
+
+# Code may come to a variable that it does not name, as by get(). On a worker that fails, and the item is replayed, unless
+# R has a variable of that name, such as `T`. Large ones are data, for which R's function of that name would fail too.
+most_masking_bytes <- 1e6
+
+pack_masking_variables <- function(packing) {
+  workspace <- globalenv()
+  for (name in Filter(function(name) exists(name, parent.env(workspace)), ls(workspace))) {
+    found <- if (!bindingIsActive(name, workspace)) attempt(as.name(name), workspace)
+    if (utils::object.size(found) <= most_masking_bytes) pack_variable(name, workspace, packing)
+  }
+}
+
+# Those of the `candidates` that are strings in the packed code, if that calls one of `readers`.
+strings_beside <- function(readers, candidates, packing) {
+  codes <- lapply(packing$reached, `[[`, "code")
+  if (any(vapply(codes, mentions, NA, readers))) intersect(candidates, unlist(lapply(codes, strings_in)))
 }
 
 new_packing <- function(around_globals) {

@@ -12,6 +12,7 @@
 #   generator   R's generator from before the seed was drawn from it, for a call in which no item `has_drawn`
 #   cut         NULL, or a number of items that may end the call. Later ones may not have run
 #   has_steps   whether R has yet to finish some values, as afterwards.R says
+#   has_failures  whether a rewrite of gpuize() has put errors in the place of some values
 #   has_pointers  whether some values may be data.tables
 #   seeds_itself  whether items may call set.seed() on the session's own generator
 #   effects     what items have left for R to print, by item

@@ -114,7 +114,7 @@ gpuOuter(X, Y, FUN = "*", ...,
   and each needs gpuapply and a device. Those on one host take different GPUs, unless \code{.device} names devices.
 
   Values, random numbers, warnings and the first error are those of a local run. Replay happens in the calling
-  process, and all of \code{...} is evaluated there beforehand. If a worker fails, the call ends with an error of class
+  process. If a worker fails, the call ends with an error of class
   \code{gpuapply_worker_error} that names its items. After that or an interrupt, the workers that share this host stop
   their work on the devices. \code{.keep} is not available.
 

@@ -17,6 +17,7 @@ gpuLint(x)
 }
 \details{
   Where a device cannot be known, as for a function's arguments, nothing is reported. Each file stands alone.
+  Calls within \code{gpuize()} are not judged.
 
   Lines and columns are those of the file. For a function whose source R did not keep, they are those of
   \code{deparse(x)}.

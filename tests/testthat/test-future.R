@@ -197,6 +197,20 @@ test_that("an argument with an effect is evaluated once, and only if an item rea
   }
 })
 
+test_that("workers see the variables, options and environment that FUN comes to by a string", {
+  skip_without_workers()
+  workspace <- globalenv()
+  list2env(list(pi = 3, mode = function(v) v[[1L]]), workspace)
+  withr::defer(rm("pi", "mode", envir = workspace))
+  withr::local_options(my.factor = 3)
+  withr::local_envvar(MY_FACTOR = "5")
+  in_workspace <- function(f) `environment<-`(f, workspace)
+  expect_as_local(gpuSapply(1:4, in_workspace(function(i) get("pi") * i)))
+  expect_as_local(gpuSapply(1:4, in_workspace(function(i, stat) do.call(stat, list(c(i, 2)))), stat = "mode"))
+  expect_as_local(gpuSapply(1:4, function(i) getOption("my.factor", 1) * i))
+  expect_as_local(gpuSapply(1:4, function(i) as.numeric(Sys.getenv("MY_FACTOR", "1")) * i))
+})
+
 test_that("a worker that dies gives an error that names its items", {
   skip_without_workers()
   # It dies during the call, since future may replace a worker that died before.

@@ -231,3 +231,46 @@ test_that("a fallback passes purrr's arguments in purrr's words", {
   tests <- suppressMessages(gpuize(purrr::map2(samples, list(1:3), t.test), .fallback = TRUE))
   expect_identical(tests, purrr::map2(samples, list(1:3), t.test))
 })
+
+test_that("a call is refused if any function of it would read another value on the original's workers", {
+  for (package in c("pbapply", "boot", "future.apply", "furrr")) skip_if_not_installed(package)
+  cluster <- parallel::makeCluster(2L)
+  withr::defer(parallel::stopCluster(cluster))
+  parallel::clusterEvalQ(cluster, scale_by <- 2)
+  workspace <- globalenv()
+  workspace$scale_by <- 3
+  withr::defer(rm("scale_by", envir = workspace))
+  scaled <- `environment<-`(function(x, ...) x[[1L]] * scale_by, workspace)
+  expect_other_value <- function(code) expect_error(code, "their own `scale_by`", class = "gpuapply_unsupported")
+  expect_other_value(gpuize(pbapply::pbsapply(1:3, scaled, cl = cluster)))
+  expect_other_value(gpuize(parallel::parSapply(cluster, 1:3, function(i, h) h(i), h = scaled)))
+  expect_other_value(gpuize(boot::boot(cars$dist, scaled, 4L, parallel = "snow", ncpus = 2L, cl = cluster)))
+  expect_other_value(gpuize(future.apply::future_sapply(1:3, scaled, future.globals = list(scale_by = 2))))
+  given <- furrr::furrr_options(globals = list(scale_by = 2))
+  expect_other_value(gpuize(furrr::future_map(1:3, scaled, .options = given)))
+})
+
+test_that("FUN keeps arguments that only look like the original's, and errors stand where the original has them", {
+  for (package in c("pbapply", "future.apply", "foreach", "zoo", "purrr")) skip_if_not_installed(package)
+  skip_on_os("windows")
+  expect_same_as_base(parallel::mclapply(1:3, function(i, mc.reps = 1) i * mc.reps, mc.reps = 10))
+  expect_same_as_base(future.apply::future_sapply(1:3, function(i, future.k = 1) i * future.k, future.k = 10))
+  expect_same_as_base(pbapply::pbmapply(function(i, cl = 1) i * cl, 1:3, cl = 4:6))
+  without_errors <- function(values) lapply(values, function(value) if (!inherits(value, "try-error")) value)
+  root <- function(x) if (x == 3) stop("three") else sqrt(x)
+  forked <- expression(parallel::mcmapply(root, 1:4, mc.cores = 2L), pbapply::pblapply(1:4, root, cl = 2L))
+  for (call in forked) {
+    got <- suppressWarnings(eval(bquote(gpuize(.(call)))))
+    expect_identical(without_errors(got), without_errors(suppressWarnings(eval(call))))
+  }
+  `%do%` <- foreach::`%do%`
+  `%:%` <- foreach::`%:%`
+  expect_same_as_base(replay = TRUE, foreach::foreach(i = 1:2, .combine = c, .errorhandling = "remove") %:%
+                        foreach::foreach(j = 1:2, .combine = c) %do% root(i + j))
+  rolled <- function(v, ...) gpuize(zoo::rollapply(v, 3L, ...))
+  expect_identical(rolled(1:12, max), zoo::rollapply(1:12, 3L, max))
+  either <- quote(purrr::map_if(1:4, ~ .x > 2, ~ .x * 2, .else = ~0))
+  expect_error(eval(bquote(gpuize(.(either)))), "`.else`", class = "gpuapply_unsupported")
+  expect_message(got <- eval(bquote(gpuize(.(either), .fallback = TRUE))), class = "gpuapply_fallback")
+  expect_identical(got, eval(either))
+})

@@ -75,7 +75,8 @@ test_that("an unchanged matrix that is uploaded on each turn is found", {
     "for (m in s) gpuMatrix(m)", "for (i in s) gpuMatrix(m[, i])", "for (i in s) gpuMatrix(rnorm(n))",
     "for (d in 1:2) gpuMatrix(m, device = d)", "for (d in 1:2) { setDevice(d); gpuMatrix(m) }",
     "for (i in s) if (is.null(z)) z <- gpuMatrix(m)", "for (i in s) { a[1] <- i; upload(a) }",
-    "step <- function() m <<- m + 1; repeat { step(); gpuMatrix(m) }", "for (i in s) gpuApply(a, 1, f, i)"
+    "step <- function() m <<- m + 1; repeat { step(); gpuMatrix(m) }", "for (i in s) gpuApply(a, 1, f, i)",
+    "for (i in s) { z <- gpuMatrix(m); .kernel(source, 'k', list(z)) }"
   )
 })
 
