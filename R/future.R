@@ -107,14 +107,16 @@ start_shard <- function(order, work) {
 on_worker <- function(order, work) {
   previous <- options(order$options)
   on.exit(options(previous))
-  envvars <- vapply(as.character(names(order$parcel$envvars)), Sys.getenv, "", NA)
+  envvars <- envvars_named(names(order$parcel$envvars))
   on.exit(set_envvars(envvars), add = TRUE)
-  set_envvars(unlist(order$parcel$envvars))
+  set_envvars(order$parcel$envvars)
   lapply(order$parcel$namespaces, loadNamespace)
   with_registered_methods(order$parcel$registered, work(order))
 }
 
-# NA unsets one.
+# In these, NA stands for one that is not set.
+envvars_named <- function(names) vapply(as.character(names), Sys.getenv, "", NA)
+
 set_envvars <- function(values) {
   for (name in names(values)) {
     if (is.na(values[[name]])) Sys.unsetenv(name) else do.call(Sys.setenv, as.list(values[name]))

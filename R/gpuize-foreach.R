@@ -105,8 +105,8 @@ combined_results <- function(results, nests, site) {
     groups <- split(values, structure(nest$parents, levels = as.character(seq_len(nest$outer_count)), class = "factor"))
     values <- lapply(unname(groups), function(group) {
       is_failure <- nest$loop$errorHandling != "pass" & vapply(group, inherits, NA, "error")
-      stops <- nest$loop$errorHandling == "stop" && nests[[1L]]$loop$errorHandling == "stop"
-      if (stops && any(is_failure)) stop_task(group, which(is_failure)[[1L]], site)
+      stops <- all(c(nest$loop$errorHandling, nests[[1L]]$loop$errorHandling) == "stop", any(is_failure))
+      if (stops) stop_task(group, which(is_failure)[[1L]], site)
       finalised(combined(group[!is_failure], which(!is_failure), nest$loop, appender), nest$loop$combineInfo)
     })
   }

@@ -44,19 +44,21 @@ recorded_mapper <- function(site, name = ".f", ...) {
 
 recorded_predicate <- function(site) recorded_mapper(site, ".p", stand_in = function(item) TRUE)
 
-# R evaluates `.p`, and must do so only once.
+# R evaluates `.p`, and must do so only once. As in purrr, `.else` has its items after `.f` has had all of its own.
 rewrite_map_if <- function(site) {
   site$call <- match.call(site$original, site$call)
   if (!all(c(".x", ".p") %in% names(site$call))) return(passed_over(site))
-  if (!is.null(site$call[[".else"]])) {
-    fault <- refusal("a device takes one function at a time", "put both `.f` and `.else` in one map(), with an `if`")
-    if (!site$batch$own$.fallback) stop_fault(fault, site$written)
-    notify_fallback(fault, site$written)
-    return(counted(site$batch, without_items(call_as(site, site$original))))
+  otherwise <- eval(site$call[[".else"]], site$env)
+  site$call <- site$call[names(site$call) != ".else"]
+  if (!is.null(otherwise) && length(further_arguments(site)) > 0L) {
+    stop_refused(refusal("`.f` and `.else` would share further arguments", "write those within each"), site$written)
   }
   x <- eval(site$call$.x, site$env)
   is_picked <- purrr::map_if(as.list(x), eval(site$call$.p, site$env), function(x) TRUE, .else = function(x) FALSE)
   site$call[c(".x", ".p")] <- list(call("quote", x), as.logical(is_picked))
+  value <- recorded_mapper(site)
+  if (is.null(otherwise)) return(value)
+  site$call[c(".x", ".p", ".f")] <- list(call("quote", value), !as.logical(is_picked), otherwise)
   recorded_mapper(site)
 }
 

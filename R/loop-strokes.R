@@ -40,18 +40,16 @@ line_stroke <- function(site, variables) {
   if (!is_line || is.object(place$value) || nrow(values) != extents[[whole]]) return(NULL)
   lines <- positions_of(place$indices[[3L - whole]], site, extents[[3L - whole]], NULL)
   if (!identical(nrow(lines), 1L) || max(lines) > extents[[3L - whole]]) return(NULL)
-  if (whole == 1L && replaces_all(place, lines, values)) return(whole_stroke(place, values))
   target[[5L - whole]] <- c(lines)
-  call("<-", target, if (whole == 1L) values else t(values))
+  stroke_in(place, target, lines, if (whole == 1L) values else t(values))
 }
 
-# Most loops fill all of a variable, in order. The values then take its place, and no copy of it is made.
-replaces_all <- function(place, positions, values) {
-  typeof(values) == typeof(place$value) && length(values) == length(place$value) &&
+# `target <- values`, where that writes at these `positions` of the place. Most loops fill all of it, in order. The
+# values then take its place, and no copy of it is made.
+stroke_in <- function(place, target, positions, values) {
+  is_whole <- typeof(values) == typeof(place$value) && length(values) == length(place$value) &&
     positions[[length(positions)]] == length(positions) && !is.unsorted(positions, strictly = TRUE)
-}
-
-whole_stroke <- function(place, values) {
+  if (!is_whole) return(call("<-", target, values))
   call("<-", path_code(place$path), `attributes<-`(values, attributes(place$value)))
 }
 
@@ -192,7 +190,6 @@ joined_fill <- function(fills) {
   }
   cells <- each("cells")
   values <- each("values")
-  if (length(fills) == 1L && replaces_all(place, cells, values)) return(whole_stroke(place, values))
   dim(cells) <- NULL
   if (length(fills) > 1L) {
     ranks <- order(event_order(lapply(fills, `[[`, "site")))
@@ -200,5 +197,5 @@ joined_fill <- function(fills) {
     cells <- cells[order]
     values <- values[order]
   }
-  call("<-", call("[", path_code(place$path), cells), values)
+  stroke_in(place, call("[", path_code(place$path), cells), cells, values)
 }

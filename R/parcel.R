@@ -17,8 +17,8 @@ pack_job <- function(job, FUN, variables, asked_for = NULL) {
   pack_masking_variables(packing)
   pack_methods(packing)
   c(parcel, list(
-    options = options()[strings_beside(c("getOption", "options"), names(options()), packing)],
-    envvars = as.list(Sys.getenv())[strings_beside("Sys.getenv", names(Sys.getenv()), packing)],
+    options = options()[intersect(strings_beside(c("getOption", "options"), packing), names(options()))],
+    envvars = Filter(Negate(is.na), envvars_named(strings_beside("Sys.getenv", packing))),
     globals = as.list(packing$globals, all.names = TRUE),
     namespaces = Filter(function(name) has_methods(name, packing$classes), setdiff(loadedNamespaces(), "base")),
     environments = packing$environments,
@@ -26,8 +26,8 @@ pack_job <- function(job, FUN, variables, asked_for = NULL) {
   ))
 }
 
-# Code may come to a variable that it does not name, as by get(). On a worker that fails, and the item is replayed, unless
-# R has a variable of that name, such as `T`. Large ones are data, for which R's function of that name would fail too.
+# Code may come to a variable that it does not name, as by get(). On a worker that fails and the item is replayed,
+# unless R has one of that name, such as `T`. Large ones are data, for which R's function of that name would fail too.
 most_masking_bytes <- 1e6
 
 pack_masking_variables <- function(packing) {
@@ -38,10 +38,10 @@ pack_masking_variables <- function(packing) {
   }
 }
 
-# Those of the `candidates` that are strings in the packed code, if that calls one of `readers`.
-strings_beside <- function(readers, candidates, packing) {
+# The strings in the packed code, if that calls one of `readers`.
+strings_beside <- function(readers, packing) {
   codes <- lapply(packing$reached, `[[`, "code")
-  if (any(vapply(codes, mentions, NA, readers))) intersect(candidates, unlist(lapply(codes, strings_in)))
+  if (any(vapply(codes, mentions, NA, readers))) unique(unlist(lapply(codes, strings_in)))
 }
 
 new_packing <- function(around_globals) {

@@ -24,7 +24,7 @@
   if (is_negated) which(tabulate(rows, height) == 0L) else rows
 }
 
-# The columns after a join: each row of `other` in turn, with the rows that have its keys. Groups see only the table's own.
+# The columns after a join: each row of `other` in turn, with the rows that have its keys.
 .joined_table <- function(columns, other, on, keeps_all, allows_many, has_groups) {
   keys <- .join_keys(on)
   if (is.character(other) || is.factor(other)) other <- list(other)
@@ -39,6 +39,7 @@
   pairs <- .joined_rows(codes, keeps_all)
   if (!allows_many && length(pairs$left) > length(codes$left) + length(codes$right)) .left_to_r("a join has many rows")
   joined <- .columns_at(columns, pairs$right)
+  # Groups see only the table's own columns.
   if (has_groups) return(joined)
   other <- .columns_at(other, pairs$left)
   for (k in seq_along(on)) joined[[keys$x[[.static(k)]]]] <- other[[keys$y[[k]]]]
