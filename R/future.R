@@ -14,8 +14,6 @@ grains_of <- function(items, grain) {
 # For a scheduler that takes any number of jobs.
 most_shards <- 100
 
-worker_options <- c("gpuapply.memory", "gpuapply.lanes", "gpuapply.cache_dir", "na.action", "contrasts", "matprod")
-
 # Fills `results`, and returns NULL or a fault, as `run_here()` does.
 run_on_workers <- function(job, FUN, own, results, cut) {
   if (!requireNamespace("future", quietly = TRUE)) stop_argument("`.future = TRUE` needs the package future.")
@@ -94,8 +92,6 @@ shards_of <- function(items, grain, workers) {
 start_shard <- function(order, work) {
   globals <- order$parcel$globals
   order$parcel[c("globals", "environments")] <- NULL
-  order$options <- c(options()[intersect(c(worker_options, plan_options), names(options()))], order$parcel$options)
-  order$options <- order$options[!duplicated(names(order$options))]
   # Large data is the point here, so only a limit of the user's own applies.
   previous <- options(future.globals.maxSize = getOption("future.globals.maxSize", Inf))
   on.exit(options(previous))
@@ -105,22 +101,8 @@ start_shard <- function(order, work) {
 }
 
 on_worker <- function(order, work) {
-  previous <- options(order$options)
-  on.exit(options(previous))
-  envvars <- envvars_named(names(order$parcel$envvars))
-  on.exit(set_envvars(envvars), add = TRUE)
-  set_envvars(order$parcel$envvars)
   lapply(order$parcel$namespaces, loadNamespace)
-  with_registered_methods(order$parcel$registered, work(order))
-}
-
-# In these, NA stands for one that is not set.
-envvars_named <- function(names) vapply(as.character(names), Sys.getenv, "", NA)
-
-set_envvars <- function(values) {
-  for (name in names(values)) {
-    if (is.na(values[[name]])) Sys.unsetenv(name) else do.call(Sys.setenv, as.list(values[name]))
-  }
+  with_session(order$parcel$session, with_registered_methods(order$parcel$registered, work(order)))
 }
 
 run_shard <- function(order) {

@@ -151,7 +151,7 @@ varying_device <- function(operands) {
   messages <- vapply(seq_along(operands), function(k) {
     sprintf(
       "The device of %s depends on the %s: %s. Choose its device once, beforehand.", names(operands)[[k]],
-      if (identical(operands[[k]]$cause, "turn")) "turn of the loop" else "branch",
+      if (identical(operands[[k]]$cause, "turn")) "pass of the loop" else "branch",
       paste(describe_devices(operands[[k]]$devices), collapse = " or ")
     )
   }, "")
@@ -185,7 +185,7 @@ repeated_upload <- function(data, arguments, device, flow) {
   is_moving <- is_automatic(device) && current_device %in% loop$changed
   if (is_moving || !all(vapply(c(data, arguments), is_steady, NA, loop$changed))) return(NULL)
   advice <- "Make its gpuMatrix once, before the loop."
-  c(repeated_upload = paste(label_of(data), "is uploaded again on each turn of the loop, unchanged.", advice))
+  c(repeated_upload = paste(label_of(data), "is uploaded again on each pass of the loop, unchanged.", advice))
 }
 
 # `messages` are named by their codes. They replace what an earlier turn found for this call.

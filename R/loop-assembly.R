@@ -85,7 +85,7 @@ one_by_one <- function(sites, scratch) {
   turn_amiss <- function(condition) sites[[scratch$.gpuize_sites[[scratch$.gpuize_event]]]]$turn[[scratch$.gpuize_row]]
   tryCatch({
     eval(code, scratch)
-    check_column_names(sites, scratch)
+    check_labels(sites, scratch)
   }, error = turn_amiss, warning = turn_amiss, message = turn_amiss)
 }
 
@@ -99,10 +99,10 @@ step_code <- function(site, number, scratch) {
   block(fetches, site$code)
 }
 
-# cbind() names a data frame's new column after the code of its argument, which the job does not have.
-check_column_names <- function(sites, scratch) {
-  for (site in Filter(function(site) mentions(site$code, "cbind"), sites)) {
-    bound <- eval(site$code[[2L]], scratch)
-    if (is.data.frame(bound) && any(grepl(added_prefix, names(bound), fixed = TRUE))) turns_depend(site$shared[[1L]])
+# cbind() and rbind() may label what they add by the code of its argument, which the job does not have.
+check_labels <- function(sites, scratch) {
+  for (site in Filter(function(site) mentions(site$code, binders), sites)) {
+    labels <- unlist(dimnames(eval(site$code[[2L]], scratch)))
+    if (any(grepl(added_prefix, labels, fixed = TRUE, useBytes = TRUE))) turns_depend(site$shared[[1L]])
   }
 }

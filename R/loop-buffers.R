@@ -2,7 +2,8 @@
 #
 # Each item has its own, and a mask with a mark for each cell: 0 for one that still holds what an earlier turn left, 1
 # once it is written, and 2 for one that no turn writes. An item that reads a cell marked 0, or ends with one,
-# has shown that the turns depend on each other. So has one whose buffer ends with another type or length than the rest.
+# has shown that the turns depend on each other. So has one whose buffer ends with another type, length or names than
+# the rest.
 
 mask_of <- function(name) added_name("mask", name)
 
@@ -14,8 +15,10 @@ prepare_buffers <- function(plan) {
     writes <- plan$assignments[plan$roots == name]
     is_plain <- name %in% names(plan$start) && typeof(start) %in% c(kind_names, "NULL") && !is.object(start)
     if (!is_plain || !all(vapply(writes, overwrites_cells, NA, plan))) turns_depend(name, writes[[1L]])
-    mask <- blank_mask(start, writes, plan)
-    plan$constants[[as.character(added_name("blank", name))]] <- mask
+    guess <- guessed_mask(start, writes, plan)
+    plan$constants[[as.character(added_name("blank", name))]] <-
+      if (length(guess) == length(start)) guess else mask_like(start, 0L)
+    plan$constants[as.character(added_name("names", name))] <- list(names(guess))
     plan$prologue <- c(
       plan$prologue, assignment(name, start_of(plan, name)), assignment(mask_of(name), added_name("blank", name)),
       assignment(added_name("seen", name), 0), assignment(added_name("kind", name), 2)
@@ -31,14 +34,15 @@ overwrites_cells <- function(code, plan) {
 }
 
 # A guess, which the items check, at the cells that turns write: each inner loop's variable stands for all its values.
-blank_mask <- function(start, writes, plan) {
-  marked <- function(mark) `attributes<-`(rep.int(mark, length(start)), attributes(start))
-  guess <- list2env(list(.gpuize_mask = marked(2L)), parent = plan$loop$env)
-  tryCatch(condition = function(condition) marked(0L), {
+guessed_mask <- function(start, writes, plan) {
+  guess <- list2env(list(.gpuize_mask = mask_like(start, 2L)), parent = plan$loop$env)
+  tryCatch(condition = function(condition) mask_like(start, 0L), {
     for (code in writes) mark_written_cells(code, plan, guess)
-    if (length(guess$.gpuize_mask) == length(start)) guess$.gpuize_mask else marked(0L)
+    guess$.gpuize_mask
   })
 }
+
+mask_like <- function(start, mark) `attributes<-`(rep.int(mark, length(start)), attributes(start))
 
 mark_written_cells <- function(code, plan, guess) {
   steady <- function(code) {
@@ -104,6 +108,7 @@ finish_buffers <- function(plan) {
     seen <- added_name("seen", name)
     is_sound <- bquote(
       .(numbers_test(buffer)) & isTRUE(all(.(mask) > 0L)) &
+        identical(names(.(buffer)), .(added_name("names", name))) &
         sum(.(mask) == 2L) == sum(.(added_name("blank", name)) == 2L) &
         .(added_name("kind", name)) >= .(kind_code(buffer)) & (.(seen) == 0 | .(seen) == 1 + length(.(buffer)))
     )
@@ -112,8 +117,11 @@ finish_buffers <- function(plan) {
   }
 }
 
-# What must be the same after every turn.
-buffer_state <- function(name, env, plan) {
-  is_kept <- plan$constants[[as.character(added_name("blank", name))]] == 2L
-  c(eval(signature_of(name), env), as.double(env[[name]][which(is_kept)]))
+# Whether a turn in R has left the buffer as those on the device do, whose signature is `form`.
+is_usual_buffer <- function(name, form, plan) {
+  env <- plan$loop$env
+  constant <- function(kind) plan$constants[[as.character(added_name(kind, name))]]
+  kept <- which(constant("blank") == 2L)
+  identical(eval(signature_of(name), env), form) && identical(names(env[[name]]), constant("names")) &&
+    identical(as.double(env[[name]][kept]), as.double(plan$start[[name]][kept]))
 }

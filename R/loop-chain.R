@@ -121,7 +121,7 @@ chain_code <- function(loop, body) {
 refuse_drawing_chain <- function(loop, dependence) {
   through <- if (nzchar(dependence$name)) sprintf(" through `%s`", dependence$name) else ""
   refuse_loop(
-    loop, sprintf("the turns draw random numbers, and depend on each other%s", through),
+    loop, sprintf("its passes draw random numbers, and depend on each other%s", through),
     "such a loop needs R's default generator, double precision, and no list for `.seed`", dependence$code
   )
 }

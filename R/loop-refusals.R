@@ -13,7 +13,7 @@ reflective <- local({
   ways <- list(
     "use `break`, and return after the loop" = "return",
     "fill a list, as in `results[[i]] <- value`" = c("assign", "delayedAssign"),
-    "leave it out, or have it end the body and name only what each turn sets" = c("rm", "remove"),
+    "leave it out, or have it end the body and name only what each pass sets" = c("rm", "remove"),
     "give the variable a first value before the loop" = "exists",
     "write the code out, or move the loop's body into a function" = c("eval", "evalq", "eval.parent", "environment"),
     "do that before the loop" = c(

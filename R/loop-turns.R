@@ -204,12 +204,11 @@ replay_turn <- function(run, batch, is_amiss = FALSE) {
   if (!is_stopped) return()
   changed <- changed_unseen(loop)
   if (!is.null(changed)) {
-    reason <- sprintf("a turn changed `%s` from within a function, which the other turns could not see", changed)
+    reason <- sprintf("a pass changed `%s` from within a function, which the other passes could not see", changed)
     refuse_loop(loop, reason, "have the function return the value, and assign it in the loop")
   }
   for (name in names(run$forms)[lengths(run$forms) > 0L]) {
-    usual <- c(run$forms[[name]], buffer_state(name, list2env(plan$start[name]), plan)[-1L])
-    if (!identical(buffer_state(name, loop$env, plan), usual)) turns_depend(name)
+    if (!is_usual_buffer(name, run$forms[[name]], plan)) turns_depend(name)
   }
 }
 

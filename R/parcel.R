@@ -3,7 +3,7 @@
 #
 # A parcel has the `job` and `FUN`; the `globals` that they use of the workspace and of attached packages; the user's
 # `registered` methods; the `namespaces` that have methods for their objects; the `environments`, in this process, that
-# they reach; the `frames` that stand for those on a worker; and the `options` and `envvars` that their strings name.
+# they reach; the `frames` that stand for those on a worker; and the `session` that it takes on (worker-session.R).
 
 # `variables` stand in for those of the job's own frame. With `asked_for`, an argument that may have an effect is
 # evaluated only if its key is among those.
@@ -17,8 +17,7 @@ pack_job <- function(job, FUN, variables, asked_for = NULL) {
   pack_masking_variables(packing)
   pack_methods(packing)
   c(parcel, list(
-    options = options()[intersect(strings_beside(c("getOption", "options"), packing), names(options()))],
-    envvars = Filter(Negate(is.na), envvars_named(strings_beside("Sys.getenv", packing))),
+    session = session_for(lapply(packing$reached, `[[`, "code"), packing$classes),
     globals = as.list(packing$globals, all.names = TRUE),
     namespaces = Filter(function(name) has_methods(name, packing$classes), setdiff(loadedNamespaces(), "base")),
     environments = packing$environments,
@@ -36,12 +35,6 @@ pack_masking_variables <- function(packing) {
     found <- if (!bindingIsActive(name, workspace)) attempt(as.name(name), workspace)
     if (utils::object.size(found) <= most_masking_bytes) pack_variable(name, workspace, packing)
   }
-}
-
-# The strings in the packed code, if that calls one of `readers`.
-strings_beside <- function(readers, packing) {
-  codes <- lapply(packing$reached, `[[`, "code")
-  if (any(vapply(codes, mentions, NA, readers))) unique(unlist(lapply(codes, strings_in)))
 }
 
 new_packing <- function(around_globals) {

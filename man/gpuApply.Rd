@@ -113,7 +113,8 @@ gpuOuter(X, Y, FUN = "*", ...,
   of the other values that \code{FUN} uses. Workers may be local processes, hosts reached by SSH or jobs of a scheduler,
   and each needs gpuapply and a device. Those on one host take different GPUs, unless \code{.device} names devices.
 
-  Values, random numbers, warnings and the first error are those of a local run. Replay happens in the calling
+  Values, random numbers, warnings and the first error are those of a local run. Workers take on this session's locale
+  and \code{TZ}, and the options and environment variables that \code{FUN} names. Replay happens in the calling
   process. If a worker fails, the call ends with an error of class
   \code{gpuapply_worker_error} that names its items. After that or an interrupt, the workers that share this host stop
   their work on the devices. \code{.keep} is not available.

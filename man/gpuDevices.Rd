@@ -14,7 +14,7 @@ gpuDevices()
   \item{type}{\code{"gpu"}, \code{"cpu"} or \code{"other"}.}
   \item{compute_units, memory_bytes}{Its size.}
   \item{doubles}{Whether it has double precision.}
-  \item{default}{Whether a long call that names no device may go to it, and a \code{\link{gpuMatrix}} does.}
+  \item{default}{Whether a \code{\link{gpuMatrix}} goes to it. If it is a GPU, a long call that names no device may too.}
 }
 \examples{
 gpuDevices()

@@ -12,7 +12,7 @@ loop_starts <- list(
         "matrix(0.5, 7, 3, dimnames = list(letters[1:7], c('p', 'q', 'r')))"),
   l = c("list()", "vector('list', 7)", "as.list(1:7)", "NULL"),
   d = c("data.frame(p = 1:7, q = NA)", "data.frame(p = 1:7 / 2, q = 0)", "data.frame(p = 7:1, q = 'u')"),
-  b = c("numeric(3)", "rep(NA, 3)", "NULL", "c(1, 2, 3, 4)", "1:3"),
+  b = c("numeric(3)", "rep(NA, 3)", "NULL", "c(1, 2, 3, 4)", "1:3", "numeric()", "c(a = 1, b = 2)"),
   s = c("0", "0L", "0.1", "c(one = 1)", "c(0, 0)", "2147483640L"),
   k = c("0", "1L", "0L"),
   best = c("-Inf", "2", "0L"),
@@ -33,6 +33,7 @@ loop_grammar <- list(
   E = c(rep(c("i", "x[i]", "x[[i]]", "g[i]", "0.1", "2L", "J"), 3), "(E + E)", "(E * E)", "(E / 3)", "(i > 2)",
         "(E - E)", "sqrt(E)", "sum(x[1:i])", "max(E, E)", "(if (C) E else E)", "H", "H", "N"),
   N = "0.3",
+  K = c("letters[I]", "letters[J]", "I", "J", "-J", "c('a', 'b')", "letters[R]", "R", "c(TRUE, i > 3)"),
   H = c("u", "u", "t", "v[i]", "v[I]", "w[i]", "w[i - 1]", "m[i, 1]", "m[I, J]", "sum(m[i, ])", "length(v)", "nrow(m)",
         "d$p[i]", "d[i, 'q']", "d$q[I]", "sum(d$p)", "ncol(d)", "sum(m)", "s[1]", "k", "length(acc)", "length(l)",
         "b[J]", "sum(b)", "best", "peek()", "tools$f()", "sum(w)", "is.integer(v[i])", "is.double(m[i, 2])",
@@ -58,7 +59,9 @@ loop_grammar <- list(
     "d$q <- x * E", "d$r <- E", "{ d$r[i] <- E; u <- d$r[i] }", "{ d[i, 'r'] <- E; u <- d[i, 'r'] }", "m[, 2] <- E",
     "{ w[i] <- E; u <- w[i] }", "{ v[i] <- E; w[i] <- is.integer(v[i]) }",
     "{ u <- 0; while (u < i) u <- u + 2 }", "i <- I", "fresh <- V", "if (C) fresh <- E", "switch(g[i], S, S)",
-    "{ f <- function(z) z + E; u <- f(1) }", "w[i] <- (u <- E) + 1"
+    "{ f <- function(z) z + E; u <- f(1) }", "w[i] <- (u <- E) + 1",
+    "{ key <- K; b[key] <- E; w[i] <- sum(b) }", "{ key <- K; b[key] <- E; u <- b[key] }",
+    "{ for (key in K) b[key] <- E; l[[i]] <- b }", "{ key <- K; v[key] <- E; u <- v[K] }", "{ key <- K; l[key] <- E }"
   ),
   T = c(
     "S", "S", "m[i, j] <- E + j", "m[j, 1] <- E", "if (j > 1) m[i, j] <- m[i, j - 1] + E", "s <- s + j / 10",

@@ -211,6 +211,17 @@ test_that("workers see the variables, options and environment that FUN comes to 
   expect_as_local(gpuSapply(1:4, function(i) as.numeric(Sys.getenv("MY_FACTOR", "1")) * i))
 })
 
+test_that("workers take on the time zone and the order of text", {
+  skip_without_workers()
+  withr::local_timezone("Asia/Tokyo")
+  times <- .POSIXct(1.6e9 + 0:3 * 3e4)
+  expect_as_local(gpuSapply(1:4, function(i) as.POSIXlt(times[i])$hour))
+  for (order in c("C", "C.UTF-8")) {
+    suppressWarnings(withr::local_collate(order))
+    expect_as_local(gpuSapply(1:4, function(i) tapply(1:4 * i, c("b", "A", "a", "B"), sum)))
+  }
+})
+
 test_that("a worker that dies gives an error that names its items", {
   skip_without_workers()
   # It dies during the call, since future may replace a worker that died before.

@@ -60,7 +60,7 @@ test_that("a device that depends on the branch or the turn is found", {
   expect_match(by_branch$message, "`a` depends on the branch: device 2 \\(line 2\\) or device 1 \\(line 1\\)")
   # `b` takes three turns to reach `x`.
   by_turn <- lint_text(two_devices, "x <- y <- z <- a", "while (p) { gpuOuter(x, 1); x <- y; y <- z; z <- b }")
-  expect_match(by_turn$message, "`x` depends on the turn")
+  expect_match(by_turn$message, "`x` depends on the pass")
 })
 
 test_that("an unchanged matrix that is uploaded on each turn is found", {

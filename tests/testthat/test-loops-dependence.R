@@ -92,7 +92,44 @@ test_that("hidden dependence gives the plain loop's answer", {
   }, 1)
 })
 
-test_that("so does dependence through a function or an inner loop's bounds", {
+test_that("a vector that turns grow by name keeps the names of all, in their order", {
+  means <- NULL
+  out <- numeric(4)
+  expect_loop(for (i in 1:4) {
+    key <- names(iris)[i]
+    means[key] <- iris[1L, i]
+    out[i] <- max(means)
+  }, 1)
+  pair <- numeric()
+  rows <- matrix(0, 4, 2)
+  expect_loop(for (i in 1:4) {
+    for (key in if (i > 2) c("a", "b") else c("b", "a")) pair[key] <- i * (key == "a")
+    rows[i, ] <- pair
+  }, 1)
+  pair <- numeric()
+  expect_loop(for (i in 1:4) {
+    for (key in c("a", "b")) pair[key] <- i * (key == "a")
+    rows[i, ] <- pair
+  }, 4)
+})
+
+test_that("labels that binding takes from code are the user's", {
+  rows <- NULL
+  gpuize(for (i in 1:2) rows <- rbind(rows, c(i, 2), deparse.level = 2L), .fallback = TRUE) |> suppressMessages()
+  expect_identical(rownames(rows), rep("c(i, 2)", 2L))
+})
+
+test_that("predictions may go into the data that each turn fits", {
+  d <- cbind(mtcars, guess = NA_real_)
+  want <- vapply(1:32, function(i) predict(lm(mpg ~ wt, d[-i, ]), d[i, ]), 0)
+  gpuize(for (i in 1:32) {
+    fit <- lm(mpg ~ wt, d[-i, ])
+    d$guess[i] <- predict(fit, d[i, ])
+  })
+  expect_equal(d$guess, want)
+})
+
+test_that("turns may depend on each other through a function or an inner loop's bounds", {
   x <- c(3, 1, 4, 1, 5)
   out <- numeric(5)
   calls <- 0

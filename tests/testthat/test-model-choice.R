@@ -102,3 +102,11 @@ test_that("a frame whose column an item has replaced by name still serves a mode
     list(predict(fit, cars), coef(lm(mpg ~ wt + hp, cars)), cars)
   }))
 })
+
+test_that("step() runs though a few items break its assumptions one after another", {
+  set.seed(1)
+  outcomes <- matrix(rnorm(120), 40)
+  dose <- runif(40, 1, 5)
+  arm <- rep(0:1, 20)
+  expect_same_as_base(apply(outcomes, 2, function(y) AIC(step(lm(y ~ dose + arm), trace = 0))))
+})

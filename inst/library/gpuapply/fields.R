@@ -48,7 +48,7 @@
 
 .later_text <- function(codes, sep = " and ") .later(function() .text_of(codes, sep))
 
-.lost <- function() .unsupported("this part of a value cannot be kept from one turn of a loop to the next")
+.lost <- function() .unsupported("this part of a value cannot be kept from one pass of a loop to the next")
 
 .held_names <- function(x) .held_attribute(x, "names")
 

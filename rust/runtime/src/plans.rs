@@ -122,8 +122,15 @@ impl PlanCache {
         let round = old.round + 1;
         options.doubted.extend(broken);
         options.doubt_all = round >= ROUNDS_BEFORE_DOUBTING_ALL;
-        let known = self.look_up(old.key, &|plan| plan.options == options, false, host, disk);
-        let found = known.or_else(|_| self.compile(old.key, host, options, disk))?;
+        let mut plan_with = |options: Options| {
+            let known = self.look_up(old.key, &|plan| plan.options == options, false, host, disk);
+            known.or_else(|_| self.compile(old.key, host, options, disk))
+        };
+        let found = match plan_with(options.clone()) {
+            // Some code compiles only under assumptions that no item has broken.
+            Err(Failure::Refused(_)) if options.doubt_all => plan_with(Options { doubt_all: false, ..options }),
+            outcome => outcome,
+        }?;
         if !old.plan.borrow().rounds_by_schedule() {
             let mut function = self.function(old.key, disk);
             function.plans.take(|entry| Rc::ptr_eq(&entry.plan, &old.plan));

@@ -41,7 +41,7 @@ impl Profiler<'_> {
                 // Labels that stand for text are read only through what puts them off.
                 if [&*attribute].into_iter().chain(attribute.parts()).any(|it| self.stand_in(it).is_some()) {
                     return self.unsupported(
-                        "labels that are made from numbers cannot be kept from one turn of a loop to the next",
+                        "labels that are made from numbers cannot be kept from one pass of a loop to the next",
                     );
                 }
             }

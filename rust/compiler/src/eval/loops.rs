@@ -125,7 +125,10 @@ impl<'a> Profiler<'a> {
         let ir = self.ir;
         self.branch(repetition.count.map_or(ir.of(true), |count| ir.lt(0, count)), |cx, runs| {
             if runs {
+                let is_unset = |slot: &&Slot| matches!(cx.state.get(slot), Value::Unbound | Value::Poison);
+                let temporaries: Vec<_> = repetition.assigned.iter().filter(is_unset).collect();
                 turn(cx, ir.of(0))?;
+                temporaries.into_iter().for_each(|slot| cx.drop_if_put_off(slot));
                 let count = repetition.count.map(|count| ir.max(ir.sub(count, 1), 0));
                 cx.repeat(Repetition { count, may_peel: false, ..repetition }, &mut |cx, index| {
                     turn(cx, ir.add(index, 1))
@@ -133,6 +136,16 @@ impl<'a> Profiler<'a> {
             }
             Ok(Value::Null)
         })
+    }
+
+    /// Such a value loses parts if a loop carries it, so it is kept only once a later read shows that it must be.
+    fn drop_if_put_off(&mut self, slot: &Slot) {
+        if let Slot::Variable(frame, name) = slot
+            && !self.is_tracked(*frame, name)
+            && self.state.get(slot).has_within(&|it| matches!(it, Value::Later(_)))
+        {
+            self.state.set(slot.clone(), Value::Poison);
+        }
     }
 
     /// Builds the loop on the guess in `carried`. If the guess fails, `lesson` says so and the result is void.
@@ -277,7 +290,7 @@ impl<'a> Profiler<'a> {
                 Ok(Value::Choice(Rc::new(Choice { alternatives: detach_all(&it.alternatives)?, ..**it })))
             }
             _ if can_unroll => Err(Stop::Unroll(self.rolled.len() - 1)),
-            _ => self.unsupported("a function that one turn of a loop makes is kept for later"),
+            _ => self.unsupported("a function that one pass of a loop makes is kept for later"),
         }
     }
 }

@@ -120,7 +120,7 @@ impl Scopes<'_> {
             let shape = self.join(known.map_or(&initial_shape, |at| &carried[at].shape), &next_shape)?;
             if slot != Slot::Effects && shape.nesting() > DEEPEST_GUESS.max(initial_shape.nesting()) {
                 return self.refuse(
-                    "lists are nested more deeply at each turn or call",
+                    "lists are nested more deeply at each pass or call",
                     "keep the nodes of a tree in vectors",
                 );
             }

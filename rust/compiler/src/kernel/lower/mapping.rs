@@ -69,9 +69,9 @@ impl std::fmt::Display for Mapping {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Mapping { lanes, width, parts, .. } = *self;
         if parts > 1 {
-            return write!(f, "a kernel with {parts} groups of {lanes} lanes per item");
+            return write!(f, "a kernel with {parts} groups of {lanes} threads per item");
         }
-        write!(f, "a kernel with {lanes} lane{} per item", if lanes == 1 { "" } else { "s" })?;
+        write!(f, "a kernel with {lanes} thread{} per item", if lanes == 1 { "" } else { "s" })?;
         match (lanes, width) {
             (_, 1) => Ok(()),
             (1, _) => write!(f, ", and {width} items to a vector"),
