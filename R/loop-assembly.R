@@ -21,6 +21,7 @@ shared_by <- function(sites) unique(unlist(lapply(sites, `[[`, "shared")))
 carry_out <- function(plan, events, first, last) {
   env <- plan$loop$env
   scratch <- new.env(parent = env)
+  scratch$.gpuize_invariants <- plan$invariants
   strokes <- amiss <- NULL
   for (group in plan$groups) {
     sites <- lapply(group, function(number) c(plan$sites[[number]], events[[number]], number = number))
@@ -75,10 +76,10 @@ one_by_one <- function(sites, scratch) {
   scratch$.gpuize_sites <- rep.int(seq_along(sites), counts)[order]
   scratch$.gpuize_rows <- sequence(counts)[order]
   steps <- lapply(seq_along(sites), function(k) step_code(sites[[k]], k, scratch))
-  code <- bquote(splice = TRUE, for (.gpuize_event in .(seq_along(order))) {
-    .gpuize_row <- .gpuize_rows[[.gpuize_event]]
-    switch(.gpuize_sites[[.gpuize_event]], ..(steps))
-  })
+  code <- call("for", quote(.gpuize_event), seq_along(order), block(
+    quote(.gpuize_row <- .gpuize_rows[[.gpuize_event]]),
+    as.call(c(quote(switch), quote(.gpuize_sites[[.gpuize_event]]), steps)), shape_check(sites, scratch)
+  ))
   if (length(order) >= fewest_compiled_events && requireNamespace("compiler", quietly = TRUE)) {
     code <- compiler::compile(code, scratch, list(suppressAll = TRUE))
   }
@@ -87,6 +88,14 @@ one_by_one <- function(sites, scratch) {
     eval(code, scratch)
     check_labels(sites, scratch)
   }, error = turn_amiss, warning = turn_amiss, message = turn_amiss)
+}
+
+# Turns have read these shapes as they were at the start. One that changes may change back, so each event is checked.
+shape_check <- function(sites, scratch) {
+  shapes <- Filter(function(code) is_shape_of(code, shared_by(sites)), scratch$.gpuize_invariants)
+  if (length(shapes) == 0L) return(NULL)
+  now <- as.call(c(list(list), shapes))
+  bquote(if (!identical(.(now), .(eval(now, scratch)))) stop())
 }
 
 step_code <- function(site, number, scratch) {

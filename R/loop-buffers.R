@@ -30,7 +30,7 @@ prepare_buffers <- function(plan) {
 overwrites_cells <- function(code, plan) {
   target <- code[[2L]]
   head_of(target) %in% subscripts && is.name(target[[2L]]) && is_harmless(target) && head_of(code) != "<<-" &&
-    !mentions(target, names(plan$variables))
+    !mentions(target[-2L], c(names(plan$variables), root_of(target)))
 }
 
 # A guess, which the items check, at the cells that turns write: each inner loop's variable stands for all its values.
@@ -69,15 +69,24 @@ read_of_buffer <- function(code, plan, at) {
     guard_length(plan, name)
   } else if (is_steady_cell(code, plan, at)) {
     guard_cells(plan, name, as.call(c(quote(`[`), mask_of(name), as.list(code)[-(1:2)])))
+    guard_length(plan, name, unless = length_is_moot(code, plan))
   } else {
     return(NULL)
   }
   code
 }
 
+# Code that says whether this read gives the same however far the buffer has grown, which `x[-1]` does not.
+length_is_moot <- function(code, plan) {
+  if (length(code) != 3L || is_blank(code[[3L]])) return(FALSE)
+  index <- code[[3L]]
+  has_names <- !is.null(plan$constants[[as.character(added_name("names", root_of(code)))]])
+  if (has_names) call("is.character", index) else bquote(is.numeric(.(index)) && isTRUE(all(.(index) > 0)))
+}
+
 # Whether a guard before the statement can tell which cells this reads.
 is_steady_cell <- function(code, plan, at) {
-  unset <- setdiff(names(plan$roles), plan$set)
+  unset <- c(setdiff(names(plan$roles), plan$set), roots_of(assignments_in(at$statement)))
   all(head_of(code) %in% subscripts, is.name(code[[2L]]), is_harmless(code), !at$is_lenient, is.null(at$is_retested),
       !mentions(code[-2L], unset))
 }
@@ -96,9 +105,9 @@ guard_cells <- function(plan, name, marks) {
 }
 
 # Later turns would find it as long as it ends.
-guard_length <- function(plan, name) {
+guard_length <- function(plan, name, unless = FALSE) {
   seen <- added_name("seen", name)
-  plan$guards <- c(plan$guards, bquote(if (.(seen) == 0) .(seen) <- 1 + length(.(as.name(name)))))
+  plan$guards <- c(plan$guards, bquote(if (.(seen) == 0 && !.(unless)) .(seen) <- 1 + length(.(as.name(name)))))
 }
 
 finish_buffers <- function(plan) {

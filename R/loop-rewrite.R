@@ -16,6 +16,7 @@
 #   is_masked  a name here may be a column's, as within dplyr's verbs
 #   is_lenient a name here need not be read, now or ever
 #   is_elsewhere, is_handled, is_retested  it is in a function or a formula, under a handler, in the test of a `while`
+#   statement  the one before which its guards go
 #   hidden     names that mean something else here
 #   anchor     in an inner loop, the number of the first site of the outermost one
 
@@ -72,7 +73,7 @@ note_exit <- function(plan) {
   plan$always <- if (is.null(plan$always)) plan$set else intersect(plan$always, plan$set)
 }
 
-rewrite_statement <- function(code, plan, at) guarded(plan, rewrite(code, plan, at))
+rewrite_statement <- function(code, plan, at) guarded(plan, rewrite(code, plan, `[<-`(at, "statement", list(code))))
 
 # Rewriting `code` may ask for guards, which go before it.
 guarded <- function(plan, code) {

@@ -68,7 +68,10 @@ assign_in_slice <- function(code, plan, at) {
   code[[2L]] <- within(code[[2L]])
   # A frame has rules of its own for values of other lengths, or with a class.
   if (place$is_by_frame) code[[3L]] <- block(assignment(quote(.gpuize_cell), code[[3L]]), plain_cell_code)
-  followed_by(code, raise_flag(plan, slice$key), at$is_used)
+  # An element that is removed moves the later ones, even if the turn then sets it again.
+  may_shrink <- is.null(dim(slice$value)) && typeof(slice$value) %in% c("list", "NULL")
+  check <- if (may_shrink) bquote(if (length(.(slice$symbol)) != 1L) .gpuize_stale)
+  followed_by(code, block(check, raise_flag(plan, slice$key)), at$is_used)
 }
 
 plain_cell_code <- quote(
@@ -116,10 +119,13 @@ finish_slices <- function(plan) {
     logging <- log_site(site, call("<-", place_with_holes(if (is_new) slice$code else cells, site), value))
     if (slice$key %in% plan$always) plan$always <- c(plan$always, as.character(length(plan$sites)))
     is_sound <- soundness_code(slice, is_new)
-    if (!is.null(dim(slice$value))) rely_on(plan, as.call(list(is_of_numbers, path_code(slice$path))))
+    rely_on(plan, as.call(list(way_of_storing, path_code(slice$path))))
     plan$epilogue <- c(plan$epilogue, bquote(if (.(flag_of(slice$key))) if (.(is_sound)) .(logging) else .gpuize_stale))
   }
 }
+
+# TRUE that a turn's copy has made 1 would be "TRUE" among text, and stay itself in a list.
+way_of_storing <- function(x) c(is.character(x), is.list(x))
 
 first_slice_code <- function(slice, cells, plan) {
   cells[[2L]] <- path_code(slice$path, start_of(plan, slice$path[[1L]]))

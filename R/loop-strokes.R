@@ -71,7 +71,10 @@ site_fills <- function(site, variables) {
   place <- place_of(site$code[[2L]], variables)
   column <- column_for(site$code[[3L]], site)
   if (any(is.null(place), is.null(column), !is.null(names(place$indices)))) return(list(NULL))
-  if (is_plain_frame(place$value)) return(row_fills(site, place, column))
+  is_frame <- is_plain_frame(place$value)
+  # `d[, "a"] <- x` replaces the column, with its type.
+  if (is_blank(place$indices[[1L]]) && any(is_frame, place$is_by_frame)) return(list(NULL))
+  if (is_frame) return(row_fills(site, place, column))
   if (is.object(place$value) || (place$is_by_frame && !are_plain(column))) return(list(NULL))
   list(fill_of(site, place, column, head_of(site$code[[2L]]) == "[["))
 }

@@ -61,13 +61,15 @@ loop_grammar <- list(
     "{ u <- 0; while (u < i) u <- u + 2 }", "i <- I", "fresh <- V", "if (C) fresh <- E", "switch(g[i], S, S)",
     "{ f <- function(z) z + E; u <- f(1) }", "w[i] <- (u <- E) + 1",
     "{ key <- K; b[key] <- E; w[i] <- sum(b) }", "{ key <- K; b[key] <- E; u <- b[key] }",
-    "{ for (key in K) b[key] <- E; l[[i]] <- b }", "{ key <- K; v[key] <- E; u <- v[K] }", "{ key <- K; l[key] <- E }"
+    "{ for (key in K) b[key] <- E; l[[i]] <- b }", "{ key <- K; v[key] <- E; u <- v[K] }", "{ key <- K; l[key] <- E }",
+    "{ b[1] <- E; b[2] <- E; u <- sum(b[K]); b[3] <- E }", "b[b < b[1]] <- E", "d[, 'q'] <- x > E", "l$z <- V",
+    "{ l[[i]] <- V; l[[i]] <- E }", "{ u <- E; if (u > best) { best <- u; acc <- seq_len(i) } }", "s <- max(s)"
   ),
   T = c(
     "S", "S", "m[i, j] <- E + j", "m[j, 1] <- E", "if (j > 1) m[i, j] <- m[i, j - 1] + E", "s <- s + j / 10",
     "k <- k + 1", "acc <- c(acc, j * E)", "b[j] <- E", "{ T; T }", "if (j == 2) T", "if (j == J) next",
     "if (j == J) break", "w[j] <- E", "l[[length(l) + 1]] <- c(i, j)", "{ k <- k + 1; w[k] <- j }",
-    "rows <- rbind(rows, c(i, j))", "for (h in 1:j) s <- s + h * E"
+    "v[i] <- V", "v[i] <- j > 1", "rows <- rbind(rows, c(i, j))", "for (h in 1:j) s <- s + h * E"
   )
 )
 

@@ -355,3 +355,70 @@ test_that("a new column is filled with the first value that is written to it", {
     seen <- repeated$r[i]
   }, 1)
 })
+
+test_that("a scratch vector is read as earlier turns have left it", {
+  out <- numeric(4)
+  grown <- NULL
+  expect_loop(for (i in 1:4) {
+    grown[1:2] <- c(i, 2 * i)
+    out[i] <- sum(grown[-1])
+    grown[3] <- 3 * i
+  }, 1)
+  grown <- NULL
+  firsts <- list()
+  expect_loop(for (i in 1:4) {
+    grown[1] <- i
+    firsts[[i]] <- grown[1]
+    grown["b"] <- i
+  }, 1)
+  floors <- c(0, 2, 4)
+  x <- c(5, 1, 3, 1)
+  expect_loop(for (i in 1:4) {
+    floors[1] <- x[i]
+    floors[floors < floors[1]] <- floors[1]
+    out[i] <- sum(floors)
+  }, 1)
+  pair <- c(0, 0)
+  expect_loop(for (i in 1:4) {
+    k <- 1
+    pair[1] <- i
+    out[i] <- sum(c(k <- 2, pair[k]))
+    pair[2] <- i
+  }, 1)
+})
+
+test_that("shapes, types and lengths are those of the moment", {
+  expect_as_plain <- function(loop) {
+    frames <- replicate(2L, list2env(parent = globalenv(), list(
+      out = numeric(4), x = c(5, 1, 3, 2), best = -Inf, picks = NULL, p = list(a = 1), total = 0, cells = integer(4),
+      parts = list(1, 2, 3, 4), d = data.frame(x = 1:3, a = 0)
+    )))
+    eval(substitute(loop), frames[[1L]])
+    suppressMessages(eval(call("gpuize", substitute(loop)), frames[[2L]]))
+    expect_identical(as.list(frames[[2L]], sorted = TRUE), as.list(frames[[1L]], sorted = TRUE))
+  }
+  expect_as_plain(for (i in 1:4) {
+    if (x[i] > best) {
+      best <- x[i]
+      picks <- seq_len(i + 1)
+    }
+    out[i] <- length(picks)
+  })
+  expect_as_plain(for (i in 1:4) {
+    p$b <- i
+    out[i] <- length(p)
+    p$b <- if (i > 9) i
+  })
+  expect_as_plain(for (i in 1:4) {
+    total <- total + x
+    out[i] <- length(total)
+    total <- max(total)
+  })
+  expect_as_plain(for (i in 1:3) d[, "a"] <- d$x > i)
+  expect_as_plain(for (i in 1:4) for (j in seq_len(2 + 0 * out[i])) if (i != 2) cells[i] <- j > 1 else cells[i] <- "no")
+  expect_as_plain(for (i in 1:3) {
+    parts[[i]] <- if (i > 9) i
+    parts[[i]] <- i * 10
+    out[i] <- parts[[i]]
+  })
+})
