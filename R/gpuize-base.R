@@ -44,7 +44,7 @@ check_names_for_twin <- function(call, twin) {
 
 rewrite_map <- function(site) {
   site$call <- renamed(match.call(Map, site$call), c(f = "FUN"))
-  site$call$SIMPLIFY <- FALSE
+  site$call <- as.call(c(as.list(site$call), SIMPLIFY = FALSE))
   by_twin("gpuMapply")(site)
 }
 
@@ -86,11 +86,12 @@ rewrite_by <- function(site) {
   place <- argument_place("FUN", site$call, by)
   if (is.null(place)) return(passed_over(site))
   matched <- match.call(by, site$written)
+  label <- call_with(function(data, INDICES, ...) substitute(INDICES), arguments_of(site$written), site)
   FUN <- function_given(site$call[[place]], site$env)
   original <- original_with(site, "FUN", site$call[-place])
   over_rows <- function(data, INDICES, ..., simplify = TRUE) {
     if (!identical(class(data), "data.frame") || inherits(INDICES, "formula")) return(NULL)
-    if (!is.list(INDICES)) INDICES <- structure(list(INDICES), names = deparse(matched$INDICES)[[1L]])
+    if (!is.list(INDICES)) INDICES <- structure(list(INDICES), names = deparse(label)[[1L]])
     run <- function(rows) {
       job <- function(i) FUN(data[rows[[i]], , drop = FALSE], ...)
       environment(job)$in_r <- function(i) (function(x) FUN(data[x, , drop = FALSE], ...))(rows[[i]])
@@ -115,12 +116,24 @@ rewrite_aggregate <- function(site) {
   place <- argument_place("FUN", call, function(x, by, FUN, ...) NULL)
   if (is.null(place)) return(passed_over(site))
   FUN <- function_given(site$call[[place]], site$env)
-  original <- original_with(site, "FUN", site$call[-place], written = "subset")
+  data <- data_made_twice(call, site)
+  if (!is.null(data)) names(site$call) <- replace(names2(site$call), data, "data")
+  written <- c("subset", if (!is.null(data)) "data")
+  original <- original_with(site, "FUN", site$call[-place], written)
+  # The original may run twice, and that code must then draw the same.
+  if (any(written %in% names(site$call)) && is.null(globalenv()$.Random.seed)) set.seed(NULL)
   record <- record_calls(original, further_arguments(site), stand_in = identity)
   if (length(record$calls) == 0L) return(original(FUN))
   results <- run_calls(site, FUN, record)
   value <- with_scalars_in_place(record$value, results)
   if (is.null(value)) fed(original, results) else value
+}
+
+# The place of a formula's data, if their code may draw: the original evaluates it twice. Otherwise NULL.
+data_made_twice <- function(call, site) {
+  places <- map_places(call, function(x, by, FUN, ...) NULL, "x", "by")
+  code <- if (is_call_of(call[[c(places, 1L)[[1L]]]], "~")) call[[places[[2L]]]]
+  if (!is_harmless(code) && length(looping_heads(site$written[[places[[2L]]]], site$env)) == 0L) places[[2L]]
 }
 
 # Where the last columns of `numbered` hold the items' numbers and each item gave one number: that data frame with those

@@ -9,7 +9,7 @@ chained <- function(rewrite, data, fun) {
     if (is.null(first)) return(rewrite(site))
     site$call[[places[[1L]]]] <- call("quote", first$items)
     if (!is.null(first$FUN)) {
-      site$call[[places[[2L]]]] <- composed(first$FUN, step_given(site$call[[places[[2L]]]], site, fun))
+      site$call[[places[[2L]]]] <- composed_with(first, step_given(site$call[[places[[2L]]]], site, fun))
     }
     rewrite(site)
   })
@@ -33,13 +33,13 @@ stage_of <- function(code, site) {
   if (is.null(earlier)) earlier <- list(items = eval(rewritten(code[[places[[1L]]]], site$env, site$batch), site$env))
   given <- code[[places[[2L]]]]
   if (is.call(given)) given <- call("quote", eval(given, site$env))
-  if (!is.null(earlier$FUN)) given <- composed(earlier$FUN, step_given(given, site, names[[2L]]))
+  if (!is.null(earlier$FUN)) given <- composed_with(earlier, step_given(given, site, names[[2L]]))
   stage <- as.call(list(code[[1L]], call("quote", earlier$items), given))
   site <- list(original = found$original, written = code, call = stage, env = site$env, batch = site$batch)
   tryCatch(
     list(items = attr(found$rewrite, "alone")(site)),
     gpuapply_unsupported = function(condition) {
-      list(items = lapply(earlier$items, identity), FUN = step_given(given, site, names[[2L]]))
+      list(items = lapply(earlier$items, identity), FUN = step_given(given, site, names[[2L]]), refusal = condition)
     }
   )
 }
@@ -56,6 +56,17 @@ step_given <- function(code, site, fun) {
 plucker <- function(index) {
   has_index <- if (is.character(index)) function(x) index %in% names(x) else function(x) index <= length(x)
   function(x, ..., .default = NULL) if (has_index(x) && !is.null(x[[index]])) x[[index]] else .default
+}
+
+# R finishes one map before the next, which shows if both print or if the first seeds the generator for the second.
+composed_with <- function(stage, second) {
+  reaches <- function(f, names) any(vapply(snapshot_of(f)$reached, function(it) mentions(it$code, names), NA))
+  printers <- c("cat", "print", "message", "writeLines")
+  both_print <- reaches(stage$FUN, printers) && (reaches(second, printers) || is_one_of(second, c(print, cat, message)))
+  if (both_print || (reaches(stage$FUN, "set.seed") && reaches(second, names(entries_saying("draws"))))) {
+    stop(stage$refusal)
+  }
+  composed(stage$FUN, second)
 }
 
 # Its names show a refusal that this code is not the user's.

@@ -25,7 +25,9 @@ original_with <- function(site, name, call, written = character()) {
   frame <- call_with(frame_of_dots, arguments_of(call[!is_written]), site)
   parent.env(frame) <- site$env
   frame[[as.character(label)]] <- site$original
+  generator <- NULL
   function(FUN, alias = ".FUN") {
+    if (is.null(generator)) generator <<- list(save_generator())
     frame[[alias]] <- FUN
     eval(as.call(c(label, quote(...), structure(list(as.name(alias)), names = name), as.list(call)[is_written])), frame)
   }
@@ -86,14 +88,17 @@ run_calls <- function(site, FUN, record) {
   run_over(site, FUN, arguments[!is_last], lapply(arguments[is_last], `[[`, 1L), record$frame, record$words)
 }
 
-# The original's value, when its FUN gives the results in turn. Whatever it draws, it has drawn once already.
+# The original's value, when its FUN gives the results in turn. It draws what it drew the first time.
 fed <- function(original, results) {
   signal <- if (!is.null(results$held)) signaller(results$held)
   values <- take_list(results)
   item <- 0L
-  keeping_generator(original(function(...) {
-    item <<- item + 1L
-    if (!is.null(signal)) signal(item, sys.call())
-    values[[item]]
-  }))
+  keeping_generator({
+    for (generator in environment(original)$generator) restore_generator(generator)
+    original(function(...) {
+      item <<- item + 1L
+      if (!is.null(signal)) signal(item, sys.call())
+      values[[item]]
+    })
+  })
 }

@@ -36,6 +36,7 @@ replay_chain <- function(loop, chain, results) {
 planned_chain <- function(loop) {
   inputs <- intersect(loop$changed, outer_names(block(loop$helpers, `[[<-`(loop$code, 3L, 0L))))
   always <- if (!has_jump(loop$body)) unlist(lapply(statements_of(loop$body), set_by))
+  inputs <- union(inputs, intersect(loop$pushed, names(loop$saved)))
   if (reads_by_string(loop)) inputs <- union(inputs, setdiff(loop$changed, c(always, names(loop$variables))))
   start <- values_in(inputs, loop$env, inherits = TRUE)
   # The call of `t(x)` needs no variable `t`.
@@ -46,7 +47,7 @@ planned_chain <- function(loop) {
     inputs = inputs, unsure = setdiff(loop$changed, c(inputs, always, names(loop$variables))), start = start,
     body = with_flags(loop$body, origins), origins = origins$pairs, returned = returned,
     lasting = setdiff(returned, setdiff(always, inputs)),
-    functions = function_locals(assignments_in(loop$body))
+    functions = function_locals(assignments_in(loop$body), loop$pushed)
   )
 }
 

@@ -25,6 +25,16 @@ check_frame_use <- function(loop) {
   for (name in loop$shadowing) if (has_hidden_reader(name, loop)) refuse_hidden_reader(loop, name)
 }
 
+# Until the loop has set such a variable, `<<-` would change one further out.
+check_pushes <- function(loop) {
+  unset <- setdiff(loop$pushed, c(names(loop$saved), names(loop$variables)))
+  for (name in intersect(unset, if (length(unset) > 0L) outer_names(loop$body))) {
+    if (is.null(get0(name, parent.env(loop$env))) || is.function(get0(name, parent.env(loop$env)))) next
+    reason <- sprintf("a function changes `%s` with `<<-`, and that variable lies outside the loop's function", name)
+    refuse_loop(loop, reason, sprintf("write `%s <- %s` before the loop", name, name))
+  }
+}
+
 # The names under which a list of `functions` holds one that refuse_reflection() knows only by its own.
 aliases_among <- function(functions) {
   originals <- c(names(reflective), "list2env")

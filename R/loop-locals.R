@@ -23,10 +23,10 @@ keeps_model <- function(code) {
 }
 
 # The locals that are always the same function, with its code.
-function_locals <- function(assignments) {
+function_locals <- function(assignments, pushed) {
   roots <- roots_of(assignments)
   defines <- function(code) !is.null(set_by(code)) && head_of(code[[3L]]) == "function"
-  is_kept <- vapply(assignments, defines, NA) & !roots %in% roots[duplicated(roots)]
+  is_kept <- vapply(assignments, defines, NA) & !roots %in% c(roots[duplicated(roots)], pushed)
   structure(lapply(assignments[is_kept], `[[`, 3L), names = roots[is_kept])
 }
 

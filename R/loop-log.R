@@ -224,3 +224,11 @@ piled_events <- function(site, piles, turns) {
   order <- order(turn, tick)
   list(turn = turn[order], tick = tick[order], values = lapply(columns[-1L], `[`, order))
 }
+
+# A function may have kept the text of a rewritten argument, as hist() does. A site's first value shows that.
+shows_added_names <- function(batch) {
+  columns <- unlist(lapply(batch$events, `[[`, "values"), recursive = FALSE)
+  firsts <- lapply(unname(columns[!vapply(columns, is.numeric, NA)]), `[`, 1L)
+  kept <- c(firsts, batch$results$effects$steps[1L], batch$columns$locals[length(batch$turns)])
+  length(kept) > 0L && length(grepRaw(added_prefix, serialize(kept, NULL, refhook = function(x) ""), fixed = TRUE)) > 0L
+}

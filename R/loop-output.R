@@ -49,21 +49,43 @@ check_message_handlers <- function(loop) {
   refuse_loop(loop, reason, "handle the messages within the loop")
 }
 
-awaits_messages <- function(loop) {
-  for (frame in rev(seq_len(loop$depth))) {
-    caller <- sys.function(frame)
-    if (identical(caller, suppressMessages)) break
-    if (!is_one_of(caller, c(tryCatch, withCallingHandlers))) next
-    handlers <- eval(quote(list(...)), sys.frame(frame))
-    handlers <- handlers[names(handlers) %in% c("message", "simpleMessage", "rlang_message", "condition")]
-    if (any(identical(caller, tryCatch) | vapply(handlers, attends_to_loop, NA, loop))) return(TRUE)
-  }
-  FALSE
+# Of turns that give the same warning, R runs only the first.
+check_warning_handlers <- function(loop) {
+  handlers <- handlers_around(loop, c("warning", "simpleWarning", "condition"), suppressWarnings)$calling
+  if (!any(vapply(handlers, reads_loop, NA, loop))) return()
+  reason <- "a handler around it reads its variables at each warning, and a device gives each different warning once"
+  refuse_loop(loop, reason, "handle the warnings within the loop")
 }
 
+awaits_messages <- function(loop) {
+  handlers <- handlers_around(loop, c("message", "simpleMessage", "rlang_message", "condition"), suppressMessages)
+  length(handlers$exiting) > 0L || any(vapply(handlers$calling, attends_to_loop, NA, loop))
+}
+
+# The `exiting` and the `calling` handlers of these classes, out to the nearest call of `muffler`.
+handlers_around <- function(loop, classes, muffler) {
+  found <- list()
+  for (frame in rev(seq_len(loop$depth))) {
+    caller <- sys.function(frame)
+    if (identical(caller, muffler)) break
+    if (!is_one_of(caller, c(tryCatch, withCallingHandlers))) next
+    handlers <- eval(quote(list(...)), sys.frame(frame))
+    kind <- if (identical(caller, tryCatch)) "exiting" else "calling"
+    found[[kind]] <- c(found[[kind]], handlers[names(handlers) %in% classes])
+  }
+  found
+}
+
+# The code of a handler of the user's, and of the functions that it calls.
+reached_by <- function(handler, loop) {
+  is_users <- typeof(handler) == "closure" && identical(topenv(environment(handler)), topenv(loop$env))
+  if (is_users) snapshot_of(handler)$reached
+}
+
+reads_loop <- function(handler, loop) any(vapply(reached_by(handler, loop), may_read, NA, loop$changed, loop$env))
+
 attends_to_loop <- function(handler, loop) {
-  code <- definition_of(handler)
-  if (is.primitive(handler) || is.null(code)) return(FALSE)
-  may_read(list(code = code, home = environment(handler)), loop$changed, loop$env) ||
-    (mentions(code, "stop") && identical(topenv(environment(handler)), topenv(loop$env)))
+  read_by_loop <- vapply(loop$watched, `[[`, "", "name")
+  acts <- function(it) mentions(it$code, "stop") || any(superassigned_in(it$code) %in% read_by_loop)
+  reads_loop(handler, loop) || any(vapply(reached_by(handler, loop), acts, NA))
 }

@@ -23,9 +23,13 @@ never_drawing <- c("{", "if", "<-", "=", "cat", "print", "message", "sprintf", "
 # Whether a turn calls set.seed() before it can draw. If not, it goes on from where the turn before left the generator.
 seeds_first <- function(code, env, depth = 0L) {
   may_draw <- function(code) !all(called_names(code) %in% c(harmless, never_drawing))
-  first <- Find(may_draw, statements_of(code))
+  drawing <- Filter(may_draw, statements_of(code))
+  first <- drawing[1L][[1L]]
   if (head_of(first) %in% assigners) first <- first[[3L]]
-  if (head_of(first) == "for") return(!may_draw(first[[3L]]) && seeds_first(first[[4L]], env, depth))
+  # Such a loop may have no turns.
+  if (head_of(first) == "for") {
+    return(all(length(drawing) == 1L, !may_draw(first[[3L]]), seeds_first(first[[4L]], env, depth)))
+  }
   if (!nzchar(head_of(first)) || any(vapply(arguments_of(first), may_draw, NA))) return(FALSE)
   callee <- get0(head_of(first), env, mode = "function")
   identical(callee, set.seed) ||

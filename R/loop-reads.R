@@ -20,7 +20,7 @@ suits_column <- function(code) {
 }
 
 read_of_shared <- function(code, name, plan, at) {
-  is_late <- name %in% plan$maybe || at$is_lenient
+  is_late <- any(name %in% plan$maybe, at$is_lenient, at$may_wait)
   if (is_shape_of(code, name)) return(from_start(code, code, plan, is_late))
   place <- place_of(code, plan$start, may_be_new = plan$roles[[name]] == "sliced")
   field <- if (is.null(place)) field_of(code, plan$start) else place
@@ -45,7 +45,7 @@ read_before_writes <- function(code, place, writes, plan, at) {
   axes <- Reduce(intersect, lapply(c(list(place), writes), own_axes, plan))
   is_alike <- function(other) identical(other$path, place$path) || (identical(axes, 1L) && is_by_row(place, other))
   # A function may be called after the write.
-  is_unwritten <- all(!place$path[[1L]] %in% plan$maybe, !at$is_lenient, length(axes) > 0L)
+  is_unwritten <- all(!place$path[[1L]] %in% plan$maybe, !at$is_lenient, is.null(at$may_wait), length(axes) > 0L)
   if (is_unwritten && all(vapply(writes, is_alike, NA)) && is_in_range(place, axes[[1L]], plan)) {
     rewrite_indices(from_start(code, form_code(place), plan), place, plan, at)
   }

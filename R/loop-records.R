@@ -11,15 +11,17 @@ replaced_fields <- function(plan, name) {
 
 prepare_records <- function(plan) {
   for (name in having_role(plan, "record")) {
-    if (anyNA(replaced_fields(plan, name))) turns_depend(name, plan$assignments[[match(name, plan$roots)]])
+    # New fields are in the order of their first writes, so each write must be sure.
+    sure <- Filter(function(code) is_call_of(code, assigners), statements_of(plan$body))
+    is_regular <- !anyNA(replaced_fields(plan, name)) && sum(roots_of(sure) == name) == sum(plan$roots == name)
+    if (!is_regular) turns_depend(name, plan$assignments[[match(name, plan$roots)]])
     plan$prologue <- c(plan$prologue, assignment(name, start_of(plan, name)))
   }
 }
 
 assign_in_record <- function(code, plan, at) {
   name <- root_of(code[[2L]])
-  # New fields are in the order of their first writes.
-  if (at$is_used || !is_one_of(code, statements_of(plan$body))) turns_depend(name, code)
+  if (at$is_used) turns_depend(name, code)
   code <- rewrite_parts(code, 3L, plan, as_value(at))
   path <- field_of(code[[2L]], plan$start, may_be_new = TRUE)$path
   plan$set <- union(plan$set, field_key(path))

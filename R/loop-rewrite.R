@@ -15,6 +15,7 @@
 #   is_quoted  a function may look at its text
 #   is_masked  a name here may be a column's, as within dplyr's verbs
 #   is_lenient a name here need not be read, now or ever
+#   may_wait   it is an argument that may be evaluated after its call has returned
 #   is_elsewhere, is_handled, is_retested  it is in a function or a formula, under a handler, in the test of a `while`
 #   statement  the one before which its guards go
 #   hidden     names that mean something else here
@@ -152,6 +153,7 @@ rewrite_call <- function(code, plan, at) {
 rewrite_lazy_parts <- function(code, parts, callee, plan, at) {
   at$is_direct <- FALSE
   if (may_mask(callee, plan$loop)) at$is_masked <- TRUE
+  if (may_keep_arguments(callee)) at$may_wait <- TRUE
   is_quoted <- at$is_quoted | quoted_parts(code, callee)
   written <- code
   for (k in parts) code <- perhaps(plan, rewrite_parts(code, k, plan, `[[<-`(at, "is_quoted", is_quoted[[k]])))
@@ -167,6 +169,10 @@ quoted_parts <- function(code, callee) {
   is_quoting <- endsWith(all.names(code[[1L]])[length(all.names(code[[1L]]))], ".test") ||
     (typeof(callee) == "closure" && mentions(body(callee), c("substitute", "match.call", "sys.call")))
   rep_len(isTRUE(is_quoting) && !identical(callee, tryCatch), length(code))
+}
+
+may_keep_arguments <- function(callee) {
+  is.null(callee) || (!is_packages_function(callee) && mentions(body(callee), c("function", "~", "environment")))
 }
 
 # A function of the user's may hand its arguments on to one that does.
@@ -251,6 +257,7 @@ rewrite_handler <- function(code, plan, at) {
   statements <- if (head_of(code) == "function" && at$is_direct) statements_of(code[[3L]])
   if (!any(vapply(statements, is_logged, NA))) return(rewrite(code, plan, as_value(`[[<-`(at, "is_direct", FALSE))))
   inside <- elsewhere(code, at)
+  check_unhidden(Filter(is_logged, statements), inside)
   for (k in seq_along(statements)) {
     statements[k] <- list(if (is_logged(statements[[k]])) {
       plan$maybe <- union(plan$maybe, root_of(statements[[k]][[2L]]))
@@ -260,6 +267,11 @@ rewrite_handler <- function(code, plan, at) {
     })
   }
   `[[<-`(code, 3L, block(statements))
+}
+
+# In `n <<- n + 1`, the second `n` may be the handler's own.
+check_unhidden <- function(pushes, at) {
+  for (code in pushes) if (root_of(code[[2L]]) %in% at$hidden) turns_depend(root_of(code[[2L]]), code)
 }
 
 # The same logging, from within a function.

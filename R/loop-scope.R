@@ -58,7 +58,9 @@ follow_names <- function(names, env, found, home) {
     found$watched <- c(found$watched, list(list(name = name, env = env, value = value, content = content_of(value))))
     code <- definition_of(value)
     if (is.null(code)) next
-    if (identical(environment(value), home) && identical(env, home)) found$definitions[[name]] <- code
+    # One with attributes of its own cannot be made anew, and so meets the tripwires.
+    is_bare <- all(names(attributes(value)) %in% c("srcref", "class", ".Environment"))
+    if (all(is_bare, identical(environment(value), home), identical(env, home))) found$definitions[[name]] <- code
     if (is.function(value)) found$functions <- c(found$functions, code)
     found$called <- union(found$called, called_names(code))
     follow_names(names_used_by(code), environment(value), found, home)

@@ -41,7 +41,9 @@ is_same_place <- function(place, other) {
 
 can_slice <- function(place, axis, plan) {
   may_grow <- is.null(attributes(place$value)) && (!isTRUE(place$is_column) || is.null(place$value))
-  typeof(place$value) %in% c(kind_names, "character", "list", "NULL") && !is.object(place$value) &&
+  # A frame strips the names of a column that is written.
+  is_bare <- !is.object(place$value) && !all(isTRUE(place$is_column), !is.null(names(place$value)))
+  typeof(place$value) %in% c(kind_names, "character", "list", "NULL") && is_bare &&
     length(dim(place$value)) != 1L && (may_grow || is_in_range(place, axis, plan))
 }
 
@@ -106,7 +108,7 @@ rely_on <- function(plan, code) {
 }
 
 finish_slices <- function(plan) {
-  for (slice in plan$slices) {
+  for (slice in plan$slices[order(match(names(plan$slices), plan$flags))]) {
     # New columns are in the order of their first writes.
     is_new <- length(slice$path) > 1L && is.null(slice$value)
     if (is_new && !slice$key %in% plan$always) turns_depend(slice$path[[1L]], slice$code)

@@ -75,15 +75,17 @@ site_fills <- function(site, variables) {
   # `d[, "a"] <- x` replaces the column, with its type.
   if (is_blank(place$indices[[1L]]) && any(is_frame, place$is_by_frame)) return(list(NULL))
   if (is_frame) return(row_fills(site, place, column))
-  if (is.object(place$value) || (place$is_by_frame && !are_plain(column))) return(list(NULL))
+  if (is.object(place$value) || (place$is_by_frame && !are_plain_vectors(column))) return(list(NULL))
   list(fill_of(site, place, column, head_of(site$code[[2L]]) == "[["))
 }
 
 are_plain <- function(column) !is.list(column) || !any(vapply(column, is.object, NA))
 
+are_plain_vectors <- function(column) are_plain(column) && !(is.list(column) && any(vapply(column, is.array, NA)))
+
 fill_of <- function(site, place, column, is_element = FALSE) {
   cells <- cells_of(place, site)
-  if (is.null(cells) || (is_element && nrow(cells) != 1L)) return(NULL)
+  if (is.null(cells) || (is_element && any(nrow(cells) != 1L, vapply(place$indices, is_blank, NA)))) return(NULL)
   is_list <- is.list(place$value)
   values <- if (is_list && is_element) list_elements(column) else cell_values(column, nrow(cells), is_list)
   if (!is.null(values)) list(place = place, site = site, cells = cells, values = values)

@@ -73,7 +73,8 @@ pushes_of_handlers <- function(code) {
 
 # Whether the code has a `next` or `break` that belongs to the loop around it.
 has_jump <- function(code, jumps = c("next", "break")) {
-  length(calls_in(code, jumps, c(loopers, "function"))) > 0L
+  found <- calls_in(code, c(jumps, if (mentions(code, jumps)) "for"), c(loopers, "function"))
+  any(vapply(found, function(it) head_of(it) != "for" || has_jump(it[[3L]], jumps), NA))
 }
 
 is_harmless <- function(code) {

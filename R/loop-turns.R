@@ -18,7 +18,7 @@ run_turns <- function(plan) {
   loop <- plan$loop
   plan$logged_flags <- logged_flags(plan)
   plan$slots <- slots_of(plan)
-  plan$functions <- function_locals(plan$assignments)
+  plan$functions <- function_locals(plan$assignments, loop$pushed)
   plan$groups <- site_groups(plan$sites)
   run <- list2env(parent = emptyenv(), list(
     plan = plan, done = 0, stride = Inf, seed = loop$own$.seed, replayed = 0, restarts = 0L
@@ -77,7 +77,7 @@ launch_batch <- function(run, turns) {
   }
   if (!is.null(results$stale)) turns_depend(results$stale)
   if (!is.null(results$fault)) stop_loop(results$fault)
-  stopped <- if (!is.null(results$replay) && is.null(results$replay$items)) seq_along(turns) else results$replay$items
+  stopped <- stopped_items(results, plan$loop)
   finished <- if (is.null(stopped)) seq_along(turns) else seq_along(turns)[-stopped]
   run$sites <- c(run$sites, in_users_words(results$replay$sites, if (!is.null(stopped)) plan$origins, plan$loop))
   batch <- list(
@@ -87,7 +87,14 @@ launch_batch <- function(run, turns) {
   )
   results$values <- NULL
   batch$events <- lapply(seq_along(plan$sites), site_events, plan, batch$columns, batch$turns)
+  if (shows_added_names(batch)) turns_depend("")
   batch
+}
+
+stopped_items <- function(results, loop) {
+  if (is.null(results$replay)) return(NULL)
+  check_warning_handlers(loop)
+  if (is.null(results$replay$items)) seq_len(results$items) else results$replay$items
 }
 
 launch_turns <- function(run, job, turns) {

@@ -65,6 +65,7 @@ log_assignment <- function(code, plan, at) {
   statement <- call("<-", code[[2L]], code[[3L]])
   is_copy <- is_copy_of_cell(code, plan)
   if (at$is_used && (is_copy || is_update(code))) turns_depend(name, code)
+  check_logging(code, plan)
   if (is_tally(code, plan, at)) return(add_to_tally(code, plan))
   if (is_update(code)) {
     statement[[2L]] <- place_with_holes(code[[2L]], site)
@@ -78,6 +79,22 @@ log_assignment <- function(code, plan, at) {
   if (!at$is_used) return(logging)
   block(logging, list(if (is.name(statement[[3L]])) operand_of(plan, length(plan$sites), 1L) else statement[[3L]]))
 }
+
+# R carries the statement out later, and with its operands evaluated apart. Neither must show.
+check_logging <- function(code, plan) {
+  name <- root_of(code[[2L]])
+  updates <- is_update(code)
+  read <- if (updates) c(all.vars(code[[2L]]), as.character(Filter(is.name, arguments_of(code[[3L]]))))
+  written <- if (updates) roots_of(calls_in(code[[3L]], c(assigners, "<<-"), NULL))
+  called <- c(replacers_in(code[[2L]]), if (updates) head_of(code[[3L]]))
+  classes <- oldClass(plan$start[[name]])
+  if (!is.null(classes)) called <- c(called, outer(c(called, "Ops", "Summary"), classes, paste, sep = "."))
+  is_users <- function(f) !is.null(f) && !is_packages_function(f)
+  found <- mget(as.character(called), plan$loop$env, "function", list(NULL), inherits = TRUE)
+  if (any(read %in% written, vapply(found, is_users, NA))) turns_depend(name, code)
+}
+
+replacers_in <- function(target) if (is.call(target)) c(paste0(head_of(target), "<-"), replacers_in(target[[2L]]))
 
 # As in `m[j, i] <- m[i, j]`, after `m[i, j] <- x`.
 is_copy_of_cell <- function(code, plan) {

@@ -58,6 +58,7 @@ new_loop <- function(code, values, env, own) {
 run_compiled <- function(loop) {
   if (length(loop$late) > 0L) refuse_late_default(loop, loop$late[[1L]])
   check_frame_use(loop)
+  check_pushes(loop)
   if (environmentIsLocked(loop$env) || any(vapply(names(loop$saved), is_special_binding, NA, loop$env))) {
     refuse_loop(loop, "it changes a variable that is locked, or is an active binding", "use an ordinary variable")
   }

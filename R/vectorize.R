@@ -3,7 +3,7 @@
 # A plain closure that does what such a function does, or else the function itself.
 plain_closure <- function(f) {
   plain <- if (identical(body(f), interpolator_body)) plain_interpolator(environment(f)) else plain_vectorized(f)
-  if (is.null(plain)) f else plain
+  if (is.null(plain)) f else `attributes<-`(plain, attributes(f))
 }
 
 # `approxfun()`, `stepfun()` and `ecdf()` all make this function.

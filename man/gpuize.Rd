@@ -42,7 +42,7 @@ gpuize(expr, ...,
   The call may be part of a larger one, as in \code{do.call(rbind, lapply(...))} or \code{boot(...)$t}, of a pipe, of an
   assignment, or of braces. R evaluates the rest as usual. Where there are several, each runs on the device. If an
   \code{lapply} or \code{map} feeds the next with values that a device cannot return, such as fitted models, the two run
-  as one. \code{gpuize()} does not look inside the functions that \code{expr} calls, and it is an error if it finds no
+  as one, unless both print; an error is then that of the first item to fail in either. \code{gpuize()} does not look inside the functions that \code{expr} calls, and it is an error if it finds no
   loop.
 
   The device takes the place of the original's workers, and no progress bar of the original's is shown. Your function
@@ -85,7 +85,8 @@ gpuize(expr, ...,
   A loop is refused if its body uses \code{return}, \code{assign}, \code{eval}, \code{exists} or the like, calls a
   function that assigns in \code{parent.frame()}, or keeps whole fitted models. A body may end with \code{gc()} and, if it
   has no \code{next} or \code{break}, with \code{rm} of its own temporaries. Messages are sent once their turns have run,
-  so a loop that sends any is refused within \code{tryCatch(message = )}. So is one that changes \code{x} before it first
+  so a loop that sends any is refused within \code{tryCatch(message = )}, as is one that warns or sends messages to a
+  handler which reads its variables. So is one that changes \code{x} before it first
   reads an argument whose default is made of \code{x}.
   A refused loop has changed nothing, and with \code{.fallback = TRUE} this process runs it.
 }

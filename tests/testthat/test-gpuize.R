@@ -198,3 +198,18 @@ test_that("messages keep their order, and nothing is said after a failure", {
   said <- capture_messages(suppressWarnings(try(gpuize(Filter(noisy, c(1, 2, 5, 3, 4))), silent = TRUE)))
   expect_identical(said, paste0(c(1, 2, 5, 3), "\n"))
 })
+
+test_that("aggregate() draws the rows that R does, and two maps that both print are not run as one", {
+  d <- data.frame(x = 1:20, g = 1:20 %% 5)
+  expect_same_as_base(aggregate(x ~ g, d, function(x) range(x), subset = sample(20L, 6L)))
+  expect_same_as_base(aggregate(x ~ g, d[sample(20L, 6L), ], function(x) range(x)))
+  loud <- function(f) {
+    force(f)
+    function(x) {
+      cat("here\n")
+      f(x)
+    }
+  }
+  fit <- loud(function(k) lm(mpg ~ wt, mtcars[-k, ]))
+  expect_error(gpuize(sapply(lapply(1:3, fit), loud(deviance))), class = "gpuapply_unsupported")
+})

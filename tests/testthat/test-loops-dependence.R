@@ -387,16 +387,18 @@ test_that("a scratch vector is read as earlier turns have left it", {
   }, 1)
 })
 
-test_that("shapes, types and lengths are those of the moment", {
-  expect_as_plain <- function(loop) {
-    frames <- replicate(2L, list2env(parent = globalenv(), list(
-      out = numeric(4), x = c(5, 1, 3, 2), best = -Inf, picks = NULL, p = list(a = 1), total = 0, cells = integer(4),
-      parts = list(1, 2, 3, 4), d = data.frame(x = 1:3, a = 0)
-    )))
-    eval(substitute(loop), frames[[1L]])
-    suppressMessages(eval(call("gpuize", substitute(loop)), frames[[2L]]))
-    expect_identical(as.list(frames[[2L]], sorted = TRUE), as.list(frames[[1L]], sorted = TRUE))
-  }
+expect_as_plain <- function(loop) {
+  frames <- replicate(2L, list2env(parent = globalenv(), list(
+    out = numeric(4), x = c(5, 1, 3, 2), best = -Inf, picks = NULL, p = list(a = 1), total = 0, cells = integer(4),
+    parts = list(1, 2, 3, 4), d = data.frame(x = 1:3, a = 0)
+  )))
+  eval(substitute(loop), frames[[1L]])
+  suppressMessages(eval(call("gpuize", substitute(loop)), frames[[2L]]))
+  left <- lapply(frames, function(frame) Filter(Negate(is.function), as.list(frame, sorted = TRUE)))
+  expect_identical(left[[2L]], left[[1L]])
+}
+
+test_that("shapes are those of the moment", {
   expect_as_plain(for (i in 1:4) {
     if (x[i] > best) {
       best <- x[i]
@@ -414,6 +416,9 @@ test_that("shapes, types and lengths are those of the moment", {
     out[i] <- length(total)
     total <- max(total)
   })
+})
+
+test_that("so are the types and lengths of columns, cells and lists", {
   expect_as_plain(for (i in 1:3) d[, "a"] <- d$x > i)
   expect_as_plain(for (i in 1:4) for (j in seq_len(2 + 0 * out[i])) if (i != 2) cells[i] <- j > 1 else cells[i] <- "no")
   expect_as_plain(for (i in 1:3) {
@@ -421,4 +426,86 @@ test_that("shapes, types and lengths are those of the moment", {
     parts[[i]] <- i * 10
     out[i] <- parts[[i]]
   })
+})
+
+test_that("handlers change variables where R has them do so", {
+  expect_as_plain(for (i in 1:4) {
+    total <- total + tryCatch(if (i > 2) stop("late") else i, error = function(e) total <<- total + 100)
+  })
+  expect_as_plain(for (i in 1:4) {
+    tryCatch(if (i > 2) stop("late"), error = function(e) {
+      total <- 5
+      total <<- total + 1
+    })
+  })
+})
+
+test_that("so do jumps, seeds and functions that are replaced", {
+  expect_as_plain(for (i in 1:4) {
+    for (j in if (i == 2) next else 1:2) best <- j
+    total <- total + 1
+    out[total] <- i
+  })
+  expect_as_plain(for (i in 1:3) {
+    for (j in seq_len(i %% 2)) set.seed(i)
+    picks <- c(picks, runif(1))
+  })
+  expect_as_plain(for (i in 1:3) {
+    p <- function() 1
+    total <- total * total + 1
+    (function() p <<- 5)()
+  })
+})
+
+test_that("a loop is refused where a handler or `<<-` would reach past what a device can keep", {
+  out <- numeric(4)
+  inside <- function() {
+    gpuize(for (i in 1:4) tryCatch(out[i] <- if (i > 2) stop("no") else i, error = function(e) out[i] <<- 0))
+  }
+  expect_refused(inside(), "outside the loop's function")
+  seen <- NULL
+  current <- function() i
+  noting <- function(condition) seen <<- c(seen, current())
+  expect_refused(withCallingHandlers(gpuize(for (i in 1:4) out[i] <- sqrt(-i)), warning = noting), "at each warning")
+  expect_refused(withCallingHandlers(gpuize(for (i in 1:4) message("at")), message = noting), "sends messages")
+  expect_null(seen)
+})
+
+test_that("fields come in the order of their writes, and operands in R's order", {
+  expect_as_plain(for (i in 1:3) {
+    d$u[i] <- d$v[i] <- i
+    out[i] <- d$u[i]
+  })
+  expect_as_plain(for (i in 1:4) {
+    if (i == 1) p$c <- 1
+    p$b <- i
+    p$c <- 1
+    parts[[i]] <- unlist(p)
+  })
+  expect_as_plain(for (i in 1:3) {
+    j <- 1
+    out[j] <- (j <- i) + out[j]
+  })
+})
+
+test_that("the user's functions see their arguments and variables as R would show them", {
+  `scaled<-` <- function(x, k, value) replace(x, k, value * weight)
+  out <- numeric(4)
+  weight <- 0
+  expect_refused(gpuize(for (i in 1:4) {
+    weight <- i
+    scaled(out, i) <- 2
+  }), "changes `weight`")
+  series <- lapply(1:20, function(k) k + 1:3)
+  frames <- list()
+  gpuize(for (i in 1:4) frames[[i]] <- as.data.frame(series[[i]]), .fallback = TRUE) |> suppressMessages()
+  expect_named(frames[[4L]], "series[[i]]")
+  x <- c(1, 2, 3, 4)
+  delayed <- function(a) function() a
+  gpuize(for (i in 1:4) {
+    later <- delayed(x[i])
+    x[i] <- 0
+    out[i] <- later()
+  })
+  expect_identical(out, numeric(4))
 })

@@ -209,3 +209,15 @@ test_that("a factor fills several columns as its labels, and the ends of a cross
     list(head(counts, 1L), tail(counts, 2L), tail(xtabs(w * i ~ a + b, d), 1L))
   }))
 })
+
+test_that("a function keeps its attributes and its class", {
+  doubling <- structure(function(x) 2 * x, factor = 2, class = "scaling")
+  steps <- ecdf(1:5)
+  kind <- function(x) UseMethod("kind")
+  kind.scaling <- function(x) 1 # nolint: object_name_linter.
+  kind.default <- function(x) 2 # nolint: object_name_linter.
+  expect_same_as_base(lapply(1:2, function(i) {
+    list(attr(doubling, "factor") * i, names(attributes(doubling)), class(steps), kind(doubling), kind(steps))
+  }))
+  expect_same_as_base(lapply(1:2, function(i) list(Map(doubling, 1:i), integrate(doubling, 0, i)$value, steps(i))))
+})

@@ -111,6 +111,8 @@ pub enum Description {
     /// A function to compile from its code. Equal fingerprints mean equal formals and body.
     Closure {
         fingerprint: u128,
+        #[serde(default)]
+        outline: Outline,
     },
     /// A function of base, stats, utils or gpuapply, under the name that it has there, whatever the user calls it.
     Known {

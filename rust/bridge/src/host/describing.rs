@@ -20,7 +20,7 @@ impl RHost {
             *function = package.helper("plain_closure", &[function]);
         }
         match self.session.functions.code(&self.session.package, function) {
-            Ok(code) => Description::Closure { fingerprint: code.fingerprint },
+            Ok(code) => Description::Closure { fingerprint: code.fingerprint, outline: outline(function) },
             Err(excess) => {
                 self.excess = Some(excess.into());
                 other(function)

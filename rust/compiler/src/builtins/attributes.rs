@@ -53,7 +53,7 @@ pub const BUILTINS: &[Builtin] = &[
     Builtin::strict("attr", &["x", "which", "exact"], |cx, args| {
         let which = cx.static_string(&args["which"])?;
         let is_exact = cx.static_flag(&args["exact"], false)?;
-        let names = attribute_names(&args["x"]);
+        let names = attribute_names(cx, &args["x"]);
         let name = match names.iter().filter(|name| name.starts_with(&*which)).collect::<Vec<_>>()[..] {
             [only] if !is_exact => only,
             ref several if !is_exact && several.len() > 1 => {
@@ -82,7 +82,8 @@ pub const BUILTINS: &[Builtin] = &[
     .example(r#"attr(x, "names")"#),
     Builtin::strict("attributes", &["x"], |cx, args| {
         cx.require_readable(&args["x"])?;
-        all_attributes(cx, &args["x"], &attribute_names(&args["x"]), &[])
+        let names = attribute_names(cx, &args["x"]);
+        all_attributes(cx, &args["x"], &names, &[])
     })
     .takes(Takes::AnyClass)
     .is(&[Pure, Structural])
@@ -163,9 +164,10 @@ fn visible_attribute(cx: &mut Profiler, x: &Value, name: &str) -> Eval<Value> {
     }
 }
 
-fn attribute_names(x: &Value) -> Vec<Name> {
+fn attribute_names(cx: &Profiler, x: &Value) -> Vec<Name> {
     match (x, x.attributes()) {
         (Value::Object(object), _) => object.outline.attributes.clone(),
+        (Value::Closure(_), _) => cx.host_function(x).map_or(vec![], |(_, outline)| outline.attributes),
         (Value::Opaque(Opaque::TryError), _) => vec!["class".into(), "condition".into()],
         (_, Some(it)) => {
             let others = it.others.iter().map(|(name, _)| name.clone()).filter(|it| !is_of_library(it));

@@ -43,6 +43,12 @@ impl Profiler<'_> {
                     self.import(attribute)
                 }
             }
+            (Value::Closure(_), _) => match self.host_function(x) {
+                Some((function, outline)) if outline.attributes.iter().any(|own| &**own == name) => {
+                    self.import(self.attribute_object(function, name))
+                }
+                _ => Ok(Value::Null),
+            },
             _ => Ok(x.attributes().map_or(Value::Null, |it| it.get(name))),
         }
     }

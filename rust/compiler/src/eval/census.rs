@@ -64,7 +64,7 @@ impl Profiler<'_> {
             for (name, node) in text.calls.into_iter().filter(|(name, _)| !text.locals.contains(name)) {
                 let callee = self.object(Query::Variable { closure, name, callable: true });
                 match self.ask(callee).description {
-                    Description::Closure { fingerprint } if read.insert(fingerprint) => closures.push(callee),
+                    Description::Closure { fingerprint, .. } if read.insert(fingerprint) => closures.push(callee),
                     Description::Known { name } if !self.has_function(&name) && !self.may_compile(&name) => {
                         (self.position.user, self.caller) = (Some((closure, node)), None);
                         if let Err(Stop::Rare(rare) | Stop::Refused(rare)) = self.unknown_function(&name)

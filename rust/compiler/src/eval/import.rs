@@ -43,7 +43,7 @@ impl Profiler<'_> {
                 Value::Object(Rc::new(Object { id: object, type_name, outline }))
             }
             Description::Known { name } => Value::Known(name),
-            Description::Closure { fingerprint } => {
+            Description::Closure { fingerprint, .. } => {
                 let function = self.questions.borrow_mut().host.code(answer.handle);
                 let code = Code::User { closure: object, fingerprint };
                 Value::Closure(Rc::new(Closure { function, env: Env::Host(object), code }))

@@ -49,7 +49,8 @@ impl Profiler<'_> {
         if builtin.is_some_and(|it| it.is(Trait::Elementwise)) {
             self.refuse_matrix_with_names(name, inspected)?;
         }
-        let classes = inspected.first().map_or(vec![], |it| self.classes(it));
+        // A function is only called, whatever its class.
+        let classes = inspected.first().filter(|it| !it.is_function()).map_or(vec![], |it| self.classes(it));
         let unknown = classes.iter().find(|class| !self.class_is(class, ClassTrait::PureMethods));
         match unknown.filter(|_| builtin.is_none() && !self.is(name, Trait::TakesAnyClass)) {
             Some(class) => self.call_on_unknown_class(name, class, args),

@@ -3,16 +3,29 @@
 use super::context::Vectors;
 use crate::entry::ClassTrait;
 use crate::host::Kind;
+use crate::host::{Description, Outline};
+use crate::parameter::ObjectId;
 use crate::syntax::{Literal, Name};
-use crate::value::{Opaque, Value};
+use crate::value::{Code, Env, Opaque, Value};
 
 impl Vectors<'_> {
+    /// A function that R holds, with what it has of attributes. One that an item makes has none.
+    pub fn host_function(&self, value: &Value) -> Option<(ObjectId, Outline)> {
+        let Value::Closure(it) = value else { return None };
+        let (Env::Host(home), Code::User { closure, .. }) = (it.env, it.code) else { return None };
+        match (home == closure).then(|| self.ask(closure).description)? {
+            Description::Closure { outline, .. } => Some((closure, outline)),
+            _ => None,
+        }
+    }
+
     pub fn classes(&self, value: &Value) -> Vec<Name> {
         match value {
             Value::Object(object) if &*object.type_name == "complex" && object.outline.class.is_empty() => {
                 vec![".complex".into()]
             }
             Value::Object(object) => object.outline.class.clone(),
+            Value::Closure(_) => self.host_function(value).map_or(vec![], |(_, outline)| outline.class),
             Value::Opaque(Opaque::Text) => vec!["character".into()],
             Value::Opaque(Opaque::TryError) => vec!["try-error".into()],
             value => match value.attributes().map(|it| it.get("class")) {
