@@ -18,7 +18,8 @@ site_groups <- function(sites) {
 shared_by <- function(sites) unique(unlist(lapply(sites, `[[`, "shared")))
 
 # Does the turns from `first` to `last`. If R would signal anything in one of them, it does none, and gives that turn.
-carry_out <- function(plan, events, first, last) {
+# A trial changes nothing in either case.
+carry_out <- function(plan, events, first, last, is_trial = FALSE) {
   env <- plan$loop$env
   scratch <- new.env(parent = env)
   scratch$.gpuize_invariants <- plan$invariants
@@ -30,6 +31,7 @@ carry_out <- function(plan, events, first, last) {
     if (is.null(stroke)) amiss <- c(amiss, do_in_scratch(sites, scratch)) else strokes <- c(strokes, stroke)
   }
   if (!is.null(amiss)) return(min(amiss))
+  if (is_trial) return(NULL)
   list2env(values_in(plan$shared, scratch), env)
   for (stroke in strokes) eval(stroke, env)
   NULL

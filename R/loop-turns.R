@@ -206,7 +206,7 @@ replay_turn <- function(run, batch, is_amiss = FALSE) {
   loop <- plan$loop
   turn <- run$done <- run$done + 1
   skip_effects_of(batch$results, turn - batch$offset)
-  is_stopped <- is_amiss || is_among(turn, batch$stopped)
+  is_stopped <- is_amiss || is_among(turn, batch$stopped) || may_end_early(plan, batch, turn)
   if (!run_in_place(run, turn, plan$body, is_finished = !is_stopped)) run$has_broken <- TRUE
   if (!is_stopped) return()
   changed <- changed_unseen(loop)
@@ -217,6 +217,11 @@ replay_turn <- function(run, batch, is_amiss = FALSE) {
   for (name in names(run$forms)[lengths(run$forms) > 0L]) {
     if (!is_usual_buffer(name, run$forms[[name]], plan)) turns_depend(name)
   }
+}
+
+# A logged statement that fails would leave buffers and records as the turn before did.
+may_end_early <- function(plan, batch, turn) {
+  length(having_role(plan, c("buffer", "record"))) > 0L && !is.null(carry_out(plan, batch$events, turn, turn, TRUE))
 }
 
 # R runs `code` of a turn amid the user's variables, and says whether the loop goes on.

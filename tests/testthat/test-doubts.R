@@ -115,3 +115,9 @@ test_that("and R decides where they can", {
     expect_length(gpuLastRun()$r_steps, 1L)
   }
 })
+
+test_that("is.finite() asks for no bound on an error", {
+  watched <- function(FUN) any(grepl("falls within the error", gpuExplain(gpuSapply(c(0.5, 2), FUN))$replays))
+  expect_false(watched(function(x) is.finite(exp(x))))
+  expect_true(watched(function(x) exp(x) < 3))
+})

@@ -509,3 +509,16 @@ test_that("the user's functions see their arguments and variables as R would sho
   })
   expect_identical(out, numeric(4))
 })
+
+test_that("an error in the last turn's logged statement leaves a scratch vector as the turn before did", {
+  x <- c(2, 3, NA)
+  pair <- c(0, 0)
+  out <- numeric(3)
+  best <- 0
+  expect_loop(raises = TRUE, for (i in 1:3) {
+    if (x[i] > best) best <- x[i]
+    for (j in 1:2) pair[j] <- i * j
+    out[i] <- sum(pair)
+    size <- out[i] * 0
+  }, 3)
+})
