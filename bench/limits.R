@@ -3,7 +3,7 @@
 #
 #   Rscript bench/limits.R [STATEMENTS [KIND...]]
 #
-# Times are CPU seconds up to the OpenCL source, and those of growth are medians of three.
+# Times are CPU seconds up to the OpenCL source, and those of growth are the least of three rounds.
 # The driver's own build is left out.
 
 library(gpuapply)
@@ -33,7 +33,10 @@ helper <- function(a, b, weight = 0.5) if (a > b) a * weight else b
 
 seconds <- function(code) sum(system.time(code)[1:2])
 
-compile_seconds <- function(f) seconds(gpuExplain(gpuSapply(c(1.5, 2.5), f)))
+compile_seconds <- function(functions) {
+  force(functions)
+  seconds(for (f in functions) gpuExplain(gpuSapply(c(1.5, 2.5), f)))
+}
 
 refusal_seconds <- function(f) {
   force(f)
@@ -57,14 +60,20 @@ report_refusals <- function() {
 }
 
 report_growth <- function(kind, statements) {
+  made <- 0L
   # Each ending makes another function, which no cache holds.
-  timed <- function(ending, n) compile_seconds(function_of(c(lapply(seq_len(n), kinds[[kind]]), ending)))
-  times <- vapply(c(1, 10) * statements, function(n) median(vapply(expression(x, -x, abs(x)), timed, 0, n)), 0)
+  next_function <- function(n) {
+    made <<- made + 1L
+    function_of(c(lapply(seq_len(n), kinds[[kind]]), call("<-", as.name(paste0("end", made)), quote(x))))
+  }
+  # Ten short functions are as much code as the long one, and so meet as many garbage collections.
+  each_of <- function(count, n) compile_seconds(replicate(count, next_function(n))) / count
+  times <- apply(replicate(3L, c(each_of(10L, statements), each_of(1L, 10 * statements))), 1L, min)
   cat(sprintf("%-12s %6.3f s %7.3f s  x %.1f\n", kind, times[1], times[2], times[2] / times[1]))
 }
 
 arguments <- commandArgs(TRUE)
-invisible(compile_seconds(function(x) x))
+invisible(compile_seconds(list(function(x) x)))
 if (length(arguments) < 2) report_refusals()
 for (kind in if (length(arguments) < 2) names(kinds) else arguments[-1]) {
   report_growth(kind, if (length(arguments) > 0) as.numeric(arguments[1]) else 500)
