@@ -162,7 +162,8 @@ rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
 entry(`[.table`, method, probe(numbers, (table(halves) * x[[1L]])[2:1], (table(halves, outcome) * x[[1L]])[1L, ]))
 `[.table` <- function(x, ..., drop = TRUE) {
   picked <- unclass(x)[..., drop = drop]
-  if (is.null(dim(picked))) picked else .with_class(picked, "table")
+  class <- if (.static(.keeps_class_of_table())) oldClass(x) else "table"
+  if (is.null(dim(picked))) picked else .with_class(picked, class)
 }
 
 entry(unsplit, pure, forces_first_late,

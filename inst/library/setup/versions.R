@@ -21,6 +21,8 @@
 
 .takes <- function(name, argument) argument %in% .formals_in_r(name)
 
+.keeps_class_of_table <- function() inherits(structure(1:2, dim = 2L, class = c("own", "table"))[1:2], "own")
+
 .raises_error <- function(code) inherits(tryCatch(code, error = identity), "error")
 
 .label_of_missing_count <- function() names(summary(NA_real_))[[7L]]
